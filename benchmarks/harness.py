@@ -1,0 +1,104 @@
+"""Timing, memory and page writing, shared by the benchmarks."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+SCRATCH = ROOT / ".benchmarks"
+"""Generated files and peers that a benchmark installs. Git ignores it."""
+
+# Linux starts a child's peak memory at its parent's size, so a small go-between starts the command.
+_GO_BETWEEN = """
+import pathlib, resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[2:], check=True)
+peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+pathlib.Path(sys.argv[1]).write_text(f"{time.perf_counter() - start} {peak}")
+"""
+
+
+@dataclass(frozen=True)
+class Figure:
+    """One row of the performance page. `met` is None where there is no target."""
+
+    work: str
+    measured: str
+    target: str = ""
+    met: bool | None = None
+
+
+@dataclass(frozen=True)
+class Process:
+    seconds: float
+    megabytes: float
+    output: str
+
+
+def best_time(work: Callable[[], object], repeats: int = 3) -> float:
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def run_process(command: Sequence[str | Path], **environment: str) -> Process:
+    """The wall time, peak resident memory and standard output of a fresh process."""
+    with tempfile.TemporaryDirectory() as folder:
+        usage = Path(folder) / "usage"
+        output = subprocess.check_output(
+            [sys.executable, "-c", _GO_BETWEEN, usage, *command],
+            cwd=ROOT,
+            env=os.environ | environment,
+            text=True,
+        )
+        seconds, peak = map(float, usage.read_text().split())
+    return Process(seconds, peak / 1e6, output)
+
+
+def run_python(code: str, **environment: str) -> Process:
+    return run_process([sys.executable, "-c", code], **environment)
+
+
+def duration(seconds: float) -> str:
+    return f"{seconds * 1000:.0f} ms" if seconds < 1 else f"{seconds:.1f} s"
+
+
+def faster_than(work: str, ours: float, peer: str, theirs: float, target: float | None = None) -> Figure:
+    ratio = theirs / ours
+    times = f"{ratio:.0f}" if ratio >= 20 else f"{ratio:.1f}"
+    measured = f"**{times} ×** as fast as {peer}: {duration(ours)} against {duration(theirs)}"
+    if target is None:
+        return Figure(work, measured)
+    return Figure(work, measured, f"{target:g} ×", ratio >= target)
+
+
+def within_memory(work: str, megabytes: float, limit: int) -> Figure:
+    return Figure(work, f"**{megabytes:,.0f} MB** at its peak", f"under {limit:,} MB", megabytes < limit)
+
+
+def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
+
+
+def figure_table(figures: Iterable[Figure]) -> str:
+    verdicts = {True: "met", False: "**missed**", None: ""}
+    rows = [(figure.work, figure.measured, figure.target, verdicts[figure.met]) for figure in figures]
+    return markdown_table(["Work", "Measured", "Target", ""], rows)
+
+
+def write_section(page: str, name: str, text: str) -> None:
+    """Replace what stands between ``<!-- name -->`` and ``<!-- /name -->`` in a page of the docs."""
+    path = ROOT / "docs" / page
+    before, rest = path.read_text(encoding="utf-8").split(f"<!-- {name} -->")
+    _, after = rest.split(f"<!-- /{name} -->")
+    path.write_text(f"{before}<!-- {name} -->\n{text}\n<!-- /{name} -->{after}", encoding="utf-8")
+    print(text)

@@ -1,0 +1,1 @@
+"""What every layer needs: errors, checks, progress, threads, memory and files."""

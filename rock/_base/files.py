@@ -1,0 +1,39 @@
+"""Output files appear whole or not at all, and never replace an input."""
+
+import os
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rock._base.errors import RockError
+
+PathLike = str | os.PathLike[str]
+
+
+def check_output(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
+    """Call this before long work, so that a wrong name costs nothing."""
+    target = Path(path)
+    if target.exists() and any(Path(source).exists() and target.samefile(source) for source in inputs):
+        raise RockError(f"{target} is an input, and would be overwritten. Choose another output name.")
+    if target.exists() and not target.is_file():
+        raise RockError(f"{target} is a folder or a device. Give the name of a file to write.")
+    if not target.parent.is_dir():
+        raise RockError(f"The folder {target.parent} does not exist. Create it, or choose another.")
+
+
+@contextmanager
+def whole_file(path: PathLike, inputs: Iterable[PathLike] = ()) -> Iterator[Path]:
+    """Yield a draft path to write to; it becomes `path` only if the block succeeds."""
+    check_output(path, inputs)
+    target = Path(path)
+    try:
+        with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=target.parent) as folder:
+            draft = Path(folder) / "draft"
+            yield draft
+            draft.replace(target)
+    except OSError as error:
+        raise RockError(
+            f"Could not write {target}: {error.strerror or error}. Nothing was saved. "
+            "Check the free space and the folder's permissions."
+        ) from error

@@ -1,0 +1,115 @@
+"""Turns tables, baskets and sparse matrices into `Items`."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from rock._base.errors import RockError
+from rock._data.dataset import Dataset
+from rock._data.items import BASKET, Items, Vocabulary, from_rows, incidence
+
+_ACCEPTED = "a DataFrame or 2-D array (a table), a list of sets or lists (baskets), or a sparse matrix"
+
+
+def as_items(data: Any) -> Items:
+    """Whatever an estimator accepts, as items."""
+    if isinstance(data, Items):
+        return data
+    if isinstance(data, Dataset):
+        return data.items
+    if isinstance(data, pd.DataFrame):
+        return table_items(data)
+    if sparse.issparse(data) and data.ndim == 2:
+        rows, columns = data.nonzero()
+        return basket_items(rows, columns, data.shape[0])
+    if isinstance(data, np.ndarray) and data.ndim == 2:
+        return table_items(pd.DataFrame(data))
+    if isinstance(data, list | tuple | pd.Series) or (isinstance(data, np.ndarray) and data.ndim == 1):
+        return _listed_baskets(list(data))
+    raise RockError(f"Expected {_ACCEPTED}, not {type(data).__name__}. To open a file, use rock.read.")
+
+
+def table_items(table: pd.DataFrame) -> Items:
+    """One item per (column, value). Only NaN and None are missing, and they give no item."""
+    names = [str(name) for name in table.columns]
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise RockError(f"The column name {repeated[0]!r} occurs more than once. Give each its own name.")
+    columns = dict(zip(names, (column for _, column in table.items()), strict=True))
+    names.sort()
+    positions = np.empty((len(names), len(table)), np.int32)
+    values: list[str] = []
+    value_counts = []
+    for j, name in enumerate(names):
+        positions[j], texts = _sorted_codes(columns[name], first=len(values))
+        values += texts
+        value_counts.append(len(texts))
+    attribute_of = np.repeat(np.arange(len(names), dtype=np.int32), value_counts)
+    vocabulary = Vocabulary(tuple(names), np.ones(len(names), bool), attribute_of, np.array(values, object))
+    present = positions >= 0
+    starts = np.concatenate([[0], np.cumsum(present.sum(axis=0, dtype=np.int32))])
+    in_row_order = positions.T.ravel()
+    return Items(from_rows(in_row_order[in_row_order >= 0], starts, len(values)), vocabulary)
+
+
+def basket_items(rows: np.ndarray, values: Any, n_rows: int, attribute: str = BASKET) -> Items:
+    """Row ``rows[i]`` holds ``values[i]``. Missing values are skipped and repeats count once."""
+    codes, texts = _sorted_codes(pd.Series(values))
+    vocabulary = Vocabulary(
+        (attribute,), np.zeros(1, bool), np.zeros(len(texts), np.int32), np.array(texts, object)
+    )
+    present = codes >= 0
+    return Items(incidence(np.asarray(rows)[present], codes[present], (n_rows, len(texts))), vocabulary)
+
+
+def join_items(parts: Sequence[Items]) -> Items:
+    """The items of several sets of attributes of the same rows. No attribute may be in two parts."""
+    if len(parts) == 1:
+        return parts[0]
+    vocabularies = [part.vocabulary for part in parts]
+    names = np.array([name for vocabulary in vocabularies for name in vocabulary.attributes], object)
+    by_name = np.argsort(names)
+    owners = np.concatenate([vocabulary.item_attributes for vocabulary in vocabularies])
+    attribute_of = np.searchsorted(names[by_name], owners).astype(np.int32)
+    order = np.argsort(attribute_of, kind="stable")
+    vocabulary = Vocabulary(
+        tuple(names[by_name]),
+        np.concatenate([vocabulary.exclusive for vocabulary in vocabularies])[by_name],
+        attribute_of[order],
+        np.concatenate([vocabulary.values for vocabulary in vocabularies])[order],
+    )
+    matrix = sparse.hstack([part.matrix for part in parts], format="csr")[:, order].sorted_indices()
+    return Items(from_rows(matrix.indices, matrix.indptr, len(order)), vocabulary)
+
+
+def as_text(value: Any) -> str:
+    """A value's name. 3.0 is 3, because one blank cell turns a column of whole numbers into floats."""
+    if isinstance(value, float | np.floating) and float(value).is_integer():
+        return str(int(value))
+    return str(value)
+
+
+def _sorted_codes(column: pd.Series, first: int = 0) -> tuple[np.ndarray, list[str]]:
+    """Each cell's position among the sorted distinct texts, counted from `first`; -1 if missing."""
+    try:
+        codes, distinct = column.array.factorize()
+    except (TypeError, NotImplementedError) as error:
+        place = "A basket" if column.name is None else f"Column {column.name!r}"
+        raise RockError(
+            f"{place} holds lists or other containers. Each cell or item must be one text or number."
+        ) from error
+    texts = [as_text(value) for value in distinct.tolist()]
+    position = {text: first + i for i, text in enumerate(sorted(set(texts)))}
+    return np.array([*map(position.get, texts), -1], np.int32).take(codes), list(position)
+
+
+def _listed_baskets(baskets: list[Any]) -> Items:
+    for number, basket in enumerate(baskets):
+        if isinstance(basket, str | bytes | dict) or not isinstance(basket, Iterable):
+            raise RockError(f"Expected {_ACCEPTED}, but row {number} is a {type(basket).__name__}.")
+    rows = np.repeat(np.arange(len(baskets)), [len(basket) for basket in baskets])
+    return basket_items(rows, pd.Series(list(chain.from_iterable(baskets)), dtype=object), len(baskets))

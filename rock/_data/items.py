@@ -1,0 +1,145 @@
+"""Rows as sets of items: the form in which the categorical methods see any data."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+BASKET = ""
+"""The attribute name of items that belong to no column."""
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary:
+    """The distinct items, sorted by attribute name and then by value.
+
+    Attributes
+    ----------
+    attributes : sorted attribute names.
+    exclusive : bool (attributes,). True where a row holds at most one value, as in a table's
+        column; False for baskets and multi-select answers, where an absent item is informative.
+    attribute_of : int32 (items,), positions in `attributes`.
+    values : str objects (items,).
+    """
+
+    attributes: tuple[str, ...]
+    exclusive: np.ndarray
+    attribute_of: np.ndarray
+    values: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @cached_property
+    def item_attributes(self) -> np.ndarray:
+        """The attribute name of each item."""
+        return np.array(self.attributes, dtype=object)[self.attribute_of]
+
+    @cached_property
+    def labels(self) -> np.ndarray:
+        """Each item as people read it: ``odor = foul``, or just ``milk`` in a basket."""
+        pairs = zip(self.item_attributes, self.values, strict=True)
+        return np.array([value if name == BASKET else f"{name} = {value}" for name, value in pairs], object)
+
+    @cached_property
+    def _positions(self) -> dict[tuple[str, str], int]:
+        return {item: i for i, item in enumerate(zip(self.item_attributes, self.values, strict=True))}
+
+    def positions_of(self, other: "Vocabulary") -> np.ndarray:
+        """Where each item of `other` stands here, or -1."""
+        items = zip(other.item_attributes, other.values, strict=True)
+        return np.fromiter((self._positions.get(item, -1) for item in items), np.int32, len(other))
+
+    def take(self, positions: np.ndarray) -> "Vocabulary":
+        return replace(self, attribute_of=self.attribute_of[positions], values=self.values[positions])
+
+
+@dataclass(frozen=True, eq=False)
+class Items:
+    """Which row holds which item.
+
+    Attributes
+    ----------
+    matrix : CSR (rows, items) of int8 ones, with sorted indices. Cast it before multiplying.
+    vocabulary : what its columns stand for.
+    pairwise : compare two rows only on the attributes that both have.
+    """
+
+    matrix: sparse.csr_array
+    vocabulary: Vocabulary
+    pairwise: bool = False
+
+    def __len__(self) -> int:
+        return self.matrix.shape[0]
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        """The number of items in each row."""
+        return np.diff(self.matrix.indptr)
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        """The number of rows that hold each item."""
+        return np.bincount(self.matrix.indices, minlength=len(self.vocabulary))
+
+    @cached_property
+    def answered(self) -> sparse.csr_array:
+        """CSR (rows, attributes) of int8 ones: where a row has any value."""
+        rows = np.repeat(np.arange(len(self)), self.sizes)
+        shape = (len(self), len(self.vocabulary.attributes))
+        return incidence(rows, self.vocabulary.attribute_of[self.matrix.indices], shape)
+
+    def take(self, rows: np.ndarray | slice) -> "Items":
+        """Some rows, with the same vocabulary."""
+        return replace(self, matrix=self.matrix[rows])
+
+    def without_unused(self) -> "Items":
+        used = np.flatnonzero(self.counts)
+        if len(used) == len(self.vocabulary):
+            return self
+        vocabulary = self.vocabulary.take(used)
+        return replace(self, matrix=self.matrix[:, used].sorted_indices(), vocabulary=vocabulary)
+
+    def in_vocabulary(self, vocabulary: Vocabulary) -> "Items":
+        """The same rows in another vocabulary, matched by name. Items that it lacks are left out."""
+        if vocabulary is self.vocabulary:
+            return self
+        positions = vocabulary.positions_of(self.vocabulary)[self.matrix.indices]
+        known = positions >= 0
+        starts = self.matrix.indptr
+        if not known.all():
+            positions, starts = positions[known], np.concatenate([[0], np.cumsum(known)])[starts]
+        return Items(from_rows(positions, starts, len(vocabulary)), vocabulary, self.pairwise)
+
+    def unseen_by(self, vocabulary: Vocabulary) -> pd.Series:
+        """How many rows hold each item that `vocabulary` lacks, by label, most frequent first."""
+        unseen = (vocabulary.positions_of(self.vocabulary) < 0) & (self.counts > 0)
+        counts = pd.Series(self.counts[unseen], index=self.vocabulary.labels[unseen])
+        return counts.sort_values(ascending=False, kind="stable")
+
+    def counts_by(self, groups: np.ndarray, n_groups: int) -> np.ndarray:
+        """int64 (groups, items): how many rows of each group hold each item. Group -1 is left out."""
+        rows = np.flatnonzero(groups >= 0)
+        ones = np.ones(len(rows), np.int64)
+        members = sparse.csr_array((ones, (groups[rows], rows)), shape=(n_groups, len(self)))
+        return (members @ self.matrix).toarray()
+
+    def of_row(self, row: int) -> np.ndarray:
+        """The positions in the vocabulary of one row's items."""
+        return self.matrix.indices[self.matrix.indptr[row] : self.matrix.indptr[row + 1]]
+
+
+def from_rows(positions: np.ndarray, starts: np.ndarray, n_items: int) -> sparse.csr_array:
+    """An item matrix from each row's sorted, distinct positions, laid end to end."""
+    ones = np.ones(len(positions), np.int8)
+    parts = (ones, positions.astype(np.int32, copy=False), starts.astype(np.int32, copy=False))
+    return sparse.csr_array(parts, shape=(len(starts) - 1, n_items))
+
+
+def incidence(rows: np.ndarray, columns: np.ndarray, shape: tuple[int, int]) -> sparse.csr_array:
+    """An item matrix from (row, column) pairs in any order. A repeated pair counts once."""
+    matrix = sparse.csr_array((np.ones(len(rows), bool), (rows, columns)), shape=shape)
+    matrix.sum_duplicates()
+    return from_rows(matrix.indices, matrix.indptr, shape[1])
