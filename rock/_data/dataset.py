@@ -1,6 +1,6 @@
 """A file as it was understood."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,30 @@ from rock._data.items import Items
 from rock._data.settings import Settings
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
+class ColumnReport:
+    """One column of the file, as it was read.
+
+    Attributes
+    ----------
+    name : the column's name, made distinct.
+    role : ``category``, ``number``, ``multi-select``, ``sequence``, ``item``, ``class``,
+        ``held back`` or ``left out``; in other layouts also ``order``, ``step`` or ``series``.
+    reason : why the reader proposed that role; empty if it is plain, or the user's choice.
+    distinct : the number of different values, missing cells not counted.
+    missing : the number of missing cells.
+    distribution : (value, rows) for the commonest values, or for a number's bins in their order.
+    """
+
+    name: str
+    role: str
+    reason: str
+    distinct: int
+    missing: int
+    distribution: tuple[tuple[str, int], ...]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
     """What `rock.read` returns. Every estimator accepts it in place of a table.
 
@@ -29,6 +52,9 @@ class Dataset:
     original : the file's lines as typed, for export.
     row_of_line : the row that each line of `original` belongs to, or -1.
     notes : what was assumed, merged or left out, in sentences.
+    columns : a report on each column, those left out included; none for ragged baskets.
+    missing_markers : how many cells each marker made missing. The empty cell is ``""``.
+    sheets : the sheets of a workbook.
     """
 
     name: str
@@ -43,6 +69,12 @@ class Dataset:
     original: pd.DataFrame
     row_of_line: np.ndarray
     notes: tuple[str, ...] = ()
+    columns: tuple[ColumnReport, ...] = ()
+    missing_markers: dict[str, int] = field(default_factory=dict)
+    sheets: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.items)
+
+    def __repr__(self) -> str:
+        return f"<Dataset {self.name!r}: {self.layout}, {len(self):,} rows, {len(self.items.vocabulary):,} items>"

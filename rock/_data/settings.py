@@ -1,12 +1,341 @@
-"""Every choice about how a file is read."""
+"""Every choice about how a file is read. The command line imports this, so it stays light."""
 
-from dataclasses import dataclass
+import json
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields, replace
+from itertools import pairwise
+from numbers import Integral
+from typing import Any
+
+from rock._base.checks import check_choice, check_integer, check_number, check_switch
+from rock._base.errors import RockError
+
+FORMAT = 1
+
+CATEGORY, NUMBER, MULTI_SELECT, SEQUENCE, ITEM = "category", "number", "multi-select", "sequence", "item"
+CLASS, HELD_BACK, LEFT_OUT = "class", "held back", "left out"
+CLUSTERED_ROLES = (CATEGORY, NUMBER, MULTI_SELECT, SEQUENCE, ITEM)
+ROLES = (*CLUSTERED_ROLES, HELD_BACK, LEFT_OUT)
+"""What a column can be told to be. The class is named by `Settings.class_column`."""
+
+LAYOUTS = ("table", "baskets", "long", "matrix", "series")
+MISSING_CELLS = ("skip", "value", "pairwise")
+BINNINGS = ("quantile", "width")
+SERIES_IN = ("columns", "rows")
+DECIMALS = (".", ",")
+SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
+DEFAULT_MISSING = ("?", "NA", "N/A", "NaN")
+MOST_BINS = 100
+MOST_HEADER_ROWS = 3
+LONGEST_SEQUENCE = 10_000
+
+STORAGE = ("encoding", "separator", "sheet", "skip_rows", "footer_rows", "header", "header_rows", "decimal")
+"""Choices about how a file was saved. The same data may arrive saved in another way."""
+
+Reference = str | int
+"""A column's name, or its position from 1."""
+
+
+@dataclass(frozen=True)
+class Column:
+    """How one column is read. None leaves a choice to the reader, or to `Settings`.
+
+    Attributes
+    ----------
+    name : the column's name, or its position from 1.
+    role : one of `ROLES`.
+    reason : why the reader proposed that role.
+    keep_case : whether ``Aa`` and ``aa`` are different values.
+    spellings : the spelling that each value is merged into.
+    bins, binning, edges : how a number is binned. A bin includes its upper edge.
+    separator : what stands between the answers of a multi-select.
+    length : the number of positions in a sequence.
+    """
+
+    name: Reference
+    role: str | None = None
+    reason: str = ""
+    keep_case: bool | None = None
+    spellings: tuple[str, ...] | None = None
+    bins: int | None = None
+    binning: str | None = None
+    edges: tuple[float, ...] | None = None
+    separator: str | None = None
+    length: int | None = None
+
+    def __post_init__(self) -> None:
+        _store(self, "name", _reference("A column", self.name))
+        _text("reason", self.reason)
+        _check_given(self, _COLUMN_CHECKS)
 
 
 @dataclass(frozen=True)
 class Settings:
-    """None leaves a choice to the reader."""
+    """Every choice about how a file is read. None leaves a choice to the reader.
 
-    class_column: str | int | None = None
+    `Dataset.settings` has them all filled in, so that another file read by them gives the same
+    items for the same answers. Wherever a column is asked for, give its name or its position from 1.
+
+    Parameters
+    ----------
+    class_column : the column held back for scoring.
+    header : whether a line names the columns.
+    layout : ``table``, ``baskets``, ``long`` (order lines), ``matrix`` or ``series``.
+    ignore : columns to leave out.
+    separator : one character, or ``comma``, ``semicolon``, ``tab``, ``bar`` or ``space``.
+    encoding : needed only for text that is not UTF-8, UTF-16 or Windows-1252.
+    sheet : a workbook's sheet, by name or position.
+    skip_rows, footer_rows : how many lines at the top and at the end are not data.
+    header_rows : how many lines the header takes, up to 3.
+    decimal : ``.`` or ``,``.
+    missing : the texts that mean a missing cell, in place of ``?``, ``NA``, ``N/A`` and ``NaN``.
+        An empty cell is always missing.
+    missing_cells : ``skip`` gives no item, ``value`` gives an item of its own, and ``pairwise``
+        compares two rows only on the attributes that both have.
+    keep_case : keep ``Yes`` and ``yes`` apart in every column and basket.
+    bins, binning : numbers are cut into this many bins, by ``quantile`` or by ``width``.
+    order_column, item_column : the two columns of order lines.
+    presence_only : in a matrix, whether only the ones are items.
+    series_in : whether series stand in ``columns`` or in ``rows``.
+    columns : choices for single columns, as in ``{"age": {"bins": 3}, "zip": "category"}``.
+    spellings : the spelling that each item of a basket is merged into. The reader fills this in.
+    complete : `columns` lists every column, so any other is left out. The reader fills this in.
+    assumed : the choices about storage that the reader made, and checks again on another file.
+
+    Examples
+    --------
+    >>> settings = Settings(class_column="party", columns={"age": {"bins": 3}})
+    >>> Settings.from_json(settings.to_json()) == settings
+    True
+    """
+
+    class_column: Reference | None = None
     header: bool | None = None
     layout: str | None = None
+    ignore: tuple[Reference, ...] = ()
+    separator: str | None = None
+    encoding: str | None = None
+    sheet: Reference | None = None
+    skip_rows: int | None = None
+    footer_rows: int | None = None
+    header_rows: int | None = None
+    decimal: str | None = None
+    missing: tuple[str, ...] | None = None
+    missing_cells: str = "skip"
+    keep_case: bool = False
+    bins: int = 4
+    binning: str = "quantile"
+    order_column: Reference | None = None
+    item_column: Reference | None = None
+    presence_only: bool | None = None
+    series_in: str | None = None
+    columns: tuple[Column, ...] = ()
+    spellings: tuple[str, ...] | None = None
+    complete: bool = False
+    assumed: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        _check_given(self, _SETTINGS_CHECKS)
+
+    def changed(self, **choices: Any) -> "Settings":
+        """A copy with other choices. What the reader had derived from the old ones is forgotten.
+
+        Choices for `columns` are added to those already made.
+        """
+        _check_names(Settings, choices)
+        added = _columns("columns", choices.pop("columns", None) or ())
+        new = replace(self, **choices)
+        differing = {name for name in choices if getattr(new, name) != getattr(self, name)}
+        columns = new.columns
+        if self.complete and "layout" in differing:
+            columns, new = (), replace(new, complete=False, spellings=None)
+        if self.complete and differing & {"bins", "binning"}:
+            columns = tuple(replace(column, edges=None) for column in columns)
+        if "keep_case" in differing:
+            columns = tuple(replace(column, spellings=None) for column in columns)
+            new = replace(new, spellings=None)
+        assumed = tuple(name for name in new.assumed if name not in choices)
+        return replace(new, columns=columns + added, assumed=assumed)
+
+    def stated(self, name: str) -> Any:
+        """A choice if the user made it; None if it is open or was only assumed."""
+        return None if name in self.assumed else getattr(self, name)
+
+    def to_json(self) -> str:
+        """The settings as text, which `from_json` reads in this and every later release."""
+        choices = _without_defaults(self)
+        if self.columns:
+            choices["columns"] = [_without_defaults(column) for column in self.columns]
+        return json.dumps({"rock_settings": FORMAT, **choices}, indent=1)
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> "Settings":
+        """Settings saved by `to_json`. Damaged or newer ones raise `RockError`."""
+        remedy = "Save them again from the Data page or with rock inspect --save-settings."
+        try:
+            choices = json.loads(text)
+        except (ValueError, RecursionError) as error:
+            raise RockError(f"The settings are damaged or cut off: they are not JSON. {remedy}") from error
+        if not isinstance(choices, dict) or type(version := choices.pop("rock_settings", None)) is not int:
+            raise RockError(f"This is not a file of ROCK's reading settings. {remedy}")
+        if version > FORMAT:
+            raise RockError(
+                f"The settings were saved by a newer ROCK (format {version}; this one reads {FORMAT}). "
+                "Upgrade ROCK to use them."
+            )
+        try:
+            check_integer("The format", version, 1)
+            _check_names(cls, choices)
+            return cls(**choices)
+        except RockError as error:
+            raise RockError(f"The settings are damaged: {error} {remedy}") from error
+
+
+def overlay(old: Column, new: Column) -> Column:
+    """A column's earlier choices with later ones on top, less whatever those make stale."""
+    choices = _without_defaults(new) | {"name": old.name}
+    if new.role not in (None, old.role):
+        choices = {"reason": "", "spellings": None} | choices
+    if new.bins or new.binning:
+        choices = {"edges": None} | choices
+    if new.keep_case is not None or new.separator:
+        choices = {"spellings": None} | choices
+    return replace(old, **choices)
+
+
+def _without_defaults(choices: Column | Settings) -> dict[str, Any]:
+    values = ((field, getattr(choices, field.name)) for field in fields(choices))
+    return {field.name: value for field, value in values if value != field.default}
+
+
+def _store(choices: Column | Settings, name: str, value: Any) -> None:
+    object.__setattr__(choices, name, value)
+
+
+def _check_given(choices: Column | Settings, checks: Mapping[str, Any]) -> None:
+    """Check each field that is not at its default, and store it in its one plain form."""
+    for field in fields(choices):
+        value = getattr(choices, field.name)
+        if field.name in checks and value is not field.default:
+            _store(
+                choices, field.name, field.default if value is None else checks[field.name](field.name, value)
+            )
+
+
+def _check_names(kind: type, choices: Mapping[str, Any]) -> None:
+    known = [field.name for field in fields(kind)]
+    if unknown := [name for name in choices if name not in known]:
+        raise RockError(f"There is no choice called {unknown[0]!r}. The choices are {', '.join(known)}.")
+
+
+def _text(name: str, value: Any) -> str:
+    if not isinstance(value, str) or not (
+        value.isascii() or value == value.encode(errors="replace").decode()
+    ):
+        raise RockError(f"{name} must be text, not {value!r}.")
+    return value
+
+
+def _several(value: Any) -> tuple[Any, ...]:
+    return tuple(value) if isinstance(value, Iterable) and not isinstance(value, str | bytes) else (value,)
+
+
+def _texts(name: str, value: Any) -> tuple[str, ...]:
+    return tuple(_text(name, text) for text in _several(value))
+
+
+def _markers(name: str, value: Any) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(text.strip() for text in _texts(name, value) if text.strip()))
+
+
+def _reference(name: str, value: Any) -> Reference:
+    if isinstance(value, str):
+        return _text(name, value)
+    if isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= 1:
+        return int(value)
+    raise RockError(f"{name} must be a name or a position from 1, not {value!r}.")
+
+
+def _separator(name: str, value: Any) -> str:
+    character = (SEPARATORS | {"\\t": "\t"}).get(_text(name, value).lower(), value)
+    if len(character) != 1 or character in '"\r\n\0':
+        raise RockError(f"{name} must be one character or one of {', '.join(SEPARATORS)}, not {value!r}.")
+    return character
+
+
+def _edges(name: str, value: Any) -> tuple[float, ...]:
+    try:
+        edges = tuple(check_number(name, edge, -math.inf) for edge in _several(value))
+    except (RockError, OverflowError) as error:
+        raise RockError(f"{name} must be numbers, not {value!r}.") from error
+    if any(low >= high for low, high in pairwise(edges)):
+        raise RockError(f"{name} must be numbers that rise, not {value!r}.")
+    return edges
+
+
+def _role(name: str, value: Any) -> str:
+    spelled = {role.replace("-", " "): role for role in ROLES}
+    role = spelled.get(_text(name, value).replace("-", " ").replace("_", " "), value)
+    check_choice(name, role, ROLES)
+    return role
+
+
+def _columns(name: str, value: Any) -> tuple[Column, ...]:
+    if isinstance(value, Mapping):
+        value = [
+            {**choices, "name": column} if isinstance(choices, Mapping) else {"name": column, "role": choices}
+            for column, choices in value.items()
+        ]
+    columns = []
+    for column in _several(value):
+        if isinstance(column, Mapping) and "name" in column:
+            _check_names(Column, column)
+            column = Column(**column)
+        if not isinstance(column, Column):
+            raise RockError(f"{name} must map each column to its role or its choices, not {column!r}.")
+        columns.append(column)
+    return tuple(columns)
+
+
+def _one_of(choices: tuple[str, ...]) -> Any:
+    def check(name: str, value: Any) -> str:
+        check_choice(name, value, choices)
+        return value
+
+    return check
+
+
+def _whole(low: int, high: int | None = None) -> Any:
+    return lambda name, value: check_integer(name, value, low, high)
+
+
+_SHARED_CHECKS = {
+    "keep_case": check_switch,
+    "spellings": _texts,
+    "bins": _whole(2, MOST_BINS),
+    "binning": _one_of(BINNINGS),
+    "separator": _separator,
+}
+_COLUMN_CHECKS = _SHARED_CHECKS | {"role": _role, "edges": _edges, "length": _whole(1, LONGEST_SEQUENCE)}
+_SETTINGS_CHECKS = _SHARED_CHECKS | {
+    "class_column": _reference,
+    "header": check_switch,
+    "layout": _one_of(LAYOUTS),
+    "ignore": lambda name, value: tuple(_reference(name, column) for column in _several(value)),
+    "encoding": _text,
+    "sheet": _reference,
+    "skip_rows": _whole(0, 10**9),
+    "footer_rows": _whole(0, 10**9),
+    "header_rows": _whole(1, MOST_HEADER_ROWS),
+    "decimal": _one_of(DECIMALS),
+    "missing": _markers,
+    "missing_cells": _one_of(MISSING_CELLS),
+    "order_column": _reference,
+    "item_column": _reference,
+    "presence_only": check_switch,
+    "series_in": _one_of(SERIES_IN),
+    "columns": _columns,
+    "complete": check_switch,
+    "assumed": _texts,
+}

@@ -1,0 +1,99 @@
+"""The reading options, which are the same for every command."""
+
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
+from dataclasses import fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from rock._base.errors import RockError
+from rock._data.settings import (
+    BINNINGS,
+    CLASS,
+    DECIMALS,
+    LAYOUTS,
+    MISSING_CELLS,
+    ROLES,
+    SERIES_IN,
+    Column,
+    Settings,
+)
+
+if TYPE_CHECKING:
+    from rock._data.dataset import Dataset
+
+_ROLE_WORDS = ", ".join(role.replace(" ", "-") for role in ROLES)
+
+
+def add_reading_options(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group(
+        "reading options", "A COLUMN is a name, or a position from 1."
+    ).add_argument
+    add("--class", dest="class_column", metavar="COLUMN", help="hold this column back, for scoring")
+    add("--ignore", action="append", metavar="COLUMN", help="leave this column out (repeatable)")
+    add("--header", action=BooleanOptionalAction, help="whether a line names the columns")
+    add("--layout", choices=LAYOUTS, help="how the file is laid out; long means order lines")
+    add("--separator", help="one character, or comma, semicolon, tab, bar or space")
+    add("--encoding", help="for text that is not UTF-8, UTF-16 or Windows-1252")
+    add("--missing", action="append", metavar="TEXT", help="replaces ?, NA, N/A and NaN (repeatable)")
+    add("--settings", metavar="FILE", help="all choices, as saved from the dashboard; other options win")
+
+    add = parser.add_argument_group("further reading options").add_argument
+    add("--sheet", help="a workbook's sheet, by name or position")
+    add("--skip-rows", type=int, metavar="N", help="lines at the top that are not data")
+    add("--footer-rows", type=int, metavar="N", help="lines at the end that are not data")
+    add("--header-rows", type=int, metavar="N", help="lines that the header takes")
+    add("--decimal", choices=DECIMALS, metavar="MARK", help="the decimal mark: . or ,")
+    add("--role", action="append", type=_assignment, metavar="COLUMN=ROLE", help=f"one of {_ROLE_WORDS}")
+    add("--split", action="append", type=_assignment, metavar="COLUMN=MARK", help="split a multi-select here")
+    add("--bins", type=int, metavar="N", help="bins for each number (default: 4)")
+    add("--binning", choices=BINNINGS, help="bins of equal count (the default) or of equal width")
+    add("--keep-case", action="store_true", default=None, help="keep Yes and yes apart everywhere")
+    add("--keep-case-in", action="append", metavar="COLUMN", help="keep them apart here (repeatable)")
+    add(
+        "--missing-cells",
+        choices=MISSING_CELLS,
+        help="no item (the default), a value of their own, or compare rows on what both have",
+    )
+    add("--order-column", metavar="COLUMN", help="order lines: the order's id")
+    add("--item-column", metavar="COLUMN", help="order lines: the item")
+    add("--presence-only", action=BooleanOptionalAction, help="a matrix: whether only the ones are items")
+    add("--series-in", choices=SERIES_IN, help="price series: one in each column, or in each row")
+    add("--classes", dest="classes_file", metavar="FILE", help="take classes from this file, joined by name")
+
+
+def settings_from(arguments: Namespace, base: Settings | None = None) -> Settings:
+    """The options given, on top of the settings file, or else of `base` (a saved model's settings)."""
+    settings = _saved_settings(arguments.settings) if arguments.settings else base or Settings()
+    given = {field.name: getattr(arguments, field.name, None) for field in fields(Settings)}
+    choices: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+    if "ignore" in choices:
+        choices["ignore"] = [*settings.ignore, *choices["ignore"]]
+    columns = [Column(name, keep_case=True) for name in arguments.keep_case_in or ()]
+    columns += [Column(name, "multi-select", separator=mark) for name, mark in arguments.split or ()]
+    for name, role in arguments.role or ():
+        if role == CLASS:
+            choices["class_column"] = name
+        else:
+            columns.append(Column(name, role))
+    return settings.changed(**choices, columns=columns)
+
+
+def read_from(arguments: Namespace, base: Settings | None = None) -> "Dataset":
+    """Read ``arguments.file`` by the reading options, the file of classes included."""
+    from rock._reading import read
+
+    return read(arguments.file, settings_from(arguments, base), classes=arguments.classes_file)
+
+
+def _assignment(text: str) -> tuple[str, str]:
+    column, _, value = text.rpartition("=")
+    if not column or not value:
+        raise ArgumentTypeError(f"expected a column, = and a choice, not {text!r}")
+    return column, value
+
+
+def _saved_settings(path: str) -> Settings:
+    try:
+        return Settings.from_json(Path(path).read_bytes())
+    except OSError as error:
+        raise RockError(f"Could not open the settings {path}: {error.strerror}. Check the name.") from error
