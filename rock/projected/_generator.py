@@ -85,7 +85,7 @@ def make_projected(
     classes = _classes(n_rows, n_classes, outliers, rng)
     counts = _attribute_counts(relevant, n_attributes, n_classes, rng)
     n_categorical = int(_CATEGORICAL_SHARE[kind] * n_attributes)
-    columns = [
+    columns: list[np.ndarray] = [
         rng.integers(levels, size=n_rows) if j < n_categorical else rng.random(n_rows)
         for j in range(n_attributes)
     ]

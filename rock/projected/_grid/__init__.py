@@ -1,0 +1,1 @@
+"""What CLIQUE, ENCLUS and MAFIA share: intervals, dense units, regions and flat labels."""

@@ -1,0 +1,30 @@
+"""From dense units to a fitted estimator."""
+
+import numpy as np
+
+from rock.projected._estimator import Projected
+from rock.projected._grid.intervals import Grid
+from rock.projected._grid.regions import Regions
+from rock.projected._grid.units import Level
+from rock.projected._rules import GridRule
+from rock.projected._table import Table
+
+
+class GridMethod(Projected):
+    """A method finds its dense units, and passes them to `_adopt_units`."""
+
+    _needs_k = False
+
+    def _adopt_units(self, table: Table, grid: Grid, items: np.ndarray, levels: list[Level]) -> None:
+        regions = Regions(grid, items, levels, table.names)
+        regions.give_labels(self.n_clusters)
+        d, labelling = len(table.schema), np.flatnonzero(regions.labels >= 0)
+        pairs = [(unit, regions.labels[each]) for each in labelling for unit in regions.ranked[each].units]
+        units, clusters = np.full((len(pairs), d), -1), np.array([label for _, label in pairs], int)
+        selected = np.zeros((regions.labels.max(initial=-1) + 1, d), bool)
+        for number, (unit, label) in enumerate(pairs):
+            units[number, grid.attribute_of[unit]] = grid.interval_of[unit]
+            selected[label, grid.attribute_of[unit]] = True
+        order = self._adopt(GridRule(table.schema, clusters, grid.cuts, units), table, selected)
+        regions.labels[labelling] = np.argsort(order)[regions.labels[labelling]]
+        self.subspace_clusters_ = regions

@@ -1,0 +1,215 @@
+"""ORCLUS: clusters that are thin along directions of their own."""
+
+import math
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from rock._base.checks import check_integer, check_number, check_switch
+from rock._base.errors import RockError
+from rock._base.memory import usable_bytes
+from rock._base.parallel import thread_count
+from rock._base.progress import report
+from rock.projected._estimator import Projected
+from rock.projected._rules.centres import SubspaceRule, projected_distances
+from rock.projected._starts import run_starts
+from rock.projected._statistics import ratio
+from rock.projected._table import Table, listing
+
+_STAGE = "Merging clusters"
+
+
+class Orclus(Projected):
+    """Clusters in which attributes are correlated. For numeric tables only.
+
+    It starts from many centres and merges them, while each keeps fewer and fewer of the directions
+    in which its members vary least. After Aggarwal and Yu (2000). A start costs about
+    `k0` × rows × attributes² + `k0`² × attributes³. A missing cell is filled with its attribute's mean.
+
+    Parameters
+    ----------
+    n_clusters : int
+    n_dims : int or None
+        The number of directions of every cluster. None is half the number of attributes.
+    k0 : int or None
+        The number of centres to start from. None is 15 for each cluster, or one for every 5 rows.
+    alpha : float
+        The share of the centres that survives each round.
+    n_init : int
+        The number of random starts. The one with the lowest score is kept.
+    outliers : bool
+        Leave out rows that are farther from their centre than another centre is. This can discard
+        most of the data.
+    random_state : int or None
+    scale : {"minmax", None}
+        Whether numbers are first scaled to lie from 0 to 1.
+
+    Attributes
+    ----------
+    labels_, n_clusters_, relevance_, warnings_
+        As in `Harp`.
+    selected_attributes_ : list of list
+        The `n_dims` attributes that weigh most in each cluster's directions.
+    components_ : ndarray of shape (clusters, attributes, n_dims)
+        Each cluster's thin directions, after scaling.
+    centres_ : DataFrame of shape (clusters, attributes)
+        In the original units.
+    score_ : float
+        The mean squared distance of a row to its centre, along the cluster's directions.
+    sparsity_ : float
+        A cluster's variance along its directions over that of all rows, averaged. Near 0 is good.
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 2,
+        *,
+        n_dims: int | None = None,
+        k0: int | None = None,
+        alpha: float = 0.5,
+        n_init: int = 5,
+        outliers: bool = False,
+        random_state: int | None = 0,
+        scale: str | None = "minmax",
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.n_dims = n_dims
+        self.k0 = k0
+        self.alpha = alpha
+        self.n_init = n_init
+        self.outliers = outliers
+        self.random_state = random_state
+        self.scale = scale
+
+    def _find(self, table: Table) -> None:
+        self._check_numeric(table)
+        alpha = check_number("alpha", self.alpha, 0, 1, strict=True)
+        check_switch("outliers", self.outliers)
+        rng, fill = self._generator(), np.nanmean(table.columns, axis=1)
+        points = np.ascontiguousarray(table.columns.T[table.sample(None, rng)])
+        if n_missing := np.isnan(points).sum():
+            self.warnings_.append(f"ORCLUS needs every cell, so {n_missing:,} missing cells got their mean.")
+            points = np.where(np.isnan(points), fill, points)
+        n_dims, k0 = self._sizes(table, len(points))
+
+        # Centring keeps covariances exact where unscaled numbers are large.
+        start = partial(_start, points - fill, self.n_clusters, n_dims, k0, alpha)
+        best = min(run_starts(start, self.n_init, rng, points.size), key=lambda found: found.score)
+        centres, k = best.centres + fill, len(best.centres)
+        radii = np.full(k, np.nan)
+        if self.outliers and k > 1:
+            radii = np.where(np.eye(k), np.inf, projected_distances(centres, centres, best.bases)).min(axis=1)
+        weights = np.square(best.bases).sum(axis=2).round(12)
+        selected = np.argsort(np.argsort(-weights, axis=1, kind="stable"), axis=1) < n_dims
+        rule = SubspaceRule(table.schema, np.arange(k), centres, best.bases, fill, radii)
+        order = self._adopt(rule, table, selected, weights)
+
+        self.components_ = best.bases[order]
+        self.centres_ = table.in_original_units(centres[order])
+        self.score_ = best.score
+        overall = np.array([(points @ basis).var(axis=0).sum() for basis in self.components_])
+        self.sparsity_ = float(np.nan_to_num(ratio(best.energies[order], overall), nan=1.0).mean())
+
+    def _check_numeric(self, table: Table) -> None:
+        self._refuse_baskets(table, "it needs numbers")
+        if categorical := [attribute.name for attribute in table.schema.attributes if attribute.levels]:
+            raise RockError(
+                f"ORCLUS needs numbers, and these attributes are categorical: {listing(categorical)}. "
+                "Leave them out, or use HARP or PROCLUS."
+            )
+
+    def _sizes(self, table: Table, n_rows: int) -> tuple[int, int]:
+        d, k = len(table.schema), self.n_clusters
+        n_dims = (
+            math.ceil(d / 2)
+            if self.n_dims is None
+            else check_integer("n_dims", self.n_dims, 1, table.n_given)
+        )
+        k0 = max(k + 1, min(15 * k, n_rows // 5)) if self.k0 is None else check_integer("k0", self.k0, k + 1)
+        k0 = min(k0, n_rows)
+        needed = 8 * k0 * (6 * d * d + n_rows + k0) * thread_count()
+        if needed > usable_bytes():
+            raise RockError(
+                f"ORCLUS with {k0:,} centres on {d:,} attributes needs about {needed / 1e9:,.1f} GB, "
+                "more memory than is free. Lower k0, leave attributes out, or use HARP or PROCLUS."
+            )
+        return min(d, n_dims), k0
+
+
+class Moments(NamedTuple):
+    """Each cluster's size (k,), mean (k, d) and covariance (k, d, d)."""
+
+    sizes: np.ndarray
+    means: np.ndarray
+    covariances: np.ndarray
+
+    @classmethod
+    def of(cls, points: np.ndarray, groups: np.ndarray) -> "Moments":
+        members = [points[groups == group] for group in np.unique(groups)]
+        means = np.array([rows.mean(axis=0) for rows in members])
+        offsets = (rows - mean for rows, mean in zip(members, means, strict=True))
+        covariances = np.array([rows.T @ rows / len(rows) for rows in offsets])
+        return cls(np.array([len(rows) for rows in members]), means, covariances)
+
+    def unions(self, a: int, others: np.ndarray) -> "Moments":
+        sizes = self.sizes[a] + self.sizes[others]
+        shares, gaps = (self.sizes[others] / sizes)[:, None], self.means[others] - self.means[a]
+        within = self.covariances[a] + shares[:, :, None] * (self.covariances[others] - self.covariances[a])
+        between = (shares * (1 - shares) * gaps)[:, :, None] * gaps[:, None, :]
+        return Moments(sizes, self.means[a] + shares * gaps, within + between)
+
+    def energies(self, n_dims: int) -> np.ndarray:
+        return np.linalg.eigvalsh(self.covariances)[:, :n_dims].sum(axis=1)
+
+
+class Start(NamedTuple):
+    centres: np.ndarray
+    bases: np.ndarray
+    energies: np.ndarray
+    score: float
+
+
+def _start(points: np.ndarray, k: int, n_dims: int, k0: int, alpha: float, rng: np.random.Generator) -> Start:
+    d = points.shape[1]
+    centres = points[rng.choice(len(points), k0, replace=False)]
+    bases = np.broadcast_to(np.eye(d), (k0, d, d))
+    beta = math.exp(-math.log(d / n_dims) * math.log(1 / alpha) / math.log(k0 / k)) if k0 > k else 1.0
+    count, width = k0, float(d)
+    while True:
+        report(_STAGE, 1 - count / k0)
+        moments = Moments.of(points, projected_distances(points, centres, bases).argmin(axis=0))
+        count = max(k, math.floor(alpha * count))
+        width = n_dims if count == k else max(n_dims, beta * width)
+        moments = merge(moments, count, round(width))
+        centres = moments.means
+        bases = np.ascontiguousarray(np.linalg.eigh(moments.covariances).eigenvectors[:, :, : round(width)])
+        if count == k:
+            break
+    distances = projected_distances(points, centres, bases)
+    groups, least = distances.argmin(axis=0), distances.min(axis=0)
+    energies = ratio(np.bincount(groups, least, len(centres)), np.bincount(groups, minlength=len(centres)))
+    return Start(centres, bases, energies, float(least.mean()))
+
+
+def merge(moments: Moments, target: int, n_dims: int) -> Moments:
+    """Merge the pair whose union is thinnest, until `target` clusters remain. Overwrites `moments`."""
+    count = len(moments.sizes)
+    if count <= target:
+        return moments
+    energies, alive = np.full((count, count), np.inf), np.ones(count, bool)
+
+    def score(a: int, others: np.ndarray) -> None:
+        report(_STAGE, 1 - alive.mean())
+        energies[a, others] = energies[others, a] = moments.unions(a, others).energies(n_dims)
+
+    for first in range(count - 1):
+        score(first, np.arange(first + 1, count))
+    for _ in range(count - target):
+        a, b = divmod(int(energies.argmin()), count)
+        for whole, union in zip(moments, moments.unions(a, np.array([b])), strict=True):
+            whole[a] = union[0]
+        alive[b] = False
+        energies[b, :] = energies[:, b] = np.inf
+        score(a, np.flatnonzero(alive & (np.arange(count) != a)))
+    return Moments(*(whole[alive] for whole in moments))

@@ -1,0 +1,241 @@
+"""PROCLUS: k medoids, each with its own attributes."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from rock._base.checks import check_choice, check_integer, check_number
+from rock._base.errors import RockError
+from rock._base.progress import report
+from rock._kernels.projected_medoids import centroids, mean_differences, segmental_distances
+from rock.projected._estimator import Projected
+from rock.projected._rules.centres import MedoidRule, nearest
+from rock.projected._starts import run_starts
+from rock.projected._statistics import medians, total_spreads
+from rock.projected._table import Table
+
+_REFINEMENTS = 10
+
+
+class Proclus(Projected):
+    """Fast k-medoids clustering in which each medoid measures distance on its own attributes.
+
+    After Aggarwal, Procopiuc, Wolf, Yu and Park (1999). Each round costs rows × clusters × attributes.
+
+    Parameters
+    ----------
+    n_clusters : int
+    n_dims : float, "all" or None
+        The mean number of attributes of a cluster, at least 2. None is half of them. "all", with
+        the classic variant, is the review's traditional baseline.
+    variant : {"improved", "classic"}
+        The improved variant measures each attribute against its spread in all rows, moves the
+        centres to their members' medians, and has a tighter radius for outliers.
+    n_init : int
+        The number of random starts. The one with the lowest score is kept.
+    patience : int
+        A start ends after this many rounds without gain.
+    sample_size : int or None
+        With more rows, the search runs on a random sample and all rows are then assigned.
+    random_state : int or None
+    scale : {"minmax", None}
+        Whether numbers are first scaled to lie from 0 to 1.
+    missing : {"ignore", "category"}
+        Whether a missing cell of a categorical attribute is left out, or is a value of its own.
+
+    Attributes
+    ----------
+    labels_, n_clusters_, selected_attributes_, relevance_, sample_indices_, warnings_
+        As in `Harp`.
+    centres_ : DataFrame of shape (clusters, attributes)
+        In the original units.
+    score_ : float
+        The mean distance of a row to its cluster's centroid. Comparable only for the same `n_dims`.
+    """
+
+    def __init__(
+        self,
+        n_clusters: int = 2,
+        *,
+        n_dims: float | str | None = None,
+        variant: str = "improved",
+        n_init: int = 10,
+        patience: int = 20,
+        sample_size: int | None = 10_000,
+        random_state: int | None = 0,
+        scale: str | None = "minmax",
+        missing: str = "ignore",
+    ) -> None:
+        self.n_clusters = n_clusters
+        self.n_dims = n_dims
+        self.variant = variant
+        self.n_init = n_init
+        self.patience = patience
+        self.sample_size = sample_size
+        self.random_state = random_state
+        self.scale = scale
+        self.missing = missing
+
+    def _find(self, table: Table) -> None:
+        check_choice("variant", self.variant, ("improved", "classic"))
+        check_integer("patience", self.patience, 0)
+        rng, improved = self._generator(), self.variant == "improved"
+        scales = 1 / typical_differences(table) if improved else np.ones(len(table.schema))
+        sample = self._sample(table, rng)
+        search = Search(
+            sample, scales, self.n_clusters, self._mean_attributes(table), self.patience, improved
+        )
+        starts = run_starts(search.start, self.n_init, rng, sample.columns.size)
+        best = min(starts, key=lambda start: start.score)
+        order = self._adopt(search.rule(best), table, best.weights > 0, -best.standardised)
+        self.centres_ = table.in_original_units(best.centres[order])
+        self.score_ = best.score
+
+    def _mean_attributes(self, table: Table) -> float:
+        d = len(table.schema)
+        if isinstance(self.n_dims, str):
+            if self.n_dims != "all":
+                raise RockError(f"n_dims must be a number, 'all' or None, not {self.n_dims!r}.")
+            return d
+        if self.n_dims is None:
+            return min(d, max(2, math.ceil(d / 2)))
+        return min(d, check_number("n_dims", self.n_dims, min(2, table.n_given), table.n_given))
+
+
+class Partition(NamedTuple):
+    centres: np.ndarray
+    standardised: np.ndarray
+    weights: np.ndarray
+    groups: np.ndarray
+    score: float
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """One data set with its settings. `scales` is what a difference on each attribute counts."""
+
+    table: Table
+    scales: np.ndarray
+    k: int
+    n_dims: float
+    patience: int
+    improved: bool
+
+    def start(self, rng: np.random.Generator) -> Partition:
+        best = self._climb(self._pool(rng), rng)
+        for _ in range(_REFINEMENTS if self.improved else 1):
+            members = best.groups == np.arange(len(best.centres))[:, None]
+            centres = self._middles(best, members) if self.improved else best.centres
+            previous, best = best, self._partition(centres, members)
+            if np.array_equal(previous.groups, best.groups):
+                break
+        return best
+
+    def rule(self, best: Partition) -> MedoidRule:
+        k = len(best.centres)
+        if k == 1:
+            radii = np.full(1, np.nan)
+        elif self.improved:
+            distances = self._distances(self.table.columns, best.centres, best.weights)
+            distances[np.isinf(distances)] = np.nan
+            members = best.groups == np.arange(k)[:, None]
+            inside, outside = np.where(members, distances, np.nan), np.where(members, np.nan, distances)
+            radii = (medians(inside) + medians(outside)) / 2
+        else:
+            between = self._distances(best.centres.T, best.centres, best.weights)
+            np.fill_diagonal(between, np.inf)
+            radii = np.nan_to_num(between.min(axis=1), posinf=np.nan)
+        return MedoidRule(
+            self.table.schema, np.arange(k), best.centres, best.weights, radii, not self.improved
+        )
+
+    def _pool(self, rng: np.random.Generator) -> np.ndarray:
+        """(candidates, attributes): rows that lie far apart, without duplicates."""
+        rows = rng.choice(len(self.table), min(len(self.table), 30 * self.k), replace=False)
+        sample = self.table.columns.take(rows, axis=1)
+        chosen, gaps = [0], np.full(len(rows), np.inf)
+        while len(chosen) < 10 * self.k:
+            gaps = np.minimum(gaps, self._full_distances(sample, sample.T[chosen[-1:]])[0])
+            if gaps.max() == 0:
+                break
+            chosen.append(int(gaps.argmax()))
+        return sample.T[chosen]
+
+    def _climb(self, pool: np.ndarray, rng: np.random.Generator) -> Partition:
+        k = min(self.k, len(pool))
+        medoids = rng.choice(len(pool), k, replace=False)
+        best, idle = self._around(pool[medoids]), 0
+        while idle < self.patience and len(pool) > k:
+            report("Trying medoids", idle / self.patience)
+            sizes = np.bincount(best.groups + 1, minlength=k + 1)[1:]
+            n_bad = min(len(pool) - k, max(1, int((sizes < 0.1 * len(self.table) / k).sum())))
+            spare = np.delete(np.arange(len(pool)), medoids)
+            tried = medoids.copy()
+            tried[np.argsort(sizes, kind="stable")[:n_bad]] = rng.permutation(spare)[:n_bad]
+            partition, idle = self._around(pool[tried]), idle + 1
+            if partition.score < best.score:
+                best, medoids, idle = partition, tried, 0
+        return best
+
+    def _around(self, medoids: np.ndarray) -> Partition:
+        between = self._full_distances(medoids.T, medoids)
+        np.fill_diagonal(between, np.inf)
+        near = self._full_distances(self.table.columns, medoids) <= between.min(axis=1, keepdims=True)
+        return self._partition(medoids, near)
+
+    def _partition(self, centres: np.ndarray, near: np.ndarray) -> Partition:
+        """Choose each centre's attributes by the rows `near` it, assign all rows, and score the result."""
+        columns, schema = self.table.columns, self.table.schema
+        standardised = standardise(mean_differences(columns, schema.categorical, centres, near) * self.scales)
+        weights = select_attributes(standardised, self.n_dims) * self.scales
+        groups = nearest(self._distances(columns, centres, weights))
+        means = centroids(columns, schema.level_counts, groups, len(centres))
+        own = self._distances(columns, means, weights)[groups, np.arange(len(groups))][groups >= 0]
+        return Partition(centres, standardised, weights, groups, float(own.mean()) if len(own) else math.inf)
+
+    def _middles(self, partition: Partition, members: np.ndarray) -> np.ndarray:
+        """Each cluster's medians and modes; its old centre where it has no values."""
+        columns, schema = self.table.columns, self.table.schema
+        middles = centroids(columns, schema.level_counts, partition.groups, len(members))
+        numbers = columns[~schema.categorical]
+        middles[:, ~schema.categorical] = [medians(numbers.compress(rows, axis=1)) for rows in members]
+        return np.where(np.isnan(middles), partition.centres, middles)
+
+    def _full_distances(self, columns: np.ndarray, centres: np.ndarray) -> np.ndarray:
+        return self._distances(columns, centres, np.ones((len(centres), 1)) * self.scales)
+
+    def _distances(self, columns: np.ndarray, centres: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        columns, centres = np.ascontiguousarray(columns), np.ascontiguousarray(centres)
+        return segmental_distances(columns, self.table.schema.categorical, centres, weights)
+
+
+def typical_differences(table: Table) -> np.ndarray:
+    """The mean difference between two rows, on each attribute."""
+    differences = total_spreads(table)
+    for j in np.flatnonzero(~table.schema.categorical):
+        values = np.sort(table.columns[j][~np.isnan(table.columns[j])])
+        below = np.arange(1.0, len(values))
+        differences[j] = 2 * (np.diff(values) * below * below[::-1]).sum() / len(values) ** 2
+    return differences
+
+
+def standardise(differences: np.ndarray) -> np.ndarray:
+    """Each centre's mean differences in standard deviations from their mean; infinite where unknown."""
+    known = ~np.isnan(differences)
+    counts = known.sum(axis=1, keepdims=True)
+    means = np.where(known, differences, 0).sum(axis=1, keepdims=True) / np.maximum(counts, 1)
+    offsets = np.where(known, differences - means, 0)
+    deviations = np.sqrt(np.square(offsets).sum(axis=1, keepdims=True) / np.maximum(counts - 1, 1))
+    return np.where(known, offsets / np.where(deviations > 1e-12 * means, deviations, np.inf), np.inf)
+
+
+def select_attributes(standardised: np.ndarray, n_dims: float) -> np.ndarray:
+    """bool (centres, attributes): each centre's two lowest, then the lowest of all that remain."""
+    k = len(standardised)
+    ranks = standardised.copy()
+    ranks[np.arange(k)[:, None], np.argsort(standardised, axis=1, kind="stable")[:, :2]] = -np.inf
+    selected = np.zeros(ranks.size, bool)
+    selected[np.argsort(ranks, axis=None, kind="stable")[: round(k * n_dims)]] = True
+    return selected.reshape(ranks.shape)
