@@ -62,7 +62,7 @@ def _column_lines(dataset: "Dataset") -> list[str]:
 
     rows = [("", "column", "role", "distinct", "missing", "values")]
     for position, column in enumerate(dataset.columns[:_LISTED_COLUMNS], 1):
-        values = summary.shares(column.distribution[:4], len(dataset.original))
+        values = summary.shares(column.distribution[:4], summary.cells_per_column(dataset))
         rows.append(
             (
                 str(position),

@@ -77,4 +77,5 @@ class Dataset:
         return len(self.items)
 
     def __repr__(self) -> str:
-        return f"<Dataset {self.name!r}: {self.layout}, {len(self):,} rows, {len(self.items.vocabulary):,} items>"
+        items = len(self.items.vocabulary)
+        return f"<Dataset {self.name!r}: {self.layout}, {len(self):,} rows, {items:,} items>"

@@ -98,6 +98,7 @@ class Settings:
     order_column, item_column : the two columns of order lines.
     presence_only : in a matrix, whether only the ones are items.
     series_in : whether series stand in ``columns`` or in ``rows``.
+    classes_column : where classes come from a second file, their column there.
     columns : choices for single columns, as in ``{"age": {"bins": 3}, "zip": "category"}``.
     spellings : the spelling that each item of a basket is merged into. The reader fills this in.
     complete : `columns` lists every column, so any other is left out. The reader fills this in.
@@ -130,6 +131,7 @@ class Settings:
     item_column: Reference | None = None
     presence_only: bool | None = None
     series_in: str | None = None
+    classes_column: Reference | None = None
     columns: tuple[Column, ...] = ()
     spellings: tuple[str, ...] | None = None
     complete: bool = False
@@ -155,6 +157,8 @@ class Settings:
         if "keep_case" in differing:
             columns = tuple(replace(column, spellings=None) for column in columns)
             new = replace(new, spellings=None)
+        if new.complete:
+            added = tuple(_by_position(column, columns) for column in added)
         assumed = tuple(name for name in new.assumed if name not in choices)
         return replace(new, columns=columns + added, assumed=assumed)
 
@@ -194,7 +198,8 @@ class Settings:
 
 def overlay(old: Column, new: Column) -> Column:
     """A column's earlier choices with later ones on top, less whatever those make stale."""
-    choices = _without_defaults(new) | {"name": old.name}
+    choices = _without_defaults(new)
+    del choices["name"]
     if new.role not in (None, old.role):
         choices = {"reason": "", "spellings": None} | choices
     if new.bins or new.binning:
@@ -202,6 +207,13 @@ def overlay(old: Column, new: Column) -> Column:
     if new.keep_case is not None or new.separator:
         choices = {"spellings": None} | choices
     return replace(old, **choices)
+
+
+def _by_position(column: Column, known: tuple[Column, ...]) -> Column:
+    """Complete settings match text by name alone, so a position typed as text becomes a number."""
+    name = str(column.name)
+    is_position = name.isdecimal() and len(name) < 10 and all(other.name != name for other in known)
+    return replace(column, name=int(name)) if is_position else column
 
 
 def _without_defaults(choices: Column | Settings) -> dict[str, Any]:
@@ -335,6 +347,7 @@ _SETTINGS_CHECKS = _SHARED_CHECKS | {
     "item_column": _reference,
     "presence_only": check_switch,
     "series_in": _one_of(SERIES_IN),
+    "classes_column": _reference,
     "columns": _columns,
     "complete": check_switch,
     "assumed": _texts,

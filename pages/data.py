@@ -1,0 +1,3 @@
+from rock._ui import shell
+
+shell.guard()

@@ -1,0 +1,38 @@
+"""Merges values that differ only in capitals, inner spaces, the form of a character or a final full stop."""
+
+import unicodedata
+from collections.abc import Sequence
+
+import numpy as np
+
+_FULL_WIDTH = {0xFEE0 + point: point for point in range(0x21, 0x7F)}
+_PLAIN_FORMS = _FULL_WIDTH | str.maketrans("‘’“”–", "''\"\"-")
+
+
+def folded(text: str, keep_case: bool = False) -> str:
+    """The same for every spelling of one value."""
+    text = " ".join(text.split())
+    if keep_case:
+        return text
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).translate(_PLAIN_FORMS)
+    return (text.removesuffix(".") if text[-2:-1].isalpha() else text).casefold()
+
+
+def usual_spellings(texts: Sequence[str], counts: np.ndarray, keep_case: bool) -> tuple[str, ...]:
+    """The commonest spelling of each value. Digits have only one, and are not listed."""
+    usual: dict[str, str] = {}
+    pairs = zip((-counts).tolist(), texts, strict=True)
+    for _, text in sorted(pair for pair in pairs if not pair[1].isdigit()):
+        usual.setdefault(folded(text, keep_case), text)
+    return tuple(sorted(usual.values()))
+
+
+def respelled(texts: Sequence[str], spellings: Sequence[str], keep_case: bool) -> list[str]:
+    """A value that is not among `spellings` stays as typed, so that it depends on no other line."""
+    known = set(spellings)
+    new = [text for text in texts if text not in known and not (text.isascii() and text.isdigit())]
+    usual = {folded(text, keep_case): text for text in spellings} if new else {}
+    keys = {text: folded(text, keep_case) for text in new}
+    changed = {text: key if key.isdigit() else usual.get(key, text) for text, key in keys.items()}
+    return [changed.get(text, text) for text in texts]

@@ -1,0 +1,58 @@
+"""How a file was read, in the words that the Data page and ``rock inspect`` share."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rock._data.dataset import Dataset
+from rock._data.settings import SEPARATORS
+from rock._reading.wording import counted, quoted, shortened
+
+LAYOUT_NAMES = {
+    "table": "a table",
+    "baskets": "baskets",
+    "long": "order lines",
+    "matrix": "an item matrix",
+    "series": "price series",
+}
+
+
+def headline(dataset: Dataset) -> str:
+    items = counted(len(dataset.items.vocabulary), "distinct item")
+    return f"{LAYOUT_NAMES[dataset.layout]}, {counted(len(dataset), 'row')}, {items}"
+
+
+def separator_name(separator: str) -> str:
+    return next((name for name, mark in SEPARATORS.items() if mark == separator), separator)
+
+
+def storage(dataset: Dataset) -> str:
+    settings = dataset.settings
+    facts = [
+        settings.sheet is not None and f"sheet {quoted(str(settings.sheet))}",
+        settings.encoding and f"encoding {settings.encoding}",
+        settings.separator and f"separator {separator_name(settings.separator)}",
+        "with a header" if settings.header else "no header",
+    ]
+    text = ", ".join(fact for fact in facts if fact)
+    return f"{text[0].upper()}{text[1:]}."
+
+
+def commonest_items(dataset: Dataset, most: int) -> list[tuple[str, int]]:
+    counts = dataset.items.counts
+    top = np.argsort(-counts, kind="stable")[:most]
+    return list(zip(dataset.items.vocabulary.take(top).labels, counts[top].tolist(), strict=True))
+
+
+def shares(distribution: Sequence[tuple[str, int]], total: int) -> str:
+    return ", ".join(f"{shortened(value, 28)} {_percent(count / total)}" for value, count in distribution)
+
+
+def cells_per_column(dataset: Dataset) -> int:
+    """What the counts in a column's distribution are out of."""
+    in_columns = dataset.layout == "series" and dataset.settings.series_in == "columns"
+    return dataset.original.shape[1] - 1 if in_columns else len(dataset.original)
+
+
+def _percent(share: float) -> str:
+    return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
