@@ -1,7 +1,10 @@
 """Rows as sets of items: the form in which the categorical methods see any data."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -54,6 +57,22 @@ class Vocabulary:
 
     def take(self, positions: np.ndarray) -> "Vocabulary":
         return replace(self, attribute_of=self.attribute_of[positions], values=self.values[positions])
+
+    def to_dict(self) -> dict[str, Any]:
+        """By attribute, in the order of the items."""
+        edges = np.searchsorted(self.attribute_of, np.arange(len(self.attributes) + 1))
+        return {
+            "attributes": list(self.attributes),
+            "exclusive": self.exclusive.tolist(),
+            "values": [self.values[start:stop].tolist() for start, stop in pairwise(edges)],
+        }
+
+    @classmethod
+    def from_dict(cls, stored: Mapping[str, Any]) -> "Vocabulary":
+        names, groups = tuple(stored["attributes"]), stored["values"]
+        attribute_of = np.repeat(np.arange(len(names), dtype=np.int32), [len(group) for group in groups])
+        values = np.array([value for group in groups for value in group], object)
+        return cls(names, np.array(stored["exclusive"], bool).reshape(len(names)), attribute_of, values)
 
 
 @dataclass(frozen=True, eq=False)

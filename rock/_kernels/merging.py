@@ -1,0 +1,217 @@
+"""The greedy merge loop of ROCK and of the centroid baseline.
+
+Both score a pair of clusters from a sum over their pairs of rows: links for ROCK, shared items
+for centroids. A cluster lives in the slot of its lowest row. Each pair belongs to the younger of
+its two clusters (to the lower of two single rows), so a merge writes one row of sums and no column.
+An owner's pairs can vanish but never change, so its remembered best score stays an upper bound,
+and is looked at again only when it comes to the top. That holds for any score, also one that can
+rise after a merge.
+
+Scores are never negative; higher is better and 0 means "never merge". Each is one division of
+exact integers wherever the formula allows, so that equal fractions tie exactly.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rock._kernels.jit import kernel
+
+PAPER, BALANCED, CENTROID = 0, 1, 2
+GONE = np.iinfo(np.int32).max
+_CHUNK = 256
+
+
+class Clusters(NamedTuple):
+    size: np.ndarray  # int64 (n,)
+    weight: np.ndarray  # float64 (n,): the volume (BALANCED), or the sum with itself (CENTROID)
+    born: np.ndarray  # int32 (n,): 0 for a single row, else the merge that made it from 1, or GONE
+    place: np.ndarray  # int32 (n,): its row of `Sums.grown`
+    grown: np.ndarray  # int32 (n,): the live clusters of several rows, oldest first
+    free: np.ndarray  # int32: unused rows of `Sums.grown`, taken from the end
+    tally: np.ndarray  # int64 (3,): merges done, length of `grown`, length of `free`
+
+
+class Sums(NamedTuple):
+    single: np.ndarray  # uint16 (>= n, >= n), symmetric: between rows
+    grown: np.ndarray  # float64 (n // 2 + 1, n): from a cluster to each older one
+
+
+class Ranking(NamedTuple):
+    score: np.ndarray  # float64 (n,): the best among the pairs that a slot owns
+    partner: np.ndarray  # int32 (n,)
+    partner_born: np.ndarray  # int32 (n,): tells whether that partner is still there
+    winners: np.ndarray  # int32 (2n,): a tournament tree, whose entry 1 is the best slot
+    scratch: np.ndarray  # float64 (n,)
+
+
+@kernel
+def _score(
+    kind: int, total: float, a: int, b: int, weight_a: float, weight_b: float, divisor: float
+) -> float:
+    if kind == CENTROID:  # The reciprocal of the squared distance.
+        apart = weight_a * b * b + weight_b * a * a - 2.0 * total * a * b
+        return (1.0 * a * b) * (1.0 * a * b) / (apart if apart > 0 else 0.0)
+    if kind == BALANCED:
+        return total / (weight_a * weight_b) if total > 0 else 0.0
+    return total / divisor
+
+
+@kernel
+def _best_single(
+    kind: int, totals: np.ndarray, first: int, slot: int, clusters: Clusters, divisor: float, out: np.ndarray
+) -> tuple[float, int]:
+    """The best partner of `slot` among the single rows from `first`; the lowest of equals."""
+    born, weight, totals = clusters.born[first:], clusters.weight[first:], totals[first:]
+    size, own_weight = clusters.size[slot], clusters.weight[slot]
+    for j in range(len(born)):
+        score = _score(kind, np.float64(totals[j]), size, 1, own_weight, weight[j], divisor)
+        out[j] = score if born[j] == 0 else 0.0
+    # Floats of one sign sort as their bits do, and a maximum of integers compiles to vectors.
+    bits = out[: len(born)].view(np.int64)
+    best, where = 0, 0
+    for start in range(0, len(bits), _CHUNK):
+        chunk, top = bits[start : start + _CHUNK], 0
+        for j in range(len(chunk)):
+            top = max(top, chunk[j])
+        if top > best:
+            best, where = top, start
+    if best == 0:
+        return 0.0, slot
+    while bits[where] != best:
+        where += 1
+    return out[where], first + where
+
+
+@kernel
+def _replay(slot: int, score: np.ndarray, partner: np.ndarray, winners: np.ndarray) -> None:
+    """Carry a changed score up the tournament. Among equal scores the lowest pair of slots wins."""
+    n = len(score)
+    node = (n + slot) // 2
+    while node:
+        p, q = winners[2 * node], winners[2 * node + 1]
+        if score[p] == score[q]:
+            first_wins = min(p, partner[p]) * n + max(p, partner[p]) < (
+                min(q, partner[q]) * n + max(q, partner[q])
+            )
+        else:
+            first_wins = score[p] > score[q]
+        winners[node] = p if first_wins else q
+        node //= 2
+
+
+@kernel
+def _rescan(kind: int, slot: int, powers: np.ndarray, sums: Sums, clusters: Clusters, rank: Ranking) -> None:
+    size, weight, born = clusters.size, clusters.weight, clusters.born
+    a = size[slot]
+    divisor = powers[a + 1] - (powers[a] + powers[1])
+    best, partner = 0.0, slot
+    if born[slot] == 0:
+        best, partner = _best_single(kind, sums.single[slot], slot + 1, slot, clusters, divisor, rank.scratch)
+    elif born[slot] != GONE:
+        totals = sums.grown[clusters.place[slot]]
+        if clusters.tally[0] + clusters.tally[1] < len(size):  # Some rows are still single.
+            best, partner = _best_single(kind, totals, np.int64(0), slot, clusters, divisor, rank.scratch)
+        for other in clusters.grown:
+            if other == slot:
+                break
+            b = size[other]
+            divisor = powers[a + b] - (powers[a] + powers[b])
+            score = _score(kind, totals[other], a, b, weight[slot], weight[other], divisor)
+            if score > best or (score == best and other < partner):
+                best, partner = score, other
+    rank.score[slot], rank.partner[slot], rank.partner_born[slot] = best, partner, born[partner]
+    _replay(slot, rank.score, rank.partner, rank.winners)
+
+
+@kernel
+def _add_sums(slot: int, sums: Sums, clusters: Clusters, out: np.ndarray, exact: np.ndarray) -> None:
+    """Add to `out` the sums from `slot` to every live cluster. `exact` is scratch."""
+    born, place, grown = clusters.born, clusters.place, clusters.grown
+    oldest_younger = clusters.tally[1]
+    while oldest_younger and born[grown[oldest_younger - 1]] > born[slot]:
+        oldest_younger -= 1
+        other = grown[oldest_younger]
+        exact[oldest_younger] = out[other] + sums.grown[place[other], slot]
+    if born[slot] == 0:
+        narrow = sums.single[slot]
+        for j in range(len(out)):
+            out[j] += narrow[j]
+    else:
+        wide = sums.grown[place[slot]]
+        for j in range(len(out)):
+            out[j] += wide[j]
+    for i in range(oldest_younger, clusters.tally[1]):
+        out[grown[i]] = exact[i]
+
+
+@kernel
+def _unite(
+    kind: int, low: int, high: int, total: float, sums: Sums, clusters: Clusters, scratch: np.ndarray
+) -> None:
+    tally, born, grown = clusters.tally, clusters.born, clusters.grown
+    tally[2] -= 1
+    place = clusters.free[tally[2]]
+    out = sums.grown[place]
+    for j in range(len(out)):
+        out[j] = 0.0
+    for slot in (low, high):
+        _add_sums(slot, sums, clusters, out, scratch)
+    for slot in (low, high):
+        if born[slot]:
+            clusters.free[tally[2]] = clusters.place[slot]
+            tally[2] += 1
+    kept = 0
+    for i in range(tally[1]):
+        grown[kept] = grown[i]
+        kept += grown[i] != low and grown[i] != high
+    grown[kept] = low
+    tally[0], tally[1] = tally[0] + 1, kept + 1
+    clusters.size[low] += clusters.size[high]
+    clusters.weight[low] += clusters.weight[high] + (2.0 * total if kind == CENTROID else 0.0)
+    born[low], born[high], clusters.place[low] = tally[0], GONE, place
+
+
+@kernel
+def rank_rows(kind: int, powers: np.ndarray, sums: Sums, clusters: Clusters, rank: Ranking) -> None:
+    """Weigh every row and find its best partner. `powers[n]` is the paper's n ** (1 + 2f), up to n + 1."""
+    n = len(clusters.size)
+    for slot in range(n):
+        row, volume = sums.single[slot], 0
+        for j in range(n if kind == BALANCED else 0):
+            volume += row[j]
+        clusters.weight[slot] = row[slot] if kind == CENTROID else volume - row[slot]
+        rank.winners[n + slot] = slot
+    for slot in range(n):
+        _replay(slot, rank.score, rank.partner, rank.winners)
+    for slot in range(n):
+        _rescan(kind, slot, powers, sums, clusters, rank)
+
+
+@kernel
+def merge_until(
+    kind: int, stop: int, powers: np.ndarray, sums: Sums, clusters: Clusters, rank: Ranking, log: np.ndarray
+) -> bool:
+    """Merge until `stop` merges are done; False if no pair was left before that.
+
+    Each merge fills a row of `log`, float64 (n, 6): both slots, both sizes, the score and the sum.
+    """
+    born = clusters.born
+    while clusters.tally[0] < stop:
+        slot = np.int64(rank.winners[1])
+        partner, score = np.int64(rank.partner[slot]), rank.score[slot]
+        if score == 0:
+            return False
+        if born[slot] == GONE or born[partner] != rank.partner_born[slot]:
+            _rescan(kind, slot, powers, sums, clusters, rank)
+            continue
+        total = sums.grown[clusters.place[slot], partner] if born[slot] else sums.single[slot, partner]
+        low, high = min(slot, partner), max(slot, partner)
+        entry = log[clusters.tally[0]]
+        entry[0], entry[1], entry[2], entry[3] = low, high, clusters.size[low], clusters.size[high]
+        entry[4], entry[5] = score, total
+        _unite(kind, low, high, total, sums, clusters, rank.scratch)
+        rank.score[high] = 0.0
+        _replay(high, rank.score, rank.partner, rank.winners)
+        _rescan(kind, low, powers, sums, clusters, rank)
+    return True

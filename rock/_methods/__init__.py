@@ -1,0 +1,1 @@
+"""The clustering methods for categorical data, and the steps that they share."""

@@ -1,0 +1,39 @@
+"""Which rows are clustered, and the order that makes their own order irrelevant."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from rock._data.items import Items
+
+
+def sample_keys(random_state: int) -> np.random.Generator:
+    """Row i's key is the i-th `.random()` draw, and a sample is the rows with the lowest keys.
+
+    So a file read in pieces gives the same sample as the whole file in memory.
+    """
+    return np.random.default_rng(random_state)
+
+
+def draw_sample(rows: int, size: int | None, random_state: int) -> np.ndarray:
+    """Row positions, in rising order."""
+    if size is None or size >= rows:
+        return np.arange(rows)
+    return np.sort(np.argpartition(sample_keys(random_state).random(rows), size)[:size])
+
+
+def smallest_share_seen(sample_size: int, min_size: int, confidence: float = 0.95) -> float:
+    """The share of all rows that a cluster needs to have `min_size` rows in the sample, most likely."""
+    from scipy.special import betaincinv
+
+    min_size = min(min_size, sample_size)
+    return float(betaincinv(min_size, sample_size - min_size + 1, confidence))
+
+
+def rank_order(items: Items) -> np.ndarray:
+    """Row positions sorted by their items, as words are by their letters."""
+    letter = np.dtype(np.min_scalar_type(len(items.vocabulary))).newbyteorder(">")
+    text = items.matrix.indices.astype(letter).tobytes()
+    edges = (items.matrix.indptr.astype(np.int64) * letter.itemsize).tolist()
+    words = [text[start:stop] for start, stop in pairwise(edges)]
+    return np.array(sorted(range(len(words)), key=words.__getitem__), np.int64)
