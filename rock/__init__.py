@@ -14,6 +14,8 @@ _HOMES = {
     "AutoRock": "rock._methods.auto",
     "Centroid": "rock._methods.centroid",
     "read": "rock._reading",
+    "cluster": "rock._analysis.run",
+    "Run": "rock._analysis.run",
     "Dataset": "rock._data.dataset",
     "Settings": "rock._data.settings",
     "RockError": "rock._base.errors",

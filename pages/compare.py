@@ -1,0 +1,29 @@
+"""ROCK beside a traditional method, on the same data."""
+
+import streamlit as st
+
+from rock._ui import compare_page, controls, results, shell, state
+
+shell.guard()
+
+with st.container(horizontal=True, vertical_alignment="center", gap="small"):
+    st.title("Find the groups in categorical data", anchor=False)
+    controls.experiment_buttons()
+st.caption("ROCK groups survey answers, baskets and coded records by the neighbours that they share.")
+
+# The controls are drawn after the run, as they show the settings that a search has found.
+controls_place = st.container()
+rock_run = state.rock_run()
+with controls_place:
+    controls.Controls(rock_run).draw()
+
+if rock_run:
+    runs = {state.ROCK: rock_run}
+    if rival_run := state.rival_run(rock_run):
+        runs[state.RIVAL] = rival_run
+    compare_page.side_by_side(runs)
+    compare_page.published_figures()
+    results.sizes(list(runs.values()), "compare")
+    results.frequencies(list(runs.values()), "compare")
+    if rival_run:
+        results.flow(rock_run, rival_run, "compare")

@@ -1,0 +1,4 @@
+from rock._ui import shell, widgets
+
+shell.guard()
+widgets.heading("Learn", "")

@@ -1,0 +1,5 @@
+import sys
+
+from rock._cli import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""Running any method on a data set, and judging what it found."""

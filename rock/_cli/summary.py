@@ -1,0 +1,58 @@
+"""Prints a result, for people or as JSON."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from rock._analysis.run import Run
+from rock._analysis.scores import Scores
+from rock._analysis.tables import purity_table
+from rock._cli.terminal import printable, tell
+
+
+def print_run(run: Run, scores: Scores, warnings: Sequence[str], *, as_json: bool) -> None:
+    """`scores` are those of all rows, of which the run may have seen only a sample."""
+    parameters = {
+        name: "expert" if isinstance(value, Mapping) else value
+        for name, value in run.model.get_params().items()
+    }
+    facts: dict[str, Any] = {"method": run.method, "parameters": parameters}
+    if hasattr(run.model, "criterion_"):
+        facts["criterion"] = run.model.criterion_
+    if hasattr(run.model, "selected_attributes_"):
+        facts["selected_attributes"] = [list(map(str, names)) for names in run.model.selected_attributes_]
+    heading = f"{run.title} ({run.subtitle})" if run.subtitle else run.title
+    print_scores(heading, scores, facts, warnings, as_json=as_json)
+
+
+def print_scores(
+    heading: str, scores: Scores, facts: Mapping[str, Any], warnings: Sequence[str], *, as_json: bool
+) -> None:
+    for warning in warnings:
+        tell(f"Warning: {printable(warning)}")
+    if as_json:
+        print(json.dumps({"rows": scores.rows, **facts, **_counts(scores), "warnings": list(warnings)}))
+        return
+    count = len(scores.sizes)
+    print(f"{heading}: {count:,} cluster{'s' * (count != 1)} in {scores.rows:,} rows\n")
+    print(purity_table(scores).rename(columns=printable).to_string(), end="\n\n")
+    figures = [
+        ("Rows clustered", scores.share_clustered, ".1%"),
+        ("Purity", scores.purity, ".3f"),
+        ("Adjusted Rand index", scores.ari, ".3f"),
+        ("Criterion", facts.get("criterion"), ",.1f"),
+    ]
+    for name, value, form in figures:
+        if value is not None:
+            print(f"{name:<20}{value:{form}}")
+    for number, names in enumerate(facts.get("selected_attributes", ())):
+        print(f"Attributes of cluster {number}: {printable(', '.join(names))}")
+
+
+def _counts(scores: Scores) -> dict[str, Any]:
+    counts: dict[str, Any] = {"sizes": scores.sizes.tolist(), "outliers": scores.outliers}
+    if scores.classes is not None:
+        clusters = scores.classes.iloc[:-1].to_dict("records")
+        counts["classes"] = [{name: rows for name, rows in cluster.items() if rows} for cluster in clusters]
+        counts |= {"purity": scores.purity, "ari": scores.ari}
+    return counts

@@ -1,0 +1,81 @@
+"""What surrounds every page: settings, navigation and the sidebar."""
+
+import threading
+import warnings
+from pathlib import Path
+
+import streamlit as st
+
+from rock._base.errors import RockError, RockWarning
+from rock._base.paths import APP_ROOT
+
+# Each page's address, which is also its file's name, with its title and icon.
+PAGES = {
+    "compare": ("Compare", "compare_arrows"),
+    "data": ("Data", "table_view"),
+    "clusters": ("Clusters", "bubble_chart"),
+    "sweep": ("Sweep", "grid_on"),
+    "projected": ("Projected", "filter_center_focus"),
+    "learn": ("Learn", "school"),
+}
+
+_HERE = Path(__file__).parent
+_inside = threading.local()
+
+
+def guard() -> None:
+    """Every page calls this first: a link straight to a page of a fresh server skips app.py."""
+    if not getattr(_inside, "shell", False):
+        run()
+        st.stop()
+
+
+def run() -> None:
+    st.set_page_config(page_icon=":material/hub:", layout="wide", initial_sidebar_state=280)
+    pages = [
+        st.Page(APP_ROOT / "pages" / f"{name}.py", title=title, icon=f":material/{icon}:", url_path=name)
+        for name, (title, icon) in PAGES.items()
+    ]
+    # Streamlit gives the default page no address, so that one only leads on.
+    front = st.Page(
+        lambda: st.switch_page(pages[0], query_params=st.query_params.to_dict()),
+        title="ROCK",
+        default=True,
+        visibility="hidden",
+    )
+    page = st.navigation([front, *pages], position="top")
+    if page.url_path == "":
+        page.run()
+    st.set_page_config(page_title=f"{page.title} · ROCK")
+    st.logo(str(_HERE / "logo.svg"), size="large")
+    st.html(_HERE / "style.css")
+    _inside.shell = True
+    try:
+        _draw(page)
+    finally:
+        _inside.shell = False
+
+
+def _draw(page: st.Page) -> None:
+    # One slot for all notices keeps the page's own elements in place from run to run.
+    notices = st.container()
+    with notices, st.spinner("Starting ROCK"):
+        from rock._methods.warming import warm_up
+        from rock._ui import address, sidebar
+        from rock._ui.text import literal
+
+        if "session" not in st.session_state:
+            warnings.simplefilter("ignore", RockWarning)  # Pages show these beside each result.
+            slot = st.empty()
+            warm_up(slot.info)
+            slot.empty()
+    with notices:
+        address.restore()
+        sidebar.show_refusal(on_data_page=page.url_path == "data")
+    with st.sidebar:
+        sidebar.draw()
+    address.record()
+    try:
+        page.run()
+    except RockError as error:
+        st.error(literal(error), icon=":material/error:")

@@ -1,0 +1,94 @@
+"""The sidebar of every page: which data, which class, which columns."""
+
+import streamlit as st
+
+from rock._data.dataset import Dataset
+from rock._data.settings import CATEGORY, LEFT_OUT, Settings
+from rock._ui import state
+from rock._ui.text import counted, literal
+from rock._ui.widgets import bound
+from rock.datasets._catalogue import BUNDLED
+
+_UPLOAD = "upload"
+_NO_CLASS = ""
+
+
+def draw() -> None:
+    now = state.session()
+    titles = {_UPLOAD: now.upload[0].name} if now.upload else {}
+    titles |= {name: entry.title for name, entry in BUNDLED.items()}
+    current = now.source.bundled or _UPLOAD
+    bound(st.selectbox, "Data set", "dataset", current, _switch, options=list(titles), format_func=titles.get)
+    if now.source.bundled:
+        st.caption(BUNDLED[now.source.bundled].about)
+    st.file_uploader(
+        "Or upload your own",
+        key="upload",
+        on_change=_upload,
+        help="A table or baskets: CSV and other text, Excel, Parquet, SPSS, ARFF or Orange.",
+    )
+    if now.dataset.layout in ("table", "matrix"):
+        _columns(now.dataset)
+    rows, items = len(now.dataset), len(now.dataset.items.vocabulary)
+    st.caption(f"{counted(rows, 'row')}, {counted(items, 'distinct item')}")
+    st.page_link("pages/data.py", label="See how it was read", icon=":material/table_view:")
+
+
+def show_refusal(*, on_data_page: bool) -> None:
+    now = state.session()
+    if now.refusal is None:
+        return
+    kept = f"The pages still show {now.source.name}."
+    st.error(
+        literal(f"Could not use {now.refusal.source.name}. {now.refusal.message} {kept}"),
+        icon=":material/error:",
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if not on_data_page:
+            st.page_link("pages/data.py", label="Change how it is read", icon=":material/table_view:")
+        st.button("Dismiss", type="tertiary", on_click=setattr, args=(now, "refusal", None))
+
+
+def _switch(name: str) -> None:
+    upload = state.session().upload
+    state.open_data(*(upload if name == _UPLOAD and upload else state.bundled_source(name)))
+
+
+def _upload() -> None:
+    if file := st.session_state.upload:
+        state.open_data(state.Source(file.name, file.getvalue()), Settings())
+
+
+def _columns(dataset: Dataset) -> None:
+    names = [column.name for column in dataset.columns]
+    current = _NO_CLASS if dataset.classes is None else dataset.classes.name
+    bound(
+        st.selectbox,
+        "Class column",
+        "class_column",
+        current if current in names else _NO_CLASS,
+        lambda name: state.reread(class_column=name or None),
+        options=[_NO_CLASS, *names],
+        format_func=lambda name: name or "(none)",
+        help="Held back from clustering, and used only to score and describe the clusters.",
+    )
+    left_out = [column.name for column in dataset.columns if column.role == LEFT_OUT]
+
+    def leave_out(chosen: list[str]) -> None:
+        restored = set(left_out) - set(chosen)
+        proposed = {column.name for column in dataset.settings.columns if column.role == LEFT_OUT}
+        state.reread(
+            ignore=[name for name in chosen if name not in proposed],
+            columns=dict.fromkeys(restored & proposed, CATEGORY),
+        )
+
+    options = [name for name in names if name != current]
+    bound(
+        st.multiselect,
+        "Columns left out",
+        "left_out",
+        left_out,
+        leave_out,
+        options=options,
+        placeholder="None",
+    )

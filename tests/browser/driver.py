@@ -1,0 +1,150 @@
+"""Starts the dashboard, and works it as a visitor would. The benchmarks use this too."""
+
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import contextmanager
+
+from playwright.sync_api import expect
+
+PATIENCE_MS = 90_000
+CHROMIUM_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
+expect.set_options(timeout=PATIENCE_MS // 2)
+
+
+def find_chromium():
+    names = ("chromium", "chromium-browser", "google-chrome", "chrome")
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def dashboard_server(command=(sys.executable, "-m", "rock"), **options):
+    """Yields the address and the process of a fresh server on loopback."""
+    port = free_port()
+    address = f"http://127.0.0.1:{port}"
+    process = subprocess.Popen(
+        [*command, "--port", str(port), "--no-browser"], stdout=subprocess.DEVNULL, **options
+    )
+    try:
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        for _ in range(600):
+            try:
+                direct.open(f"{address}/_stcore/health").close()
+                break
+            except OSError:
+                assert process.poll() is None, "the dashboard stopped while starting"
+                time.sleep(0.1)
+        yield address, process
+    finally:
+        process.kill()
+        process.wait()
+
+
+# Counts the script runs that have ended, since a quick one can pass between two polls.
+_COUNT_RUNS = """
+window.finishedRuns = 0;
+new MutationObserver(changes => {
+    if (changes.some(change => change.target.dataset.testScriptState === 'notRunning')) window.finishedRuns++;
+}).observe(document, {subtree: true, attributeFilter: ['data-test-script-state']});
+"""
+_SETTLED = """since => window.finishedRuns > since
+    && document.querySelector('[data-test-script-state=notRunning]')
+    && document.querySelector('[data-testid=stMain] h1')
+    && !document.querySelector('[data-stale=true], [data-testid=stSkeleton]')"""
+
+
+class Dashboard:
+    """One visitor's tab. Every action waits for the page to settle, and fails on a traceback."""
+
+    def __init__(self, browser, address, *, width=1366, height=768, **context):
+        self.context = browser.new_context(viewport={"width": width, "height": height}, **context)
+        self.page, self.address = self.context.new_page(), address
+        self.page.set_default_timeout(PATIENCE_MS)
+        self.page.add_init_script(_COUNT_RUNS)
+
+    def open(self, path=""):
+        self.page.goto(f"{self.address}/{path}")
+        self._settle(0)
+        return self
+
+    @contextmanager
+    def rerun(self):
+        """Around any action that makes the script run again."""
+        since = self.page.evaluate("window.finishedRuns")
+        yield
+        self._settle(since)
+
+    def _settle(self, since):
+        self.page.wait_for_function(_SETTLED, arg=since)
+        errors = self.page.get_by_test_id("stException")
+        assert errors.count() == 0, errors.first.inner_text()
+
+    def part(self, key):
+        """A widget or container, by its key."""
+        return self.page.locator(f".st-key-{key}")
+
+    def text(self):
+        return self.page.get_by_test_id("stMain").inner_text()
+
+    def go_to(self, title):
+        with self.rerun():
+            self.page.get_by_test_id("stTopNavLink").filter(has_text=title, visible=True).first.click()
+
+    def click(self, name):
+        with self.rerun():
+            self.page.get_by_test_id("stMain").locator("button:visible", has_text=name).first.click()
+
+    def upload(self, path, key="upload"):
+        with self.rerun():
+            self.part(key).locator("input[type=file]").set_input_files(path)
+
+    def select(self, key, option):
+        box = self.part(key).locator("input")
+        box.click()
+        box.fill(option)
+        with self.rerun():
+            self.page.get_by_role("option", name=option, exact=True).click()
+
+    def type(self, key, value):
+        box = self.part(key).locator("input")
+        box.fill(str(value))
+        with self.rerun():
+            box.press("Enter")
+
+    def nudge(self, key, steps):
+        """Move a slider by its arrow keys."""
+        for _ in range(abs(steps)):
+            with self.rerun():
+                self.part(key).get_by_role("slider").press("ArrowRight" if steps > 0 else "ArrowLeft")
+
+    def download(self, name):
+        """The path of the file that a button gives."""
+        with self.page.expect_download() as started:
+            self.page.get_by_role("button", name=name).first.click()
+        return started.value.path()
+
+    def figures(self, key):
+        """The metrics in a container, by label."""
+        metrics = self.part(key).get_by_test_id("stMetric").all()
+        return {
+            metric.get_by_test_id("stMetricLabel").inner_text().strip(): metric.get_by_test_id(
+                "stMetricValue"
+            ).inner_text()
+            for metric in metrics
+        }
+
+    def counts(self, key):
+        """The purity table in a container, by the name of each line."""
+        lines = self.part(key).locator(".rock-table tbody tr").all_inner_texts()
+        cells = [line.strip("■ \n").split("\t") for line in lines]
+        return {name: [int(count.replace(",", "")) for count in counts] for name, *counts in cells}
