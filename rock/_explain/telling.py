@@ -1,0 +1,55 @@
+"""The values that set a cluster apart, ranked by the gap between its share and everyone's."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rock._explain.tally import Tally
+
+# A gap is worth a sentence if it is this wide, or else if the value is several times as common.
+_WIDE_GAP, _LEAST_GAP, _HIGH_LIFT = 0.05, 0.01, 2
+_CANDIDATES = 200
+
+
+class Trait(NamedTuple):
+    """An item with its share of a cluster and of all rows."""
+
+    item: int
+    label: str
+    share: float
+    overall: float
+
+    @property
+    def gap(self) -> float:
+        return self.share - self.overall
+
+
+def common_traits(tally: Tally, cluster: int, most: int) -> list[Trait]:
+    """Over-represented values, widest gap first, and one for each attribute."""
+    items, counts = tally.held(cluster)
+    shares, overall = counts / max(1, tally.sizes[cluster]), tally.overall[items]
+    gaps = shares - overall
+    clear = (gaps >= _WIDE_GAP) | ((gaps >= _LEAST_GAP) & (shares >= _HIGH_LIFT * overall))
+    return _widest(tally, items[clear], shares[clear], most)
+
+
+def rare_traits(tally: Tally, cluster: int, most: int, beside: list[Trait]) -> list[Trait]:
+    """Under-represented values, of attributes that the traits `beside` them do not speak of already."""
+    shares, vocabulary = tally.shares(cluster), tally.items.vocabulary
+    told = vocabulary.attribute_of[[trait.item for trait in beside]]
+    repeats = np.isin(vocabulary.attribute_of, told[vocabulary.exclusive[told]])
+    items = np.flatnonzero((tally.overall - shares >= _WIDE_GAP) & ~repeats)
+    return _widest(tally, items, shares[items], most)
+
+
+def _widest(tally: Tally, items: np.ndarray, shares: np.ndarray, most: int) -> list[Trait]:
+    vocabulary, traits, told = tally.items.vocabulary, list[Trait](), set()
+    for place in np.argsort(-np.abs(shares - tally.overall[items]), kind="stable")[:_CANDIDATES]:
+        if len(traits) == most:
+            break
+        item = int(items[place])
+        attribute = vocabulary.attribute_of[item]
+        if attribute not in told or not vocabulary.exclusive[attribute]:
+            told.add(attribute)
+            traits.append(Trait(item, vocabulary.labels[item], float(shares[place]), tally.overall[item]))
+    return traits
