@@ -33,12 +33,18 @@ PROJECTED_METHODS = (
         variant="classic",
         n_dims="all",
     ),
-    _method("orclus", "ORCLUS", "Orclus", "For numbers only, where a cluster's attributes rise and fall together."),
+    _method(
+        "orclus", "ORCLUS", "Orclus", "For numbers only, where a cluster's attributes rise and fall together."
+    ),
     _method("doc", "DOC", "Doc", "For the pure cores of clusters. It leaves many rows out."),
-    _method("fastdoc", "FastDOC", "FastDoc", "DOC for many rows. It finds smaller clusters, so allow it more."),
+    _method(
+        "fastdoc", "FastDOC", "FastDoc", "DOC for many rows. It finds smaller clusters, so allow it more."
+    ),
     _method("clique", "CLIQUE", "Clique", "For readable rules: every dense region on a few attributes."),
     _method("enclus", "ENCLUS", "Enclus", "For rules on the attributes that depend on each other the most."),
-    _method("mafia", "MAFIA", "Mafia", "For rules whose intervals follow the data, in place of an even grid."),
+    _method(
+        "mafia", "MAFIA", "Mafia", "For rules whose intervals follow the data, in place of an even grid."
+    ),
     _method(
         "hypergraph",
         "Hypergraph",

@@ -93,6 +93,7 @@ class BoxSearch(Projected):
         self.pivots_ = table.in_original_units(pivots[order])
         self.boxes_ = _bounds(table, pivots[order], selected[order], self.w)
         self.trials_needed_ = counts.trials
+        self.score_ = float(np.logaddexp.reduce([box.quality for box in boxes]))
 
     def _best_box(
         self, table: Table, least: float, counts: Plan, rng: np.random.Generator, stage: str

@@ -43,6 +43,8 @@ class Doc(BoxSearch):
         The row in the middle of each box.
     boxes_ : DataFrame
         The ``low`` and ``high`` of each ``cluster`` on each selected ``attribute``, in the original units.
+    score_ : float
+        The log of the boxes' total quality, rows × (1 / `beta`) ^ attributes. Higher is better.
     trials_needed_ : float
         The trials for each pivot that DOC's guarantee of success needs. A lower `max_iter` voids it.
     """

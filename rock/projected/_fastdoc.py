@@ -27,7 +27,7 @@ class FastDoc(BoxSearch):
 
     Attributes
     ----------
-    labels_, n_clusters_, selected_attributes_, relevance_, pivots_, boxes_, trials_needed_
+    labels_, n_clusters_, selected_attributes_, relevance_, pivots_, boxes_, score_, trials_needed_
         As in `Doc`.
     sample_indices_, warnings_
         As in `Harp`.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rock._base.checks import check_integer, check_number, check_switch
+from rock._base.checks import check_choice, check_integer, check_number, check_switch
 from rock._base.errors import RockError
 from rock._base.memory import usable_bytes
 from rock._base.parallel import thread_count
@@ -18,6 +18,7 @@ from rock.projected._statistics import ratio
 from rock.projected._table import Table, listing
 
 _STAGE = "Merging clusters"
+_REFINEMENTS = 20
 
 
 class Orclus(Projected):
@@ -32,6 +33,9 @@ class Orclus(Projected):
     n_clusters : int
     n_dims : int or None
         The number of directions of every cluster. None is half the number of attributes.
+    variant : {"improved", "classic"}
+        The classic variant merges the pair whose union is thinnest, and stops on reaching k. The
+        improved one merges the pair that adds least to `score_`, then reassigns rows until they settle.
     k0 : int or None
         The number of centres to start from. None is 15 for each cluster, or one for every 5 rows.
     alpha : float
@@ -66,6 +70,7 @@ class Orclus(Projected):
         n_clusters: int = 2,
         *,
         n_dims: int | None = None,
+        variant: str = "improved",
         k0: int | None = None,
         alpha: float = 0.5,
         n_init: int = 5,
@@ -75,6 +80,7 @@ class Orclus(Projected):
     ) -> None:
         self.n_clusters = n_clusters
         self.n_dims = n_dims
+        self.variant = variant
         self.k0 = k0
         self.alpha = alpha
         self.n_init = n_init
@@ -85,6 +91,7 @@ class Orclus(Projected):
     def _find(self, table: Table) -> None:
         self._check_numeric(table)
         alpha = check_number("alpha", self.alpha, 0, 1, strict=True)
+        check_choice("variant", self.variant, ("improved", "classic"))
         check_switch("outliers", self.outliers)
         rng, fill = self._generator(), np.nanmean(table.columns, axis=1)
         points = np.ascontiguousarray(table.columns.T[table.sample(None, rng)])
@@ -94,7 +101,7 @@ class Orclus(Projected):
         n_dims, k0 = self._sizes(table, len(points))
 
         # Centring keeps covariances exact where unscaled numbers are large.
-        start = partial(_start, points - fill, self.n_clusters, n_dims, k0, alpha)
+        start = partial(_start, points - fill, self.n_clusters, n_dims, k0, alpha, self.variant == "improved")
         best = min(run_starts(start, self.n_init, rng, points.size), key=lambda found: found.score)
         centres, k = best.centres + fill, len(best.centres)
         radii = np.full(k, np.nan)
@@ -170,46 +177,58 @@ class Start(NamedTuple):
     score: float
 
 
-def _start(points: np.ndarray, k: int, n_dims: int, k0: int, alpha: float, rng: np.random.Generator) -> Start:
+def _start(
+    points: np.ndarray, k: int, n_dims: int, k0: int, alpha: float, improved: bool, rng: np.random.Generator
+) -> Start:
     d = points.shape[1]
     centres = points[rng.choice(len(points), k0, replace=False)]
-    bases = np.broadcast_to(np.eye(d), (k0, d, d))
+    distances = projected_distances(points, centres, np.broadcast_to(np.eye(d), (k0, d, d)))
     beta = math.exp(-math.log(d / n_dims) * math.log(1 / alpha) / math.log(k0 / k)) if k0 > k else 1.0
-    count, width = k0, float(d)
-    while True:
+    count, width, rounds_at_k = k0, float(d), _REFINEMENTS if improved else 1
+    while rounds_at_k:
         report(_STAGE, 1 - count / k0)
-        moments = Moments.of(points, projected_distances(points, centres, bases).argmin(axis=0))
+        groups = distances.argmin(axis=0)
         count = max(k, math.floor(alpha * count))
         width = n_dims if count == k else max(n_dims, beta * width)
-        moments = merge(moments, count, round(width))
+        moments = merge(Moments.of(points, groups), count, round(width), by_growth=improved)
         centres = moments.means
         bases = np.ascontiguousarray(np.linalg.eigh(moments.covariances).eigenvectors[:, :, : round(width)])
+        distances = projected_distances(points, centres, bases)
         if count == k:
-            break
-    distances = projected_distances(points, centres, bases)
+            rounds_at_k = 0 if np.array_equal(groups, distances.argmin(axis=0)) else rounds_at_k - 1
     groups, least = distances.argmin(axis=0), distances.min(axis=0)
     energies = ratio(np.bincount(groups, least, len(centres)), np.bincount(groups, minlength=len(centres)))
     return Start(centres, bases, energies, float(least.mean()))
 
 
-def merge(moments: Moments, target: int, n_dims: int) -> Moments:
-    """Merge the pair whose union is thinnest, until `target` clusters remain. Overwrites `moments`."""
+def merge(moments: Moments, target: int, n_dims: int, *, by_growth: bool) -> Moments:
+    """Merge the cheapest pair until `target` clusters remain. Overwrites `moments`.
+
+    A pair costs its union's energy or, `by_growth`, what the union adds to the energy of all rows.
+    """
     count = len(moments.sizes)
     if count <= target:
         return moments
-    energies, alive = np.full((count, count), np.inf), np.ones(count, bool)
+    costs, alive = np.full((count, count), np.inf), np.ones(count, bool)
+    totals = moments.sizes * moments.energies(n_dims)
 
     def score(a: int, others: np.ndarray) -> None:
         report(_STAGE, 1 - alive.mean())
-        energies[a, others] = energies[others, a] = moments.unions(a, others).energies(n_dims)
+        unions = moments.unions(a, others)
+        energies = unions.energies(n_dims)
+        cost = unions.sizes * energies - totals[a] - totals[others] if by_growth else energies
+        costs[a, others] = costs[others, a] = cost
 
     for first in range(count - 1):
         score(first, np.arange(first + 1, count))
     for _ in range(count - target):
-        a, b = divmod(int(energies.argmin()), count)
-        for whole, union in zip(moments, moments.unions(a, np.array([b])), strict=True):
-            whole[a] = union[0]
+        a, b = divmod(int(costs.argmin()), count)
+        union = moments.unions(a, np.array([b]))
+        for whole, part in zip(
+            (*moments, totals), (*union, union.sizes * union.energies(n_dims)), strict=True
+        ):
+            whole[a] = part[0]
         alive[b] = False
-        energies[b, :] = energies[:, b] = np.inf
+        costs[b, :] = costs[:, b] = np.inf
         score(a, np.flatnonzero(alive & (np.arange(count) != a)))
     return Moments(*(whole[alive] for whole in moments))

@@ -1,0 +1,102 @@
+"""Writes the review's comparison and the gene expression results into docs/projected.md.
+
+Run: python -m benchmarks.projected_quality [brown-selected.tab tissue_gene_expression.csv]
+"""
+
+import argparse
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.cluster import AgglomerativeClustering, KMeans
+from sklearn.preprocessing import scale
+
+from benchmarks.harness import markdown_table, write_section
+from rock._analysis.review import compare, side_by_side
+from rock._analysis.scores import Scores, agreement
+from rock.projected import Harp, Proclus, error_rate, outlier_rate
+
+SEEDS = range(5)
+STRONGEST = 5
+
+
+def read_yeast(path: Path) -> tuple[pd.DataFrame, pd.Series]:
+    """Orange's format has two more header lines."""
+    table = pd.read_csv(path, sep="\t", skiprows=[1, 2], na_values="?")
+    return table.drop(columns=["function", "gene"]), table["function"]
+
+
+def read_tissues(path: Path) -> tuple[pd.DataFrame, pd.Series]:
+    table = pd.read_csv(path, index_col="rownames")
+    return table.drop(columns="y").rename(columns=lambda name: name.removeprefix("x.")), table["y"]
+
+
+def gene_expression(title: str, table: pd.DataFrame, classes: pd.Series) -> str:
+    k, filled = classes.nunique(), table.fillna(table.mean())
+    harp = Harp(k).fit(table)
+    proclus = [Proclus(k, random_state=seed).fit(table) for seed in SEEDS]
+    results = {
+        "HARP": [harp.labels_],
+        "HARP, `outlier_cut=None`": [Harp(k, outlier_cut=None).fit_predict(table)],
+        "PROCLUS": [each.labels_ for each in proclus],
+    }
+    for suffix, numbers in {"": filled, ", standardised": scale(filled)}.items():
+        results[f"Ward{suffix}"] = [AgglomerativeClustering(k).fit_predict(numbers)]
+        results[f"k-means{suffix}"] = [
+            KMeans(k, n_init=10, random_state=seed).fit_predict(numbers) for seed in SEEDS
+        ]
+
+    codes = pd.factorize(classes)[0]
+    scores = []
+    for method, runs in results.items():
+        figures = [
+            (agreement(codes, run), error_rate(classes, run), outlier_rate(run), run.max() + 1)
+            for run in runs
+        ]
+        index, error, outliers, clusters = np.mean(figures, axis=0)
+        scores.append((method, f"{index:.2f}", f"{error:.1f}", f"{outliers:.1f}", f"{clusters:g}"))
+    attributes = [*_attributes("HARP", harp, classes), *_attributes("PROCLUS", proclus[0], classes)]
+    return "\n\n".join(
+        [
+            f"### {title}: {len(table)} rows, {table.shape[1]} attributes, {k} classes",
+            markdown_table(["Method", "Adjusted Rand index", "Error %", "Outliers %", "Clusters"], scores),
+            markdown_table(
+                ["Method", "Rows", "Commonest class", "Selected", f"The strongest {STRONGEST}"], attributes
+            ),
+        ]
+    )
+
+
+def _attributes(method: str, fitted: Harp | Proclus, classes: pd.Series) -> list[tuple[object, ...]]:
+    counts = Scores.of(fitted.labels_, classes).classes
+    assert counts is not None
+    return [
+        (
+            method,
+            row.sum(),
+            f"{row.idxmax()} ({row.max()})",
+            len(names),
+            ", ".join(map(str, names[:STRONGEST])),
+        )
+        for (_, row), names in zip(counts.drop(index=-1).iterrows(), fitted.selected_attributes_, strict=True)
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("yeast", nargs="?", type=Path, help="brown-selected.tab")
+    parser.add_argument("tissues", nargs="?", type=Path, help="tissue_gene_expression.csv")
+    arguments = parser.parse_args()
+    if arguments.yeast and not arguments.tissues:
+        parser.error("give both gene expression files, or neither")
+    if arguments.yeast:
+        sets = {"Yeast genes": read_yeast(arguments.yeast), "Human tissues": read_tissues(arguments.tissues)}
+        write_section(
+            "projected.md", "genes", "\n\n".join(gene_expression(name, *data) for name, data in sets.items())
+        )
+    table = side_by_side(compare())
+    write_section("projected.md", "review", markdown_table(list(table), table.to_numpy().tolist()))
+
+
+if __name__ == "__main__":
+    main()

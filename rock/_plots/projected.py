@@ -1,0 +1,134 @@
+"""Figures of projected results: relevance, a cluster's values, and the effect of noise."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from rock._analysis.projected_profiles import Distribution
+from rock._analysis.scores import cluster_label
+from rock._plots.results import MOST_CLUSTERS
+from rock._plots.style import (
+    GREY,
+    SHARE_SCALE,
+    class_colour,
+    cluster_colour,
+    cluster_ticks,
+    faded,
+    figure,
+    labelled_axis,
+    literal,
+)
+
+_PANELS_ACROSS = 3
+_PANEL_HEIGHT = 160
+
+
+def relevance_map(relevance: pd.DataFrame, selected: pd.DataFrame) -> go.Figure:
+    """Clusters by attributes, with a dot on those selected. Relevance below 0 is drawn as 0."""
+    relevance, selected = relevance.head(MOST_CLUSTERS), selected.head(MOST_CLUSTERS)
+    names = [cluster_label(number) for number in relevance.index]
+    return _heat_map(relevance, names, cluster_ticks(relevance.index), np.where(selected, "●", ""), "%{text}")
+
+
+def group_relevance(relevance: pd.DataFrame) -> go.Figure:
+    """Named groups by a few attributes, with the figures written in."""
+    names = [literal(name) for name in relevance.index]
+    return _heat_map(relevance, names, names, None, "%{z:.2f}")
+
+
+def _heat_map(
+    relevance: pd.DataFrame, names: list[str], ticks: list[str], marks: np.ndarray | None, template: str
+) -> go.Figure:
+    heat = go.Heatmap(
+        z=relevance.to_numpy(),
+        zmin=0,
+        zmax=1,
+        xgap=1,
+        ygap=1,
+        colorscale=SHARE_SCALE,
+        colorbar={"thickness": 8, "outlinewidth": 0, "tickvals": [0, 0.5, 1]},
+        text=marks,
+        texttemplate=template,
+        textfont={"size": 12},
+        customdata=[[f"{name}<br>{literal(attribute, 90)}" for attribute in relevance] for name in names],
+        hovertemplate="%{customdata}: relevance %{z:.2f}<extra></extra>",
+        hoverongaps=False,
+    )
+    labels = [literal(attribute, 24) for attribute in relevance]
+    longest = max(map(len, labels))
+    room = 5 * longest if longest * len(labels) > 80 else 0
+    axes = {"xaxis": labelled_axis(labels, side="top"), "yaxis": labelled_axis(ticks, autorange="reversed")}
+    return figure([heat], 60 + room + 32 * len(relevance), **axes)
+
+
+def value_panels(distributions: Sequence[Distribution], cluster: int) -> go.Figure:
+    """A small panel for each attribute: the cluster's values over those of all rows."""
+    down = -(-len(distributions) // _PANELS_ACROSS)
+    height = 50 + _PANEL_HEIGHT * down
+    margin = {"l": 8, "r": 8, "t": 56, "b": 8}
+    result = figure([], height, barmode="overlay", bargap=0.1, margin=margin)
+    titles = [literal(each.attribute, 28) for each in distributions]
+    result.set_subplots(down, _PANELS_ACROSS, subplot_titles=titles, vertical_spacing=76 / height)
+    series = {
+        "all rows": ("All rows", faded(GREY, 0.45), 1.0),
+        "cluster": (cluster_label(cluster), cluster_colour(cluster), 0.55),
+    }
+    for number, (_, numeric, shares) in enumerate(distributions):
+        panel = {"row": number // _PANELS_ACROSS + 1, "col": number % _PANELS_ACROSS + 1}
+        places = shares.index.to_numpy() if numeric else np.arange(len(shares))
+        step = places[1] - places[0]
+        texts = [f"about {value:.4g}" if numeric else literal(value, 90) for value in shares.index]
+        for column, (name, colour, width) in series.items():
+            result.add_bar(
+                x=places,
+                y=shares[column].to_numpy(),
+                width=0.9 * step * width,
+                name=name,
+                legendgroup=name,
+                showlegend=number == 0,
+                marker_color=colour,
+                customdata=texts,
+                hovertemplate="%{customdata}: %{y:.0%}",
+                **panel,
+            )
+        if not numeric:
+            result.update_xaxes(labelled_axis([literal(value, 12) for value in shares.index]), **panel)
+    result.update_layout(legend={"yref": "container", "y": 1, "yanchor": "top"})
+    return result.update_annotations(font_size=13).update_yaxes(tickformat=".0%", nticks=4, automargin=True)
+
+
+def noise_curves(scores: pd.DataFrame, dashed: Collection[str]) -> go.Figure:
+    """`scores` is from `noise_experiment`."""
+    lines = [
+        go.Scatter(
+            x=scores.index,
+            y=column,
+            name=title,
+            mode="lines+markers",
+            line={"color": class_colour((0, 2, 3, 5)[i % 4]), "dash": "dash" if title in dashed else "solid"},
+            hovertemplate="%{x} noise attributes: %{y:.2f}",
+        )
+        for i, (title, column) in enumerate(scores.items())
+    ]
+    xaxis = {"title": "Noise attributes added", "tickvals": list(scores.index), "automargin": True}
+    yaxis = {"title": "Adjusted Rand index", "range": [-0.05, 1.05], "automargin": True}
+    return figure(lines, 340, xaxis=xaxis, yaxis=yaxis)
+
+
+def attribute_pair(rows: pd.DataFrame, groups: np.ndarray, x: str, y: str) -> go.Figure:
+    """Two attributes on one fixed scale, so that a tight cloud looks tight."""
+    dots = [
+        go.Scatter(
+            x=rows[x][groups == number],
+            y=rows[y][groups == number],
+            name=name,
+            mode="markers",
+            marker={"color": class_colour(2 * number), "size": 5, "opacity": 0.8},
+            hoverinfo="skip",
+        )
+        for number, name in enumerate(["The other rows", "C1"])
+    ]
+    axis = {"range": [-1, 12], "automargin": True, "zeroline": False}
+    return figure(dots, 280, xaxis=axis | {"title": x}, yaxis=axis | {"title": y})

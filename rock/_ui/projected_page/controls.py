@@ -1,0 +1,141 @@
+"""The choice of a projected method, its parameters and what stands beside it."""
+
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from rock._analysis.choices import Request
+from rock._analysis.methods import METHODS
+from rock._analysis.projected_methods import PROJECTED_METHODS
+from rock._ui import state
+from rock._ui.projected_page.fields import Field, fields_of
+from rock._ui.widgets import bound
+
+TRADITIONAL = "traditional"
+
+_FIRST = {"harp": "HARP", "proclus": "PROCLUS"}
+_OTHER = "other"
+_OTHERS = {each.name: each.title for each in PROJECTED_METHODS if each.name not in (*_FIRST, TRADITIONAL)}
+_BESIDE = {TRADITIONAL: METHODS[TRADITIONAL].title, state.ROCK: "ROCK"}
+_IN_VIEW = "n_dims"
+
+
+@dataclass
+class Selection:
+    """A visitor's choices. `changed` holds each method's parameters, for the data of `digest`."""
+
+    method: str = "harp"
+    other: str = "clique"
+    beside: str = TRADITIONAL
+    digest: str = ""
+    changed: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        return self.changed.setdefault(self.method, {})
+
+    def request(self) -> Request:
+        return self.method, {"n_clusters": n_clusters()} | self.parameters
+
+
+def selection() -> Selection:
+    chosen, digest = st.session_state.setdefault("projected", Selection()), state.session().dataset.digest
+    if chosen.digest != digest:
+        chosen.digest, chosen.changed = digest, {}
+    return chosen
+
+
+def n_clusters() -> int:
+    """One k serves every page."""
+    now = state.session()
+    found = now.shown[state.ROCK].n_clusters if state.ROCK in now.shown else 0
+    return min(now.choices.n_clusters or found or 2, len(now.dataset))
+
+
+def open_example() -> None:
+    state.open_data(*state.bundled_source("mix2"))
+
+
+def draw() -> None:
+    chosen = selection()
+    defaults = METHODS[chosen.method].defaults()
+    fields = fields_of(chosen.method, list(defaults))
+    with st.container(border=True, gap="small"):
+        with st.container(horizontal=True, vertical_alignment="bottom", gap="small"):
+            _method(chosen)
+            _k()
+            if _IN_VIEW in fields:
+                _parameter(chosen, _IN_VIEW, fields.pop(_IN_VIEW), defaults, width=180)
+            options = {"options": list(_BESIDE), "format_func": _BESIDE.get, "width": 195}
+            bound(
+                st.selectbox,
+                "Beside",
+                "projected-beside",
+                chosen.beside,
+                partial(setattr, chosen, "beside"),
+                **options,
+            )
+            with st.popover("More settings"):
+                _more(chosen, fields, defaults)
+        st.caption(METHODS[chosen.method].summary)
+
+
+def _method(chosen: Selection) -> None:
+    def pick(name: str) -> None:
+        chosen.method = chosen.other if name == _OTHER else name
+        if chosen.method in _OTHERS:
+            chosen.other = chosen.method
+
+    titles = _FIRST | {_OTHER: "Others"}
+    current = chosen.method if chosen.method in _FIRST else _OTHER
+    options = {"options": list(titles), "format_func": titles.get, "required": True}
+    bound(st.segmented_control, "Method", "projected-method", current, pick, **options)
+    if current == _OTHER:
+        options = {"options": list(_OTHERS), "format_func": _OTHERS.get, "width": 175}
+        bound(st.selectbox, "Which other", "projected-other", chosen.method, pick, **options)
+
+
+def _k() -> None:
+    bound(
+        st.number_input,
+        "k",
+        "projected-k",
+        n_clusters(),
+        lambda k: state.choose(n_clusters=k),
+        min_value=1,
+        max_value=len(state.session().dataset),
+        step=1,
+        width=122,
+        help="The number of clusters to look for.",
+    )
+
+
+def _more(chosen: Selection, fields: dict[str, Field], defaults: dict[str, Any]) -> None:
+    def lift_limit(lifted: bool) -> None:
+        chosen.parameters.pop("n_clusters", None)
+        chosen.parameters.update({"n_clusters": None} if lifted else {})
+
+    if defaults["n_clusters"] is None:
+        lifted = "n_clusters" in chosen.parameters
+        bound(st.toggle, "Go on past k clusters", f"{chosen.method}-unlimited", lifted, lift_limit)
+    columns = st.columns(2)
+    for position, (name, control) in enumerate(fields.items()):
+        with columns[position % 2]:
+            _parameter(chosen, name, control, defaults)
+    st.button("Back to the defaults", on_click=chosen.parameters.clear, disabled=not chosen.parameters)
+
+
+def _parameter(chosen: Selection, name: str, control: Field, defaults: dict[str, Any], **layout: Any) -> None:
+    parameters = chosen.parameters
+
+    def change(value: Any) -> None:
+        parameters[name] = value
+        if value == defaults[name]:
+            del parameters[name]
+
+    current = parameters.get(name, defaults[name])
+    bound(
+        control.widget, control.label, f"{chosen.method}-{name}", current, change, **control.options, **layout
+    )

@@ -1,0 +1,86 @@
+"""The two long experiments: adding noise attributes, and the review's comparison."""
+
+from collections.abc import Callable
+
+import pandas as pd
+import streamlit as st
+
+from rock._analysis import review
+from rock._analysis.methods import METHODS
+from rock._analysis.review_noise import ALL_ATTRIBUTE_PAIR, MOST_ROWS, noise_experiment
+from rock._plots import projected as plots
+from rock._ui import state
+from rock._ui.projected_page.controls import n_clusters
+from rock._ui.widgets import chart
+from rock._ui.working import attempt
+
+
+def noise() -> None:
+    dataset, k = state.session().dataset, n_clusters()
+    st.markdown(
+        "Random attributes say nothing about the clusters, but a method that weighs every attribute alike "
+        "cannot ignore them. Add some to the current data, and see which methods hold."
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        most = st.slider(
+            "Noise attributes", 20, 400, 100, 20, key="noise-count", persist_state="session", width=360
+        )
+        pressed = st.button("Add noise and compare", type="primary")
+    scores = _on_demand(
+        "noise", (dataset.digest, k, most), pressed, lambda: noise_experiment(dataset, k, most)
+    )
+    if scores is None:
+        return
+    chart(plots.noise_curves(scores, [METHODS[name].title for name in ALL_ATTRIBUTE_PAIR]), "noise-curves")
+    against = "each method's own result without noise" if dataset.classes is None else "the classes"
+    sample = f", on a sample of {MOST_ROWS} rows" * (len(dataset) > MOST_ROWS)
+    st.caption(
+        f"Agreement with {against}, for k = {k}{sample}. The dashed methods use every attribute. "
+        "PROCLUS looks for half as many attributes per cluster as the data had before the noise."
+    )
+    st.dataframe(scores.rename_axis("Noise attributes").style.format("{:.2f}"))
+
+
+def comparison() -> None:
+    st.markdown(
+        "Yip, Cheung and Ng compared these methods in *A Review on Projected Clustering Algorithms* "
+        "(Table 4), on six generated sets of 500 rows, 5 classes and 20 attributes. A class is tight on "
+        "about 12 attributes in the sets numbered 1, and about 7 in those numbered 2."
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        runs = st.number_input(
+            "Runs of each method",
+            1,
+            100,
+            review.RUNS,
+            key="review-runs",
+            persist_state="session",
+            width=190,
+            help=f"The review made {review.RUNS}, and half as many of FastDOC. Fewer are quicker.",
+        )
+        pressed = st.button("Run the comparison", type="primary")
+    table = _on_demand("review", runs, pressed, lambda: review.side_by_side(review.compare(runs)))
+    if table is None:
+        return
+    st.caption(
+        "Each cell is error % / outlier %, and 0 / 5 is perfect. The best score is the method's own, "
+        "which does not see the classes. Five clusters were found unless a count is given."
+    )
+    st.table(table, hide_index=True, border="horizontal")
+    st.info(review.CAVEAT, icon=":material/info:")
+
+
+def _on_demand(
+    key: str, request: object, pressed: bool, work: Callable[[], pd.DataFrame]
+) -> pd.DataFrame | None:
+    """The result for `request`, once its button has been pressed. The last one outlasts a change of page."""
+    if pressed:
+        st.session_state[f"{key} asked"] = request
+        st.session_state.get("stopped", {}).pop(key, None)
+    done_for, result = st.session_state.get(f"{key} done", (None, None))
+    if done_for == request:
+        return result
+    if st.session_state.get(f"{key} asked") != request or (result := attempt(key, request, work)) is None:
+        return None
+    st.session_state[f"{key} done"] = request, result
+    return result

@@ -1,0 +1,113 @@
+"""A projected result: its attributes first, then the same tables as for any other method."""
+
+import streamlit as st
+
+from rock._analysis import projected_profiles as profiles
+from rock._analysis.run import Run
+from rock._analysis.scores import cluster_label
+from rock._plots import projected as plots
+from rock._plots.results import MOST_CLUSTERS
+from rock._ui import results, state
+from rock._ui.projected_page import controls
+from rock._ui.text import counted
+from rock._ui.widgets import chart
+
+PROJECTED = "projected"
+
+_MOST_ATTRIBUTES = 40
+_MOST_PANELS = 9
+_MOST_RULES = 100
+
+
+def draw() -> None:
+    controls.draw()
+    chosen = controls.selection()
+    if not (run := state.result(PROJECTED, chosen.request)):
+        return
+    if run.n_clusters:
+        _relevance(run)
+    runs = {PROJECTED: run}
+    if beside := _beside(chosen.beside):
+        runs[chosen.beside] = beside
+    _side_by_side(runs)
+    if run.n_clusters:
+        _rules(run)
+        _values(run)
+    results.sizes(list(runs.values()), PROJECTED)
+    if beside:
+        results.flow(run, beside, PROJECTED)
+
+
+def _beside(kind: str) -> Run | None:
+    if kind == state.ROCK:
+        return state.rock_run()
+    return state.result(kind, lambda: (kind, {"n_clusters": controls.n_clusters()}))
+
+
+def _relevance(run: Run) -> None:
+    st.subheader(f"The attributes that {run.title} selected", anchor=False)
+    relevance, selected = profiles.relevance_map(run, _MOST_ATTRIBUTES)
+    n_attributes = run.estimator.relevance_.shape[1]
+    st.caption(
+        "A dot marks a selected attribute. The colour is relevance: 1 if the cluster's rows all agree, "
+        "0 if they vary as much as all rows do."
+        + f" Showing the strongest {_MOST_ATTRIBUTES} of {n_attributes:,} attributes."
+        * (n_attributes > _MOST_ATTRIBUTES)
+        + f" Showing the {MOST_CLUSTERS} largest clusters." * (run.n_clusters > MOST_CLUSTERS)
+    )
+    chart(plots.relevance_map(relevance, selected), "projected-relevance")
+    with st.expander("As a list"):
+        st.dataframe(profiles.selected_attributes(run), hide_index=True)
+
+
+def _side_by_side(runs: dict[str, Run]) -> None:
+    for column, (kind, run) in zip(st.columns(len(runs), border=True), runs.items(), strict=True):
+        with column, st.container(key=f"result-{kind}"):
+            results.summary(run)
+            results.purity_table(run.scores)
+            if run.sample_note:
+                st.caption(f":material/casino: {run.sample_note}")
+            if getattr(run.estimator, "trials_needed_", 0) > getattr(run.estimator, "max_iter", 0):
+                st.caption(
+                    f"It made up to {run.estimator.max_iter:,} trials for each pivot. "
+                    f"DOC's guarantee of success needs {run.estimator.trials_needed_:,.0f}."
+                )
+            label = "Describe and export these clusters"
+            if st.button(label, key=f"explain-{kind}", type="tertiary", icon=":material/arrow_forward:"):
+                state.explain(kind)
+
+
+def _rules(run: Run) -> None:
+    if (rules := profiles.rules(run, _MOST_RULES)) is None:
+        return
+    st.subheader("Rules", anchor=False)
+    st.caption(
+        f"Showing {len(rules):,} of {counted(len(run.estimator.subspace_clusters_), 'dense region')}. "
+        "They overlap, and a row that matches several goes to the one that is densest against chance."
+    )
+    st.dataframe(rules, hide_index=True, height=min(36 * len(rules) + 38, 320))
+
+
+def _values(run: Run) -> None:
+    st.subheader("One cluster against all rows", anchor=False)
+    cluster = st.selectbox(
+        "Cluster",
+        range(run.n_clusters),
+        format_func=cluster_label,
+        key="projected-cluster",
+        width=240,
+        label_visibility="collapsed",
+    )
+    chart(plots.value_panels(profiles.distributions(run, cluster, _MOST_PANELS), cluster), "projected-values")
+    n_selected = len(run.estimator.selected_attributes_[cluster])
+    st.caption(
+        f"Above are the strongest {_MOST_PANELS} of its {n_selected:,} attributes. "
+        * (n_selected > _MOST_PANELS)
+        + "For a number, the table gives the median and the middle 80%. The shift is how far the cluster "
+        "lies from all rows, in standard deviations: it can be tight on an attribute without standing out."
+    )
+    columns = {
+        "Relevance": st.column_config.NumberColumn(format="%.2f"),
+        "Shift": st.column_config.NumberColumn(format="%.2f"),
+    }
+    st.dataframe(profiles.profile(run, cluster), hide_index=True, column_config=columns)
