@@ -1,3 +1,44 @@
-from rock._ui import shell
+"""How the file was read, with every choice open to correction."""
+
+import streamlit as st
+
+from rock._ui import shell, state
+from rock._ui.data_page import applying, columns, missing, other_files, overview
+from rock._ui.data_page.file_options import FileOptions
 
 shell.guard()
+
+with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
+    st.title("Data", anchor=False)
+    other_files.paste()
+    applying.show_problem()
+
+now = state.session()
+if refusal := now.refusal:
+    seen = overview.refused(refusal)
+    FileOptions(refusal.source, refusal.settings, seen.sheets, seen.names).draw()
+    with st.expander("Saved settings", icon=":material/save:"):
+        other_files.saved_settings(refusal.source, None)
+    st.stop()
+
+dataset = now.dataset
+overview.reading(dataset)
+with st.expander("Change how the file is read", icon=":material/tune:"):
+    names = [column.name for column in dataset.columns]
+    FileOptions(now.source, dataset.settings, dataset.sheets, names).draw()
+with st.container():
+    overview.preview(dataset)
+with st.container():
+    if dataset.columns:
+        columns.table(dataset)
+with st.expander("Roles, bins and spellings", icon=":material/view_column:"):
+    if dataset.columns:
+        columns.one_column(dataset)
+        st.caption("For all columns")
+    columns.all_columns(dataset.settings)
+with st.expander("Missing cells", icon=":material/question_mark:"):
+    missing.draw(dataset)
+with st.expander("Classes from a second file", icon=":material/label:"):
+    other_files.classes(dataset)
+with st.expander("Saved settings", icon=":material/save:"):
+    other_files.saved_settings(now.source, dataset.settings)

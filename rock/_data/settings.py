@@ -102,7 +102,8 @@ class Settings:
     columns : choices for single columns, as in ``{"age": {"bins": 3}, "zip": "category"}``.
     spellings : the spelling that each item of a basket is merged into. The reader fills this in.
     complete : `columns` lists every column, so any other is left out. The reader fills this in.
-    assumed : the choices about storage that the reader made, and checks again on another file.
+    assumed : the choices that the reader made. Those about storage are checked again on another file.
+    origin : a digest of the file for which it made them.
 
     Examples
     --------
@@ -136,6 +137,7 @@ class Settings:
     spellings: tuple[str, ...] | None = None
     complete: bool = False
     assumed: tuple[str, ...] = ()
+    origin: str | None = None
 
     def __post_init__(self) -> None:
         _check_given(self, _SETTINGS_CHECKS)
@@ -150,10 +152,15 @@ class Settings:
         new = replace(self, **choices)
         differing = {name for name in choices if getattr(new, name) != getattr(self, name)}
         columns = new.columns
-        if self.complete and "layout" in differing:
+        if self.complete and differing & {"layout", "series_in"}:
             columns, new = (), replace(new, complete=False, spellings=None)
         if self.complete and differing & {"bins", "binning"}:
             columns = tuple(replace(column, edges=None) for column in columns)
+        if self.complete and "presence_only" in differing:
+            old, role = (CATEGORY, ITEM) if new.presence_only else (ITEM, CATEGORY)
+            columns = tuple(replace(c, role=role, spellings=None) if c.role == old else c for c in columns)
+        if differing & {*STORAGE, "layout"} and "origin" not in choices:
+            new = replace(new, origin=None)
         if "keep_case" in differing:
             columns = tuple(replace(column, spellings=None) for column in columns)
             new = replace(new, spellings=None)
@@ -201,7 +208,7 @@ def overlay(old: Column, new: Column) -> Column:
     choices = _without_defaults(new)
     del choices["name"]
     if new.role not in (None, old.role):
-        choices = {"reason": "", "spellings": None} | choices
+        choices = {"reason": "", "spellings": None, "edges": None} | choices
     if new.bins or new.binning:
         choices = {"edges": None} | choices
     if new.keep_case is not None or new.separator:
@@ -351,4 +358,5 @@ _SETTINGS_CHECKS = _SHARED_CHECKS | {
     "columns": _columns,
     "complete": check_switch,
     "assumed": _texts,
+    "origin": _text,
 }

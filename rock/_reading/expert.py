@@ -18,6 +18,11 @@ def read_expert_tables(source: Source, *, name: str | None = None) -> dict[str, 
     while lines:
         attribute, *values = lines[0]
         body, lines = lines[1 : len(values) + 1], lines[len(values) + 1 :]
+        if tables and not body:
+            raise RockError(
+                f"The expert's table for {list(tables)[-1]!r} is not square: "
+                f"{attribute!r} needs both a row and a column."
+            )
         if not attribute or not values or attribute in tables:
             raise RockError(
                 f"A table of the expert's file begins with {attribute!r}. Each needs a different column's "
@@ -26,7 +31,7 @@ def read_expert_tables(source: Source, *, name: str | None = None) -> dict[str, 
         if wrong := next((line for line in body if len(line) != len(values) + 1), None):
             raise RockError(
                 f"The expert's table for {attribute!r} is not square: row {wrong[0]!r} has "
-                f"{len(wrong) - 1} cells for {len(values)} values. Fill every cell."
+                f"{len(wrong) - 1} cell{'s' * (len(wrong) != 2)} for {len(values)} values. Fill every cell."
             )
         cells = [[cell.replace(",", ".") for cell in line[1:]] for line in body]
         tables[attribute] = pd.DataFrame(cells, index=[line[0] for line in body], columns=values)

@@ -32,6 +32,9 @@ def votes_on_first(grid: Grid) -> Votes:
     """A name is a text that its column does not hold, where a new text would be a surprise."""
     lexicon, first, body = grid.lexicon, grid.words_of(0)[:_JUDGED_COLUMNS], grid.between(1)
     block = lexicon.word_of[body.sample().block(len(first))]
+    copies = (block == first).all(axis=1)
+    # Files that were joined end to end repeat their header now and then.
+    block = block[~copies] if copies.sum() < 0.15 * len(block) else block
     is_marker = lexicon.among(["", *DEFAULT_MISSING])
     names, data, chance = 0, 0, 1.0
     for word, column in zip(first, block.T, strict=True):
@@ -56,10 +59,16 @@ def votes_on_first(grid: Grid) -> Votes:
     return Votes(names, data, chance)
 
 
+def new_share(grid: Grid) -> float:
+    """Of the first line's texts, the share that no other line holds."""
+    words, times = np.unique(grid.words_of(0)[grid.words_of(0) > 0], return_counts=True)
+    return float(np.mean(grid.uses[words] == times))
+
+
 def has_header(grid: Grid) -> bool | None:
     """For a file with columns; None if nothing speaks either way."""
     votes, texts = votes_on_first(grid), grid.texts_of(0)
-    if votes.names > votes.data or (_counts_up(texts) and not _counts_up_too(grid)):
+    if votes.names > votes.data or (_counts_up(texts) and new_share(grid) > 0):
         return True
     filled = [text for text in texts if text]
     numeric = grid.lexicon.numeric[grid.words_of(0)].any()
@@ -71,7 +80,7 @@ def header_depth(grid: Grid) -> int:
     for depth in range(1, min(MOST_HEADER_ROWS, len(grid) - 1)):
         votes = votes_on_first(grid.between(depth))
         under_gaps = grid.filled[depth - 1] < grid.reach[depth] and grid.words_of(depth)[0] == 0
-        sure = votes.chance < (0.05 if under_gaps else 1e-3) and votes.names >= 2
+        sure = votes.chance < 0.1 if under_gaps else votes.chance < 1e-3 and votes.names >= 2
         if (not sure or votes.data > votes.names / 8) and not _holds_units(grid.between(depth)):
             return depth
     return min(MOST_HEADER_ROWS, max(1, len(grid) - 1))
@@ -151,9 +160,3 @@ def _counts_up(texts: Sequence[str], least: int = 3) -> bool:
         {1},
         {-1} if int(numbered[0][2]) > 1900 else {1},
     )
-
-
-def _counts_up_too(grid: Grid) -> bool:
-    """Whether ``1, 2, 3`` could as well be answers, because the lines below hold all of those values."""
-    words = grid.words_of(0)[grid.words_of(0) > 0]
-    return bool((grid.uses[words] > 1).all()) and votes_on_first(grid).names == 0

@@ -89,15 +89,20 @@ def read(
         raise RockError(
             f"settings must be a rock.Settings, not {type(settings).__name__}. See Settings.from_json."
         )
-    settings = (settings or Settings()).changed(**choices)
+    settings = given = (settings or Settings()).changed(**choices)
     data, name = load(source, name)
     digest = hashlib.sha256(data)
+    origin = digest.hexdigest()[:16]
+    # What was assumed of this very file still holds.
+    trusted = settings.assumed if settings.origin == origin else ()
+    settings = replace(settings, assumed=()) if trusted else settings
     parsed = formats.parse(data, settings)
     del data
     settled = settle(parsed, settings, classes_elsewhere=classes is not None)
-    dataset = build(settled.lines, settled.settings, name=name)
+    settings = replace(settled.settings, origin=origin, assumed=trusted or settled.settings.assumed)
+    dataset = build(settled.lines, settings, name=name)
     notes = [*settled.notes, *_missing_notes(dataset, settled.lines), *dataset.notes]
-    if not dataset.items.matrix.nnz and not settings.complete:
+    if not dataset.items.matrix.nnz and not given.complete:
         raise RockError(
             "No row has any item: every cell in use is missing or absent. Check the missing markers "
             "(--missing), the layout (--layout) and the columns that are left out."
@@ -112,7 +117,7 @@ def read(
 
 def settle(parsed: Parsed, settings: Settings, *, classes_elsewhere: bool = False) -> Settled:
     """Make every choice that is still open, from a whole file or from its first lines."""
-    notes = list(parsed.notes)
+    notes, recognised = list(parsed.notes), ("layout",) if settings.stated("layout") is None else ()
     lines, settings = tidy(parsed, settings, notes)
     if classes_elsewhere and settings.class_column is not None:
         own = (
@@ -123,7 +128,8 @@ def settle(parsed: Parsed, settings: Settings, *, classes_elsewhere: bool = Fals
             settings = replace(settings, class_column=None, classes_column=settings.class_column)
     layout = settings.layout or layouts.recognise(lines, settings)
     settings = layouts.BY_NAME[layout].settle(lines, settings, notes)
-    return Settled(lines, replace(settings, layout=layout, complete=True), tuple(notes))
+    settings = replace(settings, layout=layout, complete=True, assumed=settings.assumed + recognised)
+    return Settled(lines, settings, tuple(notes))
 
 
 def build(lines: Lines, settings: Settings, *, name: str = "data") -> Dataset:

@@ -94,7 +94,7 @@ def _by_values(name: str, values: Values, lines: Lines) -> Column:
     if values.dated_share > 0.9 and (distinct > MOST_CODES or distinct == filled > 2):
         return Column(name, LEFT_OUT, TIMESTAMP)
     if values.numeric_share < 1 and (mark := splitting.multi_select_mark(values)):
-        return Column(name, MULTI_SELECT, f"several answers in a cell, between “{mark}”", separator=mark)
+        return Column(name, MULTI_SELECT, f"several answers, with “{mark}”", separator=mark)
     if _is_measurement(values) and not _CODE_NAME.search(name):
         others = filled - int(values.counts[~np.isnan(values.numbers)].sum())
         return Column(name, NUMBER, f"cells that are no number keep their text: {others:,}" if others else "")

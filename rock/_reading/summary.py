@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from rock._data.dataset import Dataset
 from rock._data.settings import SEPARATORS
@@ -45,7 +46,26 @@ def commonest_items(dataset: Dataset, most: int) -> list[tuple[str, int]]:
 
 
 def shares(distribution: Sequence[tuple[str, int]], total: int) -> str:
-    return ", ".join(f"{shortened(value, 28)} {_percent(count / total)}" for value, count in distribution)
+    return ", ".join(f"{shortened(value, 28)} ({_percent(count / total)})" for value, count in distribution)
+
+
+def column_table(dataset: Dataset) -> pd.DataFrame:
+    """One line for each column, by its full name, with the counts of its commonest values as a list."""
+    total = cells_per_column(dataset)
+    lines = [
+        (
+            shortened(c.name, 44),
+            c.role,
+            c.distinct,
+            c.missing,
+            [n for _, n in c.distribution],
+            shares(c.distribution[:4], total),
+            c.reason,
+        )
+        for c in dataset.columns
+    ]
+    headings = ["Column", "Role", "Distinct", "Missing", "Spread", "Values", "Why"]
+    return pd.DataFrame(lines, index=[column.name for column in dataset.columns], columns=headings)
 
 
 def cells_per_column(dataset: Dataset) -> int:

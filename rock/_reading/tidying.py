@@ -105,17 +105,24 @@ def _are_baskets(grid: Grid, settings: Settings) -> bool:
         return False
     if header.names_items(grid.texts_of(0)) or grid.reach[0] < np.quantile(grid.reach, 0.9):
         return True
+    if len(grid) > 20 and grid.reach[0] > 2 * grid.reach[1:].max():
+        return True
     # Some programs drop the empty cells at the end of a line, which makes a table ragged.
     own_values = shape.wander < 0.1 and grid.uses[1:].max() > 1
     if own_values or shape.repeats > 0.5 or shape.level >= 0.9:
-        return not (settings.stated("header") or header.has_header(grid) or (own_values and len(grid) > 20))
+        named_columns = settings.stated("header") or (
+            header.new_share(grid) > 0.5 and header.has_header(grid)
+        )
+        return not (
+            named_columns or (own_values and len(grid) > 20 and grid.reach[0] <= grid.reach[1:].max())
+        )
     return True
 
 
 def _known_header(grid: Grid, settings: Settings) -> int | None:
     """The line that holds the names which complete settings expect."""
     known = {name.split(header.JOINER)[0].casefold() for name in known_names(settings)}
-    if known and settings.stated("header") is not False:
+    if known and settings.header is not False:
         for line in range(min(len(grid), margins.MOST_TITLE_LINES)):
             texts = {" ".join(text.split()).casefold() for text in grid.texts_of(line) if text}
             is_title = len(texts) == 1 and grid.reach[line] < np.median(grid.reach[line:])

@@ -178,8 +178,8 @@ def test_small_files_are_recognised(data, separator, layout, rows):
 
 
 def test_another_encoding_is_the_users_choice():
-    data = "цвет,b\nда,x\nнет,y\nда,y\n".encode("cp1251")
-    assert "цвет = да" in item_sets(read(data, encoding="cp1251"))[0]
+    data = "цвет,b\nшип,x\nлиц,y\nшип,y\n".encode("cp1251")
+    assert "цвет = шип" in item_sets(read(data, encoding="cp1251"))[0]
     with pytest.raises(RockError, match="Line 1 is not utf-8"):
         read(data, encoding="utf-8")
     with pytest.raises(RockError, match="no encoding called"):

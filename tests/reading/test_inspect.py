@@ -55,7 +55,8 @@ def test_saved_settings_apply_and_options_win(run, tmp_path):
 
 
 def test_options_become_settings():
-    words = "f --no-header --separator tab --missing x --missing y --role a=b=held-back --keep-case-in c --split d=/"
+    words = "f --no-header --separator tab --missing x --missing y"
+    words += " --role a=b=held-back --keep-case-in c --split d=/"
     assert settings_from(arguments(*words.split())) == Settings(
         header=False,
         separator="\t",

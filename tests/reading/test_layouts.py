@@ -34,8 +34,7 @@ def test_repeats_and_spellings_in_baskets_are_told():
 
 
 def test_one_very_long_basket_pads_nothing():
-    lines = [[f"i{n}" for n in range(120_000)], *([f"i{n}", "i0"][: 1 + n % 2] for n in range(1, 5_000))]
-    dataset = read(csv(lines), header=False)
+    dataset = read(csv([range(120_000), *([n, 0][: 1 + n % 2] for n in range(1, 5_000))]))
     assert (len(dataset), len(dataset.items.vocabulary), dataset.original.shape[1]) == (5_000, 120_000, 1)
 
 

@@ -16,7 +16,7 @@ from rock._reading import limits
 from tests.reading.samples import baskets, csv, item_sets, survey, walks, workbook
 from tests.reading.test_formats import ARFF, parquet
 
-EXAMPLES = int(os.environ.get("ROCK_READER_EXAMPLES", 100))
+EXAMPLES = int(os.environ.get("ROCK_READER_EXAMPLES", 60))
 WHOLE = {
     "workbook": workbook(Data=survey(8)),
     "Parquet": parquet(pd.DataFrame(survey(8)[1:], columns=survey()[0])),

@@ -20,10 +20,9 @@ def find_separator(text: str, earlier: str | None = None) -> str:
     lines = [line for line in lines if not line.startswith("# ")] or lines
     scores = {mark: _score(lines, mark) for mark in _CANDIDATES}
     best = max(scores, key=scores.__getitem__)
-    if earlier == " ":
-        return best if scores[best] > _score(lines, earlier) else earlier
     if earlier:
-        return best if scores[best] > _score(lines, earlier) + 0.5 else earlier
+        # An item with a comma in it splits a line or two; a file saved otherwise has most lines split.
+        return best if scores[best] > max(0.5, _score(lines, earlier)) else earlier
     if _numbers_between_spaces(lines) or (scores[best] < 0.1 and _words_between_spaces(lines)):
         return best if best == "\t" and scores[best] >= 0.1 else " "
     return best if scores[best] >= 0.02 else ","

@@ -1,5 +1,6 @@
 """Bytes to text with one kind of line end."""
 
+import logging
 import re
 
 from bs4 import UnicodeDammit
@@ -10,14 +11,18 @@ _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 _DOCUMENT = re.compile(r'(?i)\s*(%PDF-|<!doctype html|<html|<\?xml|\{\\rtf|(\[\s*)?\{\s*"[^"\n]*"\s*:)')
 _FORMATS = "delimited text, Excel, Parquet, SPSS, ARFF or Orange .tab"
 
+# Its warning about undecodable bytes would be printed beside our own message.
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
+
 
 def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
     """The text, and the encoding that gave it."""
     if encoding is None:
         decoded = UnicodeDammit(data, user_encodings=["utf-8", "cp1252"])
         text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
+        garbled = decoded.contains_replacement_characters
     else:
-        text = _decode_as(data, encoding)
+        text, garbled = _decode_as(data, encoding), False
     if len(_CONTROL.findall(text[:2_000])) > len(text[:2_000]) // 40 + 1:
         raise RockError(
             f"This is a binary file of a kind that cannot be read. Save it as {_FORMATS}. "
@@ -25,6 +30,8 @@ def decode(data: bytes, encoding: str | None) -> tuple[str, str]:
         )
     if _DOCUMENT.match(text[:2_000]):
         raise RockError(f"This is a document, a web page or JSON, not rows of data. Save it as {_FORMATS}.")
+    if garbled:
+        raise RockError("The text is not UTF-8, UTF-16 or Windows-1252. Name its encoding (--encoding).")
     return text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n"), encoding
 
 

@@ -29,12 +29,7 @@ def fits(lines: Lines, settings: Settings) -> bool:
 def settle(lines: Lines, settings: Settings, notes: list[str]) -> Settings:
     """An unnamed layout was recognised, not asked for; then zeros count unless ones are rare."""
     if settings.complete:
-        role = ITEM if settings.presence_only else CATEGORY
-        stale = settings.presence_only != any(column.role == ITEM for column in settings.columns)
-        columns = [
-            replace(c, role=role) if stale and c.role in (ITEM, CATEGORY) else c for c in settings.columns
-        ]
-        return table.settle(lines, replace(settings, columns=tuple(columns)), notes)
+        return table.settle(lines, settings, notes)
     names = free_columns(lines, settings)
     items = [name for name in names if _is_item(name, lines, counts_too=settings.layout is not None)]
     presence_only = settings.presence_only

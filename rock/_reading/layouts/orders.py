@@ -142,7 +142,7 @@ def _order_and_item(lines: Lines, settings: Settings) -> tuple[str, str]:
     if order is None or item is None or order == item:
         raise RockError(
             "Order lines need one column for the order and another for the item, and it is not plain which. "
-            f"Name them (--order-column and --item-column) among {named(lines.names, 12)}."
+            f"Name them (--order-column and --item-column) among {named(lines.names, 6)}."
         )
     return order, item
 

@@ -115,6 +115,4 @@ def likely_direction(lines: Lines, settings: Settings) -> str:
     smoother, rougher = sorted(roughness, key=roughness.__getitem__)
     if roughness[smoother] < 0.7 * roughness[rougher]:
         return smoother
-    raise RockError(
-        "It is not plain whether each column or each row is a series. Say which (--series-in columns or rows)."
-    )
+    raise RockError("It is not plain whether each column or each row is a series. Say which (--series-in).")

@@ -1,0 +1,213 @@
+"""Each column's role and values, and the choices for one column."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from rock._data.dataset import ColumnReport, Dataset
+from rock._data.settings import (
+    BINNINGS,
+    CLASS,
+    HELD_BACK,
+    LEFT_OUT,
+    MOST_BINS,
+    MULTI_SELECT,
+    ROLES,
+    Column,
+    Settings,
+)
+from rock._reading import editing, summary
+from rock._reading.roles import keeps_case
+from rock._ui.data_page.applying import edit
+from rock._ui.text import counted
+from rock._ui.widgets import bound
+
+_ROLES = (*ROLES[:-2], CLASS, *ROLES[-2:])
+_ROLES_ASIDE = (CLASS, HELD_BACK, LEFT_OUT)
+_SEARCH_FROM = 25
+_SHOWN_LINES, _LINE_HEIGHT = 12, 35
+_BINNINGS = dict(zip(BINNINGS, ("Equal counts", "Equal widths"), strict=True))
+_ROLE_HELP = """
+- **category**: each value is an item.
+- **number**: cut into bins.
+- **multi-select**: several answers in a cell, each an item.
+- **sequence**: one attribute for each position.
+- **item**: the column itself is an item, held by the rows with a 1 or a tick.
+- **class**: held back, to score the clusters.
+- **held back**: only describes the clusters.
+- **left out**: not used.
+"""
+
+
+def table(dataset: Dataset) -> None:
+    """One grid for all columns, as a widget for each would take seconds with a thousand."""
+    st.subheader("Columns", anchor=False)
+    lines = summary.column_table(dataset)
+    editable = dataset.layout in ("table", "matrix")
+    search = ""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if len(lines) >= _SEARCH_FROM:
+            search = st.text_input(
+                "Find columns",
+                key="column-search",
+                placeholder="Find columns",
+                label_visibility="collapsed",
+                width=240,
+            )
+            lines = lines[lines.index.str.contains(search, case=False, regex=False)]
+        if editable and search and len(lines):
+            _role_for_all(list(lines.index))
+        roles = ", ".join(f"{role} {count:,}" for role, count in lines["Role"].value_counts().items())
+        hint = " Double-click a role to change it." if editable else ""
+        st.caption(
+            f"{counted(len(lines), 'column')}: {roles}.{hint}" if len(lines) else "No name holds that text."
+        )
+    if len(lines):
+        _grid(lines, f"roles-{dataset.digest}-{hash(search)}", editable)
+
+
+def _grid(lines: pd.DataFrame, key: str, editable: bool) -> None:
+    def edited() -> None:
+        changes = st.session_state[key]["edited_rows"].items()
+        edit(
+            editing.with_roles,
+            {lines.index[int(i)]: cells["Role"] for i, cells in changes if cells.get("Role")},
+        )
+
+    config = st.column_config
+    role = config.SelectboxColumn(options=_ROLES, required=True, help=_ROLE_HELP, width=110)
+    with st.container(key="roles"):
+        st.data_editor(
+            (lines if lines["Why"].any() else lines.drop(columns="Why")).reset_index(drop=True),
+            key=key,
+            on_change=edited,
+            hide_index=True,
+            height=(min(len(lines), _SHOWN_LINES) + 1) * _LINE_HEIGHT + 3,
+            row_height=_LINE_HEIGHT,
+            disabled=[name for name in lines if name != "Role" or not editable],
+            column_order=["Column", "Role", "Why", "Distinct", "Missing", "Spread", "Values"],
+            column_config={
+                "Column": config.TextColumn(width=280 if lines["Column"].str.len().max() > 24 else 170),
+                "Role": role if editable else config.TextColumn(width=110),
+                "Distinct": config.NumberColumn(format="localized", width=70),
+                "Missing": config.NumberColumn(format="localized", width=70),
+                "Spread": config.BarChartColumn(y_min=0, width=80, color="blue"),
+            },
+        )
+
+
+def _role_for_all(names: Sequence[str]) -> None:
+    def chosen() -> None:
+        role, st.session_state["role-for-all"] = st.session_state["role-for-all"], None
+        if role:
+            edit(editing.with_roles, dict.fromkeys(names, role))
+
+    label = f"Give {'it' if len(names) == 1 else f'all {len(names):,}'} a role"
+    st.selectbox(
+        "A role for the columns found",
+        ROLES,
+        index=None,
+        key="role-for-all",
+        on_change=chosen,
+        placeholder=label,
+        label_visibility="collapsed",
+        width=200,
+    )
+
+
+def one_column(dataset: Dataset) -> None:
+    reports = {report.name: report for report in dataset.columns}
+    columns = {column.name: column for column in dataset.settings.columns}
+    choices, values = st.columns(2, gap="medium")
+    with choices:
+        name = st.selectbox("Column", list(reports), key="column")
+        report, column = reports[name], columns.get(name, Column(name))
+        with st.container(horizontal=True):
+            _role(dataset, report)
+            _details(dataset.settings, column)
+    with values:
+        counts = pd.DataFrame(report.distribution, columns=["Value", "Rows"])
+        total = summary.cells_per_column(dataset)
+        bars = st.column_config.ProgressColumn(format="localized", max_value=total, color="blue")
+        st.dataframe(counts, hide_index=True, column_config={"Rows": bars})
+
+
+def _role(dataset: Dataset, report: ColumnReport) -> None:
+    if dataset.layout in ("table", "matrix"):
+        roles: Sequence[str] = _ROLES
+    elif dataset.layout == "series":
+        in_rows = dataset.settings.series_in == "rows"
+        roles = ("step", *_ROLES_ASIDE) if in_rows else ("series", LEFT_OUT)
+    else:
+        roles = _ROLES_ASIDE if report.role in _ROLES_ASIDE else ()
+
+    def chosen(role: str) -> None:
+        # A series' own roles are whatever is not set aside.
+        edit(editing.with_roles, {report.name: role if role in _ROLES else "number"})
+
+    options = list(dict.fromkeys([*roles, report.role]))
+    bound(
+        st.selectbox, "Role", "column-role", report.role, chosen, options=options, help=_ROLE_HELP, width=160
+    )
+
+
+def _details(settings: Settings, column: Column) -> None:
+    def setter(choice: str) -> Any:
+        return lambda value: edit(Settings.changed, columns={column.name: {choice: value}})
+
+    if column.edges is not None:
+        bins, binning = column.bins or settings.bins, column.binning or settings.binning
+        _bin_controls("column", bins, binning, setter)
+    if column.role == MULTI_SELECT:
+        bound(
+            st.text_input,
+            "Split at",
+            "column-split",
+            column.separator,
+            setter("separator"),
+            max_chars=1,
+            width=90,
+        )
+    if column.spellings is not None:
+        _case_switch("column", keeps_case(column, settings), setter("keep_case"))
+
+
+def all_columns(settings: Settings) -> None:
+    def setter(choice: str) -> Any:
+        return lambda value: edit(Settings.changed, **{choice: value})
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if any(column.edges is not None for column in settings.columns):
+            _bin_controls("all", settings.bins, settings.binning, setter)
+        _case_switch("all", settings.keep_case, setter("keep_case"))
+
+
+def _bin_controls(scope: str, bins: int, binning: str, setter: Any) -> None:
+    bound(
+        st.number_input,
+        "Bins",
+        f"{scope}-bins",
+        bins,
+        setter("bins"),
+        min_value=2,
+        max_value=MOST_BINS,
+        width=130,
+    )
+    bound(
+        st.selectbox,
+        "Cut into",
+        f"{scope}-binning",
+        binning,
+        setter("binning"),
+        options=BINNINGS,
+        format_func=_BINNINGS.get,
+        width=160,
+    )
+
+
+def _case_switch(scope: str, current: bool, on_change: Any) -> None:
+    label = "Keep the case" if scope == "column" else "Keep the case everywhere"
+    note = "Off, Yes and yes are one value. Switch it on where Aa and aa are different codes."
+    bound(st.toggle, label, f"{scope}-keep-case", current, on_change, help=note)

@@ -1,0 +1,78 @@
+"""What comes in beside the uploader: pasted text, a file of classes and saved settings."""
+
+from dataclasses import replace
+from pathlib import PurePath
+
+import streamlit as st
+
+from rock._data.dataset import Dataset
+from rock._data.settings import Settings
+from rock._reading import limits
+from rock._reading.peeking import peek
+from rock._ui import state
+from rock._ui.data_page.applying import apply, edit
+from rock._ui.widgets import bound
+
+_UPLOAD_SIZE = limits.MOST_UPLOAD_MEGABYTES
+
+
+def paste() -> None:
+    def received() -> None:
+        source = state.Source("pasted data", st.session_state.pasted.encode(errors="replace"))
+        state.open_data(source, Settings())
+
+    with st.popover("Paste data", icon=":material/content_paste:"), st.form("paste", border=False, width=420):
+        st.text_area("Cells from a spreadsheet, or one basket per line", key="pasted", height=180)
+        st.form_submit_button("Read it", type="primary", on_click=received)
+
+
+def classes(dataset: Dataset) -> None:
+    source = state.session().source
+
+    def use(content: bytes | None) -> None:
+        apply(replace(source, classes=content), lambda: dataset.settings.changed(classes_column=None))
+
+    def received() -> None:
+        if file := st.session_state["classes-file"]:
+            use(file.getvalue())
+
+    label = "A table with each row's name in one column and its class in another"
+    st.file_uploader(label, key="classes-file", on_change=received, max_upload_size=_UPLOAD_SIZE)
+    st.text(f"The rows are named {', '.join(map(str, dataset.row_names[:3]))} and so on.")
+    if source.classes is not None:
+        current = dataset.settings.classes_column
+        names = list(dict.fromkeys([current, *peek(source.classes, Settings(layout="table")).names]))
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            bound(
+                st.selectbox,
+                "Its class column",
+                "classes-column",
+                current,
+                lambda name: edit(Settings.changed, classes_column=name),
+                options=names,
+                width=240,
+            )
+            st.button("Remove these classes", on_click=use, args=(None,))
+
+
+def saved_settings(source: state.Source, settings: Settings | None) -> None:
+    """`settings` is None for a refused file, which has none worth saving."""
+
+    def received() -> None:
+        if file := st.session_state["settings-file"]:
+            apply(source, lambda: Settings.from_json(file.getvalue()))
+
+    if settings is not None:
+        st.download_button(
+            "Save the settings",
+            settings.to_json,
+            file_name=f"{PurePath(source.name).stem or 'data'}-settings.json",
+            mime="application/json",
+            icon=":material/download:",
+            on_click="ignore",
+        )
+        st.caption(
+            "Every choice on this page, for the next file of this kind, or for `rock cluster --settings`."
+        )
+    label = "Apply saved settings to this data"
+    st.file_uploader(label, key="settings-file", on_change=received, max_upload_size=_UPLOAD_SIZE)

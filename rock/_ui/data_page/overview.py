@@ -1,0 +1,59 @@
+"""What was read: the counts, the assumptions and the first lines."""
+
+import pandas as pd
+import streamlit as st
+
+from rock._data.dataset import Dataset
+from rock._reading import summary
+from rock._reading.peeking import Peek, peek
+from rock._ui.state import Refusal
+from rock._ui.text import counted, literal
+
+_LINES, _COLUMNS, _ITEMS = 200, 50, 200
+_HEIGHT = 198
+
+
+def reading(dataset: Dataset) -> None:
+    with st.container(border=True, key="reading", gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
+            st.markdown(f"**{literal(dataset.name)}** was read as **{summary.headline(dataset)}**.")
+            st.page_link("pages/compare.py", label="Cluster these rows", icon=":material/arrow_forward:")
+        st.markdown("\n".join(f"- {literal(note)}" for note in (summary.storage(dataset), *dataset.notes)))
+
+
+def preview(dataset: Dataset) -> None:
+    original = dataset.original
+    shown = original.iloc[:_LINES, :_COLUMNS]
+    st.subheader("Preview", anchor=False)
+    lines, items = st.columns([2, 1]) if dataset.table is None else (st.container(), None)
+    with lines:
+        # Names such as _index mean something to the grid, so they are only its labels.
+        labels = {f"{j} {name}": st.column_config.TextColumn(name) for j, name in enumerate(shown.columns)}
+        numbered = shown.set_axis(list(labels), axis=1).set_axis(pd.RangeIndex(1, len(shown) + 1))
+        st.dataframe(numbered, height=_HEIGHT, column_config=labels)
+        part = f"The first {len(shown):,} of " if len(shown) < len(original) else "All "
+        columns = f", and {_COLUMNS} of {original.shape[1]:,} columns" if original.shape[1] > _COLUMNS else ""
+        st.caption(f"{part}{counted(len(original), 'line')}{columns}, as typed.")
+    if items is not None:
+        with items:
+            _commonest_items(dataset)
+
+
+def refused(refusal: Refusal) -> Peek:
+    """The cells of a refused file. They are kept, since every rerun would parse the file again."""
+    if st.session_state.get("peeked", (None,))[0] is not refusal:
+        st.session_state.peeked = (refusal, peek(refusal.source.content, refusal.settings))
+    seen: Peek = st.session_state.peeked[1]
+    st.subheader(f"How should {literal(refusal.source.name)} be read?", anchor=False)
+    if len(seen.cells):
+        st.dataframe(seen.cells, height=_HEIGHT)
+        st.caption("Its first cells, by line and position. Each choice below reads it again.")
+    return seen
+
+
+def _commonest_items(dataset: Dataset) -> None:
+    table = pd.DataFrame(summary.commonest_items(dataset, _ITEMS), columns=["Item", "Rows"])
+    bars = st.column_config.ProgressColumn(format="localized", max_value=len(dataset), color="blue")
+    st.dataframe(table, height=_HEIGHT, hide_index=True, column_config={"Rows": bars})
+    sizes = pd.Series(dataset.items.sizes)
+    st.caption(f"A row holds {sizes.min():,} to {sizes.max():,} items; the median is {sizes.median():g}.")

@@ -1,0 +1,101 @@
+"""Files are uploaded, understood, corrected and clustered in the browser."""
+
+import json
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.reading.samples import baskets, csv, survey, text, walks, workbook
+
+
+@pytest.fixture
+def upload(dashboard, tmp_path):
+    dashboard.open("data")
+
+    def upload(name, data, key="upload"):
+        (tmp_path / name).write_bytes(data)
+        dashboard.upload(tmp_path / name, key)
+        return dashboard.part("reading").inner_text() if dashboard.part("reading").count() else ""
+
+    return upload
+
+
+def unfold(dashboard, title):
+    dashboard.page.get_by_test_id("stExpander").locator("summary", has_text=title).click()
+
+
+def clustered_rows(dashboard):
+    dashboard.go_to("Compare")
+    return dashboard.counts("result-rock")["Total"][-1]
+
+
+def test_a_survey_export(dashboard, upload):
+    header, *body = survey()
+    header[1] = "**$5** ![x](y.png)"
+    export = [["Spring survey"], [], header, [f"Your {name}?" for name in survey()[0]], *body, ["R99", "RED"]]
+    told = upload("wave_1.csv", text(export, ";").encode("cp1252"))
+    for fact in (
+        "a table, 41 rows, 18 distinct items",
+        "Spring survey",
+        "header takes 2 lines",
+        "![x](y.png)",
+    ):
+        assert fact in told
+    assert dashboard.page.get_by_test_id("stMain").locator("img").count() == 0
+
+    unfold(dashboard, "Roles, bins and spellings")
+    dashboard.select("column", "price")
+    dashboard.type("column-bins", 2)
+    dashboard.select("column", "owner")
+    dashboard.select("column-role", "class")
+    assert "13 distinct items" in dashboard.text()
+
+    unfold(dashboard, "Saved settings")
+    saved = dashboard.download("Save the settings").read_bytes()
+    assert json.loads(saved)["class_column"] == "owner"
+    assert "18 distinct items" in upload("wave_2.csv", csv([header, *body[:30]]))
+    assert "30 rows, 13 distinct items" in upload("saved.json", saved, "settings-file")
+    upload("damaged.json", saved[:50], "settings-file")
+    expect(dashboard.page.get_by_test_id("stToast")).to_contain_text("damaged")
+    assert clustered_rows(dashboard) == 30
+
+
+def test_a_basket_file(dashboard, upload):
+    assert "baskets, 60 rows, 12 distinct items" in upload("till.txt", csv(baskets()))
+    assert clustered_rows(dashboard) == 60
+
+
+def test_a_workbook(dashboard, upload):
+    told = upload("book.xlsx", workbook(Cover=[["About"]], Spring=survey(), Autumn=survey(25)))
+    assert "40 rows" in told
+    assert "also has “Cover” and “Autumn”" in told
+    unfold(dashboard, "Change how the file is read")
+    dashboard.select("read-sheet", "Autumn")
+    assert clustered_rows(dashboard) == 25
+
+
+def test_an_unclear_reading_is_corrected_and_classes_are_joined(dashboard, upload):
+    upload("lines.csv", csv([list("abc"), *[list("xpk"), list("yqk"), list("xql"), list("zpm")] * 3]))
+    unfold(dashboard, "Change how the file is read")
+    dashboard.select("read-layout", "Order lines")
+    assert "not plain which" in dashboard.text()
+    dashboard.select("read-order_column", "c")
+    dashboard.select("read-item_column", "b")
+    assert "order lines, 3 rows, 2 distinct items" in dashboard.text()
+
+    upload("prices.csv", csv([["day", *"abcde"], *([day, *prices] for day, prices in enumerate(walks()))]))
+    unfold(dashboard, "Classes from a second file")
+    told = upload("sectors.csv", b"name,sector\na,Oil\nb,Oil\nc,Tech\nd,Tech\ne,Oil\n", "classes-file")
+    assert "price series, 5 rows" in told
+    assert "classes come from “sector”" in told
+
+
+def test_pasted_cells_reach_no_other_visitor(dashboard, browser, server):
+    dashboard.open("data").page.get_by_role("button", name="Paste data").click()
+    dashboard.part("pasted").locator("textarea").fill(text(survey(12), "\t"))
+    with dashboard.rerun():
+        dashboard.page.get_by_role("button", name="Read it").click()
+    assert "pasted data was read as a table, 12 rows" in dashboard.text()
+    other = type(dashboard)(browser, server).open("data")
+    assert "435 rows" in other.text()
+    other.context.close()
