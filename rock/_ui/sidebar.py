@@ -3,7 +3,8 @@
 import streamlit as st
 
 from rock._data.dataset import Dataset
-from rock._data.settings import CATEGORY, LEFT_OUT, Settings
+from rock._data.settings import LEFT_OUT, Settings
+from rock._reading import editing
 from rock._ui import state
 from rock._ui.text import counted, literal
 from rock._ui.widgets import bound
@@ -67,7 +68,9 @@ def _columns(dataset: Dataset) -> None:
         "Class column",
         "class_column",
         current if current in names else _NO_CLASS,
-        lambda name: state.reread(class_column=name or None),
+        lambda name: state.open_data(
+            state.session().source, editing.with_class(dataset.settings, name or None)
+        ),
         options=[_NO_CLASS, *names],
         format_func=lambda name: name or "(none)",
         help="Held back from clustering, and used only to score and describe the clusters.",
@@ -75,12 +78,7 @@ def _columns(dataset: Dataset) -> None:
     left_out = [column.name for column in dataset.columns if column.role == LEFT_OUT]
 
     def leave_out(chosen: list[str]) -> None:
-        restored = set(left_out) - set(chosen)
-        proposed = {column.name for column in dataset.settings.columns if column.role == LEFT_OUT}
-        state.reread(
-            ignore=[name for name in chosen if name not in proposed],
-            columns=dict.fromkeys(restored & proposed, CATEGORY),
-        )
+        state.open_data(state.session().source, editing.with_left_out(dataset.settings, chosen))
 
     options = [name for name in names if name != current]
     bound(
