@@ -1,7 +1,7 @@
 """Turns tables, baskets and sparse matrices into `Items`."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Sized
 from itertools import chain
 from typing import Any
 
@@ -34,11 +34,17 @@ def as_items(data: Any) -> Items:
     raise RockError(f"Expected {_ACCEPTED}, not {type(data).__name__}. To open a file, use rock.read.")
 
 
-def table_items(table: pd.DataFrame) -> Items:
-    """One item per (column, value). Only NaN and None are missing, and they give no item."""
+def column_names(table: pd.DataFrame) -> list[str]:
+    """As distinct texts, since columns are matched by name."""
     names = [str(name) for name in table.columns]
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise RockError(f"The column name {repeated[0]!r} occurs more than once. Give each its own name.")
+    return names
+
+
+def table_items(table: pd.DataFrame) -> Items:
+    """One item per (column, value). Only NaN and None are missing, and they give no item."""
+    names = column_names(table)
     columns = dict(zip(names, (column for _, column in table.items()), strict=True))
     names.sort()
     positions = np.empty((len(names), len(table)), np.int32)
@@ -97,6 +103,9 @@ def _sorted_codes(column: pd.Series, first: int = 0) -> tuple[np.ndarray, list[s
     """Each cell's position among the sorted distinct texts, counted from `first`; -1 if missing."""
     try:
         codes, distinct = column.array.factorize()
+        if column.dtype == object and _mixes_booleans(column, distinct):
+            # True equals 1, so whichever came first would name both.
+            codes, distinct = column.map(as_text, na_action="ignore").array.factorize()
     except (TypeError, NotImplementedError) as error:
         place = "A basket" if column.name is None else f"Column {column.name!r}"
         raise RockError(
@@ -107,9 +116,14 @@ def _sorted_codes(column: pd.Series, first: int = 0) -> tuple[np.ndarray, list[s
     return np.array([*map(position.get, texts), -1], np.int32).take(codes), list(position)
 
 
+def _mixes_booleans(column: pd.Series, distinct: Any) -> bool:
+    return not {0, 1}.isdisjoint(distinct) and pd.api.types.infer_dtype(column).startswith("mixed")
+
+
 def _listed_baskets(baskets: list[Any]) -> Items:
     for number, basket in enumerate(baskets):
         if isinstance(basket, str | bytes | dict) or not isinstance(basket, Iterable):
             raise RockError(f"Expected {_ACCEPTED}, but row {number} is a {type(basket).__name__}.")
+    baskets = [basket if isinstance(basket, Sized) else list(basket) for basket in baskets]
     rows = np.repeat(np.arange(len(baskets)), [len(basket) for basket in baskets])
     return basket_items(rows, pd.Series(list(chain.from_iterable(baskets)), dtype=object), len(baskets))

@@ -19,6 +19,8 @@ class Expert(ItemSimilarity):
     name = "expert"
 
     def __init__(self, tables: Mapping[Any, Any]) -> None:
+        if not tables:
+            raise RockError("There is no expert's table to use. Give at least one, or choose Jaccard.")
         self.tables = {str(attribute): checked_table(attribute, table) for attribute, table in tables.items()}
 
     def to_dict(self) -> dict[str, Any]:
@@ -33,10 +35,11 @@ class Expert(ItemSimilarity):
                     f"The expert's table is for {attribute!r}, which is not a column of single values "
                     "in use. Name the table after one."
                 )
-            if not table.index.isin(vocabulary.values[own]).any():
+            unlisted = pd.Index(vocabulary.values[own]).difference(table.index)
+            if len(unlisted) and own.sum() - len(unlisted) < 2:
                 raise RockError(
-                    f"No value in the expert's table occurs in column {attribute!r}, which holds values "
-                    f"such as {vocabulary.values[own][0]!r}. Spell them as the data does."
+                    f"The expert's table compares no two values of column {attribute!r}, which holds values "
+                    f"such as {unlisted[0]!r}. Spell them as the data does."
                 )
         return self
 
@@ -82,9 +85,8 @@ def check_similarities(what: str, cells: pd.DataFrame) -> np.ndarray:
     values = (cells if numeric else cells.apply(pd.to_numeric, errors="coerce")).to_numpy(float)
 
     def cell(i: int, j: int) -> str:
-        return (
-            f"row {as_text(cells.index[i])!r}, column {as_text(cells.columns[j])!r} holds {cells.iat[i, j]}"
-        )
+        content = "is empty" if str(cells.iat[i, j]) == "" else f"holds {cells.iat[i, j]}"
+        return f"row {as_text(cells.index[i])!r}, column {as_text(cells.columns[j])!r} {content}"
 
     if len(wrong := np.argwhere(~((values >= -1e-9) & (values <= 1 + 1e-9)))):
         raise RockError(f"{what} must hold numbers from 0 to 1, but {cell(*wrong[0])}.")

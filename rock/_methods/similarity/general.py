@@ -1,7 +1,8 @@
 """Similarities that do not work on items: distances between numbers, a matrix, a function."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from scipy import sparse
 from rock._base.errors import RockError
 from rock._base.progress import report
 from rock._data.dataset import Dataset
+from rock._data.encoding import column_names
 from rock._methods.similarity.base import Comparer, Similarity
 from rock._methods.similarity.expert import check_similarities
 
@@ -25,10 +27,15 @@ class Distance(Similarity):
 
     def points(self, data: Any) -> pd.DataFrame:
         table = data.table if isinstance(data, Dataset) else data
-        if not (isinstance(table, pd.DataFrame | np.ndarray) and table.ndim == 2):
+        if not (isinstance(table, pd.DataFrame | np.ndarray) and table.ndim == 2 and table.shape[1]):
             raise RockError(f"The {self.norm} similarity needs a table of numbers. For baskets use jaccard.")
-        table = pd.DataFrame(table).rename(columns=str).sort_index(axis=1)
+        table = pd.DataFrame(table)
+        table = table.set_axis(column_names(table), axis=1).sort_index(axis=1)
         if self.spans is not None:
+            if len(lacking := self.spans.index.difference(table.columns)):
+                raise RockError(
+                    f"The new rows lack the column {lacking[0]!r}, which the {self.norm} similarity needs."
+                )
             table = table.reindex(columns=self.spans.index)
         numbers = table.apply(pd.to_numeric, errors="coerce").astype(float)
         if len(wrong := np.argwhere(~np.isfinite(numbers.to_numpy()))):
@@ -102,6 +109,11 @@ class Function(_InGivenOrder):
             labels, items = data.items.vocabulary.labels, data.items
             baskets = (set(labels[items.of_row(row)]) for row in range(len(data)))
             data = baskets if data.table is None else data.table
+        if isinstance(data, str | bytes) or not isinstance(data, Iterable):
+            raise RockError(
+                f"Expected a table or a list of rows, not {type(data).__name__}. "
+                "To open a file, use rock.read."
+            )
         rows = [row for _, row in data.iterrows()] if isinstance(data, pd.DataFrame) else list(data)
         return _Selection(rows, np.arange(len(rows)))
 
@@ -110,7 +122,7 @@ class Function(_InGivenOrder):
             # One order for each pair keeps neighbours mutual, whatever the function does.
             i, j = sorted((i, j)) if rows.source is columns.source else (i, j)
             value = self.function(rows.source[i], columns.source[j])
-            if not (isinstance(value, int | float | np.number | np.bool_) and 0 <= value <= 1):
+            if not (isinstance(value, Real | np.bool_) and 0 <= float(value) <= 1):
                 raise RockError(f"similarity gave {value!r} for rows {i} and {j}; it must give 0 to 1.")
             return float(value)
 

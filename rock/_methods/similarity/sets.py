@@ -72,7 +72,10 @@ class Matching(ItemSimilarity):
     def neighbours(self, rows: Items, columns: Items, theta: float) -> Finder:
         top, bottom = exact_threshold(theta, self.columns + self.basket_items)
         agreements = -(-top * (self.columns + self.basket_items) // bottom)
-        row_bars = _basket_sizes(rows) + agreements - self.basket_items
+        # Unseen items can take a row below no agreement at all, which theta 0 must still admit.
+        row_bars = (
+            (_basket_sizes(rows) if theta else np.zeros(len(rows), int)) + agreements - self.basket_items
+        )
         return _finder(self._overlap(rows, columns), rows, columns, 1, row_bars, _basket_sizes(columns))
 
     @staticmethod
