@@ -40,9 +40,7 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):
         points = similarity.points(X)
         self._check_data(points)
         drawn = draw_sample(len(points), self.sample_size, self.random_state)
-        self._sample_rows = drawn[
-            similarity.order(points if len(drawn) == len(points) else points.take(drawn))
-        ]
+        self._sample_rows = drawn[similarity.order(points.take(drawn))]
         self._points, self._sample = points, points.take(self._sample_rows)
         self._similarity = similarity.fitted(self._sample)
         self.sample_indices_ = drawn
@@ -92,7 +90,12 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):
         """The sampled rows' clusters, and the rule for other rows."""
 
     def _finish(self) -> Self:
-        sampled, rule = self._partition()
+        self._label_all(*self._partition())
+        for message in self.warnings_:
+            warnings.warn(message, RockWarning, stacklevel=3)
+        return self
+
+    def _label_all(self, sampled: np.ndarray, rule: Rule) -> Self:
         labels = np.full(len(self._points), -1)
         labels[self._sample_rows] = sampled
         if len(self._sample) < len(labels):
@@ -104,8 +107,6 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):
         missed = self.n_clusters not in (None, self.n_clusters_)
         found = f"Found {self.n_clusters_:,} cluster{'s' * (self.n_clusters_ != 1)}"
         self.warnings_ = [f"{found}, not {self.n_clusters:,}: {self._why_not_k()}"] if missed else []
-        for message in self.warnings_:
-            warnings.warn(message, RockWarning, stacklevel=3)
         return self
 
     def _why_not_k(self) -> str:

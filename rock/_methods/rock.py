@@ -1,15 +1,16 @@
 """The ROCK estimator."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from rock._base.checks import check_choice, check_integer, check_number, check_switch
 from rock._base.errors import RockError
-from rock._methods.clusterer import Hierarchical
+from rock._methods.clusterer import Clusterer, Hierarchical
 from rock._methods.history import History, cluster_sizes
 from rock._methods.linking import GOODNESS, link_history, paper_f
+from rock._methods.mixture import Mixture
 from rock._methods.refining import refine
 from rock._methods.rules import NeighbourRule, Rule
 from rock._methods.sampling import draw_sample
@@ -55,7 +56,7 @@ class Rock(Hierarchical):
     random_state : int, default 0
         Seeds the sample and the representatives that label further rows.
     merge_size : int, optional
-        With `refine`, merge only this many of the sampled rows; refinement still uses them all.
+        Merge only this many of the sampled rows. Refinement still uses them all.
 
     Attributes
     ----------
@@ -119,25 +120,37 @@ class Rock(Hierarchical):
             )
         return similarity
 
-    def _prepare(self) -> None:
+    def _prepare(self, history: History | None = None) -> None:
         # Through its text, so that a float32 too means the decimal that was typed.
         self.theta_ = float(str(self.theta) if isinstance(self.theta, np.floating) else self.theta)
         self.f_ = paper_f(self.theta_) if self.f is None else float(self.f)
-        size = self.merge_size if self.refine else None
-        self._merged = draw_sample(len(self._sample), size, self.random_state)
-        self.history_ = self._merge(self._sample if size is None else self._sample.take(self._merged))
+        self._merged = draw_sample(len(self._sample), self.merge_size, self.random_state)
         self.history_rows_ = self._sample_rows[self._merged]
+        self.history_ = self._merge(self._sample.take(self._merged)) if history is None else history
+
+    def _adopt(self, other: Clusterer, history: History) -> Self:
+        """Take over the sample of an estimator that has built this one's history already."""
+        for name in ("_points", "_sample", "_sample_rows", "_similarity", "sample_indices_"):
+            setattr(self, name, getattr(other, name))
+        self._prepare(history)
+        return self
 
     def _merge(self, points: Any) -> History:
         return link_history(self._similarity, points, self.theta_, self.goodness, self.f_)
 
     def _partition(self) -> tuple[np.ndarray, Rule]:
-        cut = self._cut()
+        labels = np.full(len(self._sample), -1)
+        labels[self._merged] = cut = self._cut()
         self.criterion_ = criterion(self.history_, self.state_, cut, self.f_)
-        if not self.refine:
-            settings = {"theta": self.theta_, "f": self.f_, "seed": self.random_state}
-            return cut, NeighbourRule.drawn(self._similarity, self._sample, cut, **settings)
-        return refine(self._sample, self._merged, cut, self.n_clusters)
+        if self.refine:
+            return refine(Mixture(self._sample), labels, self.n_clusters)
+        rule = NeighbourRule.drawn(
+            self._similarity, self._sample, labels, theta=self.theta_, f=self.f_, seed=self.random_state
+        )
+        if len(cut) < len(labels):
+            rest = np.flatnonzero(labels < 0)
+            labels[rest] = rule.label_points(self._sample.take(rest))
+        return labels, rule
 
     def _why_not_k(self) -> str:
         if self.refine:
