@@ -7,17 +7,34 @@ import numpy as np
 
 from rock._reading.values import Coded, Values, coded
 
+MOST_NUMBERS = 50_000
+
 _MOVED_BY_ROUNDING = 0.01
+
+
+def coarsened(
+    numbers: np.ndarray, counts: np.ndarray, dropped: int = 0
+) -> tuple[np.ndarray, np.ndarray, int]:
+    """Sorted distinct numbers, their counts, and how many last bits were dropped to keep them few.
+
+    A streamed file can be tallied like this in bounded memory, and gets the same edges.
+    """
+    while True:
+        kept = (numbers.view(np.int64) >> dropped << dropped).view(float)
+        numbers, at = np.unique(kept, return_inverse=True)
+        counts = np.bincount(at, counts, len(numbers)).astype(np.int64)
+        if len(numbers) <= MOST_NUMBERS:
+            return numbers, counts, dropped
+        dropped += 1
 
 
 def find_edges(values: Values, bins: int, binning: str) -> tuple[float, ...]:
     """Edges with as few digits as will do. Ties can leave fewer bins than were asked for."""
     numeric = np.flatnonzero(~np.isnan(values.numbers))
-    order = numeric[np.argsort(values.numbers[numeric])]
-    numbers = values.numbers[order]
+    numbers, counts, _ = coarsened(values.numbers[numeric], values.counts[numeric])
     if not len(numbers) or numbers[0] == numbers[-1]:
         return ()
-    share_below = np.concatenate([[0], np.cumsum(values.counts[order])]) / values.counts[order].sum()
+    share_below = np.concatenate([[0], np.cumsum(counts)]) / counts.sum()
     steps = np.arange(1, bins) / bins
     if binning == "quantile":
         edges = numbers[np.searchsorted(share_below[1:], steps - 1e-12)]

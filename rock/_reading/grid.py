@@ -14,6 +14,7 @@ from rock._reading.lexicon import Lexicon
 TEXT = pa.large_string()
 LINES = pa.large_list(TEXT)
 
+_CACHED_LINES = 4_096
 _SAMPLE_LINES = 2_000
 _SAMPLE_CELLS = 200_000
 
@@ -41,7 +42,7 @@ class Grid:
     @cached_property
     def words(self) -> np.ndarray:
         """Each cell's position in ``lexicon.words``; 0 if it is empty or all spaces."""
-        return self.lexicon.word_of[self.cells]
+        return self.lexicon.words_in(self.cells)
 
     @cached_property
     def lengths(self) -> np.ndarray:
@@ -53,8 +54,8 @@ class Grid:
         return self.lengths - np.diff(np.searchsorted(np.flatnonzero(self.words == 0), self.starts))
 
     @cached_property
-    def extent(self) -> tuple[np.ndarray, np.ndarray]:
-        """Where each line's filled cells begin, and where they end."""
+    def extent(self) -> np.ndarray:
+        """(2, lines): where each line's filled cells begin, and where they end."""
         margin, reach = np.zeros(len(self), np.int64), self.lengths.copy()
         reach[self.filled == 0] = 0
         if len(gappy := np.flatnonzero((self.filled < self.lengths) & (self.filled > 0))):
@@ -62,7 +63,7 @@ class Grid:
             first = np.searchsorted(filled, starts)
             margin[gappy] = filled[first] - starts
             reach[gappy] = filled[first + self.filled[gappy] - 1] - starts + 1
-        return margin, reach
+        return np.stack([margin, reach])
 
     @property
     def reach(self) -> np.ndarray:
@@ -71,7 +72,20 @@ class Grid:
     @cached_property
     def uses(self) -> np.ndarray:
         """How many cells hold each word."""
-        return np.bincount(self.words, minlength=len(self.lexicon))
+        uses = np.zeros(len(self.lexicon), np.int64)
+        np.add.at(uses, self.words, 1)  # bincount would first copy every cell to 64 bits.
+        return uses
+
+    @cached_property
+    def _by_column(self) -> np.ndarray | None:
+        """Lines of one length as a block whose columns are each in one piece, which is quicker to read."""
+        if not len(self) or (self.lengths != self.lengths[0]).any():
+            return None
+        by_line = self.cells.reshape(len(self), self.lengths[0])
+        block = np.empty(by_line.shape, np.int32, order="F")
+        for first in range(0, len(self), _CACHED_LINES):
+            block[first : first + _CACHED_LINES] = by_line[first : first + _CACHED_LINES]
+        return block
 
     def places(self) -> tuple[np.ndarray, np.ndarray]:
         """Each cell's line, and its position in that line."""
@@ -86,6 +100,8 @@ class Grid:
 
     def column(self, position: int) -> np.ndarray:
         """One cell of each line; the empty one where a line is too short."""
+        if self._by_column is not None and position < self._by_column.shape[1]:
+            return self._by_column[:, position]
         cells = np.zeros(len(self), np.int32)
         long_enough = self.lengths > position
         cells[long_enough] = self.cells[self.starts[:-1][long_enough] + position]
@@ -93,8 +109,8 @@ class Grid:
 
     def block(self, width: int) -> np.ndarray:
         """int32 (lines, width): the cells, with each line cut or padded to that width."""
-        if len(self) and (self.lengths == self.lengths[0]).all() and self.lengths[0] >= width:
-            return self.cells.reshape(len(self), self.lengths[0])[:, :width]
+        if self._by_column is not None and width <= self._by_column.shape[1]:
+            return self._by_column[:, :width]
         limits.check_cells(len(self) * width)
         lines, positions = self.places()
         block, inside = np.zeros((len(self), width), np.int32), positions < width
@@ -107,7 +123,11 @@ class Grid:
             return self
         starts = self.starts[first : max(first, end) + 1]
         cells = self.cells[starts[0] : starts[-1]]
-        return Grid(self.lexicon, cells, starts - starts[0], self.line_numbers[first:end])
+        part = Grid(self.lexicon, cells, starts - starts[0], self.line_numbers[first:end])
+        # What is known of each line need not be worked out again.
+        for name in {"filled", "extent"}.intersection(vars(self)):
+            vars(part)[name] = vars(self)[name][..., first:end]
+        return part
 
     def where(self, kept: np.ndarray) -> "Grid":
         if kept.all():

@@ -13,6 +13,7 @@ from rock._reading.grid import Grid
 JOINER = " – "
 
 _JUDGED_COLUMNS = 200
+_FEW_NUMBERS = 12
 _UNNAMED = re.compile(r"Unnamed: \d+(_level_\d)?")
 _NO_SUBQUESTION = ("", "Response", "Open-Ended Response")
 _NUMBERED = re.compile(r"(\D*)(\d{1,9})")
@@ -52,7 +53,7 @@ def votes_on_first(grid: Grid) -> Votes:
             data += len(values) > 1 or counts[0] == len(column) or bool(lexicon.numeric[word])
         elif kinds and not kinds[0][word]:
             names, chance = names + 1, chance / (counts.sum() + 1)
-        elif novelty < 0.3:
+        elif novelty < 0.3 and not (kinds and len(values) > _FEW_NUMBERS):
             names, chance = names + 1, chance * novelty
         elif kinds:
             data += 1
@@ -149,14 +150,12 @@ def _holds_units(grid: Grid) -> bool:
 
 
 def _counts_up(texts: Sequence[str], least: int = 3) -> bool:
-    """``0, 1, 2``, ``V1, V2, V3`` or years, perhaps after a name or two."""
+    """``0, 1, 2``, ``V1, V2, V3`` or years, perhaps beside a name or two."""
     texts = [text for text in texts if text]
-    while texts and not _NUMBERED.fullmatch(texts[-1]) and len(texts) > least and not texts[-1][-1].isdigit():
-        texts = texts[:-1]
     numbered = [match for text in texts if (match := _NUMBERED.fullmatch(text))]
     if len(numbered) < max(least, len(texts) - 2) or len({match[1] for match in numbered}) > 1:
         return False
-    return set(np.diff([int(match[2]) for match in numbered])) in (
-        {1},
-        {-1} if int(numbered[0][2]) > 1900 else {1},
-    )
+    numbers = np.array([int(match[2]) for match in numbered])
+    steps = np.diff(numbers)
+    years = numbers.min() >= 1900 and numbers.max() < 2100 and ((steps > 0).all() or (steps < 0).all())
+    return bool(years or (steps == 1).all())

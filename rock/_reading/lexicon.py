@@ -40,6 +40,10 @@ class Lexicon:
     def __len__(self) -> int:
         return len(self.words)
 
+    def words_in(self, cells: np.ndarray) -> np.ndarray:
+        """Positions in `typed` to positions in `words`, which are the same unless two texts became one."""
+        return cells if len(self.words) == len(self.typed) else self.word_of[cells]
+
     def texts(self, words: np.ndarray) -> list[str]:
         return self.words.take(words).to_pylist()
 

@@ -56,7 +56,7 @@ class Lines:
 
     def column(self, name: str) -> Values:
         if name not in self._columns:
-            self._columns[name] = self.values(self.grid.lexicon.word_of[self.cells_of(name)])
+            self._columns[name] = self.values(self.grid.lexicon.words_in(self.cells_of(name)))
         return self._columns[name]
 
     def cells_of(self, name: str) -> np.ndarray:

@@ -18,7 +18,7 @@ from rock._reading.source import Source, load
 from rock._reading.tidying import tidy
 from rock._reading.wording import counted, listed, quoted
 
-_MARKER_LIKE = (
+MARKER_LIKE = (
     "na",
     "n/a",
     "nan",
@@ -175,7 +175,7 @@ def _missing_notes(dataset: Dataset, lines: Lines) -> list[str]:
         ]
         notes.append(f"Read as missing: {listed(counts, 12)}.")
     lexicon = lines.grid.lexicon
-    if len(words := np.flatnonzero(lexicon.among(_MARKER_LIKE) & ~lines.is_missing & (lines.grid.uses > 0))):
+    if len(words := np.flatnonzero(lexicon.among(MARKER_LIKE) & ~lines.is_missing & (lines.grid.uses > 0))):
         counts = [
             f"{quoted(text)} ({n:,})"
             for text, n in zip(lexicon.texts(words), lines.grid.uses[words], strict=True)

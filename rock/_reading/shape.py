@@ -7,6 +7,8 @@ import numpy as np
 from rock._data.settings import DEFAULT_MISSING
 from rock._reading.grid import Grid
 
+_LEADING = 2
+
 
 @dataclass(frozen=True)
 class Shape:
@@ -23,6 +25,7 @@ class Shape:
     numeric, fractional : cells that are numbers, and numbers that are not whole.
     rising : lines of numbers that rise from left to right.
     spare : distinct values beyond what one line holds, as a share of that; none in a ranking.
+    has_own_column : some column, past where an id or a class would stand, is unlike the others.
     stated_baskets : what the user said, which outweighs the evidence.
     """
 
@@ -36,6 +39,7 @@ class Shape:
     fractional: float
     rising: float
     spare: float
+    has_own_column: bool
     stated_baskets: bool | None = None
 
     @property
@@ -46,12 +50,14 @@ class Shape:
             return False
         if self.even < 0.9:
             return True
+        if self.has_own_column:
+            return False
         if self.level < 0.9:
             return self.gaps < 0.05 and self.repeats < 0.3 and self.wander > 0.1
         # Baskets of one size: no column has values of its own, and yet no line repeats one.
         if self.repeats > 0.02 or self.spare < 0.3:
             return False
-        return self.wander > 0.15 and (self.numeric < 0.9 or self.rising > 0.95)
+        return self.wander > 0.15 and (self.numeric < 0.5 or self.rising > 0.95)
 
 
 def shape_of(grid: Grid) -> Shape:
@@ -76,7 +82,22 @@ def shape_of(grid: Grid) -> Shape:
         fractional=np.count_nonzero(numbers % 1 > 0) / cells,
         rising=1 - len(np.unique(lines[1:][falling])) / count,
         spare=len(np.unique(words)) / max(1, reach.max(initial=0)) - 1,
+        has_own_column=_has_own_column(
+            words, positions - _LEADING - margin.min(initial=10**9), ~np.isnan(numbers), len(sample)
+        ),
     )
+
+
+def _has_own_column(words: np.ndarray, positions: np.ndarray, numeric: np.ndarray, count: int) -> bool:
+    """A column of numbers beside text, or of recurring values that stand nowhere else."""
+    _, value, uses = np.unique(words, return_inverse=True, return_counts=True)
+    _, pair, in_column = np.unique((words << 32) + positions, return_inverse=True, return_counts=True)
+    later = positions >= 0
+    own = (uses[value] > 2) & (uses[value] == in_column[pair])
+    cells, owned, numbers = (np.bincount(positions[later], flags[later]) for flags in (later, own, numeric))
+    full = cells >= max(10, count / 3)
+    beside_text = 1 - numeric[positions >= -1].mean() > 0.1 if full.any() else False
+    return bool((full & ((owned > 0.9 * cells) | (beside_text & (numbers > 0.95 * cells)))).any())
 
 
 def _last_places(lines: np.ndarray, positions: np.ndarray, count: int) -> np.ndarray:

@@ -18,7 +18,7 @@ from rock._reading import limits
 Source = str | os.PathLike[str] | bytes
 
 ZIP = b"PK\x03\x04"
-_PACKERS: dict[bytes, Callable[[io.BytesIO], Any]] = {
+PACKERS: dict[bytes, Callable[[io.BytesIO], Any]] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh\d1AY&SY": bz2.open,
     rb"\xfd7zXZ": lzma.open,
@@ -50,7 +50,7 @@ def load(source: Source, name: str | None = None) -> tuple[bytes, str]:
 
 
 def unpack(data: bytes) -> bytes:
-    for magic, opener in _PACKERS.items():
+    for magic, opener in PACKERS.items():
         if re.match(magic, data):
             with damage_refused("compressed file"), opener(io.BytesIO(data)) as file:
                 return _read_within_limit(file, unpacked=True)

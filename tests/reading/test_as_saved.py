@@ -108,6 +108,11 @@ def test_blank_repeated_and_numeric_names_are_made_distinct():
     assert "became “a (3)” and “column 3”" in notes(dataset)
 
 
+def test_years_can_name_columns_of_numbers():
+    body = [[(7 * row + column) % 31 for column in range(4)] for row in range(60)]
+    assert list(read(csv([[1990, 1995, 2000, 2010], *body])).original) == ["1990", "1995", "2000", "2010"]
+
+
 def test_values_stay_as_typed():
     values = ["007", "7", "7.0", "None", "null", "TRUE", "seven", "=1+1"]
     dataset = read(csv([["code", "b"], *([value, "xy"[i % 2]] for i, value in enumerate(values * 3))]))

@@ -34,7 +34,7 @@ def test_repeats_and_spellings_in_baskets_are_told():
 
 
 def test_one_very_long_basket_pads_nothing():
-    dataset = read(csv([range(120_000), *([n, 0][: 1 + n % 2] for n in range(1, 5_000))]))
+    dataset = read(csv([range(120_000), *([7 * n, 0][: 1 + n % 2] for n in range(1, 5_000))]))
     assert (len(dataset), len(dataset.items.vocabulary), dataset.original.shape[1]) == (5_000, 120_000, 1)
 
 
@@ -75,6 +75,21 @@ def test_a_table_sorted_by_a_column_is_not_order_lines():
     rng = random.Random(0)
     lines = [[f"site {i // (9 + i // 100)}", rng.choice("abc")] for i in range(200)]
     assert read(csv([["site", "answer"], *lines])).layout == "table"
+
+
+def test_a_table_whose_last_column_has_blanks_is_not_baskets():
+    rng = random.Random(0)
+    lines = [
+        [n, rng.choice("ab"), rng.choice("mf"), rng.randint(20, 70), "some" * (n % 2)] for n in range(80)
+    ]
+    assert read(csv(lines)).layout == "table"
+
+
+def test_sorted_measurements_and_panels_are_not_series():
+    sizes = np.sort(np.random.default_rng(0).uniform(5, 50, 60))
+    assert read(csv([list("abc"), *np.outer(sizes, [1, 2.5, 7]).round(1)])).layout == "table"
+    panel = [[2000 + i % 20, *prices] for i, prices in enumerate(walks())]
+    assert read(csv([["year", *NAMES], *panel])).layout == "table"
 
 
 def matrix(one, zero):

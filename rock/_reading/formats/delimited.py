@@ -19,7 +19,7 @@ from rock._reading.grid import LINES, TEXT, Grid, grid_of_blocks
 _BLOCK_CHARACTERS = 1 << 21
 _BLOCK_CELLS = 200_000
 _STAGE = "Reading the file"
-_EXCEL_HINT = re.compile(r'"?sep=([^\n"])"?[,;\t]*\n')
+EXCEL_HINT = re.compile(r'"?sep=([^\n"])"?[,;\t]*\n')
 
 Blocks = Iterator[tuple[pa.Array, np.ndarray]]
 
@@ -30,7 +30,7 @@ def recognises(text: str) -> bool:
 
 def parse(text: str, settings: Settings) -> Parsed:
     separator, first_line = settings.stated("separator"), 1
-    if hint := _EXCEL_HINT.match(text):
+    if hint := EXCEL_HINT.match(text):
         text, separator, first_line = text[hint.end() :], separator or hint[1], 2
     separator = separator or find_separator(text, settings.separator)
     return Parsed(split(text, separator, first_line), storage={"separator": separator})

@@ -15,8 +15,9 @@ from rock._reading.values import Values, coded
 
 _TIME_NAME = re.compile(r"(?i)date|day|time|timestamp|week|month|quarter|year|period|step|t")
 _FEWEST_SERIES, _FEWEST_STEPS = 3, 6
+_FEWEST_UNDATED = 8
 _JUDGED = 300
-_SMOOTH, _SMOOTH_IF_DATED = 0.45, 1.0
+_SMOOTH, _SMOOTH_IF_DATED = 0.55, 1.2
 
 
 def prices_of(lines: Lines, names: list[str]) -> tuple[np.ndarray, np.ndarray]:
@@ -74,8 +75,8 @@ def _roughness(lines: Lines, settings: Settings) -> tuple[dict[str, float], list
     for direction, series in (("columns", prices), ("rows", prices[:_JUDGED].T)):
         frame = pd.DataFrame(series)
         ratios = np.sqrt((frame.diff() ** 2).mean()) / frame.std().where(frame.nunique() > 2)
-        long_enough = len(series) >= _FEWEST_STEPS and ratios.count() >= max(1, len(ratios) / 2)
-        roughness[direction] = float(ratios.median()) if long_enough else np.inf
+        long_enough = len(series) >= _FEWEST_STEPS and ratios.count() >= max(1, 0.8 * len(ratios))
+        roughness[direction] = float(ratios.quantile(0.8)) if long_enough else np.inf
     return roughness, [name for name in free if name not in names], prices
 
 
@@ -93,13 +94,17 @@ def plain_direction(lines: Lines, settings: Settings) -> str | None:
         or len(np.unique(known)) <= roles.MOST_CODES
     ):
         return None
+    label = label_column(lines, free_columns(lines, settings))
+    if label is not None and len(lines.column(label).distinct) < 0.95 * lines.column(label).filled:
+        return None
     dated = _is_dated(lines)
     for direction in sorted(roughness, key=lambda direction: (not dated[direction], roughness[direction])):
-        steps = len(prices) if direction == "columns" else prices.shape[1]
+        steps, series = prices.shape if direction == "columns" else prices.shape[::-1]
         # Few steps are rough even in a random walk, so there the labels must decide.
-        limit = _SMOOTH if not dated[direction] else _SMOOTH_IF_DATED if steps > 20 else 1.3
+        limit = _SMOOTH if not dated[direction] else _SMOOTH_IF_DATED if steps > 20 else 1.5
         if roughness[direction] < limit and len(others) <= (0 if direction == "columns" else 3):
-            return direction if dated[direction] or steps >= 20 else None
+            # A few measurements that grow together look like series once the table is sorted by one.
+            return direction if dated[direction] or (steps >= 20 and series >= _FEWEST_UNDATED) else None
     return None
 
 

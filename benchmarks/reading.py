@@ -1,0 +1,70 @@
+"""The reader's memory, and its growth from a usual file to one ten times as large."""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.harness import ROOT, Figure, duration, figure_table, run_python, within_memory
+
+RETAIL = ROOT.parent / "shared" / "data" / "files" / "retail.dat.gz"
+USUAL_ROWS = 100_000
+MOST_GROWTH = 12
+
+_READ = """
+import time, rock
+rock.read(b"a,b\\nc\\n")
+start = time.process_time()
+rock.read({path!r})
+print(time.process_time() - start)
+"""
+
+
+def _baskets(rows: int) -> str:
+    rng = np.random.default_rng(0)
+    items = iter(f"item {n}" for n in (rng.zipf(1.2, 19 * rows) % 16_000).tolist())
+    return "".join(",".join(next(items) for _ in range(size)) + "\n" for size in rng.integers(1, 20, rows))
+
+
+def _table(rows: int) -> str:
+    answers = np.array(["never", "rarely", "sometimes", "often", "always", ""], object)
+    lines = answers[np.random.default_rng(0).integers(0, len(answers), (rows, 20))]
+    return "\n".join(map(",".join, [[f"q{n}" for n in range(20)], *lines])) + "\n"
+
+
+def _cost(path: Path, repeats: int = 1) -> tuple[float, float]:
+    """The processor seconds of a reading, and the peak megabytes of its process: the best of fresh ones."""
+    processes = [run_python(_READ.format(path=str(path))) for _ in range(repeats)]
+    return min(float(process.output) for process in processes), min(
+        process.megabytes for process in processes
+    )
+
+
+def measure() -> list[Figure]:
+    figures = []
+    if RETAIL.exists():
+        figures.append(
+            within_memory("Reading retail.dat.gz: 88,162 baskets, 16,470 items", _cost(RETAIL)[1], 500)
+        )
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "data.csv"
+        path.write_bytes(b"a,b\nc\n")
+        idle = _cost(path)[1]
+        for kind, make in (("baskets", _baskets), ("rows of 20 categories", _table)):
+            path.write_text(make(USUAL_ROWS))
+            usual_seconds, usual_memory = _cost(path, repeats=2)
+            path.write_text(make(10 * USUAL_ROWS))
+            seconds, memory = _cost(path, repeats=2)
+            time_growth, memory_growth = seconds / usual_seconds, (memory - idle) / (usual_memory - idle)
+            measured = (
+                f"**{time_growth:.1f} ×** the time ({duration(seconds)} against {duration(usual_seconds)}) "
+                f"and **{memory_growth:.1f} ×** the added memory ({memory:,.0f} MB at its peak)"
+            )
+            work = f"Reading {10 * USUAL_ROWS:,} {kind}, against {USUAL_ROWS:,}"
+            met = max(time_growth, memory_growth) <= MOST_GROWTH
+            figures.append(Figure(work, measured, f"at most {MOST_GROWTH} ×", met))
+    return figures
+
+
+if __name__ == "__main__":
+    print(figure_table(measure()))
