@@ -1,4 +1,38 @@
-from rock._ui import shell, widgets
+"""What each cluster is, and the files that pass the result on."""
+
+import streamlit as st
+
+from rock._ui import shell
+from rock._ui.clusters_page import details, differences, handover, overview, structure, view, why
+from rock._ui.text import counted, literal
 
 shell.guard()
-widgets.heading("Clusters", "")
+
+heading = st.container(horizontal=True, vertical_alignment="center", gap="small")
+heading.title("What each cluster is", anchor=False)
+with st.container():
+    run = view.focused_run()
+with heading:
+    view.pick_result()
+
+if run:
+    settings = f" ({run.subtitle})" if run.subtitle else ""
+    found = f"{counted(run.n_clusters, 'cluster')} in {counted(len(run.labels), 'row')}"
+    with st.container():
+        st.caption(literal(f"{found}, by {run.title}{settings}. {run.sample_note or ''}"))
+        for warning in run.warnings:
+            st.warning(literal(warning), icon=":material/warning:")
+    sections = {
+        view.OVERVIEW: overview.draw,
+        view.DETAILS: details.draw,
+        view.DIFFERENCES: differences.draw,
+        view.MAP: structure.draw_map,
+        view.MERGES: structure.draw_merges,
+        view.WHY: why.draw,
+        view.HAND_OVER: handover.draw,
+    }
+    tabs = st.tabs(list(sections), key=view.TAB_KEY, on_change="rerun")
+    for tab, draw in zip(tabs, sections.values(), strict=True):
+        if tab.open:
+            with tab:
+                draw(view.view_of(run))

@@ -30,6 +30,7 @@ def common_traits(tally: Tally, cluster: int, most: int) -> list[Trait]:
     shares, overall = counts / max(1, tally.sizes[cluster]), tally.overall[items]
     gaps = shares - overall
     clear = (gaps >= _WIDE_GAP) | ((gaps >= _LEAST_GAP) & (shares >= _HIGH_LIFT * overall))
+    clear &= counts >= min(2, tally.sizes[cluster])  # One row's own value says nothing of the others.
     return _widest(tally, items[clear], shares[clear], most)
 
 

@@ -1,0 +1,96 @@
+"""A few plain sentences on each cluster."""
+
+from typing import NamedTuple
+
+from rock._analysis.run import Run
+from rock._explain.tally import Tally, held_back_tally, remembered, tally
+from rock._explain.telling import Trait, common_traits, rare_traits
+from rock._reading.wording import counted, named, shortened
+
+NO_SIGNIFICANCE = (
+    "Values are ranked by the size of the gap. No test of significance is made: "
+    "clusters differ on the attributes that formed them even in random data."
+)
+
+_MOST_SENTENCES, _MOST_COMMON, _MOST_HELD_BACK = 4, 3, 2
+_LONGEST_LABEL = 110
+_MISSING_GAP, _SIZE_RATIO = 0.1, 1.3
+
+
+class Description(NamedTuple):
+    """`clustered` speaks of the attributes that were clustered on, and `held_back` of the others."""
+
+    size: str
+    clustered: list[str]
+    held_back: list[str]
+
+    @property
+    def sentences(self) -> list[str]:
+        return self.clustered + self.held_back
+
+
+def percent(share: float) -> str:
+    """Rounding never claims all or none."""
+    if share in (0, 1) or 0.01 <= share <= 0.99:
+        return f"{share:.0%}"
+    return "under 0.1%" if share < 0.001 else "over 99.9%" if share > 0.999 else f"{share:.1%}"
+
+
+def size_of(run: Run, cluster: int) -> str:
+    rows = tally(run).sizes[cluster]
+    return f"{counted(rows, 'row')} ({percent(rows / len(run.labels))})"
+
+
+@remembered
+def describe(run: Run, cluster: int) -> Description:
+    """Cluster -1 is the outliers."""
+    counts = tally(run)
+    common = common_traits(counts, cluster, _MOST_SENTENCES)
+    rare = rare_traits(counts, cluster, _MOST_SENTENCES, common)
+    kept = _MOST_COMMON if rare and common and -rare[0].gap > common[-1].gap else _MOST_SENTENCES
+    traits = [*common[:kept], *rare][:_MOST_SENTENCES]
+    clustered = [_sentence(trait) for trait in traits] or ["No value is much more or less common than usual."]
+    clustered += _fullness(counts, cluster) + _selection(run, cluster)
+    return Description(size_of(run, cluster), clustered, _held_back(run, cluster))
+
+
+def _sentence(trait: Trait) -> str:
+    who = {0.0: "none", 1.0: "all"}.get(trait.share, percent(trait.share))
+    if 0 < trait.share < min(0.5, trait.overall):
+        who = f"only {who}"
+    label = shortened(trait.label, _LONGEST_LABEL)
+    return f"{who[0].upper()}{who[1:]} have {label} (everyone: {percent(trait.overall)})."
+
+
+def _fullness(counts: Tally, cluster: int) -> list[str]:
+    """Small baskets, or skipped questions, make every value look rare. The reader needs to know."""
+    vocabulary = counts.items.vocabulary
+    single = vocabulary.exclusive[vocabulary.attribute_of]
+    shares, sentences = counts.shares(cluster), []
+    if single.any():
+        own, usual = (
+            1 - each[single].sum() / vocabulary.exclusive.sum() for each in (shares, counts.overall)
+        )
+        if own - usual >= _MISSING_GAP:
+            usual = max(0, round(usual, 9))
+            sentences.append(f"{percent(own)} of their cells are missing (everyone: {percent(usual)}).")
+    own, usual = shares[~single].sum(), counts.overall[~single].sum()
+    if usual and not usual / _SIZE_RATIO < own < usual * _SIZE_RATIO:
+        what = "ticked answers" if single.any() else "items"
+        sentences.append(f"They hold {own:.1f} {what} on average (everyone: {usual:.1f}).")
+    return sentences
+
+
+def _selection(run: Run, cluster: int) -> list[str]:
+    selected = getattr(run.model, "selected_attributes_", None)
+    if selected is None or cluster < 0 or not selected[cluster]:
+        return []
+    return [f"The method selected {named([str(name) for name in selected[cluster]], 4)}."]
+
+
+def _held_back(run: Run, cluster: int) -> list[str]:
+    if (counts := held_back_tally(run)) is None:
+        return []
+    if traits := common_traits(counts, cluster, _MOST_HELD_BACK):
+        return [f"Held back: {(told := _sentence(trait))[0].lower()}{told[1:]}" for trait in traits]
+    return [f"Held back: no value of {named(counts.items.vocabulary.attributes, 3)} stands out."]

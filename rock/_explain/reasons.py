@@ -1,0 +1,220 @@
+"""Why a row is in its cluster, or in none."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rock._analysis.run import Run
+from rock._analysis.scores import cluster_label
+from rock._explain.links import graph
+from rock._explain.profiles import GAP, OTHER, SHARE, VALUE
+from rock._explain.tally import tally
+from rock._explain.tree import has_history
+from rock._methods.rules import CentroidRule, LikelihoodRule, NeighbourRule
+from rock._reading.wording import counted
+
+_NEAREST = 5
+
+
+class Measure(NamedTuple):
+    """A row against every cluster. `merit` is higher where it fits better, and -inf where it cannot go."""
+
+    name: str
+    meaning: str
+    values: np.ndarray
+    merit: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Reasons:
+    """`rival` is the runner-up or, for an outlier, the closest cluster. None if no other is in reach.
+
+    Attributes
+    ----------
+    by_cluster : neighbours, links and the measure, by cluster number: its own, then the best first.
+    values : the row's values with their shares of its cluster and of the rival, most in favour first.
+    nearest, similarities : the most similar other rows.
+    note : what the measure means, and what stands in for something that the method lacks.
+    """
+
+    row: int
+    cluster: int
+    rival: int | None
+    sentences: list[str]
+    by_cluster: pd.DataFrame
+    values: pd.DataFrame
+    nearest: np.ndarray
+    similarities: np.ndarray
+    note: str
+
+
+def reasons(run: Run, row: int) -> Reasons:
+    cluster = int(run.labels[row])
+    neighbours, links = graph(run).ties_of(row)
+    nearest, similarities = graph(run).most_similar(row, _NEAREST)
+    measure = _measure(run, row, neighbours[:-1])
+    ranked = np.lexsort((-links[:-1], -measure.merit))
+    in_reach = [int(each) for each in ranked[(np.isfinite(measure.merit) | (links[:-1] > 0))[ranked]]]
+    others = [number for number in in_reach if number != cluster and run.dataset.items.sizes[row]]
+    rival = others[0] if others else None
+
+    if cluster < 0:
+        cause = _why_outlier(run, row, neighbours.sum(), links.sum(), similarities)
+        sentences = [f"It is an outlier because {cause}"]
+    else:
+        sentences = [_why_member(run, row, measure, rival), _ties(neighbours, links, cluster)]
+    if rival is not None:
+        sentences.append(_about_rival(measure, cluster, rival, neighbours, links))
+    elif cluster >= 0 and run.n_clusters > 1 and neighbours.any():
+        sentences.append("There is no runner-up: it has no neighbour in another cluster, and no link to one.")
+
+    shown = [cluster] * (cluster >= 0) + others + [-1] * bool(links[-1] or neighbours[-1])
+    values = np.append(np.where(np.isfinite(measure.values), measure.values, np.nan), np.nan)
+    columns = {"Neighbours": neighbours[shown], "Links": links[shown], measure.name: values[shown]}
+    table, note = pd.DataFrame(columns, index=shown), f"{measure.meaning} {graph(run).note}".strip()
+    own_values = _own_values(run, row, cluster, rival)
+    return Reasons(row, cluster, rival, sentences, table, own_values, nearest, similarities, note)
+
+
+def _cut_group(run: Run, row: int) -> int | None:
+    """The size of the row's group where the merge history was cut. None if it was not merged."""
+    if not has_history(run) or not len(rank := np.flatnonzero(run.model.history_rows_ == row)):
+        return None
+    if rank[0] in run.model.history_.dropped and run.model.state_ >= run.model.history_.dropped_at:
+        return 0
+    roots = run.model.history_.roots(run.model.state_)
+    return int(np.count_nonzero(roots == roots[rank[0]]))
+
+
+def _placed_by_merging(run: Run, row: int) -> bool:
+    if not has_history(run) or getattr(run.model, "refine", False):
+        return False
+    everyone_merged = run.model.history_.n_rows == len(run.labels)
+    return everyone_merged or (_cut_group(run, row) or 0) >= run.model.min_cluster_size_
+
+
+def _measure(run: Run, row: int, neighbours: np.ndarray) -> Measure:
+    rule = run.model.rule_
+    if not run.n_clusters:
+        return Measure("Score", "", np.empty(0), np.empty(0))
+    if not isinstance(rule, NeighbourRule | LikelihoodRule | CentroidRule):
+        return _fit_on_selected(run, row)
+    if isinstance(rule, NeighbourRule) and _placed_by_merging(run, row):
+        scores = neighbours / (np.diff(graph(run).edges)[:-1] + 1.0) ** rule.f
+        meaning = (
+            "The score is the paper's: neighbours in a cluster, divided by (its rows + 1) to the power f."
+        )
+        return Measure("Score", meaning, scores, np.where(scores > 0, scores, -np.inf))
+    scores = rule.scores(run.model._points.take(np.array([row])))[0]
+    if isinstance(rule, NeighbourRule):
+        meaning = (
+            "The score is the paper's: neighbours among a cluster's representatives, "
+            "divided by (their number + 1) to the power f."
+        )
+        return Measure("Score", meaning, np.maximum(scores, 0), scores)
+    if isinstance(rule, LikelihoodRule):
+        meaning = (
+            "The log-likelihood is what refinement maximises: how usual the row's values are in a cluster."
+        )
+        return Measure("Log-likelihood", meaning, scores, scores)
+    distances = np.sqrt(np.maximum(run.dataset.items.sizes[row] - scores, 0))
+    return Measure("Distance", "The distance is to a cluster's average row.", distances, scores)
+
+
+def _fit_on_selected(run: Run, row: int) -> Measure:
+    """Each projected method has a rule of its own. This one measure stands in for them all."""
+    vocabulary, counts = run.dataset.items.vocabulary, tally(run)
+    own = run.dataset.items.of_row(row)
+    fits = np.zeros(run.n_clusters)
+    for number, selected in enumerate(run.model.selected_attributes_):
+        names = set(map(str, selected))
+        telling = [
+            item for item in own if names & {vocabulary.item_attributes[item], vocabulary.labels[item]}
+        ]
+        fits[number] = counts.shares(number)[telling].mean() if telling else 0
+    meaning = (
+        "The fit stands in for the method's own rule: the share of a cluster's rows that have this row's "
+        "value (or bin), averaged over the attributes selected for that cluster."
+    )
+    return Measure("Fit", meaning, fits, fits)
+
+
+def _why_member(run: Run, row: int, measure: Measure, rival: int | None) -> str:
+    cluster, rule = run.labels[row], run.model.rule_
+    if _placed_by_merging(run, row):
+        by = "its links" if isinstance(rule, NeighbourRule) else "its distance to other rows"
+        return f"Merging put it in {cluster_label(cluster)}, by {by}."
+    if isinstance(rule, LikelihoodRule):
+        if rival is None:
+            return f"Refinement found {cluster_label(cluster)} the most likely for it."
+        odds = np.exp(min(measure.values[cluster] - measure.values[rival], 50))
+        times = "over 1,000" if odds > 1000 else f"{odds:,.0f}" if odds >= 10 else f"{odds:.1f}"
+        return f"Refinement put it in {cluster_label(cluster)}, {times} times as likely as the runner-up."
+    if not isinstance(rule, NeighbourRule | CentroidRule):
+        return f"{run.title} put it in {cluster_label(cluster)}, judging each cluster on its own attributes."
+    how = "has the highest score" if isinstance(rule, NeighbourRule) else "has the nearest average row"
+    if row not in getattr(run.model, "history_rows_", run.model.sample_indices_):
+        return f"It was not in the sample, and was labelled afterwards: {cluster_label(cluster)} {how}."
+    if has_history(run):
+        return f"Merging left it out, and it was labelled afterwards: {cluster_label(cluster)} {how}."
+    return f"It is in {cluster_label(cluster)}, which {how}."
+
+
+def _ties(neighbours: np.ndarray, links: np.ndarray, cluster: int) -> str:
+    if not neighbours.any():
+        return "It has no neighbours."
+    return (
+        f"That cluster holds {neighbours[cluster]:,} of its {counted(neighbours.sum(), 'neighbour')} "
+        f"and {links[cluster]:,} of its {counted(links.sum(), 'link')}."
+    )
+
+
+def _about_rival(
+    measure: Measure, cluster: int, rival: int, neighbours: np.ndarray, links: np.ndarray
+) -> str:
+    ties = f"{counted(neighbours[rival], 'neighbour')} and {counted(links[rival], 'link')}"
+    if cluster < 0:
+        return f"The closest cluster is {cluster_label(rival)}, with {ties}."
+    sentence = f"The runner-up is {cluster_label(rival)}, with {ties}."
+    if measure.merit[rival] > measure.merit[cluster] + 1e-9:
+        sentence += f" By {measure.name.lower()} alone it would go there, so this row is on a border."
+    return sentence
+
+
+def _why_outlier(run: Run, row: int, neighbours: int, links: int, similarities: np.ndarray) -> str:
+    model, rule = run.model, run.model.rule_
+    if not run.dataset.items.sizes[row]:
+        return "it holds no items, so nothing ties it to any other row."
+    if isinstance(rule, LikelihoodRule):
+        return "its values are likelier as a random mix than in any cluster."
+    if not isinstance(rule, NeighbourRule | CentroidRule):
+        return f"{run.title} finds it too far from every cluster, on their attributes."
+    if isinstance(rule, NeighbourRule) and not neighbours:
+        best = f"reaches {similarities[0]:.3f}" if len(similarities) else "shares nothing with it"
+        return f"it has no neighbour: theta is {rule.theta:g}, and the most similar row {best}."
+    if not run.n_clusters:
+        return f"no group reached {counted(model.min_cluster_size_, 'row')}."
+    if not _placed_by_merging(run, row):
+        return "it has no neighbour among the rows that represent the clusters."
+    if isinstance(rule, NeighbourRule) and not links:
+        return (
+            f"it has no link: it has {counted(neighbours, 'neighbour')}, but no other row shares one with it."
+        )
+    if not (size := _cut_group(run, row)):
+        return "it was still alone at the outlier step, with a third of the groups left."
+    company = "alone" if size == 1 else f"in a group of {size:,} rows"
+    return (
+        f"it was still {company} when merging was cut, "
+        f"and a cluster needs {counted(model.min_cluster_size_, 'row')}."
+    )
+
+
+def _own_values(run: Run, row: int, cluster: int, rival: int | None) -> pd.DataFrame:
+    """Without a rival, the other share is that of all rows."""
+    counts, items = tally(run), run.dataset.items.of_row(row)
+    mine = counts.shares(cluster)[items]
+    theirs = (counts.overall if rival is None else counts.shares(rival))[items]
+    columns = {VALUE: counts.items.vocabulary.labels[items], SHARE: mine, OTHER: theirs, GAP: mine - theirs}
+    return pd.DataFrame(columns).sort_values(GAP, ascending=False, kind="stable")

@@ -1,0 +1,76 @@
+"""Rows on a plane, by correspondence analysis of the items that they hold."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rock._analysis.run import Run
+from rock._explain.members import drawn_rows
+from rock._explain.tally import remembered
+from rock._reading.wording import counted
+
+MOST_ROWS = 4000
+# A rare item would take an axis to itself, and squeeze all other rows into one dot.
+_RARE_SHARE = 0.01
+_FEWEST_ITEMS, _MOST_ITEMS = 40, 2000
+_JITTER = 0.012
+
+
+@dataclass(frozen=True, eq=False)
+class RowMap:
+    """`places` is (rows, 2). `kept` is the share of the variation (inertia) along each axis."""
+
+    rows: np.ndarray
+    places: np.ndarray
+    kept: np.ndarray
+    note: str
+
+    def spread_out(self) -> np.ndarray:
+        """The places moved a little, so that identical rows show as a heap and not as one dot."""
+        spans = np.ptp(self.places, axis=0)
+        noise = np.random.default_rng(0).normal(size=self.places.shape)
+        return self.places + noise * _JITTER / 2 * np.where(spans > 1e-6, spans, 1)
+
+
+@remembered
+def row_map(run: Run) -> RowMap:
+    """The axes come from the values alone: the clusters have no part in them."""
+    rows = drawn_rows(run.labels, MOST_ROWS, 5)
+    items = run.dataset.items.take(rows)
+    usual = int((items.counts >= _RARE_SHARE * len(rows)).sum())
+    wanted = min(max(usual, _FEWEST_ITEMS), _MOST_ITEMS, int((items.counts > 0).sum()))
+    cells = items.matrix[:, np.argsort(-items.counts, kind="stable")[:wanted]].astype(np.float32).toarray()
+    filled, places = cells.any(axis=1), np.zeros((len(rows), 2))
+    places[filled], kept = correspondence(cells[filled])
+    everything = len(run.dataset.items.vocabulary)
+    notes = [
+        f"Correspondence analysis: rows with similar values lie close. The two axes keep {kept.sum():.0%} "
+        "of the variation, so clusters that overlap here may still differ.",
+        len(rows) < len(run.labels)
+        and f"{len(rows):,} of the {len(run.labels):,} rows were drawn at random.",
+        wanted < everything and f"It uses the {wanted:,} commonest of {everything:,} items.",
+        (empty := np.count_nonzero(~filled))
+        and f"{counted(empty, 'row holds', 'rows hold')} no such item, and can be found at the origin.",
+        "Dots are nudged so that identical rows show.",
+    ]
+    return RowMap(rows, places, kept, " ".join(note for note in notes if isinstance(note, str)))
+
+
+def correspondence(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The rows' first two principal coordinates, and each one's share of the inertia.
+
+    No row or column of `cells` may be all zero.
+    """
+    from sklearn.utils.extmath import randomized_svd
+
+    places, kept = np.zeros((len(cells), 2)), np.zeros(2)
+    if min(cells.shape) < 2:
+        return places, kept
+    total = cells.sum()
+    row_roots, item_roots = np.sqrt(cells.sum(axis=1) / total)[:, None], np.sqrt(cells.sum(axis=0) / total)
+    residuals = cells / (total * row_roots) / item_roots - row_roots * item_roots
+    if (inertia := np.square(residuals).sum(dtype=float)) < 1e-9:
+        return places, kept
+    directions, lengths, _ = randomized_svd(residuals, 2, n_oversamples=20, n_iter=8, random_state=0)
+    lengths[lengths < 1e-5] = 0
+    return directions * lengths / row_roots, lengths.astype(float) ** 2 / inertia

@@ -1,0 +1,63 @@
+"""Which attributes separate the clusters, and what tells two of them apart."""
+
+import streamlit as st
+
+from rock._analysis.scores import cluster_label
+from rock._explain import profiles, separation
+from rock._plots.profiles import Side, separation_bars, share_gaps
+from rock._plots.style import cluster_colour
+from rock._ui.clusters_page import parts
+from rock._ui.clusters_page.view import View
+from rock._ui.widgets import chart
+
+_ATTRIBUTES, _EACH_WAY = 12, 7
+
+
+def draw(view: View) -> None:
+    if view.run.n_clusters > 1:
+        _attributes(view)
+    if len(view.numbers) > 1:
+        _pair(view)
+    else:
+        st.info(
+            "All rows are in one group, so there is nothing to tell apart. Try other settings on Compare."
+        )
+
+
+def _attributes(view: View) -> None:
+    ranked = separation.attribute_separation(view.run)
+    parts.section("What separates the clusters", separation.MEANING)
+    if len(ranked) > _ATTRIBUTES:
+        label = f"The strongest {_ATTRIBUTES} of {len(ranked):,} are shown. Search for others"
+        ranked = profiles.matching(ranked, parts.search(view, label, "attribute-search"))
+    if ranked.empty:
+        st.caption("No attribute matches.")
+    else:
+        chart(separation_bars(ranked.head(_ATTRIBUTES)), "separation")
+
+
+def _pair(view: View) -> None:
+    parts.section("What tells two clusters apart")
+    first, second = view.picks.pair or view.numbers[:2]
+
+    def pick(one: int, other: int) -> None:
+        view.picks.pair = (one, other) if one != other else (second, first)
+
+    left, right = st.columns(2, gap="medium")
+    with left:
+        view.pick_cluster("This cluster", "first", first, lambda new: pick(new, second))
+    with right:
+        view.pick_cluster("Against", "second", second, lambda new: pick(first, new))
+    values = profiles.pair_table(view.run, first, second)
+    left, right = st.columns((5, 6), gap="medium")
+    with right:
+        values = profiles.matching(
+            values, parts.search(view, f"Search {len(values):,} values", "pair-search")
+        )
+        parts.share_table(values, first, second)
+    with left:
+        if len(ends := profiles.both_ends(values, _EACH_WAY, _EACH_WAY)):
+            sides = (Side(cluster_label(number), cluster_colour(number)) for number in (first, second))
+            chart(share_gaps(ends, *sides), "pair-gaps")
+        else:
+            st.caption("No value matches." if values.empty else "The two have the same share of every value.")

@@ -1,0 +1,77 @@
+"""The map of the rows, the link matrix and the merges."""
+
+import numpy as np
+import streamlit as st
+
+from rock._analysis.scores import cluster_label
+from rock._explain.links import link_matrix
+from rock._explain.members import rows_table
+from rock._explain.row_map import row_map
+from rock._explain.tree import has_history, merge_curve, truncated_tree
+from rock._plots import structure as plots
+from rock._ui.clusters_page import parts
+from rock._ui.clusters_page.view import View
+from rock._ui.text import counted, literal
+from rock._ui.widgets import chart
+
+
+def draw_map(view: View) -> None:
+    run, colouring = view.run, "Cluster"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption("Drag a box, or click a dot, to see those rows.")
+        if run.scores.classes is not None:
+            colouring = st.segmented_control(
+                "Colour by",
+                ["Cluster", "Class"],
+                default="Cluster",
+                format_func=lambda choice: f"Colour by {choice.lower()}",
+                required=True,
+                key="map-colour",
+                persist_state="session",
+                label_visibility="collapsed",
+            )
+    with st.spinner("Drawing the map"):
+        found = row_map(run)
+    figure = plots.map_of_rows(run, found, view.names, by_class=colouring == "Class", named=True)
+    with st.container(key="map"):
+        event = chart(figure, f"map-{view.key}-{colouring}", on_select="rerun")
+    if len(rows := plots.selected_rows(event.selection.points)):
+        _selection(view, rows)
+    st.caption(found.note)
+
+
+def _selection(view: View, rows: np.ndarray) -> None:
+    labels = view.run.labels[rows]
+    numbers, counts = np.unique(labels, return_counts=True)
+    largest = np.argsort(-counts, kind="stable")[:5]
+    shares = ", ".join(f"{cluster_label(numbers[j])}: {counts[j]:,}" for j in largest)
+    with st.container(key="selection"):
+        parts.section(f"{counted(len(rows), 'row')} selected", shares + " …" * (len(numbers) > 5))
+        parts.rows(view, rows_table(view.run, rows, {"Cluster": list(map(cluster_label, labels))}))
+        name = literal(view.run.dataset.row_names[rows[0]])
+        st.button(
+            f"Why is row {name} here?", on_click=view.show_row, args=(int(rows[0]),), icon=":material/help:"
+        )
+
+
+def draw_merges(view: View) -> None:
+    run = view.run
+    left, right = st.columns(2, gap="large")
+    with left:
+        parts.section("Links between rows")
+        if matrix := view.compute("links", lambda: link_matrix(run)):
+            chart(plots.link_map(matrix), "link-matrix")
+            st.caption(matrix.note)
+    with right:
+        parts.section("Dendrogram")
+        if not has_history(run):
+            st.caption(f"{run.title} keeps no history of merges, so there is no tree to draw.")
+            return
+        if (tree := truncated_tree(run)).roots:
+            chart(plots.dendrogram(tree), "dendrogram")
+        st.caption(tree.note)
+    if len((curve := merge_curve(run)).scores):
+        turn = "drop" if curve.score_name == "Goodness" else "rise"
+        note = f"A sharp {turn} just after the cut means that the next merge would join unlike groups."
+        parts.section(f"{curve.score_name} along the merges", note)
+        chart(plots.merge_scores(curve), "merge-scores")

@@ -1,0 +1,83 @@
+"""Why one row is where it is."""
+
+import numpy as np
+import streamlit as st
+
+from rock._analysis.scores import cluster_label
+from rock._base.errors import RockError
+from rock._explain.members import find_row, rows_table, typical_rows
+from rock._explain.naming import titled
+from rock._explain.reasons import Reasons, reasons
+from rock._ui.clusters_page import parts
+from rock._ui.clusters_page.view import View
+from rock._ui.text import literal
+from rock._ui.widgets import bound
+
+_PROBLEM = "row problem"
+
+
+def draw(view: View) -> None:
+    run, row = view.run, view.picks.row or 0
+    _pick_row(view, row)
+    if not (found := view.compute("why", lambda: reasons(run, row), row)):
+        return
+    with st.container(border=True, gap="xsmall", key="reasons"):
+        parts.cluster_heading(
+            found.cluster, f"Row {run.dataset.row_names[row]}", titled(found.cluster, view.names)
+        )
+        parts.sentences(found.sentences)
+    left, right = st.columns((5, 6), gap="medium")
+    with left:
+        _by_cluster(found)
+    with right:
+        if len(found.values):
+            parts.section("Its values")
+            parts.share_table(found.values, found.cluster, found.rival, visible=8)
+            st.caption("The share of each group that has them too.")
+    parts.section("The row, and those most similar to it")
+    rows = np.append(row, found.nearest)
+    leading = {
+        "Cluster": list(map(cluster_label, run.labels[rows])),
+        "Similarity": np.append(np.nan, found.similarities.round(3)),
+    }
+    parts.rows(view, rows_table(run, rows, leading))
+
+
+def _pick_row(view: View, row: int) -> None:
+    dataset = view.run.dataset
+
+    def by_name(text: str) -> None:
+        try:
+            view.picks.row = find_row(dataset, text)
+        except RockError as error:
+            st.session_state[_PROBLEM] = str(error)
+
+    def from_cluster(number: int) -> None:
+        view.picks.row = int(typical_rows(view.run, number, 1)[0][0])
+
+    def step(by: int) -> None:
+        members = np.flatnonzero(view.run.labels == view.run.labels[row])
+        view.picks.row = int(members[(np.searchsorted(members, row) + by) % len(members)])
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        about = "Its id, order or series name, or its number from 1."
+        bound(st.text_input, "Row", "row", str(dataset.row_names[row]), by_name, width=200, help=about)
+        view.pick_cluster("Or a typical row of", "row-cluster", int(view.run.labels[row]), from_cluster)
+        st.button("Previous", on_click=step, args=(-1,), help="In the same cluster.")
+        st.button("Next", on_click=step, args=(1,), help="In the same cluster.")
+    with st.container():
+        if problem := st.session_state.pop(_PROBLEM, None):
+            st.error(literal(problem), icon=":material/error:")
+
+
+def _by_cluster(found: Reasons) -> None:
+    parts.section("Its ties, by cluster")
+    if found.by_cluster.empty:
+        st.caption("It has no neighbour or link in any cluster.")
+        return
+    table = found.by_cluster.rename(index=cluster_label).reset_index(names="Cluster")
+    columns = {name: st.column_config.NumberColumn(format="localized") for name in ("Neighbours", "Links")}
+    parts.table(
+        table, visible=8, columns=columns | {table.columns[-1]: st.column_config.NumberColumn(format="%.2f")}
+    )
+    st.caption(found.note)
