@@ -93,16 +93,16 @@ def distributions(run: Run, cluster: int, most: int) -> list[Distribution]:
 
 
 def rules(run: Run, most: int) -> pd.DataFrame | None:
-    """Regions as readable rules: those that gave rows to a cluster, then the most surprising others.
+    """Regions as readable rules: the one that founded each cluster, those that added rows, then the rest.
 
     None for a method without regions.
     """
     regions = getattr(run.estimator, "subspace_clusters_", None)
     if regions is None:
         return None
-    unused = regions.labels < 0
-    kept = np.argsort(unused, kind="stable")[:most]
-    shown = [regions[i] for i in kept[np.lexsort((regions.labels[kept], unused[kept]))]]
+    labels = regions.labels
+    later = pd.Series(labels).duplicated().to_numpy()
+    shown = [regions[i] for i in np.lexsort((np.where(later, 0, labels), later, labels < 0))[:most]]
     lines = [
         (cluster_label(each.label) if each.label >= 0 else "", len(each.members), each.rule) for each in shown
     ]

@@ -18,7 +18,7 @@ CAVEAT = (
     "Lower errors here do not show that these methods beat the published ones."
 )
 
-_K = 5
+_K, _FASTDOC_K = 5, 20
 # Error % / outlier % by set: the run with the best internal score, then the mean of the runs.
 _PUBLISHED = {
     "HARP": {
@@ -91,7 +91,10 @@ def side_by_side(comparison: pd.DataFrame) -> pd.DataFrame:
         count = "" if clusters == _K else f" ({round(clusters, 1):g} clusters)"
         cells.setdefault((method, run, "ours"), {})[name] = f"{error:.1f} / {outliers:.1f}{count}"
         if not np.isnan(their_error):
-            cells.setdefault((method, run, "published"), {})[name] = f"{their_error} / {their_outliers}"
+            count = f" ({_FASTDOC_K} clusters)" * (method == "FastDOC")
+            cells.setdefault((method, run, "published"), {})[name] = (
+                f"{their_error} / {their_outliers}{count}"
+            )
     table = pd.DataFrame(list(cells.values()), columns=comparison["set"].unique()).fillna("–")
     return pd.concat([pd.DataFrame(list(cells), columns=["Method", "Run", "Figures"]), table], axis=1)
 
@@ -118,7 +121,7 @@ def _estimators(
         yield "ORCLUS, classic", projected.Orclus(_K, **classic, random_state=seed)
     settings = _fastdoc_settings(table, classes, planted)
     for seed in range(max(1, runs // 2)):
-        yield "FastDOC", projected.FastDoc(20, **settings, random_state=seed)
+        yield "FastDOC", projected.FastDoc(_FASTDOC_K, **settings, random_state=seed)
 
 
 def _fastdoc_settings(table: pd.DataFrame, classes: np.ndarray, planted: list[list[str]]) -> dict[str, Any]:

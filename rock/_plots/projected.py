@@ -29,18 +29,24 @@ def relevance_map(relevance: pd.DataFrame, selected: pd.DataFrame) -> go.Figure:
     """Clusters by attributes, with a dot on those selected. Relevance below 0 is drawn as 0."""
     relevance, selected = relevance.head(MOST_CLUSTERS), selected.head(MOST_CLUSTERS)
     names = [cluster_label(number) for number in relevance.index]
-    return _heat_map(relevance, names, cluster_ticks(relevance.index), np.where(selected, "●", ""), "%{text}")
+    clusters, attributes = np.nonzero(selected)
+    return _heat_map(relevance, names, cluster_ticks(relevance.index)).add_scatter(
+        x=attributes.tolist(),
+        y=clusters.tolist(),
+        mode="markers",
+        marker={"color": "white", "size": 8, "line": {"color": "#222222", "width": 1.5}},
+        hoverinfo="skip",
+        showlegend=False,
+    )
 
 
 def group_relevance(relevance: pd.DataFrame) -> go.Figure:
     """Named groups by a few attributes, with the figures written in."""
     names = [literal(name) for name in relevance.index]
-    return _heat_map(relevance, names, names, None, "%{z:.2f}")
+    return _heat_map(relevance, names, names).update_traces(texttemplate="%{z:.2f}")
 
 
-def _heat_map(
-    relevance: pd.DataFrame, names: list[str], ticks: list[str], marks: np.ndarray | None, template: str
-) -> go.Figure:
+def _heat_map(relevance: pd.DataFrame, names: list[str], ticks: list[str]) -> go.Figure:
     heat = go.Heatmap(
         z=relevance.to_numpy(),
         zmin=0,
@@ -49,9 +55,6 @@ def _heat_map(
         ygap=1,
         colorscale=SHARE_SCALE,
         colorbar={"thickness": 8, "outlinewidth": 0, "tickvals": [0, 0.5, 1]},
-        text=marks,
-        texttemplate=template,
-        textfont={"size": 12},
         customdata=[[f"{name}<br>{literal(attribute, 90)}" for attribute in relevance] for name in names],
         hovertemplate="%{customdata}: relevance %{z:.2f}<extra></extra>",
         hoverongaps=False,
@@ -59,8 +62,9 @@ def _heat_map(
     labels = [literal(attribute, 24) for attribute in relevance]
     longest = max(map(len, labels))
     room = 5 * longest if longest * len(labels) > 80 else 0
-    axes = {"xaxis": labelled_axis(labels, side="top"), "yaxis": labelled_axis(ticks, autorange="reversed")}
-    return figure([heat], 60 + room + 32 * len(relevance), **axes)
+    xaxis = labelled_axis(labels, side="top", range=[-0.5, len(labels) - 0.5])
+    yaxis = labelled_axis(ticks, range=[len(ticks) - 0.5, -0.5])
+    return figure([heat], 60 + room + 32 * len(relevance), xaxis=xaxis, yaxis=yaxis)
 
 
 def value_panels(distributions: Sequence[Distribution], cluster: int) -> go.Figure:

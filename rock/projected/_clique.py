@@ -73,7 +73,7 @@ class Clique(GridMethod):
         grid = Grid.even(table, check_integer("n_bins", self.n_bins, 2, MOST_BINS))
         needed = least_counts(check_number("density", self.density, 0, 1, strict=True) * len(table))
         items = grid.items_of(table)
-        levels, warnings = grow(
+        levels, complete = grow(
             grid,
             items,
             np.full(grid.starts[-1], needed),
@@ -81,7 +81,8 @@ class Clique(GridMethod):
             max_units=check_integer("max_units", self.max_units, 1),
             prune=partial(_prune, grid) if check_switch("prune", self.prune) else None,
         )
-        self.warnings_ += warnings
+        if not complete:
+            self._warn_of_budget(levels, "density")
         self._adopt_units(table, grid, items, levels)
 
 

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from rock._base.checks import check_choice, check_integer
 from rock._base.errors import RockError, RockWarning
+from rock._data.partitions import is_partitioned, label_partitions
 from rock.projected._rules import Rule
 from rock.projected._statistics import relevance, strongest_first
 from rock.projected._table import Table, read_table
@@ -24,7 +25,7 @@ class Projected(ClusterMixin, BaseEstimator):
     missing: str = "ignore"
 
     _needs_k: ClassVar[bool] = True
-    _to_find_more: ClassVar[str] = "The data may hold no more; ask for fewer."
+    _to_find_more = "The data may hold no more; ask for fewer."
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Find the clusters and their attributes.
@@ -42,9 +43,16 @@ class Projected(ClusterMixin, BaseEstimator):
     def predict(self, X: Any) -> np.ndarray:
         """The cluster of each row, or -1. Columns are matched by name.
 
-        The rows that were fitted get `labels_` again.
+        The rows that were fitted get `labels_` again. A Dask DataFrame gives a lazy Dask Series.
         """
         check_is_fitted(self, "rule_")
+        if is_partitioned(X):
+            return label_partitions(self.rule_.label, X)
+        if isinstance(X, np.ndarray) and X.ndim == 2 and X.shape[1] != self.n_features_in_:
+            raise RockError(
+                f"The array has {X.shape[1]:,} columns, and {self.n_features_in_:,} were fitted. "
+                "Give the same columns in the same order, or use DataFrames, whose columns match by name."
+            )
         labels = self.rule_.label(X)
         _warn(self.rule_.schema.notes_on(X))
         return labels
@@ -62,11 +70,11 @@ class Projected(ClusterMixin, BaseEstimator):
         draft.n_features_in_ = table.n_given
         draft._find(table)
         if not draft.n_clusters_:
-            draft.warnings_.append(f"No cluster was found. {self._to_find_more}")
+            draft.warnings_.append(f"No cluster was found. {draft._to_find_more}")
         elif draft.n_clusters_ < (self.n_clusters or 0):
             found = f"Found {draft.n_clusters_} of the {self.n_clusters} clusters asked for."
-            draft.warnings_.append(f"{found} {self._to_find_more}")
-        self.__dict__.update(draft.__dict__)
+            draft.warnings_.append(f"{found} {draft._to_find_more}")
+        self.__dict__.update({name: value for name, value in vars(draft).items() if name.endswith("_")})
         return self
 
     def _find(self, table: Table) -> None:
@@ -112,7 +120,7 @@ class Projected(ClusterMixin, BaseEstimator):
     def _refuse_baskets(self, table: Table, reason: str) -> None:
         if table.schema.baskets:
             name = type(self).__name__.upper()
-            raise RockError(f"{name} cannot cluster baskets: {reason}. Use ROCK or the hypergraph method.")
+            raise RockError(f"{name} cannot cluster baskets: {reason}. Use ROCK or HARP.")
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

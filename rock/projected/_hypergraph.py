@@ -20,6 +20,7 @@ from rock.projected._estimator import Projected
 from rock.projected._grid.intervals import MOST_BINS, Grid
 from rock.projected._grid.units import partner_ranges
 from rock.projected._rules import ItemRule
+from rock.projected._statistics import strongest_first
 from rock.projected._table import Table
 
 Itemset = tuple[int, ...]
@@ -116,6 +117,8 @@ class Hypergraph(Projected):
             raise RockError(
                 f"Only {len(vertices)} items are in a rule of min_support = {support:.3g} and min_weight = "
                 f"{self.min_weight:g}, too few for {k} clusters. Lower min_support or min_weight."
+                + " For baskets, try 0.01 and 0.2."
+                * table.schema.baskets
             )
         parts = _partition(edges, vertices, k, self.imbalance)
         attributes, selected = grid.attribute_of[vertices], np.zeros((k, len(table.schema)), bool)
@@ -165,26 +168,28 @@ class Hypergraph(Projected):
     def _mine(self, grid: Grid, items: np.ndarray, needed: int) -> dict[Itemset, int]:
         """The row count of every frequent itemset."""
         singles = grid.counts(items)
-        level: dict[Itemset, int] = {
-            (int(item),): singles[item] for item in np.flatnonzero(singles >= max(1, needed))
-        }
+        frequent = strongest_first(singles, singles >= max(1, needed)).tolist()
+        # The most items whose pairs fit the budget.
+        if len(frequent) > (most := (1 + math.isqrt(1 + 8 * self.max_candidates)) // 2):
+            self._over_budget(f"Only the commonest {most:,} of {len(frequent):,} frequent items were paired")
+        level: dict[Itemset, int] = {(item,): singles[item] for item in frequent[:most]}
         counts, tried = dict(level), 0
         for length in range(2, self.max_len + 1):
             if not level:
                 break
             tried += partner_ranges(np.array(sorted(level)), grid.attribute_of)[1].sum()
             if tried > self.max_candidates:
-                message = (
-                    f"Itemsets of {length} items were not mined, as that would pass max_candidates = "
-                    f"{self.max_candidates:,}. Raise it or min_support, or leave attributes out."
-                )
-                if length == 2:
-                    raise RockError(message)
-                self.warnings_.append(message)
+                self._over_budget(f"Itemsets of {length} items were not mined")
                 break
             level = _longer_itemsets(grid, items, sorted(level), needed)
             counts |= level
         return counts
+
+    def _over_budget(self, what: str) -> None:
+        self.warnings_.append(
+            f"{what}, to stay within max_candidates = {self.max_candidates:,}. "
+            "Raise it or min_support, or leave attributes out."
+        )
 
 
 def _longer_itemsets(

@@ -70,14 +70,15 @@ class Mafia(GridMethod):
         alpha = (1.1 if table.schema.categorical.any() else 1.5) if self.alpha is None else self.alpha
         grid = self._grid(table)
         items = grid.items_of(table)
-        levels, warnings = grow(
+        levels, complete = grow(
             grid,
             items,
             needed_counts(grid, check_number("alpha", alpha, 0, 1e6, strict=True), len(table)),
             max_dims=check_integer("max_dims", self.max_dims, 1),
             max_units=check_integer("max_units", self.max_units, 1),
         )
-        self.warnings_ += warnings
+        if not complete:
+            self._warn_of_budget(levels, "alpha")
         self._adopt_units(table, grid, items, _maximal(levels))
         self.edges_ = {
             name: edges * attribute.span + attribute.offset

@@ -182,6 +182,8 @@ def test_arrays_pipelines_and_read_files_give_the_frames_labels(tmp_path):
     table = review_set("Num1")[0].head(150)
     labels = Harp(5).fit_predict(table)
     assert (make_pipeline(StandardScaler(), Harp(5)).fit_predict(table.to_numpy()) == labels).all()
+    with pytest.raises(RockError, match="19 columns, and 20 were fitted"):
+        Harp(5).fit(table.to_numpy()).predict(table.to_numpy()[:, 1:])
     table.to_csv(tmp_path / "table.csv", index=False)
     assert (Harp(5).fit_predict(rock.read(tmp_path / "table.csv")) == labels).all()
 

@@ -5,11 +5,11 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from rock import RockError
+from rock import RockError, RockWarning
 from rock._kernels.projected_merging import absorb, empty_pairs, score_pairs
 from rock._lessons.projected import medical_table
-from rock.projected import Harp
-from rock.projected._harp import merge, single_rows
+from rock.projected import Harp, error_rate
+from rock.projected._harp.merging import before_last_merges, merge, single_rows
 from rock.projected._statistics import relevance, total_spreads
 from rock.projected._table import read_table
 from tests.projected.tables import messy, review_set
@@ -84,6 +84,25 @@ def test_pair_relevance(values, total, expected):
     pairs = empty_pairs(4)
     score_pairs(clusters, pairs, 0, 0, 0)
     assert pairs.scores[0, 2] == pytest.approx(expected)
+
+
+def test_undoing_merges_gives_the_clusters_of_a_higher_k():
+    table = read_table(messy(0, 6))
+    totals = total_spreads(table)
+    undone = before_last_merges(*merge(table, totals, 2), 2)
+    assert list(pd.factorize(undone)[0]) == list(merge(table, totals, 4)[0])
+
+
+def test_two_classes_fused_by_the_last_merges_are_parted():
+    table, classes, _ = review_set("Num2", 5, noise=0.15, levels=4, sd=(0.05, 0.10))
+    encoded = read_table(table)
+    assert error_rate(classes, merge(encoded, total_spreads(encoded), 5)[0]) > 15
+    assert error_rate(classes, Harp(5).fit_predict(table)) < 6
+
+
+def test_a_cut_that_no_row_passes_gives_no_cluster():
+    with pytest.warns(RockWarning, match="No cluster was found"):
+        assert set(Harp(2, outlier_cut=1000, sample_size=20).fit_predict(messy(0))) == {-1}
 
 
 def test_relevance_of_the_medical_groups():

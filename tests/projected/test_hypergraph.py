@@ -50,8 +50,11 @@ def test_baskets_are_split_by_the_items_they_hold():
 
 
 def test_budgets_warn_and_keep_what_they_have():
+    twins = repeated("vwxyz", (["a"] * 5, 6), (["b"] * 5, 4))
     with pytest.warns(RockWarning, match="Itemsets of 3 items were not mined"):
-        assert Hypergraph(2, max_candidates=12).fit(LETTERS).n_clusters_ == 2
+        assert Hypergraph(2, max_candidates=45).fit(twins).n_clusters_ == 2
+    with pytest.warns(RockWarning, match="commonest 5 of 6"):
+        assert Hypergraph(2, max_candidates=10, max_len=2).fit(LETTERS).n_clusters_ == 2
     with pytest.warns(RockWarning, match="heaviest 7 of 8"):
         assert Hypergraph(2, max_edges=7).fit(LETTERS).n_clusters_ == 2
 

@@ -123,7 +123,9 @@ def _more(chosen: Selection, fields: dict[str, Field], defaults: dict[str, Any])
     columns = st.columns(2)
     for position, (name, control) in enumerate(fields.items()):
         with columns[position % 2]:
-            _parameter(chosen, name, control, defaults)
+            # Warnings and the command line call a parameter by its name.
+            named = control._replace(label=f"{control.label}  \n:gray[:small[{name}]]")
+            _parameter(chosen, name, named, defaults)
     st.button("Back to the defaults", on_click=chosen.parameters.clear, disabled=not chosen.parameters)
 
 

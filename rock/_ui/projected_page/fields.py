@@ -55,10 +55,12 @@ _FIELDS = {
     "d0": _number("Enough attributes", "Trials stop once one has this many.", 1, None, 1, "All"),
     "min_size": _number("Minimum cluster size", "A box with fewer rows is dropped.", 1, None, 1, _AUTO),
     "n_bins": _number(*_BINS),
-    "density": _number("Density", "A cell is dense above this share of the rows.", 0.0001, 0.99, 0.01),
+    "density": _number(
+        "Density", "A unit of the grid is dense above this share of the rows.", 0.0001, 0.99, 0.01
+    ),
     "max_dims": _number("Most attributes in a rule", "The work grows steeply with this.", 1, None, 1),
     "prune": _switch("Prune subspaces", "Drops those that cover few rows. It can lose real clusters."),
-    "max_units": _number("Most dense cells", "The search stops here, with what it has.", 1, None, 50_000),
+    "max_units": _number("Most dense units", "The search stops here, with what it has.", 1, None, 50_000),
     "omega": _number("Entropy ceiling", "In bits. Subspaces above it are dropped.", 0.01, None, 0.5, _AUTO),
     "epsilon": _number(
         "Least interest", "In bits: how much attributes must tell of each other.", 0.0, None, 0.05

@@ -83,7 +83,7 @@ def _rules(run: Run) -> None:
     st.subheader("Rules", anchor=False)
     st.caption(
         f"Showing {len(rules):,} of {counted(len(run.estimator.subspace_clusters_), 'dense region')}. "
-        "They overlap, and a row that matches several goes to the one that is densest against chance."
+        "Each cluster's main rule comes first. Regions overlap, so a row may match several."
     )
     st.dataframe(rules, hide_index=True, height=min(36 * len(rules) + 38, 320))
 
@@ -103,8 +103,8 @@ def _values(run: Run) -> None:
     st.caption(
         f"Above are the strongest {_MOST_PANELS} of its {n_selected:,} attributes. "
         * (n_selected > _MOST_PANELS)
-        + "For a number, the table gives the median and the middle 80%. The shift is how far the cluster "
-        "lies from all rows, in standard deviations: it can be tight on an attribute without standing out."
+        + "For a number, the table gives the median and the middle 80%. The shift is how far the "
+        "cluster's mean lies from that of all rows, in standard deviations."
     )
     columns = {
         "Relevance": st.column_config.NumberColumn(format="%.2f"),

@@ -50,7 +50,7 @@ class RowSets:
 
 class Growth(NamedTuple):
     levels: list[Level]
-    warnings: list[str]
+    complete: bool
 
 
 def least_counts(thresholds: np.ndarray | float) -> np.ndarray:
@@ -86,16 +86,12 @@ def grow(
             found.append(level.take(all_projections_in(level.units, levels[-1].units)) if prune else level)
             room -= len(found[-1].units)
             if room < 0:
-                message = (
-                    f"The search passed max_units = {max_units:,} dense units, so it kept only those on up "
-                    f"to {len(levels)} of the attributes at once. Raise the density asked for, or max_units."
-                )
-                return Growth(levels, [message])
+                return Growth(levels, complete=False)
         if not found:
             break
         level = Level(*map(np.concatenate, zip(*found, strict=True)))
         levels.append(prune(level) if prune and len(level.units) else level)
-    return Growth([level for level in levels if len(level.units)], [])
+    return Growth([level for level in levels if len(level.units)], complete=True)
 
 
 def partner_ranges(units: np.ndarray, attribute_of: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -37,7 +37,9 @@ class LikelihoodRule(Rule):
     cut: Annotated[float, float]
 
     def groups(self, columns: np.ndarray) -> np.ndarray:
-        scores = self.scores(columns)
+        return self.best(self.scores(columns))
+
+    def best(self, scores: np.ndarray) -> np.ndarray:
         return np.where(scores.max(axis=0) <= self.cut, -1, scores.argmax(axis=0))
 
     def scores(self, columns: np.ndarray) -> np.ndarray:
