@@ -9,11 +9,13 @@ from typing import NoReturn
 
 from rock import __version__
 from rock._base.errors import RockError, RockWarning
-from rock._cli import cluster, dashboard, inspect
+from rock._cli import cluster, dashboard, inspect, label, sweep
 
 _COMMANDS = {
     "cluster": (cluster, "cluster a file"),
     "inspect": (inspect, "show how a file is read"),
+    "sweep": (sweep, "run ROCK over a grid of theta and k"),
+    "label": (label, "label new rows by a saved model"),
 }
 
 

@@ -6,20 +6,19 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
 from rock import __version__
+from rock._analysis.run import Run
 from rock._base.errors import RockError
 from rock._base.files import PathLike, whole_file
 from rock._data.items import Vocabulary
 from rock._data.settings import Settings
+from rock._explain.naming import proposed_names
 from rock._methods import rules
 from rock.projected import _rules as projected_rules
-
-if TYPE_CHECKING:
-    from rock._analysis.run import Run
 
 FORMAT = 1
 
@@ -29,17 +28,17 @@ _REMEDY = "Save it again from the Clusters page, or with rock cluster --save."
 
 @dataclass(frozen=True, eq=False)
 class SavedModel:
-    """What a model's file holds."""
+    """What a model's file holds. `vocabulary` has the items of all rows, and `rule` gives the labels."""
 
     method: str
     parameters: Mapping[str, Any]
     names: tuple[str, ...]
     settings: Settings
-    _vocabulary: Vocabulary
-    _rule: Any
+    vocabulary: Vocabulary
+    rule: Any
 
     @classmethod
-    def _from_bytes(cls, data: bytes) -> Self:
+    def from_bytes(cls, data: bytes) -> Self:
         body = _checked_body(data)
         try:
             stored = body["rule"]
@@ -57,13 +56,13 @@ class SavedModel:
             ) from error
 
 
-def model_bytes(run: "Run", names: Sequence[str] | None = None) -> bytes:
+def model_bytes(run: Run, names: Sequence[str] | None = None) -> bytes:
     """A run as the content of a model's file. `names` has one name for each cluster."""
     rule = run.estimator.rule_
     body = {
         "method": run.method,
         "parameters": {name: _plain(value) for name, value in run.model.get_params().items()},
-        "names": list(_checked_names(_proposed_names(run) if names is None else names, run.n_clusters)),
+        "names": list(_checked_names(proposed_names(run) if names is None else names, run.n_clusters)),
         "settings": json.loads(run.dataset.settings.to_json()),
         "items": run.dataset.items.without_unused().vocabulary.to_dict(),
         "rule": {
@@ -76,7 +75,7 @@ def model_bytes(run: "Run", names: Sequence[str] | None = None) -> bytes:
     return json.dumps(top, separators=(",", ":"), allow_nan=False).encode() + b"\n"
 
 
-def save_model(run: "Run", path: PathLike, names: Sequence[str] | None = None) -> None:
+def save_model(run: Run, path: PathLike, names: Sequence[str] | None = None) -> None:
     """Save a result, so that `rock.load_model` or ``rock label`` can label new rows with it.
 
     The file is JSON and holds no code. It appears whole or not at all.
@@ -89,7 +88,7 @@ def save_model(run: "Run", path: PathLike, names: Sequence[str] | None = None) -
     names : sequence of str, optional
         One name for each cluster. By default they are proposed from the most telling values.
     """
-    if not hasattr(run, "dataset"):
+    if not isinstance(run, Run):
         raise RockError(
             f"A model is saved from what rock.cluster returns, not from a {type(run).__name__}: "
             "it also holds how the file was read. Use rock.cluster(rock.read(path), ...)."
@@ -107,12 +106,6 @@ def read_model_file(path: PathLike) -> bytes:
             return start + file.read() if b"{" in start[:16] else start
     except OSError as error:
         raise RockError(f"Could not open the model {path}: {error.strerror}. Check the name.") from error
-
-
-def _proposed_names(run: "Run") -> list[str]:
-    from rock._analysis.scores import cluster_label
-
-    return [cluster_label(number) for number in range(run.n_clusters)]
 
 
 def _checked_body(data: bytes) -> Any:

@@ -1,0 +1,99 @@
+"""Label the rows of a file, a folder or a pattern of files by a saved model, here or on Dask."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from rock._base.errors import RockError
+from rock._base.files import whole_file
+from rock._cli.cluster import add_shared_options, is_workbook
+from rock._cli.reading_options import add_reading_options, settings_from
+from rock._cli.terminal import printable, progress_bar, tell
+from rock._scale.outputs import check_outputs, terminated_cleanly
+
+if TYPE_CHECKING:
+    from rock._scale.labelling import Findings
+
+_LISTED_UNSEEN = 100
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("model", metavar="MODEL", help="from rock cluster --save, or the dashboard")
+    parser.add_argument("files", metavar="FILE", nargs="+", help="a file, a folder, or a pattern of files")
+    parser.add_argument(
+        "--scheduler", metavar="ADDRESS", help="share the files among this Dask scheduler's workers"
+    )
+    add = parser.add_argument_group("output").add_argument
+    add("-o", "--output", metavar="FILE", required=True, help="the rows with a cluster column, as CSV")
+    add_shared_options(add)
+    add_reading_options(parser)
+
+
+def run(arguments: Namespace) -> None:
+    from rock._output.model import SavedModel, read_model_file
+    from rock._scale.distributed import connected
+    from rock._scale.folders import Job, find_files, label_files, run_here
+    from rock._scale.stream import Reading
+
+    files = find_files(arguments.files)
+    check_outputs({"-o": arguments.output}, [arguments.model, arguments.settings, *files])
+    if is_workbook(arguments.output):
+        raise RockError("rock label writes CSV, which has room for any number of rows. End the name in .csv.")
+    if arguments.classes_file:
+        raise RockError("Labelling does not use classes. Leave --classes out.")
+    content = read_model_file(arguments.model)
+    model = SavedModel.from_bytes(content)
+    reading = Reading(
+        settings_from(arguments, model.settings), arguments.stream, Path(arguments.output).parent
+    )
+    with terminated_cleanly(), ExitStack() as stack:
+        stack.enter_context(progress_bar())
+        draft = stack.enter_context(whole_file(arguments.output))
+        runner = stack.enter_context(connected(arguments.scheduler)) if arguments.scheduler else run_here
+        jobs = [
+            Job(content, path, name, reading, draft.parent, arguments.raw) for path, name in files.items()
+        ]
+        findings = label_files(jobs, runner, draft)
+    _print(findings, model.names, len(files), as_json=arguments.json)
+
+
+def _print(findings: "Findings", names: tuple[str, ...], files: int, *, as_json: bool) -> None:
+    from rock._output.rows import guard_note
+    from rock._reading.wording import counted
+
+    guard = [f"{guard_note(findings.guarded)} --raw leaves them as typed."] if findings.guarded else []
+    for note in (*findings.notes, *guard, *(f"Warning: {warning}" for warning in findings.warnings())):
+        tell(printable(note))
+    rows = findings.scores.rows
+    if as_json:
+        counts = {
+            "rows": rows,
+            "files": files,
+            "sizes": findings.sizes.tolist(),
+            "outliers": findings.outliers,
+        }
+        unseen = {
+            "unseen_rows": findings.unseen_rows,
+            "unseen_cells": findings.unseen_cells,
+            "unseen": dict(findings.commonest_unseen(_LISTED_UNSEEN)),
+        }
+        print(
+            json.dumps(
+                {
+                    **counts,
+                    "names": names,
+                    **unseen,
+                    "lacking": findings.lacking,
+                    "warnings": findings.warnings(),
+                }
+            )
+        )
+        return
+    print(f"Labelled {counted(rows, 'row')}{f' in {files:,} files' * (files > 1)}\n")
+    lines = [(f"Cluster {number}", findings.sizes[number], name) for number, name in enumerate(names)]
+    lines.append(("Outliers", findings.outliers, ""))
+    left, right = len(f"Cluster {len(names)}"), len(f"{rows:,}")
+    for title, size, name in lines:
+        print(f"{title:<{left}}  {size:>{right},}  {printable(name)}".rstrip())

@@ -1,0 +1,55 @@
+"""What keeps a command's output files whole. The command line imports this, so it stays light."""
+
+import signal
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from rock._base.errors import RockError
+from rock._base.files import PathLike, check_output, whole_file
+
+
+def check_outputs(outputs: Mapping[str, PathLike | None], inputs: Sequence[PathLike | None]) -> None:
+    """`outputs` has each option's file. Call this before long work."""
+    taken: dict[Path, str] = {}
+    for option, name in outputs.items():
+        if name is None:
+            continue
+        path = Path(name)
+        check_output(path, filter(None, inputs))
+        if (other := taken.setdefault(Path(str(path.resolve()).casefold()), option)) != option:
+            raise RockError(f"{other} and {option} both name {path}. Give each a file of its own.")
+        _try_writing(path)
+
+
+def write_all(writers: Mapping[PathLike, Callable[[Path], object]]) -> None:
+    """Each writer gets a draft to fill. No file appears until all are written."""
+    with ExitStack() as stack:
+        for path, write in writers.items():
+            write(stack.enter_context(whole_file(path)))
+
+
+@contextmanager
+def terminated_cleanly() -> Iterator[None]:
+    """Treat a request to terminate as an interrupt, so that drafts are removed."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+class _Tried(Exception):
+    pass
+
+
+def _try_writing(path: Path) -> None:
+    try:
+        with whole_file(path):
+            raise _Tried
+    except _Tried:
+        pass

@@ -1,0 +1,143 @@
+"""The section that labels new rows by a saved model."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import partial
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from rock._analysis.scores import OUTLIERS
+from rock._base.errors import RockError
+from rock._data.dataset import Dataset
+from rock._output.model import SavedModel
+from rock._output.rows import count_formulas, csv_bytes, guard_note, labelled_lines, renaming_notes
+from rock._reading import read
+from rock._reading.limits import MOST_UPLOAD_MEGABYTES
+from rock._scale.labelling import Findings, label_rows, notes_beside
+from rock._ui.text import counted, literal
+from rock._ui.working import attempt
+
+_SHOWN_ROWS = 100
+_SHOWN_COLUMNS = 50
+_SHOWN_UNSEEN = 200
+
+
+@dataclass(frozen=True)
+class _Upload:
+    name: str
+    content: bytes
+    digest: str
+
+
+@dataclass(frozen=True)
+class _Labelled:
+    request: tuple[str, str]
+    rows: Dataset
+    labels: np.ndarray
+    findings: Findings
+    formulas: int
+
+
+def label_new_rows() -> None:
+    """Upload a model and rows; see the counts and what is new; download the labelled rows."""
+    left, right = st.columns(2)
+    with left:
+        model_file = _upload("Saved model", "label-model")
+    with right:
+        rows_file = _upload("New rows", "label-rows")
+    if model_file is None:
+        st.caption("Choose a model that was saved here or by `rock cluster --save`, and a file of new rows.")
+        return
+    try:
+        model = SavedModel.from_bytes(model_file.content)
+    except RockError as error:
+        st.error(literal(error), icon=":material/error:")
+        return
+    if rows_file is None:
+        st.caption(f"The model has {counted(len(model.names), 'cluster')}. Now choose the rows to label.")
+        return
+    request, done = (model_file.digest, rows_file.digest), st.session_state.get("labelled rows")
+    if done is None or done.request != request:
+        done = attempt("label", request, lambda: _label(model, rows_file, request))
+        st.session_state["labelled rows"] = done
+    if done is not None:
+        with st.container(key="label-result"):
+            _show(model, done, rows_file.name)
+
+
+def _upload(label: str, key: str) -> _Upload | None:
+    """An uploader forgets its file on a visit to another page, so the file is kept here."""
+    kept = f"{key} kept"
+
+    def keep() -> None:
+        file: Any = st.session_state[key]
+        content = file and file.getvalue()
+        st.session_state[kept] = file and _Upload(file.name, content, hashlib.sha256(content).hexdigest())
+
+    shown = st.file_uploader(label, key=key, on_change=keep, max_upload_size=MOST_UPLOAD_MEGABYTES)
+    upload = st.session_state.get(kept)
+    if upload and shown is None:
+        st.caption(f"In use: {literal(upload.name)}")
+    return upload
+
+
+def _label(model: SavedModel, file: _Upload, request: tuple[str, str]) -> _Labelled:
+    rows = read(file.content, model.settings, name=file.name)
+    labels, findings = label_rows(model, rows)
+    return _Labelled(request, rows, labels, findings, count_formulas(rows, labels, model.names))
+
+
+def _show(model: SavedModel, done: _Labelled, file_name: str) -> None:
+    findings = done.findings
+    st.markdown(
+        f"Labelled **{counted(len(done.rows), 'row')}**, with {counted(findings.outliers, 'outlier')}."
+    )
+    for warning in findings.warnings():
+        st.warning(literal(warning), icon=":material/warning:")
+    sizes = np.append(findings.sizes, findings.outliers)
+    counts = {"Cluster": [*range(len(model.names)), -1], "Name": [*model.names, OUTLIERS], "Rows": sizes}
+    st.dataframe(
+        pd.DataFrame({**counts, "Share": 100 * sizes / sizes.sum()}),
+        hide_index=True,
+        column_config={
+            "Cluster": st.column_config.NumberColumn(width=70),
+            "Rows": st.column_config.NumberColumn(format="localized", width=70),
+            "Share": st.column_config.ProgressColumn(format="%.0f%%", min_value=0, max_value=100),
+        },
+    )
+    raw = False
+    if done.formulas:
+        raw = st.toggle("Leave cells as typed", key="label-raw")
+        st.caption(
+            "Cells that look like formulas may run in a spreadsheet." if raw else guard_note(done.formulas)
+        )
+    st.download_button(
+        "Download the new rows with clusters",
+        partial(csv_bytes, done.rows, done.labels, model.names, raw=raw),
+        f"{PurePath(file_name).stem}-labelled.csv",
+        "text/csv",
+        on_click="ignore",
+        type="primary",
+        icon=":material/download:",
+    )
+    _details(model, done)
+
+
+def _details(model: SavedModel, done: _Labelled) -> None:
+    unseen = done.findings.commonest_unseen(_SHOWN_UNSEEN)
+    notes = [*notes_beside(done.rows.notes), *renaming_notes(done.rows)]
+    rows_tab, unseen_tab, notes_tab = st.tabs(["First rows", "Unseen values", "How the file was read"])
+    table = labelled_lines(done.rows, done.labels, model.names).head(_SHOWN_ROWS)
+    rows_tab.dataframe(
+        table[[*table.columns[-2:], *table.columns[:-2][:_SHOWN_COLUMNS]]], hide_index=True, height=250
+    )
+    if unseen:
+        unseen_tab.dataframe(pd.DataFrame(unseen, columns=["Value", "Rows"]), hide_index=True)
+    else:
+        unseen_tab.caption("The model has seen every value in these rows.")
+    for note in ["With the model's bins, spellings and missing markers.", *notes]:
+        notes_tab.caption(literal(note))
