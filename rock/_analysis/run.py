@@ -81,9 +81,15 @@ class Run:
     def sample_note(self) -> str | None:
         """Says so when only a sample was clustered."""
         size = getattr(self.model, "sample_size", None)
-        if size is None or size >= len(self.dataset):
-            return None
-        return sample_note(size, len(self.dataset), getattr(self.model, "min_cluster_size_", None))
+        rows, merged = len(self.dataset), getattr(self.model, "merge_size", None)
+        min_size = getattr(self.model, "min_cluster_size_", None)
+        notes = [sample_note(size, rows, None if merged else min_size)] if size and size < rows else []
+        if merged and merged < min(rows, size or rows):
+            rest = (
+                "refinement placed the others" if self.model.refine else "the others joined their neighbours"
+            )
+            notes.append(f"ROCK merged {merged:,} rows drawn at random, and {rest}.")
+        return " ".join(notes) or None
 
     def recut(self, n_clusters: int | None) -> "Run":
         """The run for another k, from the same merge history where the method keeps one."""

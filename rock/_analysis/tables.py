@@ -86,3 +86,18 @@ def moved_rows(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     mine, theirs = linear_sum_assignment(counts, maximize=True)
     partner[mine] = theirs
     return np.flatnonzero(partner[first] != second)
+
+
+def movers(first: Run, second: Run, rows: np.ndarray, most_items: int = 40) -> pd.DataFrame:
+    """Some rows, with their cluster in each of two runs and their first items."""
+    dataset = first.dataset
+    labels = dataset.items.vocabulary.labels
+    return pd.DataFrame(
+        {
+            "Row": dataset.row_names[rows],
+            "From": map(cluster_label, first.labels[rows]),
+            "To": map(cluster_label, second.labels[rows]),
+            **({} if dataset.classes is None else {"Class": dataset.classes.to_numpy()[rows]}),
+            "Items": [", ".join(labels[dataset.items.of_row(row)[:most_items]]) for row in rows],
+        }
+    )

@@ -10,13 +10,13 @@ from rock._analysis.tables import purity_table
 from rock._cli.terminal import printable, tell
 
 
-def print_run(run: Run, scores: Scores, warnings: Sequence[str], *, as_json: bool) -> None:
+def print_run(run: Run, scores: Scores, warnings: Sequence[str], *, as_json: bool, **more: Any) -> None:
     """`scores` are those of all rows, of which the run may have seen only a sample."""
     parameters = {
         name: "expert" if isinstance(value, Mapping) else value
         for name, value in run.model.get_params().items()
     }
-    facts: dict[str, Any] = {"method": run.method, "parameters": parameters}
+    facts: dict[str, Any] = {"method": run.method, "parameters": parameters, **more}
     if hasattr(run.model, "criterion_"):
         facts["criterion"] = run.model.criterion_
     if hasattr(run.model, "selected_attributes_"):

@@ -12,6 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 from rock._base.checks import check_integer
 from rock._base.errors import RockError, RockWarning
 from rock._data.items import Items
+from rock._data.partitions import is_partitioned, label_partitions
 from rock._methods.history import History, cluster_sizes, default_min_size, renumbered
 from rock._methods.rules import CentroidRule, Rule
 from rock._methods.sampling import draw_sample
@@ -56,8 +57,13 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):
         return other._finish()
 
     def predict(self, X: Any) -> np.ndarray:
-        """Label new rows by the rule that labels unsampled ones. Columns are matched by name."""
+        """Label new rows by the rule that labels unsampled ones. Columns are matched by name.
+
+        A Dask DataFrame gives a lazy Series.
+        """
         check_is_fitted(self)
+        if is_partitioned(X):
+            return label_partitions(self.rule_.label, X)
         points = self.rule_.points(X)
         if isinstance(points, Items):
             _report_unseen(points, self._points)

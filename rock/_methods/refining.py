@@ -3,12 +3,11 @@
 import numpy as np
 from scipy.special import xlogy
 
-from rock._base.progress import report
 from rock._methods.mixture import Fit, Mixture
 from rock._methods.rules import LikelihoodRule
 
-_CERTAIN = 0.9
-_FIRM_ROUNDS = 100
+_DOUBTFUL = 2 / 3
+_FIRM_ROUNDS = 3
 
 _SPLIT_ROUNDS = 4
 _WORTH_A_MOVE = 1e-3  # In log-likelihood per row.
@@ -19,6 +18,7 @@ _RELEVANCE_ROUNDS = 8
 
 _BACKGROUND_START = 0.02
 _BACKGROUND_ROWS = 20
+_BACKGROUND_CERTAINTY = 0.9
 
 
 def refine(mixture: Mixture, cut: np.ndarray, n_clusters: int) -> tuple[np.ndarray, LikelihoodRule]:
@@ -54,28 +54,24 @@ def start_from(mixture: Mixture, cut: np.ndarray, n_clusters: int, rounds: int =
 
 
 def too_short_to_tell(mixture: Mixture, fit: Fit) -> bool:
-    """Baskets of a few items fit several clusters, and sharing them out blurs each towards the average."""
+    """When most baskets fit several clusters, sharing them out blurs each towards the average."""
     in_baskets = mixture.items.counts[~mixture.exclusive[mixture.attribute_of]].sum()
-    return 2 * in_baskets > mixture.items.matrix.nnz and fit.certainty.mean() < _CERTAIN
+    return 2 * in_baskets > mixture.items.matrix.nnz and fit.certainty.mean() < _DOUBTFUL
 
 
 def firm_fit(mixture: Mixture, cut: np.ndarray, soft: Fit) -> Fit:
-    """From the cut, move each basket wholly to its most likely cluster until none moves.
+    """From the cut, move each basket wholly to its most likely cluster.
 
-    Cluster sizes have no say, or the largest would swallow every short basket. Rare items have
-    less, or clusters would drift from what most of their baskets hold to lists of oddities.
+    Cluster sizes have no say, or the largest would swallow every short basket. Rare items have less,
+    and rounds are few, or clusters would drift from what their baskets share to lists of oddities.
     """
     counts, _ = _groups_of(mixture, cut, len(soft.sizes))
     counts = counts if counts.shape[1] == len(soft.sizes) else soft.counts
     rows = mixture.items.counts
     say = np.sqrt(np.minimum(1, rows / np.average(rows, weights=rows)))[:, None]
-    fit = soft
-    for done in range(_FIRM_ROUNDS):
-        report("Refining clusters", done / _FIRM_ROUNDS)
+    for _ in range(_FIRM_ROUNDS):
         weights = say * np.log(mixture.smoothed(counts) / mixture.overall)
-        before, fit = fit, mixture.share_out(weights, np.zeros(len(soft.sizes)), firm=True)
-        if done and np.array_equal(fit.labels, before.labels):
-            break
+        fit = mixture.share_out(weights, np.zeros(len(soft.sizes)), firm=True)
         counts = fit.counts
     return fit
 
@@ -133,7 +129,7 @@ def find_background(mixture: Mixture, fit: Fit, relevance: np.ndarray | None) ->
     # Among random rows this is half a chi-squared, so its mean is half the number of free values.
     unevenness = xlogy(counts, mixture.frequencies(counts) / mixture.uniform).sum()
     random = unevenness < 0.75 * mixture.free_values
-    return wider if random and wider.certainty[members].mean() >= _CERTAIN else None
+    return wider if random and wider.certainty[members].mean() >= _BACKGROUND_CERTAINTY else None
 
 
 def _groups_of(mixture: Mixture, cut: np.ndarray, n_clusters: int) -> tuple[np.ndarray, np.ndarray]:

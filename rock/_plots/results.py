@@ -1,6 +1,7 @@
 """Figures of any result: cluster sizes, item frequencies, and how rows flow between results."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -44,7 +45,7 @@ def sizes(counts: pd.DataFrame, *, by_class: bool) -> go.Figure:
     ]
     ticks = cluster_ticks(shown.index, short=len(shown) > _ROOM_FOR_NAMES + 1)
     height = 260 + 20 * (len(bars) // 3)
-    axes = {"xaxis": labelled_axis(ticks), "yaxis": {"title": "Rows", "automargin": True}}
+    axes = {"xaxis": _cluster_axis(ticks), "yaxis": {"title": "Rows", "automargin": True}}
     return figure(bars, height, barmode="stack", showlegend=by_class, **axes)
 
 
@@ -65,7 +66,7 @@ def frequency_map(shares: pd.DataFrame, overall: pd.Series) -> go.Figure:
         hovertemplate="%{customdata}: %{z:.0%}<extra></extra>",
     )
     items = labelled_axis([literal(item, 34) for item in shares.index], autorange="reversed")
-    return figure([heat], 70 + 21 * len(shares), xaxis=labelled_axis(ticks, side="top"), yaxis=items)
+    return figure([heat], 70 + 21 * len(shares), xaxis=_cluster_axis(ticks, side="top"), yaxis=items)
 
 
 def value_bars(shares: pd.DataFrame, overall: pd.Series, *, exclusive: bool) -> go.Figure:
@@ -77,7 +78,7 @@ def value_bars(shares: pd.DataFrame, overall: pd.Series, *, exclusive: bool) -> 
             go.Bar(y=row, name=literal(value, 28), marker_color=class_colour(i), customdata=names)
             for i, (value, row) in enumerate(zip(shares.index, values, strict=True))
         ]
-        layout = {"barmode": "stack", "xaxis": labelled_axis(ticks), "yaxis": share_axis | {"range": [0, 1]}}
+        layout = {"barmode": "stack", "xaxis": _cluster_axis(ticks), "yaxis": share_axis | {"range": [0, 1]}}
     else:
         colours = [GREY, *map(cluster_colour, range(len(names) - 1))]
         items = [literal(value, 90) for value in shares.index]
@@ -139,3 +140,7 @@ def _beside_all_rows(shares: pd.DataFrame, overall: pd.Series) -> tuple[np.ndarr
     values = np.column_stack([overall, shares.to_numpy()[:, :MOST_CLUSTERS]])
     ticks = ["All" if short else _ALL_ROWS, *cluster_ticks(numbers, short=short)]
     return values, ticks, [_ALL_ROWS, *map(cluster_label, numbers)]
+
+
+def _cluster_axis(ticks: list[str], **more: Any) -> dict[str, Any]:
+    return labelled_axis(ticks, tickangle=0, tickfont={"size": 12 if len(ticks) <= 14 else 9}, **more)

@@ -21,7 +21,7 @@ _CLASS_COLOURS = (
 GREY = "#8C8C8C"
 ACCENT = _CLUSTER_COLOURS[0]
 # Opacity carries the value, so the scales suit both themes.
-SHARE_SCALE = ((0, "rgba(30,136,210,0.04)"), (1, "rgba(30,136,210,1)"))
+SHARE_SCALE = ((0, "rgba(30,136,210,0.04)"), (1, "rgba(30,136,210,0.8)"))
 SIGNED_SCALE = ((0, "rgba(213,94,0,1)"), (0.5, "rgba(140,140,140,0.05)"), (1, "rgba(30,136,210,1)"))
 
 
@@ -49,10 +49,10 @@ def literal(text: object, longest: int | None = None) -> str:
 
 
 def cluster_ticks(numbers: Iterable[int], *, short: bool = False) -> list[str]:
-    """Axis labels with each cluster's colour before its name or, if `short`, its number."""
+    """Axis labels with each cluster's colour before its name or, if `short`, above its number."""
     return [
         f"<span style='color:{cluster_colour(number)}'>■</span>"
-        + (str(number) if short and number >= 0 else f" {cluster_label(number)}")
+        + (f"<br>{number if number >= 0 else 'out'}" if short else f" {cluster_label(number)}")
         for number in numbers
     ]
 

@@ -1,31 +1,79 @@
 """The sections of the Compare page."""
 
 from collections.abc import Mapping
+from functools import partial
 
-import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
+from rock._analysis import checking
 from rock._analysis.choices import Choices
+from rock._analysis.methods import RIVALS
 from rock._analysis.paper import EXPERIMENTS
 from rock._analysis.run import Run
+from rock._analysis.verdict import verdict
 from rock._ui import results, state
 from rock._ui.count_table import count_table
+from rock._ui.working import attempt
 
 
-def side_by_side(runs: Mapping[str, Run]) -> None:
+def side_by_side(runs: Mapping[str, Run]) -> dict[str, DeltaGenerator]:
+    """Returns the place for each run's verdict, which comes last so that it delays nothing."""
+    places = {}
     for column, (kind, run) in zip(st.columns(len(runs), border=True), runs.items(), strict=True):
         with column, st.container(key=f"result-{kind}"):
             results.summary(run)
             results.purity_table(run.scores)
-            if st.button(
-                "Describe and export these clusters",
-                key=f"explain-{kind}",
-                type="tertiary",
-                icon=":material/arrow_forward:",
-            ):
+            places[kind] = st.container()
+            label = "Describe and export these clusters"
+            if st.button(label, key=f"explain-{kind}", icon=":material/arrow_forward:"):
                 state.explain(kind)
     if note := runs[state.ROCK].sample_note:
         st.caption(f":material/casino: {note}")
+    return places
+
+
+def verdicts(runs: Mapping[str, Run], places: Mapping[str, DeltaGenerator]) -> None:
+    for kind, run in runs.items():
+        with places[kind]:
+            if not (found := attempt(f"verdict-{kind}", run.dataset.digest, partial(verdict, run))):
+                continue
+            if found.has_structure and not found.artefacts:
+                tick = "" if run.warnings else ":green[:material/check_circle:] "
+                st.caption(tick + " ".join(found.sentences))
+            else:
+                st.warning(" ".join(found.sentences), icon=":material/warning:")
+
+
+def second_opinion(rock: Run, rival: Run | None) -> None:
+    """Which of the two does better; and on request every rival, and each cluster's stability."""
+    with st.container(border=True, key="second-opinion"):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(checking.who_does_better(rock, [rival]) if rival else "")
+            if not rock.memo.get("checked"):
+                label = "Check stability and all other methods"
+                st.button(
+                    label, on_click=rock.memo.update, kwargs={"checked": True}, icon=":material/fact_check:"
+                )
+                return
+        now = state.session()
+        requests = [now.choices.rival_request(rock, name) for name in RIVALS]
+        if rivals := attempt(
+            "rivals", requests, lambda: [now.store.get(now.dataset, *one) for one in requests]
+        ):
+            st.subheader("Scoreboard", anchor=False)
+            results.score_table(checking.scoreboard([rock, *rivals]))
+            st.markdown(
+                f"{checking.who_does_better(rock, rivals)} {checking.how_far_others_agree(rock, rivals)}"
+            )
+        if (stability := attempt("stability", rock.parameters, lambda: checking.stability(rock))) is not None:
+            st.subheader("How stable ROCK's clusters are", anchor=False)
+            st.caption(
+                f"ROCK ran again on {checking.RESAMPLES} random parts of the rows. Stability is a cluster's "
+                "mean overlap (Jaccard) with its best match there."
+            )
+            bar = st.column_config.ProgressColumn(format="%.2f", min_value=0, max_value=1)
+            st.dataframe(stability, hide_index=True, column_config={"Stability": bar})
 
 
 def published_figures() -> None:
@@ -36,11 +84,10 @@ def published_figures() -> None:
         return
     with st.expander("These are the paper's settings. Its figures, and where ours differ", expanded=True):
         st.markdown(experiment.differences)
-        for column, published in zip(
-            st.columns(2, gap="medium"), (experiment.rock, experiment.baseline), strict=True
-        ):
+        sides = {"ROCK": experiment.rock, "Centroid baseline": experiment.baseline}
+        for column, (title, published) in zip(st.columns(2, gap="medium"), sides.items(), strict=True):
             with column:
-                table: pd.DataFrame = published.table()
-                if len(table):
+                st.markdown(f"**{title}, for reference**")
+                if len(table := published.table()):
                     count_table(table)
                 st.caption(published.source)

@@ -133,6 +133,9 @@ class Controls:
                     help=about,
                 )
                 self._shared_field(st.number_input, "Seed", "random_state", min_value=0, max_value=2**32 - 1)
+            about = "Merge only this many of the sampled rows. Refinement still uses them all."
+            optional = {"value": None, "min_value": 2, "step": 1000, "placeholder": "The whole sample"}
+            self._rock_field(st.number_input, "Rows merged", "merge_size", help=about, **optional)
             self._similarity()
             about = "The paper's step: drop rows that are still alone when a third of the clusters remain."
             self._shared_field(st.toggle, "The centroid baseline drops outliers", "drop_outliers", help=about)

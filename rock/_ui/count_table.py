@@ -21,7 +21,8 @@ def count_table(counts: pd.DataFrame, *, totals: bool = True) -> None:
     if -1 in counts.index:
         lines.append((cluster_label(-1), GREY, counts.loc[-1]))
     body = "".join(
-        f'<tr><th><span style="color:{colour}">■</span> {name}</th>{_cells(row.tolist(), totals, colour)}</tr>'
+        f'<tr><th><span style="color:{colour}">■</span> {name}</th>'
+        f"{_cells(row.tolist(), totals, colour)}</tr>"
         for name, colour, row in lines
     )
     body += f'<tr class="total"><th>{TOTAL}</th>{_cells(counts.sum().tolist(), totals)}</tr>'

@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from rock._analysis import tables
+from rock._analysis.fit import FIT_HELP
 from rock._analysis.run import Run
 from rock._analysis.scores import Scores, agreement
 from rock._data.items import BASKET
@@ -50,6 +51,16 @@ def figures(scores: Scores) -> None:
 
 def purity_table(scores: Scores) -> None:
     count_table(tables.class_counts(scores, most_classes=_MOST_CLASSES), totals=scores.classes is not None)
+
+
+def score_table(scores: pd.DataFrame) -> None:
+    """`scores` is from `scoreboard`."""
+    number = st.column_config.NumberColumn
+    formats = dict.fromkeys(scores.select_dtypes(float), number(format="%.3f"))
+    shares = scores[["Rows clustered", "Largest cluster"]].map(_percent)
+    formats |= dict.fromkeys(shares, st.column_config.TextColumn(alignment="right"))
+    formats["Fit"] = number(format="%.2f", help=FIT_HELP)
+    st.dataframe(scores.assign(**shares), hide_index=True, column_config=formats)
 
 
 def sizes(runs: Sequence[Run], key: str) -> None:

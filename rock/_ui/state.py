@@ -45,6 +45,7 @@ class Session:
     """`shown` has the last result of each kind: ROCK, its rival, and whatever a page offers.
 
     `focus` is the kind that the Clusters page explains. `upload` is the last file of the visitor's own.
+    `memo` holds what a page keeps for as long as the data stays the same.
     """
 
     source: Source
@@ -53,6 +54,7 @@ class Session:
     store: RunStore = field(default_factory=RunStore)
     shown: dict[str, Run] = field(default_factory=dict)
     focus: str = ROCK
+    memo: dict[str, Any] = field(default_factory=dict)
     refusal: Refusal | None = None
     upload: tuple[Source, Settings] | None = None
 
@@ -83,7 +85,7 @@ def open_data(source: Source, settings: Settings) -> bool:
     if source.content != now.source.content or (now.choices.n_clusters or 0) > len(dataset):
         now.choices = _first_choices(source)
     if dataset.digest != now.dataset.digest:
-        now.store, now.shown, now.focus = RunStore(), {}, ROCK
+        now.store, now.shown, now.focus, now.memo = RunStore(), {}, ROCK, {}
     now.source, now.dataset, now.refusal = source, dataset, None
     if not source.bundled:
         now.upload = (source, dataset.settings)

@@ -74,6 +74,9 @@ class Dashboard:
 
     def open(self, path=""):
         self.page.goto(f"{self.address}/{path}")
+        return self.settled()
+
+    def settled(self):
         self._settle(0)
         return self
 

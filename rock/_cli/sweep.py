@@ -1,0 +1,72 @@
+"""Run ROCK for every theta and k of a grid, and print a line for each."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+
+from rock._base.files import check_output, whole_file
+from rock._cli.method_options import add_rock_options, parameters_from
+from rock._cli.reading_options import add_reading_options, read_from
+from rock._cli.terminal import printable, progress_bar, tell
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE")
+    add = parser.add_argument_group("grid", "Give values as A,B,C or as FIRST:LAST:STEP.").add_argument
+    add("--theta", dest="thetas", type=_thetas, metavar="VALUES", help="default: 0.1:0.9:0.05")
+    add("-k", dest="cluster_counts", type=_cluster_counts, metavar="VALUES", help="default: 2:12")
+    add_rock_options(parser)
+    add = parser.add_argument_group("output").add_argument
+    add("-o", dest="output", metavar="FILE", help="also write the table as CSV")
+    add("--json", action="store_true", help="print one JSON object")
+    add_reading_options(parser)
+
+
+def run(arguments: Namespace) -> None:
+    from rock._analysis.sweep import CLUSTER_COUNTS, THETAS, best_cell, sweep
+
+    inputs = list(
+        filter(None, (arguments.file, arguments.settings, arguments.classes_file, arguments.expert))
+    )
+    if arguments.output:
+        check_output(arguments.output, inputs)
+    parameters, dataset = parameters_from(arguments), read_from(arguments)
+    for note in dataset.notes:
+        tell(printable(note))
+    with progress_bar():
+        table = sweep(
+            dataset, arguments.thetas or THETAS, arguments.cluster_counts or CLUSTER_COUNTS, **parameters
+        )
+    if arguments.output:
+        with whole_file(arguments.output, inputs) as draft:
+            table.to_csv(draft, index=False)
+    if arguments.json:
+        print(f'{{"rows": {len(dataset)}, "runs": {table.to_json(orient="records")}}}')
+        return
+    print(table.to_string(index=False, formatters={"theta": "{:g}".format}, float_format="{:.3f}".format))
+    if (best := best_cell(table, "fit")) is not None:
+        tell(f"The best fit without trouble is at theta {best['theta']:g}, k {best['k']}.")
+
+
+def _thetas(text: str) -> list[float]:
+    from rock._analysis.sweep import theta_steps
+
+    try:
+        if ":" not in text:
+            return [float(part) for part in text.split(",")]
+        first, last, *step = map(float, text.split(":", 2))
+        if 0 <= first <= last <= 1:
+            return theta_steps(first, last, step[0] if step else 0.05)
+    except ValueError:
+        pass
+    raise ArgumentTypeError(f"expected thetas from 0 to 1, as in 0.3,0.5 or 0.1:0.9:0.05, not {text!r}")
+
+
+def _cluster_counts(text: str) -> list[int] | range:
+    try:
+        if ":" not in text:
+            return [int(part) for part in text.split(",")]
+        first, last, *step = map(int, text.split(":", 2))
+        if 0 < len(counts := range(first, last + 1, *step)) < 100_000:
+            return counts
+    except ValueError:
+        pass
+    raise ArgumentTypeError(f"expected whole numbers, as in 2,3,5 or 2:12, not {text!r}")

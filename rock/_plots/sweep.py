@@ -1,0 +1,131 @@
+"""Figures of a sweep over theta and k."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from rock._analysis.advice import BLOB, DUST
+from rock._analysis.sweep import UNREACHABLE
+from rock._plots.style import ACCENT, GREY, SHARE_SCALE, class_colour, figure
+
+_MARKS = {
+    BLOB: ("One blob", "circle"),
+    DUST: ("Dust", "asterisk-open"),
+    UNREACHABLE: ("k not reached", "x-thin-open"),
+}
+_CURRENT = "#E69F00"
+
+
+def sweep_map(
+    table: pd.DataFrame,
+    grid: tuple[Sequence[float], Sequence[int]],
+    score: tuple[str, str],
+    current: tuple[float, int] | None,
+) -> go.Figure:
+    """`score` is a column and its title. A chosen point's x and y are its theta and k."""
+    (thetas, counts), (column, title) = grid, score
+    values = table.pivot(index="k", columns="theta", values=column).reindex(index=counts, columns=thetas)
+    heat = go.Heatmap(
+        x=thetas,
+        y=counts,
+        z=values.to_numpy(float),
+        xgap=1,
+        ygap=1,
+        colorscale=SHARE_SCALE,
+        colorbar={"thickness": 10, "outlinewidth": 0, "title": {"text": title, "side": "right"}},
+        hoverinfo="skip",
+    )
+    marks = [
+        go.Scatter(
+            x=cells["theta"],
+            y=cells["k"],
+            mode="markers",
+            name=name,
+            marker={
+                "symbol": symbol,
+                "size": 8,
+                "color": "#666F78",
+                "line": {"width": 1.3, "color": "#666F78"},
+            },
+            unselected={"marker": {"opacity": 1}},
+            hoverinfo="skip",
+        )
+        for kind, (name, symbol) in _MARKS.items()
+        if len(cells := table[table["trouble"] == kind])
+    ]
+    if current:
+        ring = {"symbol": "square-open", "size": 20, "color": _CURRENT, "line": {"width": 3}}
+        here = {"x": current[:1], "y": current[1:], "unselected": {"marker": {"opacity": 1}}}
+        marks.append(go.Scatter(**here, mode="markers", name="Open run", marker=ring, hoverinfo="skip"))
+    # A heat map reports no clicks, so unseen points lie over it.
+    targets = go.Scatter(
+        x=table["theta"],
+        y=table["k"],
+        mode="markers",
+        marker={"size": 24, "symbol": "square", "color": "rgba(0,0,0,0)"},
+        customdata=table[[column, "clusters", "share_clustered", "largest_share"]].to_numpy(float),
+        hovertemplate=f"theta %{{x}}, k %{{y}}<br>{title}: %{{customdata[0]:.3f}}<br>"
+        "%{customdata[1]} clusters, %{customdata[2]:.0%} of rows clustered<br>"
+        "Largest: %{customdata[3]:.0%}<extra></extra>",
+        showlegend=False,
+    )
+    half = (thetas[-1] - thetas[0]) / max(1, len(thetas) - 1) / 2 or 0.025
+    plain = {"showgrid": False, "zeroline": False, "fixedrange": True}
+    return figure(
+        [heat, *marks, targets],
+        min(620, max(300, 100 + 26 * len(counts))),
+        xaxis={"title": "Theta", "range": [thetas[0] - half, thetas[-1] + half]} | plain,
+        yaxis={"title": "k", "range": [counts[0] - 0.5, counts[-1] + 0.5], "dtick": 1 + len(counts) // 25}
+        | plain,
+        showlegend=True,
+        hovermode="closest",
+        dragmode=False,
+    )
+
+
+def similarities(shares: pd.Series, theta: float) -> go.Figure:
+    bars = go.Bar(
+        x=shares.index,
+        y=shares.to_numpy(),
+        marker_color=[ACCENT if level >= theta - 0.005 else GREY for level in shares.index],
+        hovertemplate="Similarity %{x:.2f}: %{y:.2%} of pairs<extra></extra>",
+    )
+    axes = {
+        "xaxis": {"title": "Similarity of two rows", "range": [-0.01, 1.01]},
+        "yaxis": {"title": "Share of pairs", "tickformat": ".0%"},
+    }
+    return figure([bars], 300, bargap=0, **axes, **_theta_line(theta))
+
+
+def curves(cells: pd.DataFrame, theta: float) -> tuple[go.Figure, go.Figure]:
+    """The cluster count, and the two shares, against theta. `cells` are those of one k."""
+
+    def line(column: str, name: str, colour: str) -> go.Scatter:
+        return go.Scatter(
+            x=cells["theta"], y=cells[column], name=name, mode="lines+markers", line_color=colour
+        )
+
+    common = {"xaxis": {"title": "Theta"}, "showlegend": True, **_theta_line(theta)}
+    shares = [
+        line("share_clustered", "Rows clustered", class_colour(2)),
+        line("largest_share", "Largest cluster", class_colour(3)),
+    ]
+    return (
+        figure(
+            [line("clusters", "Clusters found", class_colour(0))],
+            300,
+            yaxis={"rangemode": "tozero"},
+            **common,
+        ),
+        figure(shares, 300, yaxis={"tickformat": ".0%", "range": [0, 1.05]}, **common),
+    )
+
+
+def _theta_line(theta: float) -> dict[str, list[dict[str, object]]]:
+    line = {"type": "line", "x0": theta, "x1": theta, "y0": 0, "y1": 1, "yref": "paper"}
+    label = {"x": theta, "y": 0.9, "yref": "paper", "text": f"theta {theta:g}", "showarrow": False}
+    return {
+        "shapes": [line | {"line": {"color": _CURRENT, "width": 2}}],
+        "annotations": [label | {"xanchor": "left" if theta < 0.8 else "right", "borderpad": 4}],
+    }
