@@ -1,6 +1,6 @@
 """Figures of projected results: relevance, a cluster's values, and the effect of noise."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
@@ -20,9 +20,6 @@ from rock._plots.style import (
     labelled_axis,
     literal,
 )
-
-_PANELS_ACROSS = 3
-_PANEL_HEIGHT = 160
 
 
 def relevance_map(relevance: pd.DataFrame, selected: pd.DataFrame) -> go.Figure:
@@ -67,40 +64,38 @@ def _heat_map(relevance: pd.DataFrame, names: list[str], ticks: list[str]) -> go
     return figure([heat], 60 + room + 32 * len(relevance), xaxis=xaxis, yaxis=yaxis)
 
 
-def value_panels(distributions: Sequence[Distribution], cluster: int) -> go.Figure:
-    """A small panel for each attribute: the cluster's values over those of all rows."""
-    down = -(-len(distributions) // _PANELS_ACROSS)
-    height = 50 + _PANEL_HEIGHT * down
-    margin = {"l": 8, "r": 8, "t": 56, "b": 8}
-    result = figure([], height, barmode="overlay", bargap=0.1, margin=margin)
-    titles = [literal(each.attribute, 28) for each in distributions]
-    result.set_subplots(down, _PANELS_ACROSS, subplot_titles=titles, vertical_spacing=76 / height)
+def value_panel(distribution: Distribution, cluster: int) -> go.Figure:
+    """One attribute: the cluster's values as narrow bars over those of all rows."""
+    attribute, numeric, shares = distribution
+    places = shares.index.to_numpy() if numeric else np.arange(len(shares))
     series = {
-        "all rows": ("All rows", faded(GREY, 0.45), 1.0),
-        "cluster": (cluster_label(cluster), cluster_colour(cluster), 0.55),
+        "all rows": ("All rows", faded(GREY, 0.45), 0.9),
+        "cluster": (cluster_label(cluster), cluster_colour(cluster), 0.5),
     }
-    for number, (_, numeric, shares) in enumerate(distributions):
-        panel = {"row": number // _PANELS_ACROSS + 1, "col": number % _PANELS_ACROSS + 1}
-        places = shares.index.to_numpy() if numeric else np.arange(len(shares))
-        step = places[1] - places[0]
-        texts = [f"about {value:.4g}" if numeric else literal(value, 90) for value in shares.index]
-        for column, (name, colour, width) in series.items():
-            result.add_bar(
-                x=places,
-                y=shares[column].to_numpy(),
-                width=0.9 * step * width,
-                name=name,
-                legendgroup=name,
-                showlegend=number == 0,
-                marker_color=colour,
-                customdata=texts,
-                hovertemplate="%{customdata}: %{y:.0%}",
-                **panel,
-            )
-        if not numeric:
-            result.update_xaxes(labelled_axis([literal(value, 12) for value in shares.index]), **panel)
-    result.update_layout(legend={"yref": "container", "y": 1, "yanchor": "top"})
-    return result.update_annotations(font_size=13).update_yaxes(tickformat=".0%", nticks=4, automargin=True)
+    bars = [
+        go.Bar(
+            x=places,
+            y=shares[column].to_numpy(),
+            width=(places[1] - places[0]) * width,
+            name=name,
+            marker_color=colour,
+            customdata=[f"about {value:.4g}" if numeric else literal(value, 90) for value in shares.index],
+            hovertemplate="%{customdata}: %{y:.0%}",
+        )
+        for column, (name, colour, width) in series.items()
+    ]
+    return figure(
+        bars,
+        170,
+        barmode="overlay",
+        showlegend=False,
+        title={"text": literal(attribute, 40), "font": {"size": 13}, "x": 0.5, "xanchor": "center"},
+        margin={"l": 8, "r": 8, "t": 28, "b": 8},
+        xaxis={"automargin": True}
+        if numeric
+        else labelled_axis([literal(value, 12) for value in shares.index]),
+        yaxis={"tickformat": ".0%", "nticks": 4, "automargin": True},
+    )
 
 
 def noise_curves(scores: pd.DataFrame, dashed: Collection[str]) -> go.Figure:

@@ -11,8 +11,7 @@ def test_harp_finds_the_planted_attributes_of_an_uploaded_table(dashboard, tmp_p
     table.round(4).to_csv(tmp_path / "mixed.csv", index=False)
     dashboard.open("projected")
     dashboard.upload(tmp_path / "mixed.csv")
-    if dashboard.part("class_column").locator("input").input_value() != "class":
-        dashboard.select("class_column", "class")
+    dashboard.select("class_column", "class")
     dashboard.type("projected-k", 3)
 
     heat_map = dashboard.part("projected-relevance").locator(".js-plotly-plot")

@@ -87,7 +87,7 @@ def test_a_clusters_profile_sets_it_against_all_rows(two_groups):
     assert weight.shares[weight.shares.index > 15].sum().tolist() == pytest.approx([1, 0.25])
     assert profiles.rules(run, 10) is None
     for figure in (
-        plots.value_panels([kind, weight], 1),
+        plots.value_panel(kind, 1),
         plots.relevance_map(*profiles.relevance_map(run, 3)),
     ):
         texts = str(figure.to_dict())

@@ -15,7 +15,7 @@ from rock._ui.widgets import chart
 PROJECTED = "projected"
 
 _MOST_ATTRIBUTES = 40
-_MOST_PANELS = 9
+_MOST_PANELS, _PANELS_ACROSS = 6, 3
 _MOST_RULES = 100
 
 
@@ -98,12 +98,20 @@ def _values(run: Run) -> None:
         width=240,
         label_visibility="collapsed",
     )
-    chart(plots.value_panels(profiles.distributions(run, cluster, _MOST_PANELS), cluster), "projected-values")
     n_selected = len(run.estimator.selected_attributes_[cluster])
     st.caption(
-        f"Above are the strongest {_MOST_PANELS} of its {n_selected:,} attributes. "
+        "The cluster's values are in colour, and those of all rows in grey."
+        + f" Showing the strongest {_MOST_PANELS} of its {n_selected:,} attributes."
         * (n_selected > _MOST_PANELS)
-        + "For a number, the table gives the median and the middle 80%. The shift is how far the "
+    )
+    # Separate figures, so that a narrow screen stacks them.
+    for number, distribution in enumerate(profiles.distributions(run, cluster, _MOST_PANELS)):
+        if number % _PANELS_ACROSS == 0:
+            places = st.columns(_PANELS_ACROSS)
+        with places[number % _PANELS_ACROSS]:
+            chart(plots.value_panel(distribution, cluster), f"projected-values-{number}")
+    st.caption(
+        "For a number, the table gives the median and the middle 80%. The shift is how far the "
         "cluster's mean lies from that of all rows, in standard deviations."
     )
     columns = {
