@@ -27,6 +27,8 @@ class Votes:
     names: int
     data: int
     chance: float
+    over_numbers: int
+    """Of the votes for names, those for a text over numbers or dates."""
 
 
 def votes_on_first(grid: Grid) -> Votes:
@@ -37,7 +39,7 @@ def votes_on_first(grid: Grid) -> Votes:
     # Files that were joined end to end repeat their header now and then.
     block = block[~copies] if copies.sum() < 0.15 * len(block) else block
     is_marker = lexicon.among(["", *DEFAULT_MISSING])
-    names, data, chance = 0, 0, 1.0
+    names, data, chance, over_numbers = 0, 0, 1.0, 0
     for word, column in zip(first, block.T, strict=True):
         values, counts = np.unique(column[~is_marker[column]], return_counts=True)
         if word == 0 or not len(values):
@@ -52,12 +54,12 @@ def votes_on_first(grid: Grid) -> Votes:
             # A tick box exports its own label as its only value.
             data += len(values) > 1 or counts[0] == len(column) or bool(lexicon.numeric[word])
         elif kinds and not kinds[0][word]:
-            names, chance = names + 1, chance / (counts.sum() + 1)
+            names, chance, over_numbers = names + 1, chance / (counts.sum() + 1), over_numbers + 1
         elif novelty < 0.3 and not (kinds and len(values) > _FEW_NUMBERS):
             names, chance = names + 1, chance * novelty
         elif kinds:
             data += 1
-    return Votes(names, data, chance)
+    return Votes(names, data, chance, over_numbers)
 
 
 def new_share(grid: Grid) -> float:
@@ -81,7 +83,11 @@ def header_depth(grid: Grid) -> int:
     for depth in range(1, min(MOST_HEADER_ROWS, len(grid) - 1)):
         votes = votes_on_first(grid.between(depth))
         under_gaps = grid.filled[depth - 1] < grid.reach[depth] and grid.words_of(depth)[0] == 0
-        sure = votes.chance < 0.1 if under_gaps else votes.chance < 1e-3 and votes.names >= 2
+        sure = (
+            votes.chance < 0.1
+            if under_gaps
+            else votes.chance < 1e-3 and _is_wording(grid.between(depth), votes)
+        )
         if (not sure or votes.data > votes.names / 8) and not _holds_units(grid.between(depth)):
             return depth
     return min(MOST_HEADER_ROWS, max(1, len(grid) - 1))
@@ -138,6 +144,13 @@ def distinct_names(names: Sequence[str]) -> list[str]:
         taken.add(candidate)
         distinct.append(candidate)
     return distinct
+
+
+def _is_wording(grid: Grid, votes: Votes) -> bool:
+    """One odd row is new in every column too. Questions are longer, or stand over numbers or dates."""
+    texts = [text for text in grid.texts_of(0) if text]
+    asked = np.mean([len(text.split()) > 2 or text.endswith(("?", "}")) for text in texts])
+    return votes.names >= 2 and bool(asked > 0.3 or votes.over_numbers or votes.names >= 8)
 
 
 def _holds_units(grid: Grid) -> bool:

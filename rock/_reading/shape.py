@@ -46,7 +46,9 @@ class Shape:
     def is_baskets(self) -> bool:
         if self.stated_baskets is not None:
             return self.stated_baskets
-        if self.gaps > 0.3 or self.fractional > 0.2:
+        if self.fractional > 0.2 or (
+            self.gaps > 0.3 and (self.even > 0.8 or self.repeats > 0.1 or self.wander < 0.3)
+        ):
             return False
         if self.even < 0.9:
             return True

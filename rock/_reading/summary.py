@@ -28,12 +28,12 @@ def separator_name(separator: str) -> str:
 
 
 def storage(dataset: Dataset) -> str:
-    settings = dataset.settings
+    settings, rows = dataset.settings, dataset.settings.header_rows or 1
     facts = [
         settings.sheet is not None and f"sheet {quoted(str(settings.sheet))}",
         settings.encoding and f"encoding {settings.encoding}",
         settings.separator and f"separator {separator_name(settings.separator)}",
-        "with a header" if settings.header else "no header",
+        f"a header{f' of {rows} lines' if rows > 1 else ''}" if settings.header else "no header",
     ]
     text = ", ".join(fact for fact in facts if fact)
     return f"{text[0].upper()}{text[1:]}."
@@ -75,4 +75,4 @@ def cells_per_column(dataset: Dataset) -> int:
 
 
 def _percent(share: float) -> str:
-    return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
+    return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"

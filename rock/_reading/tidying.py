@@ -51,7 +51,9 @@ def _find_data(
     grid: Grid, settings: Settings, found: dict[str, Any], notes: list[str]
 ) -> tuple[Grid, list[str]]:
     skipped = settings.stated("skip_rows")
-    whole = grid.between(int(np.searchsorted(grid.line_numbers, skipped or 0, side="right")))
+    first = int(np.searchsorted(grid.line_numbers, skipped or 0, side="right"))
+    above, whole = grid.between(0, first), grid.between(first)
+    _note_lines(above.where(above.filled > 0), "above", notes)
     grid = whole.where(whole.filled > 0)
     if not len(grid):
         remedy = (
@@ -102,7 +104,11 @@ def _are_baskets(grid: Grid, settings: Settings) -> bool:
         return False
     shape = shape_of(grid.between(int(len(grid) > 5)))
     if not shape.is_baskets:
-        return False
+        # In a few padded lines hardly an item recurs, but a header would not be the shorter line.
+        packed = shape.level < 0.9 and not shape.gaps and not shape.repeats and not shape.fractional
+        return bool(
+            packed and grid.reach[0] < grid.reach.max() and grid.uses[1:].max() <= 2 and len(grid) < 20
+        )
     if header.names_items(grid.texts_of(0)) or grid.reach[0] < np.quantile(grid.reach, 0.9):
         return True
     if len(grid) > 20 and grid.reach[0] > 2 * grid.reach[1:].max():

@@ -5,23 +5,42 @@ import json
 import pytest
 from playwright.sync_api import expect
 
+from tests.browser.driver import Dashboard
 from tests.reading.samples import baskets, csv, survey, text, walks, workbook
+
+
+@pytest.fixture(scope="module")
+def tab(browser, server):
+    """One visitor for all these tests, since loading the page takes longer than any of them."""
+    visitor = Dashboard(browser, server).open("data")
+    yield visitor
+    visitor.context.close()
+
+
+@pytest.fixture
+def dashboard(tab):
+    if not tab.part("reading").count():
+        tab.go_to("Data")
+    return tab
 
 
 @pytest.fixture
 def upload(dashboard, tmp_path):
-    dashboard.open("data")
-
-    def upload(name, data, key="upload"):
+    def upload(name, data, key="upload", shows=None):
+        """Replacing a file runs the page twice, so this waits for what the second run shows."""
         (tmp_path / name).write_bytes(data)
         dashboard.upload(tmp_path / name, key)
-        return dashboard.part("reading").inner_text() if dashboard.part("reading").count() else ""
+        expect(dashboard.page.locator("body")).to_contain_text(shows or f"{name} was read as")
+        expect(dashboard.page.locator("[data-test-script-state=notRunning]")).to_be_attached()
+        return dashboard.part("reading").inner_text()
 
     return upload
 
 
 def unfold(dashboard, title):
-    dashboard.page.get_by_test_id("stExpander").locator("summary", has_text=title).click()
+    folded = dashboard.page.locator("details:not([open]) > summary", has_text=title)
+    if folded.count():
+        folded.click()
 
 
 def clustered_rows(dashboard):
@@ -54,9 +73,9 @@ def test_a_survey_export(dashboard, upload):
     saved = dashboard.download("Save the settings").read_bytes()
     assert json.loads(saved)["class_column"] == "owner"
     assert "18 distinct items" in upload("wave_2.csv", csv([header, *body[:30]]))
-    assert "30 rows, 13 distinct items" in upload("saved.json", saved, "settings-file")
-    upload("damaged.json", saved[:50], "settings-file")
-    expect(dashboard.page.get_by_test_id("stToast")).to_contain_text("damaged")
+    upload("saved.json", saved, "settings-file", shows="a table, 30 rows, 13 distinct items")
+    upload("cut.json", saved[:50], "settings-file", shows="The settings are damaged")
+    dashboard.page.get_by_test_id("stToast").get_by_role("button").last.click()
     assert clustered_rows(dashboard) == 30
 
 
@@ -85,17 +104,18 @@ def test_an_unclear_reading_is_corrected_and_classes_are_joined(dashboard, uploa
 
     upload("prices.csv", csv([["day", *"abcde"], *([day, *prices] for day, prices in enumerate(walks()))]))
     unfold(dashboard, "Classes from a second file")
-    told = upload("sectors.csv", b"name,sector\na,Oil\nb,Oil\nc,Tech\nd,Tech\ne,Oil\n", "classes-file")
-    assert "price series, 5 rows" in told
-    assert "classes come from “sector”" in told
+    sectors = b"name,sector\na,Oil\nb,Oil\nc,Tech\nd,Tech\ne,Oil\n"
+    assert "price series, 5 rows" in upload(
+        "sectors.csv", sectors, "classes-file", shows="come from “sector”"
+    )
 
 
 def test_pasted_cells_reach_no_other_visitor(dashboard, browser, server):
-    dashboard.open("data").page.get_by_role("button", name="Paste data").click()
+    dashboard.page.get_by_role("button", name="Paste data").click()
     dashboard.part("pasted").locator("textarea").fill(text(survey(12), "\t"))
     with dashboard.rerun():
         dashboard.page.get_by_role("button", name="Read it").click()
     assert "pasted data was read as a table, 12 rows" in dashboard.text()
-    other = type(dashboard)(browser, server).open("data")
+    other = Dashboard(browser, server).open("data")
     assert "435 rows" in other.text()
     other.context.close()

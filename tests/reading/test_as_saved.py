@@ -108,6 +108,10 @@ def test_blank_repeated_and_numeric_names_are_made_distinct():
     assert "became “a (3)” and “column 3”" in notes(dataset)
 
 
+def test_an_odd_first_row_is_no_second_header():
+    assert len(read(csv([list("abc"), ["=1+1", "<b>", "007x"], *[list("xyz"), list("pqr")] * 50]))) == 101
+
+
 def test_years_can_name_columns_of_numbers():
     body = [[(7 * row + column) % 31 for column in range(4)] for row in range(60)]
     assert list(read(csv([[1990, 1995, 2000, 2010], *body])).original) == ["1990", "1995", "2000", "2010"]
@@ -174,6 +178,7 @@ def test_a_cell_may_span_lines_or_hold_an_inch_mark():
         (b"a|b\n" + b"x, y|p\nz|q\n" * 3, "|", "table", 6),
         (b"1,2,3\n1,2,4\n1,2,5\n1,3,4\n2,3,4\n3,4,5\n1,6,7\n2,6,7\n", ",", "baskets", 8),
         (b"a,b,c\nb,d\ne\n", ",", "baskets", 3),
+        (b"a,b,,\nc,,,\nd,e,f,g\n", ",", "baskets", 3),
         (b"colour,size\nred,big\nblue,small\n", ",", "table", 2),
     ],
 )

@@ -145,11 +145,12 @@ def test_a_gap_in_a_series_gives_no_move():
 
 
 def test_unrelated_numbers_are_a_table_and_their_direction_is_unclear():
-    data = csv([list("abcdefgh"), *np.random.default_rng(0).uniform(1, 9, (50, 8)).round(2)])
+    data = csv(np.random.default_rng(0).uniform(1, 9, (50, 8)).round(2))
     assert set(roles(read(data)).values()) == {"number"}
     with pytest.raises(RockError, match="--series-in"):
         read(data, layout="series")
     assert len(read(data, series_in="rows")) == 50
+    assert list(read(b"A,B\n1,5\n2,4\n1,6\n", layout="series").row_names) == ["A", "B"]
 
 
 def test_classes_come_from_a_second_file():

@@ -11,6 +11,7 @@ from rock._reading.ticks import holds_ticks, ticked
 
 build = table.build
 
+_WHAT_COUNTS = {True: "Only presence counts", False: "Absence counts too"}
 _SPARSE = 1 / 3
 _NO_TICKS = "does not hold ticks"
 
@@ -29,6 +30,7 @@ def fits(lines: Lines, settings: Settings) -> bool:
 def settle(lines: Lines, settings: Settings, notes: list[str]) -> Settings:
     """An unnamed layout was recognised, not asked for; then zeros count unless ones are rare."""
     if settings.complete:
+        notes.append(f"Each column is an item. {_WHAT_COUNTS[bool(settings.presence_only)]}.")
         return table.settle(lines, settings, notes)
     names = free_columns(lines, settings)
     items = [name for name in names if _is_item(name, lines, counts_too=settings.layout is not None)]
@@ -37,9 +39,10 @@ def settle(lines: Lines, settings: Settings, notes: list[str]) -> Settings:
         ones = sum(lines.column(name).counts[ticked(lines.column(name))].sum() for name in items)
         has_zeros = any(not ticked(lines.column(name)).all() for name in items)
         presence_only = bool(settings.layout or not has_zeros or ones < _SPARSE * len(lines) * len(items))
-        counts = "Only presence counts" if presence_only else "Absence counts as well as presence"
         share = ones / max(1, len(lines) * len(items))
-        notes.append(f"Each column is an item, present in {share:.0%} of the cells. {counts}.")
+        notes.append(
+            f"Each column is an item, present in {share:.0%} of the cells. {_WHAT_COUNTS[presence_only]}."
+        )
     proposals = {name: Column(name, ITEM) for name in items if presence_only}
     for name in set(names).difference(items):
         found = roles.proposed(name, lines)

@@ -116,6 +116,8 @@ def likely_direction(lines: Lines, settings: Settings) -> str:
     first = lines.column(lines.names[0])
     if first.filled and not first.numeric_share and not any(map(str.isdigit, "".join(first.texts[:50]))):
         return "rows"
+    if label_column(lines, lines.names) is None and not any(map(str.isdigit, "".join(lines.names))):
+        return "columns"
     roughness = _roughness(lines, settings)[0]
     smoother, rougher = sorted(roughness, key=roughness.__getitem__)
     if roughness[smoother] < 0.7 * roughness[rougher]:
