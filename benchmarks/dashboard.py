@@ -49,7 +49,8 @@ def _redraws(browser: Browser, address: str) -> Iterator[Figure]:
     tab.context.close()
     yield Figure(
         "A new k, from the key to the painted page",
-        f"**{new_k / unchanged:.2f} ×** a rerun with nothing changed: {duration(new_k)} against {duration(unchanged)}",
+        f"**{new_k / unchanged:.2f} ×** a rerun with nothing changed: "
+        f"{duration(new_k)} against {duration(unchanged)}",
         f"about the same (under {_ABOUT_THE_SAME} ×)",
         new_k < _ABOUT_THE_SAME * unchanged,
     )

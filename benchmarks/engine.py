@@ -1,4 +1,4 @@
-"""ROCK, the baseline and the search, beside other programs. Compiled code is warm unless it says otherwise."""
+"""ROCK, the baseline and the search, beside other programs."""
 
 import tempfile
 from collections.abc import Iterator

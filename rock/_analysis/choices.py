@@ -59,7 +59,10 @@ class Choices:
         method = "auto" if self.automatic else "rock"
         parameters = self._differing(method)
         if not self.automatic:
-            parameters = {"n_clusters": self.n_clusters or 2, "theta": self.theta} | parameters
+            parameters |= {
+                "n_clusters": 2 if self.n_clusters is None else self.n_clusters,
+                "theta": self.theta,
+            }
         if parameters.get("similarity") == "expert":
             if not self.expert:
                 raise RockError("Upload an expert's table under More settings, or choose another similarity.")

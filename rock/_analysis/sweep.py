@@ -115,7 +115,7 @@ class Sweep:
             }
 
 
-def theta_steps(low: float, high: float, step: float) -> list[float]:
+def theta_steps(low: float, high: float, *, step: float) -> list[float]:
     """From `low` to `high`, as the decimals that one would type."""
     check_number("The step", step, 0.0001, 1)
     return [round(low + step * i, 10) for i in range(int((high - low) / step + 1e-9) + 1)]

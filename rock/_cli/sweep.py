@@ -54,7 +54,7 @@ def _thetas(text: str) -> list[float]:
             return [float(part) for part in text.split(",")]
         first, last, *step = map(float, text.split(":", 2))
         if 0 <= first <= last <= 1:
-            return theta_steps(first, last, step[0] if step else 0.05)
+            return theta_steps(first, last, step=step[0] if step else 0.05)
     except ValueError:
         pass
     raise ArgumentTypeError(f"expected thetas from 0 to 1, as in 0.3,0.5 or 0.1:0.9:0.05, not {text!r}")

@@ -13,7 +13,7 @@ from rock._methods.sampling import draw_sample
 from rock._methods.search import Search
 from rock._methods.similarity import choose_similarity
 from rock._methods.similarity.base import Similarity
-from rock._methods.structure import measure_structure
+from rock._methods.structure import Structure, measure_structure
 
 _MERGE_ROWS = 2000
 _MERGE_ROWS_PER_CLUSTER = 20
@@ -57,6 +57,8 @@ class AutoRock(Clusterer):
     (4, True)
     """
 
+    _structure: Structure | None
+
     def __init__(
         self,
         n_clusters: int | None = None,
@@ -86,7 +88,7 @@ class AutoRock(Clusterer):
         return choose_similarity("jaccard", data)
 
     def _prepare(self) -> None:
-        self._structure: Any = None
+        self._structure = None
         self._searches: dict[int, Search] = {}
 
     def _search(self, size: int) -> Search:
@@ -100,7 +102,7 @@ class AutoRock(Clusterer):
         search = self._search(size)
         n_clusters = int(self.n_clusters or search.best_k())
         best = search.best(n_clusters, refine=self.refine)
-        self.best_params_ = {
+        self.best_params_: dict[str, Any] = {
             "n_clusters": n_clusters,
             "theta": best.theta,
             "goodness": "balanced",

@@ -121,7 +121,7 @@ class Mixture:
         """Cut every group in two, across the direction in which its rows vary most."""
         labels = np.unique(labels, return_inverse=True)[1]
         rows, sizes = np.arange(self.n_rows), np.bincount(labels)
-        position = np.random.default_rng(0).standard_normal(self.n_rows)
+        position: np.ndarray = np.random.default_rng(0).standard_normal(self.n_rows)
         # A row has a cell for each of its items, in the column of that item in its own group.
         cells = self._csr[1] + np.repeat(labels, self.items.sizes) * len(self.overall)
         owners = np.repeat(rows, self.items.sizes)

@@ -14,7 +14,7 @@ def read_expert_tables(source: Source, *, name: str | None = None) -> dict[str, 
     grid = parsed.grid
     lines = [grid.texts_of(line)[: grid.reach[line]] for line in range(len(grid)) if grid.filled[line]]
     lines = ([parsed.names] if parsed.names else []) + lines
-    tables = {}
+    tables: dict[str, pd.DataFrame] = {}
     while lines:
         attribute, *values = lines[0]
         body, lines = lines[1 : len(values) + 1], lines[len(values) + 1 :]

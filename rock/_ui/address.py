@@ -25,6 +25,6 @@ def restore() -> None:
 def record() -> None:
     now = state.session()
     shareable = now.source.bundled and now.choices.similarity != "expert"
-    address = {"data": now.source.bundled, **now.choices.to_address()} if shareable else {}
+    address = {"data": str(now.source.bundled), **now.choices.to_address()} if shareable else {}
     if address != st.query_params.to_dict():
         st.query_params.from_dict(address)

@@ -31,7 +31,7 @@ def summary(run: Run) -> None:
 
 def figures(scores: Scores) -> None:
     """Purity never stands alone: many tiny clusters, or many outliers, also raise it."""
-    shown = [
+    shown: list[tuple[str, str, str | None]] = [
         ("Clusters", f"{len(scores.sizes):,}", None),
         ("Rows clustered", _percent(scores.share_clustered), None),
     ]

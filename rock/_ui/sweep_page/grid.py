@@ -36,7 +36,7 @@ class Grid:
         self._plan = now.memo.setdefault("sweep plan", first | {"ks": (max(2, k - 25), max(12, k + 5))})
         self._draw_controls(scored=run.scores.classes is not None)
         # A search's own sizes suit its one theta and k, not the whole grid.
-        fresh = {"min_cluster_size": None, "merge_size": None} if shown.automatic else {}
+        fresh: dict[str, Any] = {"min_cluster_size": None, "merge_size": None} if shown.automatic else {}
         self._choices: Choices = replace(
             shown, automatic=False, goodness=self._plan["goodness"], refine=self._plan["refine"], **fresh
         )
@@ -61,7 +61,7 @@ class Grid:
 
     def _recall(self) -> Sweep:
         now, (low, high) = state.session(), self._plan["ks"]
-        thetas = theta_steps(*self._plan["thetas"], self._plan["step"])
+        thetas = theta_steps(*self._plan["thetas"], step=self._plan["step"])
         counts = range(min(low, len(now.dataset)), high + 1)
         parameters = {
             name: value

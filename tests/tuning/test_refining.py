@@ -1,0 +1,120 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.metrics import adjusted_rand_score
+
+import rock
+from rock._data.encoding import as_items, basket_items, join_items
+from rock._methods import refining
+from rock._methods.mixture import Mixture
+from rock.datasets import make_baskets, make_table
+from tests.tuning import reference
+
+
+def as_rows(items):
+    vocabulary, rows = items.vocabulary, [{} for _ in range(len(items))]
+    for row, item in zip(*items.matrix.nonzero(), strict=True):
+        rows[row].setdefault(vocabulary.item_attributes[item], set()).add(vocabulary.values[item])
+    return rows
+
+
+def survey(seed, n=60):
+    """Columns with blanks, and a multi-select that some leave empty."""
+    rng = np.random.default_rng(seed)
+    table, _ = make_table(n, 3, n_attributes=4, n_values=3, random_state=seed)
+    ticks = basket_items(rng.integers(n, size=2 * n), rng.integers(6, size=2 * n), n, "ticks")
+    return join_items([as_items(table.mask(rng.random(table.shape) < 0.15)), ticks]), rng
+
+
+@settings(max_examples=15)
+@given(st.integers(0, 10_000), st.integers(1, 4))
+def test_soft_refinement_equals_the_plain_version(seed, k):
+    items, rng = survey(seed)
+    start = rng.integers(-1, k, len(items))
+    fit = Mixture(items).from_labels(start)
+    labels, likelihood = reference.refine(as_rows(items), start.tolist())
+    assert fit.labels.tolist() == labels
+    assert fit.likelihood == pytest.approx(likelihood, rel=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_merging_down_equals_the_plain_version(seed):
+    items, rng = survey(seed)
+    mixture, labels = Mixture(items), rng.integers(7, size=len(items))
+    _, sizes = mixture.merged_down(*mixture.tally(labels), 3)
+    assert sorted(sizes) == reference.merged_down(as_rows(items), labels.tolist(), 3)
+
+
+def test_refined_rock_is_the_plain_refinement_of_its_cut():
+    table, _ = make_table(200, 3, n_attributes=8, noise=0.4, outliers=0)
+    settings = {"n_clusters": 3, "theta": 0.3, "goodness": "balanced"}
+    cut = rock.Rock(**settings).fit_predict(table)
+    refined = rock.Rock(**settings, refine=True).fit(table)
+    expected, _ = reference.refine(as_rows(as_items(table)), cut.tolist())
+    assert adjusted_rand_score(cut, expected) < 1
+    assert adjusted_rand_score(refined.labels_, expected) == 1
+    assert refined.predict(table).tolist() == refined.labels_.tolist()
+
+
+@pytest.mark.parametrize("theta", [0, 0.2, 0.9, 1])
+def test_refinement_gives_k_clusters_whatever_the_cut(theta):
+    table, classes = make_table(400, 4, outliers=0)
+    model = rock.Rock(4, theta, refine=True).fit(table)
+    assert adjusted_rand_score(classes, model.labels_) > 0.98
+
+
+def test_splitting_and_merging_mends_what_moving_rows_cannot():
+    table, classes = make_table(400, 4, size_ratio=1, outliers=0)
+    mixture = Mixture(as_items(table))
+    stuck = mixture.from_labels(np.where(classes == 0, np.arange(400) % 2, np.minimum(classes + 1, 3)))
+    assert adjusted_rand_score(classes, stuck.labels) < 0.8
+    assert adjusted_rand_score(classes, refining.split_and_merge(mixture, stuck, 4).labels) > 0.98
+
+
+def test_noise_columns_get_less_say_and_few_columns_keep_theirs():
+    table, classes = make_table(300, 3, n_attributes=8, outliers=0)
+    noise = make_table(300, 1, n_attributes=40, noise=1, random_state=1)[0].add_prefix("noise ")
+    wide, narrow = Mixture(as_items(table.join(noise))), Mixture(as_items(table))
+    relevance = refining.weigh_attributes(wide, wide.from_labels(classes))[1]
+    assert np.median(relevance[:8]) == 1
+    assert np.median(relevance[8:]) < 0.1
+    assert refining.weigh_attributes(narrow, narrow.from_labels(classes))[1] is None
+
+
+def test_only_a_clearly_random_background_stays_out():
+    baskets, classes = make_baskets(1000, 4)
+    model = rock.Rock(4, 0.4, "balanced", refine=True).fit(baskets)
+    assert ((model.labels_ == -1) == (classes == -1)).all()
+    assert model.predict(baskets).tolist() == model.labels_.tolist()
+    assert rock.Rock(2, 0.73, refine=True).fit_predict(rock.datasets.load("votes")).min() == 0
+
+
+def test_basket_size_does_not_make_a_cluster():
+    small, small_classes = make_baskets(300, 2, basket_size=5, outliers=0)
+    large, large_classes = make_baskets(300, 2, basket_size=17, outliers=0)
+    labels = rock.AutoRock(2).fit_predict(small + large)
+    assert adjusted_rand_score(np.concatenate([small_classes, large_classes]), labels) > 0.9
+
+
+def test_skipping_questions_does_not_make_a_cluster():
+    table, classes = make_table(400, 2, outliers=0)
+    table.iloc[:150, :12] = None
+    assert adjusted_rand_score(classes, rock.AutoRock(2).fit_predict(table)) > 0.9
+
+
+def test_short_baskets_with_real_groups_are_still_shared_out():
+    baskets, classes = make_baskets(2000, 4, basket_size=2, overlap=0.6, outliers=0)
+    assert adjusted_rand_score(classes, rock.AutoRock(4).fit_predict(baskets)) > 0.5
+
+
+def test_identical_rows_cannot_fill_k():
+    with pytest.warns(rock.RockWarning, match="Found 1 cluster, not 3"):
+        model = rock.Rock(3, refine=True).fit(pd.DataFrame({"a": ["x"] * 9}))
+    assert model.labels_.tolist() == [0] * 9
+
+
+def test_refinement_needs_items():
+    with pytest.raises(ValueError, match="refine=False"):
+        rock.Rock(similarity="l2", refine=True).fit(np.eye(4))
