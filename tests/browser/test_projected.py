@@ -1,3 +1,5 @@
+import re
+
 from playwright.sync_api import expect
 
 from rock.projected import make_projected
@@ -23,7 +25,7 @@ def test_harp_finds_the_planted_attributes_of_an_uploaded_table(dashboard, tmp_p
     assert dashboard.counts("result-traditional")["Total"][-1] == 300
 
     dashboard.click("Others")
-    assert "dense regions" in dashboard.text()
+    expect(dashboard.page.get_by_test_id("stMain")).to_contain_text("dense regions")
     dashboard.click("Describe and export these clusters")
-    assert dashboard.page.url.split("?")[0].endswith("/clusters")
+    expect(dashboard.page).to_have_url(re.compile("/clusters"))
     expect(dashboard.page.get_by_test_id("stMain")).to_contain_text("CLIQUE")
