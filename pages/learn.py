@@ -1,4 +1,7 @@
-from rock._ui import shell, widgets
+"""Lessons on why links differ from distances."""
+
+from rock._ui import learn_page, shell
 
 shell.guard()
-widgets.heading("Learn", "")
+
+learn_page.draw()

@@ -1,0 +1,173 @@
+"""The merges of ROCK and of the centroid method, one at a time."""
+
+import numpy as np
+import streamlit as st
+
+from rock._lessons import handout
+from rock._lessons.settings import figure_1_walk
+from rock._lessons.walk import Pair, Step, Walk, clusters_after, sizes_text
+from rock._plots import lessons_graphs as graphs
+from rock._ui.learn_page.parts import basket_key, choose, choose_walk, controls, kept, question, setting
+from rock._ui.text import counted
+from rock._ui.widgets import chart
+
+_PLAY_SECONDS = 2
+_PAIRS_SHOWN = 5
+_NAMED_IN_FULL = 4
+
+
+def merges() -> None:
+    row = controls()
+    walk = choose_walk(row, own_f=kept("own f"))
+    last = len(walk.baskets) - 1
+    done = min(kept("merge", 0), last)
+    with row:
+        _player(done, last)
+        st.download_button(
+            "Worked example",
+            lambda: handout.handout_html(walk),
+            "rock-worked-example.html",
+            "text/html",
+            help="A page to print, with every similarity, link and merge of these baskets.",
+            on_click="ignore",
+            icon=":material/download:",
+        )
+    left, right = st.columns(2, border=True)
+    with left, st.container(key="rock-merges"):
+        _side("ROCK", walk, walk.rock_steps, done)
+        _goodness(walk, done)
+    with right, st.container(key="centroid-merges"):
+        _side("Centroid", walk, walk.centroid_steps, done)
+        _distance(walk, done)
+    basket_key(walk)
+    _question()
+    with controls():
+        st.download_button(
+            "Merges as CSV",
+            lambda: handout.merges_csv(walk),
+            "rock-merges.csv",
+            "text/csv",
+            on_click="ignore",
+        )
+        options = {"min_value": 0.0, "max_value": 10.0, "step": 0.05, "placeholder": "As in the paper"}
+        setting(st.number_input, "f", "own f", None, value=None, width=200, **options)
+    _passed_over(walk, done)
+
+
+def _player(done: int, last: int) -> None:
+    playing = kept("playing", False) and done < last
+    with st.container(horizontal=True, gap="xsmall", vertical_alignment="center", width="content"):
+        for label, icon, to, then_playing in (
+            ("Start", "first_page", 0, False),
+            ("Back", "chevron_left", done - 1, False),
+            ("Pause", "pause", done, False) if playing else ("Play", "play_arrow", done % last + 1, True),
+            ("Forward", "chevron_right", done + 1, False),
+        ):
+            st.button(
+                label,
+                icon=f":material/{icon}:",
+                disabled=not 0 <= to <= last or (label == "Start" and not done),
+                on_click=choose,
+                args=({"merge": to, "playing": then_playing},),
+            )
+        if playing:
+            choose({"drawn": False})
+            _advance_in_time()
+
+
+@st.fragment(run_every=_PLAY_SECONDS)
+def _advance_in_time() -> None:
+    """Runs once as the page is drawn, and then by the browser's timer."""
+    if kept("drawn") and kept("playing"):
+        choose({"merge": kept("merge") + 1})
+        st.rerun()
+    choose({"drawn": True})
+
+
+def _side(method: str, walk: Walk, steps: list[Step], done: int) -> None:
+    clusters = clusters_after(steps, done, len(walk.baskets))
+    merge = f"merge {min(done, len(steps))} of {len(steps)}"
+    st.subheader(f"{method} :gray[{merge}: {sizes_text(clusters)}]", anchor=False)
+    chart(graphs.cluster_graph(walk, steps[:done], ringed=done <= len(steps), height=240), f"learn-{method}")
+
+
+def _goodness(walk: Walk, done: int) -> None:
+    if done > len(walk.rock_steps):
+        st.markdown("No two of these clusters share a link, so **ROCK stops**.")
+        return
+    if not done:
+        st.markdown(f"Merge the pair with the highest **goodness**. Here f = {walk.f:.3g}.")
+        st.latex(_goodness_formula(r"\text{links}", "a", "b", "(a + b)", "1 + 2f" if walk.f else None))
+        return
+    step = walk.rock_steps[done - 1]
+    pair, a, b = step.merged, len(step.merged.first), len(step.merged.second)
+    st.markdown(f"{_names(walk, pair)} have {counted(pair.links, 'link')}. {_runner_up(step)}")
+    formula = _goodness_formula(pair.links, a, b, a + b, f"{1 + 2 * walk.f:.4g}" if walk.f else None)
+    st.latex(rf"{formula} = \frac{{{pair.links}}}{{{pair.expected:.3f}}} = \mathbf{{{pair.score:.2f}}}")
+
+
+def _goodness_formula(links: object, a: object, b: object, both: object, power: str | None) -> str:
+    """Without a power, the limit at f = 0."""
+    expected = " - ".join(f"{size}^{{{power}}}" if power else rf"{size} \ln {size}" for size in (both, a, b))
+    return rf"\text{{goodness}} = \frac{{{links}}}{{{expected}}}"
+
+
+def _distance(walk: Walk, done: int) -> None:
+    if not done:
+        st.markdown("Merge the pair whose **centroids** are nearest.")
+        st.latex(r"\text{distance} = \sqrt{\textstyle\sum_\text{items} (\text{difference in shares})^2}")
+        return
+    step = walk.centroid_steps[done - 1]
+    pair = step.merged
+    strangers = ", yet **share no item**" if walk.share_nothing(pair) else ""
+    st.markdown(f"{_names(walk, pair)} are nearest{strangers}. {_runner_up(step)}")
+    st.latex(rf"\text{{distance}} = \sqrt{{{pair.score**2:.3f}}} = \mathbf{{{pair.score:.2f}}}")
+
+
+def _names(walk: Walk, pair: Pair) -> str:
+    return " and ".join(
+        f"**{walk.baskets.name_of(rows) if len(rows) <= _NAMED_IN_FULL else f'({len(rows)} baskets)'}**"
+        for rows in (pair.first, pair.second)
+    )
+
+
+def _runner_up(step: Step) -> str:
+    if step.ties:
+        return f":gray[Tied with {counted(step.ties, 'other pair')}.]"
+    return f":gray[Next best: {step.others[0].score:.2f}.]" if step.others else ""
+
+
+def _passed_over(walk: Walk, done: int) -> None:
+    if not done:
+        return
+    name = walk.baskets.name_of
+    with st.expander("The best pairs at this merge"):
+        st.caption("Among equal pairs, the one whose baskets come first in dictionary order merges.")
+        sides = zip(
+            st.columns(2), (walk.rock_steps, walk.centroid_steps), ("Goodness", "Distance"), strict=True
+        )
+        for column, steps, score in sides:
+            for step in steps[done - 1 : done]:
+                lines = [
+                    {"Pair": f"{name(pair.first)} and {name(pair.second)}"}
+                    | ({"Links": pair.links, "Expected": round(pair.expected, 3)} if pair.links else {})
+                    | {score: round(pair.score, 3)}
+                    for pair in [step.merged, *step.others][:_PAIRS_SHOWN]
+                ]
+                column.dataframe(lines, hide_index=True)
+
+
+def _question() -> None:
+    walk = figure_1_walk(None)
+    groups = np.asarray(walk.baskets.groups)
+
+    def first_mixed(steps: list[Step]) -> int:
+        mixed = (len(set(groups[list(s.merged.first + s.merged.second)])) > 1 for s in steps)
+        return list(mixed).index(True) + 1
+
+    question(
+        "In Figure 1, at which merge does each method first mix the two groups?",
+        f"The centroid method at merge {first_mixed(walk.centroid_steps)}. ROCK, at theta 0.5 and the "
+        f"paper's f, holds out until merge {first_mixed(walk.rock_steps)}, and so just misses the two "
+        "groups. The lesson on f shows why.",
+    )

@@ -1,0 +1,100 @@
+"""Three lessons on choosing settings, and on judging the result."""
+
+import streamlit as st
+
+from rock._lessons import settings as lessons
+from rock._lessons.walk import sizes_text
+from rock._plots import lessons as plots
+from rock._plots import lessons_graphs as graphs
+from rock._ui import results
+from rock._ui.learn_page.parts import question, setting
+from rock._ui.widgets import chart
+
+_INDEX = "Adjusted Rand index"
+
+
+def theta() -> None:
+    st.markdown(
+        "These are the votes of US House members in 1984. A **low theta** makes nearly everyone a neighbour. "
+        "A **high theta** leaves many with no links, as outliers."
+    )
+    chosen = _theta_slider("votes theta", 0.5)
+    near, same = lessons.votes_neighbours(chosen)
+    left, right = st.columns(2, gap="large")
+    with left:
+        chart(plots.similarity_bars(lessons.votes_similarities(), chosen), "learn-pairs")
+    with right, st.container(key="theta-result"):
+        st.markdown(f"**{near:.1%}** of pairs are neighbours, and **{same:.1%}** of those are of one party.")
+        scores = lessons.votes_scores(chosen, None)
+        results.figures(scores)
+        with st.container(height=215, border=False):
+            results.purity_table(scores)
+    index, good = lessons.votes_by_theta(None)[_INDEX], lessons.good_thetas()
+    question(
+        "Over what range of theta does ROCK find the two parties?",
+        f"From {good.index.min():g} to {good.index.max():g} the adjusted Rand index stays between "
+        f"{good.min():.2f} and {good.max():.2f}. At {index.index[0]:g} it is {index.iloc[0]:.2f}, and at "
+        f"{index.index[-1]:g} it is {index.iloc[-1]:.2f}. On other data the range differs: the Sweep page "
+        "shows it.",
+    )
+
+
+def f() -> None:
+    paper = lessons.figure_1_walk(None)
+    st.markdown(
+        "A large cluster has many links just by being large. So goodness divides by the **links expected** "
+        "for its size, and f sets how fast those grow. The paper takes f = (1 − theta) / (1 + theta)."
+    )
+    options = {"options": lessons.F_VALUES, "format_func": "{:.2g}".format, "width": 380}
+    walk = lessons.figure_1_walk(setting(st.select_slider, "f", "f", paper.f, **options))
+    clusters = lessons.two_clusters(walk)
+    left, right = st.columns(2, gap="large")
+    with left:
+        chart(
+            plots.expected_curves({f"f = {walk.f:.2g}": walk.f, f"The paper's f, {paper.f:.2f}": paper.f}),
+            "learn-expected",
+        )
+    with right:
+        chart(graphs.cluster_graph(walk, walk.rock_steps[:-1], ringed=False, height=340), "learn-f-graph")
+    found = "its two groups" if lessons.finds_groups(walk.baskets, clusters) else "not its two groups"
+    st.markdown(f"At theta {walk.theta:g}, ROCK splits Figure 1 into **{sizes_text(clusters)}**: {found}.")
+    question(
+        "What is the lowest f that finds the two groups of Figure 1?",
+        f"{lessons.least_f_for_figure_1():g}, in these steps. The paper's own f, {paper.f:.2f}, expects too "
+        "few links of the large cluster, which then swallows 126 and 127.",
+    )
+
+
+def purity() -> None:
+    st.markdown(
+        "**Purity** is the share of rows in their cluster's main class. Here ROCK is asked for two clusters "
+        "of the votes, and every leftover row counts as a cluster, as in the paper's algorithm."
+    )
+    chosen, table = _theta_slider("purity theta", 0.73), lessons.votes_by_theta(1)
+    scores = lessons.votes_scores(chosen, 1)
+    left, right = st.columns(2, gap="large")
+    with left:
+        chart(plots.curves(table[["Purity", _INDEX]], chosen, "Theta", "Score"), "learn-purity")
+    with right, st.container(key="purity-result"):
+        results.figures(scores)
+        alone = int((scores.sizes == 1).sum())
+        st.markdown(
+            f"The two largest clusters hold {scores.sizes[0]} and {scores.sizes[1]} of the {scores.rows} "
+            f"rows. Clusters of one row: **{alone}**, each perfectly pure."
+        )
+        st.markdown(
+            "The **adjusted Rand index** asks whether pairs of rows are together in both the clusters and "
+            "the classes. It is 1 for a perfect match, and 0 for chance."
+        )
+    purest, best = table["Purity"].idxmax(), table[_INDEX].idxmax()
+    question(
+        "Make the purity perfect. Is that a good clustering?",
+        f"Theta {purest:g} gives purity {table.at[purest, 'Purity']:.2f}, with "
+        f"{table.at[purest, 'Clusters']} clusters and an adjusted Rand index of "
+        f"{table.at[purest, _INDEX]:.2f}. The index is highest at theta {best:g}. Read purity beside the "
+        "number of clusters and the share of rows clustered.",
+    )
+
+
+def _theta_slider(name: str, first: float) -> float:
+    return setting(st.select_slider, "Theta", name, first, options=lessons.THETAS, width=380)

@@ -1,0 +1,117 @@
+"""From similarities to links, on a few baskets."""
+
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from rock._lessons.baskets import braced, figure_1
+from rock._lessons.settings import figure_1_walk
+from rock._lessons.walk import Walk
+from rock._plots import lessons_graphs as graphs
+from rock._ui.learn_page.parts import (
+    FIGURE_1,
+    basket_key,
+    choose_walk,
+    controls,
+    example_name,
+    question,
+    setting,
+)
+from rock._ui.text import counted
+from rock._ui.widgets import chart
+
+
+def similarity() -> None:
+    row = controls()
+    walk = choose_walk(row, with_theta=False)
+    pair = _choose_pair(row, walk)
+    shared, either = walk.shared_and_either(*pair)
+    left, right = st.columns([2, 3], gap="large")
+    with left:
+        st.markdown(
+            "ROCK starts from the **Jaccard similarity**: the items in both, over the items in either."
+        )
+        st.text("\n".join(map(walk.baskets.describe, pair)))
+        st.text(f"In both: {braced(shared)}\nIn either: {braced(either)}")
+        fraction = rf"\frac{{{len(shared)}}}{{{len(either)}}}"
+        st.latex(rf"\large\text{{similarity}} = {fraction} = {walk.similarities[pair]:.2f}")
+    with right:
+        chart(graphs.pair_grid(walk, walk.similarities, pair, whole=False), "learn-similarities")
+    table = _by_name(figure_1_walk(None).similarities)
+    basket_key(walk)
+    question(
+        "Figure 1 has a group with items 1 to 5, and one with 1, 2, 6 and 7. Is 123 more like 345 or 127?",
+        f"More like 127, of the other group: {table('123', '127'):g} against {table('123', '345'):g}. "
+        "The similarity of two baskets alone cannot tell these groups apart.",
+    )
+
+
+def neighbours() -> None:
+    walk = choose_walk(controls())
+    n, pairs = len(walk.baskets), int(walk.neighbours.sum()) // 2
+    alone = int((~walk.neighbours.any(axis=1)).sum())
+    left, right = st.columns([1, 3], gap="large")
+    with left:
+        st.markdown(
+            "Two baskets are **neighbours** when their similarity is at least **theta**. A line joins them."
+        )
+        with st.container(key="neighbour-figures"):
+            st.metric("Pairs of neighbours", f"{pairs} of {n * (n - 1) // 2}")
+            st.metric("Baskets with no neighbour", alone)
+    with right:
+        chart(graphs.neighbour_graph(walk), "learn-neighbours")
+    figure, groups = figure_1_walk(None), np.asarray(figure_1().groups)
+    across = groups[:, None] != groups
+    highest = figure.similarities[~np.eye(len(groups), dtype=bool)].max()
+    basket_key(walk)
+    question(
+        "In Figure 1, is there a theta that keeps lines inside the two groups, and none between them?",
+        f"No. At theta {figure.theta:g}, {(figure.neighbours & across).sum() // 2} lines still cross, and "
+        f"above {highest:g} no line is left at all. So ROCK looks further than single lines.",
+    )
+
+
+def links() -> None:
+    row = controls()
+    walk = choose_walk(row)
+    pair = _choose_pair(row, walk)
+    names, common = walk.baskets.names, walk.common_neighbours(*pair)
+    through = f"their common neighbours are {', '.join(names[row] for row in common)}"
+    st.markdown(
+        f"{names[pair[0]]} and {names[pair[1]]} have **{counted(len(common), 'link')}**: "
+        f"{through if common else 'no basket is a neighbour of both'}."
+    )
+    left, right = st.columns(2, gap="medium")
+    with left:
+        chart(graphs.link_graph(walk, pair), "learn-link-graph")
+    with right:
+        chart(graphs.pair_grid(walk, walk.links, pair, whole=True), "learn-links")
+    count = _by_name(figure_1_walk(None).links)
+    basket_key(walk)
+    question(
+        "In Figure 1 at theta 0.5, 126 is as similar to 123 as to 127. Do the links tell them apart?",
+        f"Yes. 126 has {count('126', '127')} links with 127, in its own group, and {count('126', '123')} "
+        "with 123. A link asks the other baskets too, which a distance never does.",
+    )
+
+
+def _choose_pair(row: Any, walk: Walk) -> tuple[int, int]:
+    names = walk.baskets.names
+    first = ("126", "127") if example_name() == FIGURE_1 else (names[0], names[1])
+    # Named after the baskets, so that a choice never outlives them.
+    mine, theirs = (f"{side} of {' '.join(names)}" for side in ("first", "second"))
+    with row:
+        with st.container(key="first-basket", width=110):
+            one = setting(st.selectbox, "One basket", mine, first[0], options=names)
+        with st.container(key="second-basket", width=110):
+            other = setting(st.selectbox, "Another", theirs, first[1], options=names)
+    if one == other:
+        other = names[names.index(one) - 1]
+        st.caption(f"A basket is not compared with itself, so the other one here is {other}.")
+    return names.index(one), names.index(other)
+
+
+def _by_name(table: np.ndarray) -> Any:
+    position = figure_1().names.index
+    return lambda first, second: table[position(first), position(second)]
