@@ -126,7 +126,7 @@ def _print(result: "Clustered", *, as_json: bool) -> None:
         with progress_bar():
             judged = verdict(result.run)
         warnings = [*result.warnings, *judged.sentences[: not judged.has_structure]]
-        print_run(result.run, result.scores, warnings, as_json=True)
+        print_run(result.run, result.scores, warnings, as_json=True, has_structure=judged.has_structure)
         return
     print_run(result.run, result.scores, result.warnings, as_json=False)
     sys.stdout.flush()  # The verdict takes a moment, and the result need not wait for it.

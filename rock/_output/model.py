@@ -64,7 +64,7 @@ def model_bytes(run: Run, names: Sequence[str] | None = None) -> bytes:
         "parameters": {name: _plain(value) for name, value in run.model.get_params().items()},
         "names": list(_checked_names(proposed_names(run) if names is None else names, run.n_clusters)),
         "settings": json.loads(run.dataset.settings.to_json()),
-        "items": run.dataset.items.without_unused().vocabulary.to_dict(),
+        "items": run.dataset.items.vocabulary.to_dict(),
         "rule": {
             "family": "projected" if isinstance(rule, projected_rules.Rule) else "items",
             "kind": rule.kind,

@@ -21,7 +21,7 @@ from rock._data.dataset import Dataset
 from rock._data.items import Vocabulary
 from rock._methods.history import cluster_sizes, renumbered
 from rock._output.rows import write_csv
-from rock._scale.notes import ChunkNotes
+from rock._scale.notes import ChunkNotes, for_method
 from rock._scale.sampling import lowest_keys
 from rock._scale.spool import Spool, each_chunk
 from rock._scale.stream import Reading, Stream, opened, read_whole
@@ -86,7 +86,9 @@ def clustered(
             data = read_whole(path, reading, "all its rows fit in the sample")
         if isinstance(data, Dataset):
             run = cluster(data, method, **parameters)
-            yield Clustered(run, run.scores, [*data.notes, *filter(None, [run.sample_note])])
+            yield Clustered(
+                run, run.scores, [*for_method(method, data.notes), *filter(None, [run.sample_note])]
+            )
             return
         rows = lowest_keys(len(data), size, seed)
         run = cluster(data.take(rows), method, **parameters)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from rock import __version__
@@ -46,7 +47,10 @@ def connected(address: str) -> Iterator[Runner]:
 
 def _run(client: Any, jobs: Sequence[Job]) -> list[Part]:
     """The scheduler gives a lost worker's jobs to the others."""
-    futures = client.map(_work, list(map(_for_workers, jobs)), version=__version__, pure=False)
+    # The model is sent once, as a task's result, which unlike scattered data survives a lost worker.
+    shared = client.submit(_for_workers, jobs[0], jobs[0].folder.absolute(), pure=False)
+    paths, names = [job.path.absolute() for job in jobs], [job.file_name for job in jobs]
+    futures = client.map(_work, paths, names, shared=shared, version=__version__, pure=False)
     parts: dict[int, Part] = {}
     staffed = time.monotonic()
     while len(parts) < len(jobs):
@@ -65,13 +69,13 @@ def _run(client: Any, jobs: Sequence[Job]) -> list[Part]:
     return [parts[number] for number in range(len(jobs))]
 
 
-def _for_workers(job: Job) -> Job:
+def _for_workers(job: Job, folder: Path) -> Job:
     """They run in another folder, and keep temporary files on their own disks."""
-    reading = replace(job.reading, folder=None)
-    return replace(job, path=job.path.absolute(), folder=job.folder.absolute(), reading=reading)
+    return replace(job, folder=folder, reading=replace(job.reading, folder=None))
 
 
-def _work(job: Job, *, version: str) -> Part:
+def _work(source: Path, file_name: str | None, *, shared: Job, version: str) -> Part:
+    job = replace(shared, path=source, file_name=file_name)
     if version != __version__:
         raise RockError(
             f"A worker has ROCK {__version__}, and this machine {version}. Install the same on all."

@@ -6,9 +6,11 @@ import shutil
 import uuid
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
+
+import pandas as pd
 
 from rock._base.errors import RockError
 from rock._base.progress import part_of, report
@@ -20,6 +22,7 @@ from rock._scale.stream import Reading
 
 _BLOCK_BYTES = 1 << 20
 _MOST_NOTES = 20
+_NO_ROWS = ("The file is empty", "The file names its columns but has no rows")
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,7 @@ class Job:
     raw: bool
 
 
-Part = tuple[Path, Findings]
+Part = tuple[Path | None, Findings]
 Runner = Callable[[Sequence[Job]], list[Part]]
 
 
@@ -49,7 +52,7 @@ def find_files(patterns: Sequence[str]) -> dict[Path, str | None]:
     """The files meant, each with its name for the output. A shell may have expanded a pattern already."""
     if len(patterns) == 1:
         return _files_in(patterns[0])
-    return {path: path.as_posix() for pattern in patterns for path in _files_in(pattern)}
+    return {path: _shown(path) for pattern in patterns for path in _files_in(pattern)}
 
 
 def _files_in(pattern: str) -> dict[Path, str | None]:
@@ -58,25 +61,31 @@ def _files_in(pattern: str) -> dict[Path, str | None]:
     if path.is_dir():
         inside = (file.relative_to(path) for file in path.rglob("*") if file.is_file())
         shown = sorted(name for name in inside if not any(part[0] in "._" for part in name.parts))
-        files: dict[Path, str | None] = {path / name: name.as_posix() for name in shown}
+        files: dict[Path, str | None] = {path / name: _shown(name) for name in shown}
     elif path.exists() or glob.escape(pattern) == pattern:
         return {path: None}
     else:
         matches = sorted(map(Path, glob.iglob(pattern, recursive=True)))  # noqa: PTH207
-        files = {file: file.as_posix() for file in matches if file.is_file()}
+        files = {file: _shown(file) for file in matches if file.is_file()}
     if not files:
         raise RockError(f"There is no file in {pattern}. Check the name of the folder, or the pattern.")
     return files
 
 
+def _shown(path: Path) -> str:
+    return path.as_posix().encode(errors="replace").decode()
+
+
 def run_job(job: Job) -> Part:
     """Each attempt writes a file of its own, so one that was cut short and repeated does no harm."""
     part = job.folder / f"{uuid.uuid4().hex}.csv"
+    model = SavedModel.from_bytes(job.model)
     try:
         with part.open("wb") as out:
-            model = SavedModel.from_bytes(job.model)
             return part, label_file(model, job.path, job.reading, out, raw=job.raw, file_name=job.file_name)
     except RockError as error:
+        if job.file_name and str(error).startswith(_NO_ROWS):  # As Spark and Dask write an empty partition.
+            return None, replace(Findings.none(model), notes=["There are no rows."])
         raise RockError(f"In {job.file_name}: {error}" if job.file_name else str(error)) from None
 
 
@@ -93,10 +102,13 @@ def run_here(jobs: Sequence[Job]) -> list[Part]:
 def label_files(jobs: Sequence[Job], run: Runner, draft: Path) -> Findings:
     """Write all the files' labelled rows to `draft`, in the order of the jobs."""
     parts = run(jobs)
-    if len(parts) == 1:
-        parts[0][0].replace(draft)
-        return parts[0][1]
-    _join([path for path, _ in parts], draft)
+    written = [path for path, _ in parts if path]
+    if not written:
+        raise RockError("None of the files has any rows. Check that they were saved whole.")
+    if len(written) == 1:
+        written[0].replace(draft)
+    else:
+        _join(written, draft)
     total, files_of = Findings.none(SavedModel.from_bytes(jobs[0].model)), defaultdict(list)
     for job, (_, findings) in zip(jobs, parts, strict=True):
         total.add(findings)
@@ -106,7 +118,7 @@ def label_files(jobs: Sequence[Job], run: Runner, draft: Path) -> Findings:
         note if len(files) == len(jobs) else f"In {named(files, 3)}: {note}"
         for note, files in files_of.items()
     ]
-    if (more := len(total.notes) - _MOST_NOTES) > 1:
+    if len(jobs) > 1 and (more := len(total.notes) - _MOST_NOTES) > 1:
         total.notes[_MOST_NOTES:] = [
             f"There are {more:,} further notes. Label one file to see all of its own."
         ]
@@ -141,8 +153,6 @@ def _copy(part: Path, out: BinaryIO, *, skip_header: bool) -> None:
 
 
 def _copy_aligned(part: Path, out: BinaryIO, names: list[str], *, skip_header: bool) -> None:
-    import pandas as pd
-
     # Every cell is quoted, because a spreadsheet might split a bare one at a semicolon and so unguard it.
     with pd.read_csv(part, dtype=str, na_filter=False, chunksize=50_000) as chunks:
         for number, rows in enumerate(chunks):

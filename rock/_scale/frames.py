@@ -1,6 +1,7 @@
 """Rows that are in memory already, read as a model's own file was."""
 
 from dataclasses import replace
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -76,7 +77,7 @@ def _texts(cells: pd.Series, column: Column, model: SavedModel, decimal: str) ->
 
 
 def _is_number(value: Any) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool)
+    return isinstance(value, Real) and not isinstance(value, bool)
 
 
 def _as_first_typed(model: SavedModel, column: Column) -> dict[float, str]:

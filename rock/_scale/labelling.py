@@ -18,7 +18,7 @@ from rock._output.model import SavedModel
 from rock._output.rows import renaming_notes, write_csv
 from rock._reading.header import distinct_names
 from rock._reading.wording import counted, listed, named, quoted
-from rock._scale.notes import ChunkNotes
+from rock._scale.notes import ChunkNotes, for_method
 from rock._scale.spool import each_chunk
 from rock._scale.stream import Reading, opened
 
@@ -97,7 +97,7 @@ def label_rows(model: SavedModel, rows: Dataset) -> tuple[np.ndarray, Findings]:
     findings = Findings(cluster_sizes(labels, len(model.names)), int(np.count_nonzero(labels < 0)))
     present = {column.name for column in rows.columns}
     used = [str(column.name) for column in model.settings.columns if column.role in CLUSTERED_ROLES]
-    findings.lacking = [name for name in used if name not in present]
+    findings.lacking = [name for name in used if name not in present and rows.layout != "baskets"]
     if (is_new := known.positions_of(items.vocabulary) < 0).any():
         unseen = items.unseen_by(known)
         findings.unseen = Counter(unseen.head(_MOST_UNSEEN).to_dict())
@@ -106,9 +106,9 @@ def label_rows(model: SavedModel, rows: Dataset) -> tuple[np.ndarray, Findings]:
     return labels, findings
 
 
-def notes_beside(notes: Iterable[str]) -> list[str]:
+def notes_beside(model: SavedModel, notes: Iterable[str]) -> list[str]:
     """The reader's notes, less the one on lacking columns, which `Findings.warnings` has."""
-    return [note for note in notes if not note.startswith("Not in this file")]
+    return for_method(model.method, (note for note in notes if not note.startswith("Not in this file")))
 
 
 def label_chunks(
@@ -120,7 +120,7 @@ def label_chunks(
 ) -> Iterator[Result]:
     """``then(rows, labels, is_first)`` for each chunk of a file, in order. `findings` is added to."""
     with opened(path, reading) as data:
-        findings.notes += notes_beside(data.notes)
+        findings.notes += notes_beside(model, data.notes)
         if isinstance(data, Dataset):
             labels, found = label_rows(model, data)
             findings.add(found)

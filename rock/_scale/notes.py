@@ -2,10 +2,13 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from rock._analysis.method import PROJECTED
+from rock._analysis.methods import METHODS
 from rock._data.dataset import Dataset
 from rock._reading.lines import Lines
 from rock._reading.reader import MARKER_LIKE
@@ -20,6 +23,13 @@ _KIND_LETTERS = 12
 def without_counts(notes: list[str]) -> list[str]:
     """The notes on a sketch, less those that count its lines. `Census` has them for the whole file."""
     return [note for note in notes if not note.startswith(_COUNTING_LINES)]
+
+
+def for_method(method: str, notes: Iterable[str]) -> list[str]:
+    """The reader's note on bins would mislead where the method does not use them."""
+    is_projected = method in METHODS and METHODS[method].family == PROJECTED
+    aside = " The bins only describe the clusters; this method works on the numbers." * is_projected
+    return [note + aside * note.startswith("Cut into bins") for note in notes]
 
 
 @dataclass

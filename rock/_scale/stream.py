@@ -92,6 +92,7 @@ class Stream:
         origin = self._digest[:16]
         trusted = settings.assumed if settings.origin == origin else ()
         settings = replace(settings, assumed=()) if trusted else settings
+        recognised = ("layout",) if settings.stated("layout") is None else ()
         with ExitStack() as stack:
             source = open_source(path, settings, stack)
             has_margins = source.parsed.names is None
@@ -101,7 +102,7 @@ class Stream:
         self._rows = _RowFinder(sketch, self._sketch, settings, has_margins)
         self.notes = without_counts(notes)
         settings = self._settle(settings)
-        self.settings = replace(settings, origin=origin, assumed=trusted or settings.assumed)
+        self.settings = replace(settings, origin=origin, assumed=trusted or settings.assumed + recognised)
         sketched = build(self._sketch, self.settings).original
         self._basket_columns = settings.layout == "baskets" and list(sketched.columns) == self._sketch.names
 

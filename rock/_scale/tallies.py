@@ -143,7 +143,9 @@ class Settler:
             counted = {name: tally.values() for name, tally in self._tallies.items()}
             about = (lines.names, lines.missing, lines.decimal, lines.declared, lines.declared_class)
             lines = _CountedLines(lines.grid, *about, counted, rows)
-        settings = self._settled_baskets(lines, self._baskets) if self._baskets else self._settled_table(lines)
+        settings = (
+            self._settled_baskets(lines, self._baskets) if self._baskets else self._settled_table(lines)
+        )
         self._note_partly_counted()
         columns = tuple(self._with_all_numbers(column) for column in settings.columns)
         return replace(settings, columns=columns, complete=True)
@@ -151,23 +153,31 @@ class Settler:
     def _settled_table(self, lines: Lines) -> Settings:
         settings, layout = self._settings, self._settings.layout
         if layout is None:
-            layout = "matrix" if settings.presence_only is not None or matrix.fits(lines, settings) else "table"
+            layout = (
+                "matrix" if settings.presence_only is not None or matrix.fits(lines, settings) else "table"
+            )
         proposing = layout == "table" and not settings.complete
         for name in lines.names if self._open else ():
             column = self._given.get(name, Column(name))
             if column.role is None and proposing:
                 column = overlay(roles.proposed(name, lines), column)
             if column.role == MULTI_SELECT and column.spellings is None:
-                settings = replace(settings, columns=(*settings.columns, _with_answers(column, lines, settings)))
+                settings = replace(
+                    settings, columns=(*settings.columns, _with_answers(column, lines, settings))
+                )
         return replace(BY_NAME[layout].settle(lines, settings, self._notes), layout=layout)
 
     def _settled_baskets(self, lines: Lines, settings: Settings) -> Settings:
         """The first lines told which cells are no items. All else is worked out again."""
         given = (self._given.get(str(column.name), column) for column in settings.columns)
-        columns = (roles.completed(c, lines, settings, is_class=c.name == settings.class_column) for c in given)
+        columns = (
+            roles.completed(c, lines, settings, is_class=c.name == settings.class_column) for c in given
+        )
         spellings = settings.spellings
         if self._items:
-            spellings = usual_spellings(self._items.distinct.to_pylist(), self._items.counts, settings.keep_case)
+            spellings = usual_spellings(
+                self._items.distinct.to_pylist(), self._items.counts, settings.keep_case
+            )
         return replace(settings, columns=tuple(columns), spellings=spellings)
 
     def _with_all_numbers(self, column: Column) -> Column:

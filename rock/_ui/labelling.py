@@ -99,7 +99,7 @@ def _show(model: SavedModel, done: _Labelled, file_name: str) -> None:
     for warning in findings.warnings():
         st.warning(literal(warning), icon=":material/warning:")
     sizes = np.append(findings.sizes, findings.outliers)
-    counts = {"Cluster": [*range(len(model.names)), -1], "Name": [*model.names, OUTLIERS], "Rows": sizes}
+    counts = {"Cluster": [*range(len(model.names)), -1], "Rows": sizes, "Name": [*model.names, OUTLIERS]}
     st.dataframe(
         pd.DataFrame({**counts, "Share": 100 * sizes / sizes.sum()}),
         hide_index=True,
@@ -129,7 +129,7 @@ def _show(model: SavedModel, done: _Labelled, file_name: str) -> None:
 
 def _details(model: SavedModel, done: _Labelled) -> None:
     unseen = done.findings.commonest_unseen(_SHOWN_UNSEEN)
-    notes = [*notes_beside(done.rows.notes), *renaming_notes(done.rows)]
+    notes = [*notes_beside(model, done.rows.notes), *renaming_notes(done.rows)]
     rows_tab, unseen_tab, notes_tab = st.tabs(["First rows", "Unseen values", "How the file was read"])
     table = labelled_lines(done.rows, done.labels, model.names).head(_SHOWN_ROWS)
     rows_tab.dataframe(

@@ -1,0 +1,168 @@
+"""Files to labelled files by the `rock` command, here and on Dask. Run: python -m benchmarks.streaming"""
+
+import filecmp
+import json
+import os
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.harness import (
+    ROOT,
+    SCRATCH,
+    Figure,
+    Process,
+    best_time,
+    duration,
+    figure_table,
+    run_process,
+    run_python,
+    within_memory,
+)
+from rock._analysis.scores import agreement
+from rock.datasets import make_baskets
+
+MILLION = 1_000_000
+ROCK = ("--theta", "0.5", "-k", "10")
+REPEATS = 2
+LABELLED_FILES = 6
+MANY_WORKERS = 100
+
+# Of the ways to read the cells, those that write fastest. Without a dtype, pandas takes about twice as long.
+_PANDAS = (
+    "import pandas as pd; pd.read_csv({source!r}, header=None, names=range(20), dtype={dtype!r})"
+    ".to_csv({target!r}, header=False, index=False)"
+)
+
+
+def measure() -> list[Figure]:
+    """Times are those of whole processes, start-up included."""
+    SCRATCH.mkdir(exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=SCRATCH) as name:
+        folder = Path(name)
+        million, figures = _one_million(folder)
+        return [*figures, *_ten_million(folder, million), *_retail(folder), *_labelling(folder)]
+
+
+def _rock(*words: str | Path) -> Process:
+    return run_process([sys.executable, "-m", "rock", *words])
+
+
+def _baskets(rows: int) -> Path:
+    """The planted clusters are kept beside the file, and not in it."""
+    path = SCRATCH / f"baskets-{rows}.csv"
+    if not path.exists():
+        baskets, classes = make_baskets(rows)
+        np.save(path.with_suffix(".npy"), classes.astype(np.int8))
+        with (draft := path.with_suffix(".draft")).open("w") as file:
+            file.writelines(",".join(map(str, basket)) + "\n" for basket in baskets)
+        draft.replace(path)
+    return path
+
+
+def _accuracy(work: str, source: Path, labelled: Path) -> Figure:
+    labels = pd.read_csv(labelled, usecols=["cluster"])["cluster"].to_numpy()
+    index = agreement(labels, np.load(source.with_suffix(".npy")).astype(np.int64))
+    return Figure(work, f"adjusted Rand index **{index:.4f}**", "at least 0.99", index >= 0.99)
+
+
+def _one_million(folder: Path) -> tuple[Process, list[Figure]]:
+    source, out = _baskets(MILLION), folder / "out.csv"
+    _rock("cluster", source, *ROCK, "--save", folder / "model.json")  # This also compiles the kernels.
+    ours, theirs = [], []
+    for _ in range(REPEATS):
+        ours.append(_rock("cluster", source, *ROCK, "-o", out))
+        for dtype in ("category", "str"):
+            code = _PANDAS.format(source=str(source), dtype=dtype, target=str(folder / "pandas.csv"))
+            theirs.append(run_python(code).seconds)
+    best, work = min(ours, key=lambda run: run.seconds), "1,000,000 generated baskets, file to labelled file"
+    ratio = best.seconds / min(theirs)
+    measured = (
+        f"**{ratio:.1f} ×** what pandas takes to read and write the file: "
+        f"{duration(best.seconds)} against {duration(min(theirs))}"
+    )
+    return best, [Figure(work, measured, "at most 3 ×", ratio <= 3), _accuracy(work, source, out)]
+
+
+def _ten_million(folder: Path, million: Process) -> list[Figure]:
+    source, out, work = _baskets(10 * MILLION), folder / "out.csv", "10,000,000 generated baskets"
+    run = _rock("cluster", source, *ROCK, "-o", out)
+    time, memory = run.seconds / million.seconds, run.megabytes / million.megabytes
+    return [
+        Figure(
+            work,
+            f"**{time:.1f} ×** the time of 1,000,000: {duration(run.seconds)}",
+            "at most 11 ×",
+            time <= 11,
+        ),
+        Figure(
+            work,
+            f"**{memory:.2f} ×** the memory of 1,000,000: "
+            f"{run.megabytes:,.0f} MB against {million.megabytes:,.0f} MB",
+            "at most 1.3 ×, and under 1,000 MB",
+            memory <= 1.3 and run.megabytes < 1000,
+        ),
+        _accuracy(work, source, out),
+    ]
+
+
+def _retail(folder: Path) -> list[Figure]:
+    source = Path(os.environ.get("ROCK_DATA", ROOT.parent / "shared" / "data")) / "files" / "retail.dat.gz"
+    if not source.exists():
+        source = source.parents[1] / source.name
+    if not source.exists():
+        return [Figure("retail.dat.gz", "not measured: the file is not in the folder that ROCK_DATA names")]
+    figures = []
+    for name, options in (("automatic settings", ()), ("theta 0.3, k 10", ("--theta", "0.3", "-k", "10"))):
+        run = _rock("cluster", source, *options, "-o", folder / "out.csv", "--json")
+        rows = json.loads(run.output)["rows"]
+        work = f"retail.dat.gz, {rows:,} baskets, {name}: clustered and labelled in {duration(run.seconds)}"
+        figures.append(within_memory(work, run.megabytes, 1000))
+    return figures
+
+
+def _labelling(folder: Path) -> list[Figure]:
+    (parts := folder / "parts").mkdir()
+    for number in range(LABELLED_FILES):
+        shutil.copyfile(_baskets(MILLION), parts / f"{number}.csv")
+    rows, model, out = LABELLED_FILES * MILLION, folder / "model.json", folder / "out.csv"
+    work = f"`rock label` on {LABELLED_FILES} files of 1,000,000 baskets"
+    local = _rock("label", model, parts, "-o", out)
+    figures = [Figure(f"{work}, without Dask", f"**{rows / local.seconds:,.0f} rows a second**")]
+    try:
+        import distributed  # noqa: F401
+    except ImportError:
+        return [*figures, Figure(f"{work}, on Dask", "not measured: the dask extra is not installed")]
+    from tests.scale.workers import dask_cluster
+
+    with dask_cluster(2) as (address, _):
+        remote = _rock("label", model, parts, "-o", folder / "dask.csv", "--scheduler", address)
+    same = filecmp.cmp(out, folder / "dask.csv", shallow=False)
+    measured = f"**{rows / remote.seconds:,.0f} rows a second**; {'the same' if same else 'another'} output"
+    figures.append(Figure(f"{work}, on two Dask workers of one thread", measured, "the same output", same))
+    return [*figures, _billion(rows, remote.seconds, out)]
+
+
+def _billion(rows: int, seconds: float, labelled: Path) -> Figure:
+    """Workers share the labelling, but one machine joins their parts."""
+
+    def copy() -> None:
+        with labelled.open("rb") as source, labelled.with_suffix(".copy").open("wb") as target:
+            shutil.copyfileobj(source, target, 1 << 20)
+
+    scale, joining = 10**9 / rows, best_time(copy, 1)
+    many = ((seconds - joining) * 2 / MANY_WORKERS + joining) * scale
+    return Figure(
+        "A billion such baskets, worked out from that and not measured",
+        f"{seconds * scale / 60:.0f} minutes on those two workers; {many / 60:.1f} minutes on {MANY_WORKERS} "
+        f"if the shared disk keeps up, of which {joining * scale / 60:.1f} go to joining "
+        f"{labelled.stat().st_size * scale / 1e9:.0f} GB of output",
+    )
+
+
+if __name__ == "__main__":
+    print(figure_table(measure()))

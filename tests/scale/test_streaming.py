@@ -1,0 +1,186 @@
+"""A streamed file gives what the same file gives in memory."""
+
+import contextlib
+import io
+import json
+import tracemalloc
+from pathlib import Path
+from unittest import mock
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import rock
+from rock._analysis.verdict import Verdict
+from rock._methods.sampling import draw_sample
+from rock._reading import bins, formats
+from rock._scale import sampling, sources, tallies
+from rock._scale.clustering import clustered
+from rock._scale.stream import Reading, Stream, opened
+from tests.scale.files import KIND, ROWS, SAVED, baskets, csv, survey, write
+
+pytestmark = [pytest.mark.usefixtures("small_chunks"), pytest.mark.filterwarnings("ignore::rock.RockWarning")]
+
+ROCK = ("--theta", 0.4, "-k", 3, "--goodness", "balanced", "--sample-size", 200)
+
+
+@pytest.fixture(autouse=True)
+def no_verdict(monkeypatch):
+    """It takes longer than all else here."""
+    monkeypatch.setattr("rock._analysis.verdict.verdict", lambda _: Verdict([], True, {}))
+
+
+def rows_of(name):
+    """Names are proposed from the rows in memory, which for a streamed file are the sample."""
+    return pd.read_csv(name, dtype=str, keep_default_na=False).drop(columns="cluster name")
+
+
+def both_ways(command, *words):
+    results = []
+    for way in ("--no-stream", "--stream"):
+        status, out, err = command("cluster", *words, way, "-o", "rows.csv", "--save", "model.json", "--json")
+        assert status == 0, err
+        assert "read whole" not in err
+        model = json.loads(Path("model.json").read_text())["model"] | {"names": None}
+        results.append((json.loads(out), rows_of("rows.csv"), model))
+    (printed, rows, model), (streamed, streamed_rows, streamed_model) = results
+    assert streamed_model["settings"] == model["settings"]
+    pd.testing.assert_frame_equal(streamed_rows, rows)
+    assert streamed == printed
+    assert streamed_model == model
+    return printed
+
+
+@pytest.mark.parametrize("kind", SAVED)
+def test_rows_counts_and_model_are_the_same(command, tmp_path, kind):
+    make, options = SAVED[kind]
+    printed = both_ways(command, write(tmp_path / "data", make()), *options, *ROCK)
+    assert printed["rows"] == ROWS - 250 * (kind == "skipped")
+    assert len(printed["sizes"]) >= 3
+
+
+@pytest.mark.parametrize(
+    "method",
+    [
+        ("--method", "auto"),
+        ("--method", "ward", "-k", 3),
+        ("--theta", 0.4, "-k", 3, "--refine", "--seed", 7),
+        ("--theta", 0.6, "-k", 3, "--similarity", "matching"),
+        ("--theta", 0.6, "-k", 8, "--missing-cells", "pairwise", "--binning", "width"),
+    ],
+    ids=lambda words: " ".join(map(str, words)),
+)
+def test_any_method_gives_the_same(command, tmp_path, method):
+    both_ways(command, write(tmp_path / "data", csv(survey())), *KIND, *method, "--sample-size", 200)
+
+
+def test_a_file_sorted_by_class_gives_its_classes(command, tmp_path):
+    path = write(tmp_path / "data", SAVED["baskets"][0]())
+    _, out, _ = command(
+        "cluster", path, "--class", 1, "--theta", 0.5, "-k", 4, *ROCK[-2:], "--stream", "--json"
+    )
+    assert json.loads(out)["ari"] > 0.98
+
+
+@given(st.text('a,"\n\r é\0', max_size=40), st.sampled_from(", "), st.integers(1, 9))
+def test_chunks_are_cut_only_between_rows(text, separator, size):
+    def cells(grid):
+        return [(int(grid.line_numbers[n]), grid.texts_of(n)) for n in np.flatnonzero(grid.filled)]
+
+    content, settings = f"x\n{text}".encode(), rock.Settings(separator=separator, encoding="utf-8")
+    with contextlib.suppress(rock.RockError):
+        expected = None
+        expected = cells(formats.parse(content, settings).grid)
+    with mock.patch.object(sources, "CHUNK_BYTES", size), contextlib.suppress(rock.RockError):
+        found = None
+        source = sources._Text(io.BytesIO(content), content, settings, float)
+        found = [line for _, parse in source.pieces() for line in cells(parse())]
+    assert found == expected
+
+
+def test_notes_count_the_whole_file(tmp_path):
+    path, settings = write(tmp_path / "data", SAVED["untidy"][0]()), rock.Settings(class_column="kind")
+    whole = [note for note in rock.read(path, settings).notes if not note.startswith("Merged")]
+    with opened(path, Reading(settings, stream=True)) as stream:
+        assert sorted(stream.notes) == sorted(whole)
+    assert sum(note.startswith(("Skipped", "There are fewer", "Read as missing")) for note in whole) == 6
+
+
+def test_merged_spellings_are_told(command, tmp_path):
+    _, _, err = command("cluster", write(tmp_path / "data", csv(survey())), *KIND, *ROCK, "--stream")
+    assert "“Bern” into “bern” in “town”" in err
+
+
+@pytest.mark.parametrize("binning", ["quantile", "width"])
+def test_bins_are_the_same_when_numbers_are_too_many_to_count(tmp_path, monkeypatch, binning):
+    monkeypatch.setattr(tallies, "MOST_VALUES", 200)
+    monkeypatch.setattr(bins, "MOST_NUMBERS", 200)
+    path, settings = write(tmp_path / "data", csv(survey())), rock.Settings(bins=7, binning=binning)
+    with opened(path, Reading(settings, stream=True)) as stream:
+        assert stream.settings == rock.read(path, settings).settings
+        assert any("more than 200 different values" in note and "“income”" in note for note in stream.notes)
+
+
+def test_a_change_on_top_of_complete_settings_counts_all_rows_again(tmp_path):
+    path = write(tmp_path / "data", csv(survey()))
+    settings = rock.read(path).settings.changed(bins=9)
+    with opened(path, Reading(settings, stream=True)) as stream:
+        assert stream.settings == rock.read(path, settings).settings
+
+
+@pytest.mark.parametrize(("rows", "size"), [(5, 10), (10, 10), (1000, 1), (1000, 130), (1000, 999)])
+def test_the_sample_is_the_estimators(monkeypatch, rows, size):
+    monkeypatch.setattr(sampling, "_BLOCK_ROWS", 64)
+    assert sampling.lowest_keys(rows, size, 3).tolist() == draw_sample(rows, size, 3).tolist()
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "reason"),
+    [
+        (lambda: csv(survey()), ("--method", "proclus", "-k", 3, "--set", "n_dims=3"), "a projected method"),
+        (lambda: csv(survey()), ("--theta", 0.5, "--sample-size", "all"), "all rows are to be clustered"),
+        (lambda: csv(survey()), ("--theta", 0.5), "all its rows fit in the sample"),
+        (
+            lambda: (
+                "order,item\n" + "".join(f"{n},i{i}\n" for n, (_, b) in enumerate(baskets(300)) for i in b)
+            ),
+            ROCK,
+            "a row of order lines",
+        ),
+        (
+            lambda: "@relation r\n@attribute a {x,y}\n@data\n" + "x\ny\n" * 9,
+            ("--theta", 0.5),
+            "only delimited",
+        ),
+    ],
+)
+def test_what_cannot_be_streamed_is_read_whole_and_says_why(command, tmp_path, content, options, reason):
+    status, _, err = command("cluster", write(tmp_path / "data", content()), *options, "--stream")
+    assert status == 0
+    assert f"read whole, because {reason}" in err
+
+
+def test_size_decides_whether_a_file_is_streamed(tmp_path):
+    path = write(tmp_path / "data", csv(survey()))
+    for most, kind in ((path.stat().st_size, rock.Dataset), (path.stat().st_size - 1, Stream)):
+        with opened(path, Reading(rock.Settings(), whole_bytes=most)) as data:
+            assert isinstance(data, kind)
+
+
+def test_memory_does_not_follow_the_rows(tmp_path, monkeypatch):
+    monkeypatch.setattr(sources, "CHUNK_BYTES", 1 << 15)
+    monkeypatch.setattr(sampling, "_BLOCK_ROWS", 1 << 10)
+    monkeypatch.setattr("rock._scale.stream._BLOCK_BYTES", 1 << 10)
+    monkeypatch.setattr("numba.config.NUMBA_NUM_THREADS", 1)
+    text, peaks = "".join(",".join(map(str, items)) + "\n" for _, items in baskets()), []
+    for copies in (1, 4, 24):
+        path, parameters = write(tmp_path / "data", text * copies), {"n_clusters": 4, "sample_size": 200}
+        tracemalloc.start()
+        with clustered(path, Reading(rock.Settings(), True), "rock", parameters, keep_rows=True) as result:
+            peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+        assert result.scores.rows == ROWS * copies
+    assert np.diff(peaks)[-1] < 4 * ROWS * 20  # Bytes for each further row.
