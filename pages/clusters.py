@@ -10,15 +10,17 @@ shell.guard()
 
 heading = st.container(horizontal=True, vertical_alignment="center", gap="small")
 heading.title("What each cluster is", anchor=False)
-with st.container():
+notices = st.container()
+with notices:
     run = view.focused_run()
 with heading:
+    st.page_link("pages/compare.py", label="Change k or the settings", icon=":material/tune:")
     view.pick_result()
 
 if run:
     settings = f" ({run.subtitle})" if run.subtitle else ""
     found = f"{counted(run.n_clusters, 'cluster')} in {counted(len(run.labels), 'row')}"
-    with st.container():
+    with notices:
         st.caption(literal(f"{found}, by {run.title}{settings}. {run.sample_note or ''}"))
         for warning in run.warnings:
             st.warning(literal(warning), icon=":material/warning:")

@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 from rock._analysis.run import Run
+from rock._explain.brevity import brief
 from rock._explain.tally import Tally, held_back_tally, remembered, tally
 from rock._explain.telling import Trait, common_traits, rare_traits
-from rock._reading.wording import counted, named, shortened
+from rock._reading.wording import counted, named
 
 NO_SIGNIFICANCE = (
     "Values are ranked by the size of the gap. No test of significance is made: "
@@ -13,7 +14,7 @@ NO_SIGNIFICANCE = (
 )
 
 _MOST_SENTENCES, _MOST_COMMON, _MOST_HELD_BACK = 4, 3, 2
-_LONGEST_LABEL = 110
+_LONGEST_LABEL, _LONGEST_UNQUOTED = 120, 50
 _MISSING_GAP, _SIZE_RATIO = 0.1, 1.3
 
 
@@ -58,7 +59,8 @@ def _sentence(trait: Trait) -> str:
     who = {0.0: "none", 1.0: "all"}.get(trait.share, percent(trait.share))
     if 0 < trait.share < min(0.5, trait.overall):
         who = f"only {who}"
-    label = shortened(trait.label, _LONGEST_LABEL)
+    label = brief(trait.label, _LONGEST_LABEL)
+    label = f"“{label}”" if len(label) > _LONGEST_UNQUOTED else label
     return f"{who[0].upper()}{who[1:]} have {label} (everyone: {percent(trait.overall)})."
 
 

@@ -6,12 +6,12 @@ from collections.abc import Mapping, Sequence
 from rock._analysis.run import Run
 from rock._analysis.scores import OUTLIERS, cluster_label
 from rock._base.errors import RockError
+from rock._explain.brevity import brief
 from rock._explain.tally import Tally, remembered, tally
 from rock._explain.telling import common_traits, rare_traits
-from rock._reading.wording import shortened
 
 _USUAL_PARTS, _MOST_PARTS = 2, 4
-_LONGEST_PART = 48
+_LONGEST_PART, _LONGEST_NAME = 64, 80
 # Beside the first value of a name, a much weaker one would mislead.
 _WEAKEST_PART = 0.35
 
@@ -60,5 +60,5 @@ def _parts(counts: Tally, cluster: int) -> tuple[list[str], int]:
     """The words that could name a cluster, and how many of them it needs."""
     traits = common_traits(counts, cluster, _MOST_PARTS) or rare_traits(counts, cluster, _MOST_PARTS, [])
     strong = sum(abs(trait.gap) >= _WEAKEST_PART * abs(traits[0].gap) for trait in traits)
-    words = [("less " if trait.gap < 0 else "") + shortened(trait.label, _LONGEST_PART) for trait in traits]
-    return words, min(strong, _USUAL_PARTS)
+    words = [("less " if trait.gap < 0 else "") + brief(trait.label, _LONGEST_PART) for trait in traits]
+    return words, min(strong, _USUAL_PARTS if len("".join(words[:_USUAL_PARTS])) <= _LONGEST_NAME else 1)

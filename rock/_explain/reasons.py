@@ -151,7 +151,7 @@ def _why_member(run: Run, row: int, measure: Measure, rival: int | None) -> str:
             return f"Refinement found {cluster_label(cluster)} the most likely for it."
         odds = np.exp(min(measure.values[cluster] - measure.values[rival], 50))
         times = "over 1,000" if odds > 1000 else f"{odds:,.0f}" if odds >= 10 else f"{odds:.1f}"
-        return f"Refinement put it in {cluster_label(cluster)}, {times} times as likely as the runner-up."
+        return f"Refinement put it in {cluster_label(cluster)}, which is {times} times as likely as the next."
     if not isinstance(rule, NeighbourRule | CentroidRule):
         return f"{run.title} put it in {cluster_label(cluster)}, judging each cluster on its own attributes."
     how = "has the highest score" if isinstance(rule, NeighbourRule) else "has the nearest average row"
@@ -165,10 +165,10 @@ def _why_member(run: Run, row: int, measure: Measure, rival: int | None) -> str:
 def _ties(neighbours: np.ndarray, links: np.ndarray, cluster: int) -> str:
     if not neighbours.any():
         return "It has no neighbours."
-    return (
-        f"That cluster holds {neighbours[cluster]:,} of its {counted(neighbours.sum(), 'neighbour')} "
-        f"and {links[cluster]:,} of its {counted(links.sum(), 'link')}."
-    )
+    near, linked = counted(neighbours.sum(), "neighbour"), counted(links.sum(), "link")
+    if (neighbours[cluster], links[cluster]) == (neighbours.sum(), links.sum()):
+        return f"It has {near} and {linked}, all within that cluster."
+    return f"That cluster holds {neighbours[cluster]:,} of its {near} and {links[cluster]:,} of its {linked}."
 
 
 def _about_rival(

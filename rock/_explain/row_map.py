@@ -13,6 +13,7 @@ MOST_ROWS = 4000
 # A rare item would take an axis to itself, and squeeze all other rows into one dot.
 _RARE_SHARE = 0.01
 _FEWEST_ITEMS, _MOST_ITEMS = 40, 2000
+_SHORT_ROW, _ITEM_DAMPING = 8, 3
 _JITTER = 0.012
 
 
@@ -41,36 +42,40 @@ def row_map(run: Run) -> RowMap:
     wanted = min(max(usual, _FEWEST_ITEMS), _MOST_ITEMS, int((items.counts > 0).sum()))
     cells = items.matrix[:, np.argsort(-items.counts, kind="stable")[:wanted]].astype(np.float32).toarray()
     filled, places = cells.any(axis=1), np.zeros((len(rows), 2))
-    places[filled], kept = correspondence(cells[filled])
+    damped = cells.sum() < _SHORT_ROW * filled.sum()
+    places[filled], kept = correspondence(cells[filled], damped=damped)
     everything = len(run.dataset.items.vocabulary)
     notes = [
-        f"Correspondence analysis: rows with similar values lie close. The two axes keep {kept.sum():.0%} "
+        f"Correspondence analysis{', damped for short rows' * bool(damped)}: similar rows lie close.",
+        f"The two axes keep {kept.sum():.0%} "
         "of the variation, so clusters that overlap here may still differ.",
         len(rows) < len(run.labels)
         and f"{len(rows):,} of the {len(run.labels):,} rows were drawn at random.",
         wanted < everything and f"It uses the {wanted:,} commonest of {everything:,} items.",
         (empty := np.count_nonzero(~filled))
-        and f"{counted(empty, 'row holds', 'rows hold')} no such item, and can be found at the origin.",
+        and f"{counted(empty, 'row lies', 'rows lie')} at the origin, for lack of items.",
         "Dots are nudged so that identical rows show.",
     ]
     return RowMap(rows, places, kept, " ".join(note for note in notes if isinstance(note, str)))
 
 
-def correspondence(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def correspondence(cells: np.ndarray, *, damped: bool = False) -> tuple[np.ndarray, np.ndarray]:
     """The rows' first two principal coordinates, and each one's share of the inertia.
 
-    No row or column of `cells` may be all zero.
+    No row or column of `cells` may be all zero. Among short rows, a few that hold one item alone would
+    take both axes; `damped` prevents it by adding a constant to every row's and item's mass.
     """
     from sklearn.utils.extmath import randomized_svd
 
     places, kept = np.zeros((len(cells), 2)), np.zeros(2)
     if min(cells.shape) < 2:
         return places, kept
-    total = cells.sum()
-    row_roots, item_roots = np.sqrt(cells.sum(axis=1) / total)[:, None], np.sqrt(cells.sum(axis=0) / total)
-    residuals = cells / (total * row_roots) / item_roots - row_roots * item_roots
+    row_sums, item_sums = cells.sum(axis=1, keepdims=True), cells.sum(axis=0)
+    row_roots = np.sqrt(row_sums + damped * row_sums.mean())
+    item_roots = np.sqrt(item_sums + damped * _ITEM_DAMPING * item_sums.mean())
+    residuals = (cells - row_sums * (item_sums / item_sums.sum())) / row_roots / item_roots
     if (inertia := np.square(residuals).sum(dtype=float)) < 1e-9:
         return places, kept
     directions, lengths, _ = randomized_svd(residuals, 2, n_oversamples=20, n_iter=8, random_state=0)
     lengths[lengths < 1e-5] = 0
-    return directions * lengths / row_roots, lengths.astype(float) ** 2 / inertia
+    return directions * lengths / row_roots * np.sqrt(row_sums.sum()), lengths.astype(float) ** 2 / inertia

@@ -52,5 +52,7 @@ def _widest(tally: Tally, items: np.ndarray, shares: np.ndarray, most: int) -> l
         attribute = vocabulary.attribute_of[item]
         if attribute not in told or not vocabulary.exclusive[attribute]:
             told.add(attribute)
-            traits.append(Trait(item, vocabulary.labels[item], float(shares[place]), tally.overall[item]))
+            label = vocabulary.labels[item]
+            label = f"item {label}" if label.isdecimal() else label  # "96% have 405" would puzzle.
+            traits.append(Trait(item, label, float(shares[place]), tally.overall[item]))
     return traits

@@ -1,4 +1,4 @@
-"""The end of a merge history as a small tree, and the scores along all of it."""
+"""The end of a merge history as a small tree, and the scores along it."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -12,8 +12,9 @@ from rock._explain.tally import remembered
 from rock._methods.history import History, renumbered
 from rock._reading.wording import counted
 
-_MERGES_BEFORE_CUT, _MOST_MERGES, _MOST_LEAVES = 16, 110, 120
-_CURVE_POINTS = 600
+_MERGES_BEFORE_CUT, _MOST_MERGES, _MOST_LEAVES = 16, 110, 130
+_FEW_ROWS = 40
+_CURVE_MERGES = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +52,7 @@ class Curve(NamedTuple):
     scores: pd.Series
     cut: int
     score_name: str
+    note: str
 
 
 def has_history(run: Run) -> bool:
@@ -59,44 +61,49 @@ def has_history(run: Run) -> bool:
 
 @remembered
 def truncated_tree(run: Run) -> Tree:
-    """The last merges between groups that are large enough to count. Smaller ones join unseen."""
+    """The merges of clusters after the cut, and the largest before it. Smaller groups join unseen."""
     history, state, least = run.model.history_, run.model.state_, run.model.min_cluster_size_
-    counting = np.flatnonzero(history.sizes.min(axis=1) >= least)
-    after_cut = int((counting >= state).sum())
-    shown = counting[-min(after_cut + _MERGES_BEFORE_CUT, _MOST_MERGES) :]
-    reaches_cut = after_cut <= len(shown)
-    homes = _homes(run).tolist() if reaches_cut else [None] * history.n_rows
+    smaller_side, cut_labels = history.sizes.min(axis=1), history.labels(state, least)
+    after = state + np.flatnonzero(smaller_side[state:] >= least)
+    worth_a_leaf = smaller_side[:state] >= (1 if history.n_rows <= _FEW_ROWS else 2)
+    inside = np.flatnonzero((cut_labels[history.pairs[:state, 0]] >= 0) & worth_a_leaf)[::-1]
+    before = np.sort(inside[np.argsort(-smaller_side[inside], kind="stable")[:_MERGES_BEFORE_CUT]])
+    reaches_cut = len(after) <= _MOST_MERGES
+    shown = np.concatenate([before, after]) if reaches_cut else after[-_MOST_MERGES:]
+    homes = _homes(run, cut_labels).tolist() if reaches_cut else [None] * history.n_rows
     roots = _grow(history, shown, state, least, homes)
     leaves = np.cumsum([len(root.leaves()) for root in roots])
     fitting = max(1, int((leaves <= _MOST_LEAVES).sum()))
-    notes = _tree_notes(run, len(shown), len(roots), max(0, len(roots) - fitting), reaches_cut)
-    cut = len(shown) - after_cut + 0.5 if reaches_cut else None
+    notes = _tree_notes(run, len(roots), max(0, len(roots) - fitting), reaches_cut)
+    cut = len(before) + 0.5 if reaches_cut else None
     return Tree(roots[:fitting], cut, _score_name(run), " ".join(notes))
 
 
 def merge_curve(run: Run) -> Curve:
-    """Every late merge, and fewer and fewer of the early ones."""
+    """The merges from some way before the cut. The earliest would squeeze them into a flat line."""
     history, state = run.model.history_, run.model.state_
-    from_end = np.geomspace(1, max(1, len(history)), _CURVE_POINTS).round().astype(np.int64)
-    steps = np.unique([*(len(history) - from_end), state - 1, state])
-    steps = steps[(steps >= 0) & (steps < len(history))]
+    steps = np.arange(max(0, state - _CURVE_MERGES), min(len(history), state + _CURVE_MERGES))
 
     def groups_in(states: np.ndarray) -> np.ndarray:
         return history.n_rows - states - len(history.dropped) * (states >= history.dropped_at)
 
     scores = pd.Series(history.scores[steps], index=groups_in(steps + 1))
-    return Curve(scores, int(groups_in(np.array(state))), _score_name(run))
+    turn = "drop" if _score_name(run) == "Goodness" else "rise"
+    note = f"A sharp {turn} just after the cut means that the next merge joins unlike groups."
+    if state == len(history):
+        note = "The cut is at the very end: no merge was left to make."
+    if len(steps) < len(history):
+        note += f" These are the {len(steps):,} of {len(history):,} merges that are nearest to it."
+    return Curve(scores, int(groups_in(np.array(state))), _score_name(run), note)
 
 
 def _score_name(run: Run) -> str:
     return "Goodness" if hasattr(run.model, "theta_") else "Distance"
 
 
-def _homes(run: Run) -> np.ndarray:
+def _homes(run: Run, cut: np.ndarray) -> np.ndarray:
     """For each merged row, the final cluster of most rows in its group of the cut; -1 outside any."""
-    model = run.model
-    cut = model.history_.labels(model.state_, model.min_cluster_size_)
-    counts = cross_counts(cut, run.labels[model.history_rows_])[:-1]
+    counts = cross_counts(cut, run.labels[run.model.history_rows_])[:-1]
     likeliest = counts.argmax(axis=1)
     return renumbered(cut, np.where(likeliest == counts.shape[1] - 1, -1, likeliest))
 
@@ -125,14 +132,13 @@ def _grow(
     return [branches.get(root) or Branch(int(final[root]), homes[root]) for root in roots]
 
 
-def _tree_notes(run: Run, merges: int, roots: int, left_off: int, reaches_cut: bool) -> list[str]:
+def _tree_notes(run: Run, roots: int, left_off: int, reaches_cut: bool) -> list[str]:
     model, history = run.model, run.model.history_
     if not roots:
         return [
             f"No group ever reaches {counted(model.min_cluster_size_, 'row')}, so there is no tree to draw."
         ]
-    sized = f" of at least {model.min_cluster_size_:,} rows" * (model.min_cluster_size_ > 1)
-    notes = [f"The last {counted(merges, 'merge')} between groups{sized}, in their order."] if merges else []
+    notes = ["The main merges, in their order. Smaller groups join the branches unseen."]
     if roots > 1:
         notes.append("Branches that never join share no link.")
     if left_off:

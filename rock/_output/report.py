@@ -11,6 +11,7 @@ from rock._analysis.run import Run
 from rock._analysis.scores import OUTLIERS, cluster_label
 from rock._analysis.verdict import verdict
 from rock._explain import profiles, separation
+from rock._explain.brevity import brief
 from rock._explain.describing import NO_SIGNIFICANCE, describe, percent, size_of
 from rock._explain.naming import checked_names
 from rock._explain.row_map import row_map
@@ -21,12 +22,11 @@ from rock._plots import results, structure
 from rock._plots.embedding import as_data, plotly_script
 from rock._plots.profiles import separation_bars
 from rock._plots.style import cluster_colour
-from rock._reading.wording import shortened
 
 _LISTED_CLUSTERS, _DESCRIBED_CLUSTERS = 200, 30
-_ABOVE, _BELOW, _HELD_BACK_VALUES, _HELD_BACK_LINES = 6, 3, 4, 12
+_ABOVE, _BELOW, _HELD_BACK_VALUES, _HELD_BACK_LINES = 6, 2, 4, 12
 _ATTRIBUTES, _TELLING_ITEMS, _CLASSES = 12, 18, 12
-_TALLEST_TREE = 50
+_TALLEST_TREE, _LONGEST_ITEM = 50, 34
 
 
 class Plot(NamedTuple):
@@ -42,7 +42,7 @@ def report_html(run: Run, names: Sequence[str] | None = None) -> str:
     templates = jinja2.Environment(
         autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
     )
-    templates.filters |= {"percent": percent, "shortened": shortened}
+    templates.filters |= {"percent": percent, "brief": brief}
     page = templates.from_string(files(__package__).joinpath("report.html").read_text(encoding="utf-8"))
     return page.render(
         run=run,
@@ -85,9 +85,10 @@ def _plots(run: Run, names: list[str]) -> list[Plot]:
     if run.n_clusters > 1:
         ranked = separation.attribute_separation(run).head(_ATTRIBUTES)
         plots.append(("What separates the clusters", separation.MEANING, separation_bars(ranked)))
-        shares = tables.item_shares(run, tables.telling_items([run], _TELLING_ITEMS))
+        shares, overall = tables.item_shares(run, tables.telling_items([run], _TELLING_ITEMS))
+        shares = shares.rename(index=lambda label: brief(label, _LONGEST_ITEM))
         note = "The share of each cluster's rows that hold a value, for the values that differ most."
-        plots.append(("The clusters side by side", note, results.frequency_map(*shares)))
+        plots.append(("The clusters side by side", note, results.frequency_map(shares, overall)))
     if run.scores.classes is not None:
         counts = tables.class_counts(run.scores, most_classes=_CLASSES)
         note = "The class was held back, and had no part in the clustering."
@@ -96,8 +97,8 @@ def _plots(run: Run, names: list[str]) -> list[Plot]:
     plots.append(
         ("Map of the rows", found.note, structure.map_of_rows(run, found, names, by_class=False, named=False))
     )
-    if has_history(run) and (tree := truncated_tree(run)).roots:
-        drawn = structure.dendrogram(tree)
-        if sum(len(root.leaves()) for root in tree.roots) <= _TALLEST_TREE:  # More would not fit a page.
-            plots.append(("How the clusters merged", tree.note, drawn))
+    if has_history(run):
+        tree = truncated_tree(run)
+        if 0 < sum(len(root.leaves()) for root in tree.roots) <= _TALLEST_TREE:  # More would not fit a page.
+            plots.append(("How the clusters merged", tree.note, structure.dendrogram(tree)))
     return [Plot(title, note, as_data(figure)) for title, note, figure in plots]

@@ -76,9 +76,12 @@ def _after_refusal(wanted: Settings) -> Iterator[Choices]:
 
 def _differences(found: Settings, wanted: Settings, made: Choices) -> Iterator[Choices]:
     def differing(names: tuple[str, ...]) -> Choices:
-        return {
-            name: getattr(wanted, name) for name in names if getattr(wanted, name) != getattr(found, name)
+        values = {name: getattr(wanted, name) for name in names}
+        # None leaves a choice to the reader, but it takes a class away.
+        stated = {
+            name: value for name, value in values.items() if value is not None or name == "class_column"
         }
+        return {name: value for name, value in stated.items() if value != getattr(found, name)}
 
     yield differing(tuple(name for name in STORAGE if name not in wanted.assumed))
     yield from map(differing, _GUESSED)

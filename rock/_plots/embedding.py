@@ -14,4 +14,5 @@ def plotly_script() -> str:
 def as_data(figure: go.Figure) -> dict[str, Any]:
     """The arguments of ``Plotly.newPlot`` in plain JSON types, styled for white paper."""
     font = {"family": "system-ui, sans-serif", "size": 12, "color": "#333"}
+    figure.update_traces(textfont_color=font["color"], selector={"type": "heatmap"})
     return json.loads(figure.update_layout(template="plotly_white", font=font).to_json())

@@ -6,17 +6,23 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from rock._analysis.scores import cluster_label
+from rock._explain.brevity import brief
 from rock._explain.profiles import ATTRIBUTE, EVERYONE, OTHER, SHARE, VALUE
 from rock._explain.separation import SEPARATION
-from rock._plots.style import ACCENT, GREY, faded, figure, labelled_axis, literal
+from rock._plots.style import ACCENT, GREY, cluster_colour, faded, figure, labelled_axis, literal
 
 _LINE_HEIGHT = 23
-_LONGEST_LABEL = 42
+_LONGEST_LABEL = 64
 
 
 class Side(NamedTuple):
     name: str
     colour: str
+
+    @classmethod
+    def of_cluster(cls, number: int) -> "Side":
+        return cls(cluster_label(number), cluster_colour(number))
 
 
 ALL_ROWS = Side("Everyone", GREY)
@@ -42,7 +48,7 @@ def share_gaps(table: pd.DataFrame, first: Side, second: Side = ALL_ROWS) -> go.
             mode="markers",
             marker={"color": side.colour, "size": size, "symbol": symbol},
             cliponaxis=False,
-            customdata=[literal(value, 120) for value in table[VALUE]],
+            customdata=[literal(brief(value, 140)) for value in table[VALUE]],
             hovertemplate="%{customdata}: %{x:.1%}",
         )
         for side, shares, size, symbol in ((first, mine, 12, "circle"), (second, theirs, 9, "diamond"))
@@ -61,7 +67,7 @@ def separation_bars(table: pd.DataFrame) -> go.Figure:
         texttemplate="%{x:.0%}",
         textposition="outside",
         cliponaxis=False,
-        customdata=[literal(name, 120) for name in table[ATTRIBUTE]],
+        customdata=[literal(brief(name, 140)) for name in table[ATTRIBUTE]],
         hovertemplate="%{customdata}: %{x:.1%}<extra></extra>",
     )
     reach = 1.12 * max(0.05, table[SEPARATION].to_numpy().max(initial=0))
@@ -69,8 +75,10 @@ def separation_bars(table: pd.DataFrame) -> go.Figure:
     return _by_line([bars], table[ATTRIBUTE], axis, showlegend=False)
 
 
-def _by_line(traces: list[object], labels: pd.Series, axis: dict[str, object], showlegend: bool) -> go.Figure:
-    ticks = [literal(label, _LONGEST_LABEL) for label in labels]
+def _by_line(
+    traces: list[object], labels: pd.Series, axis: dict[str, object], *, showlegend: bool
+) -> go.Figure:
+    ticks = [literal(brief(label, _LONGEST_LABEL)) for label in labels]
     axes = {
         "xaxis": axis | {"automargin": True},
         "yaxis": labelled_axis(ticks, range=[len(ticks) - 0.4, -0.6]),

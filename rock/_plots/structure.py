@@ -46,7 +46,7 @@ def map_of_rows(run: Run, found: RowMap, names: Sequence[str], *, by_class: bool
         if not len(rows := found.rows[inside]):
             continue
         marker = {"color": colour, "symbol": symbol, "size": size, "opacity": 0.7}
-        dot = go.Scatter(x=places[inside, 0], y=places[inside, 1], name=literal(name, 44), mode="markers")
+        dot = go.Scatter(x=places[inside, 0], y=places[inside, 1], name=literal(name, 72), mode="markers")
         dot.update(marker=marker, hovertemplate=f"{literal(name, 90)}<extra></extra>")
         if named:
             texts = [literal(row, 60) for row in run.dataset.row_names[rows]]
@@ -59,8 +59,8 @@ def map_of_rows(run: Run, found: RowMap, names: Sequence[str], *, by_class: bool
         | {"zeroline": True, "zerolinecolor": faded(GREY, 0.3), "automargin": True}
         for number, (letter, kept) in enumerate(zip("xy", found.kept, strict=True), 1)
     }
-    legend = {"orientation": "h", "x": 0, "y": -0.08, "yanchor": "top", "itemsizing": "constant"}
-    height = 440 + 20 * min(8, -(-len(dots) // 3))
+    legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemsizing": "constant"}
+    height = 440 + 20 * min(8, -(-len(dots) // 2))
     return figure(
         dots, height, showlegend=True, legend=legend, dragmode="select" if named else "zoom", **axes
     )
@@ -120,17 +120,14 @@ def link_map(matrix: LinkMatrix) -> go.Figure:
         | {"line": {"color": cluster_colour(number), "width": 1.5}}
         for number, (low, high) in zip(numbers, spans, strict=True)
     ]
-    wide = [j for j, (low, high) in enumerate(spans) if high - low >= len(matrix.clusters) / 36]
-    ticks = cluster_ticks([numbers[j] for j in wide], short=len(numbers) > 6)
+    wide = [j for j, (low, high) in enumerate(spans) if high - low >= len(matrix.clusters) / 30]
+    ticks = cluster_ticks(numbers[j] for j in wide)
     middles, whole = [sum(spans[j]) / 2 for j in wide], [-0.5, len(matrix.clusters) - 0.5]
     axes = {
-        "xaxis": {"visible": False, "range": whole, "constrain": "domain"},
-        "yaxis": labelled_axis(
-            ticks, tickvals=middles, range=whole[::-1], scaleanchor="x", constrain="domain"
-        )
-        | {"constraintoward": "top"},
+        "xaxis": {"visible": False, "range": whole},
+        "yaxis": labelled_axis(ticks, tickvals=middles, range=whole[::-1]),
     }
-    return figure([heat], 440, shapes=frames, **axes)
+    return figure([heat], 400, shapes=frames, **axes)
 
 
 def dendrogram(tree: Tree) -> go.Figure:

@@ -1,20 +1,15 @@
 """One cluster in full."""
 
-import streamlit as st
-
 from rock._analysis.scores import cluster_label
 from rock._explain import profiles
+from rock._explain.brevity import brief
 from rock._explain.describing import NO_SIGNIFICANCE, describe
 from rock._explain.members import typical_table
 from rock._explain.tally import tally
-from rock._plots.profiles import Side, share_gaps
-from rock._plots.style import cluster_colour
 from rock._ui.clusters_page import parts
 from rock._ui.clusters_page.view import View
-from rock._ui.widgets import chart
 
-_ABOVE, _BELOW = 10, 5
-_HELD_BACK_VALUES, _TYPICAL_ROWS = 12, 5
+_HELD_BACK_VALUES, _TYPICAL_ROWS, _LONGEST_ATTRIBUTE = 12, 5, 70
 
 
 def draw(view: View) -> None:
@@ -22,28 +17,14 @@ def draw(view: View) -> None:
     view.pick_cluster("Cluster", "cluster", number, lambda picked: setattr(view.picks, "cluster", picked))
     parts.cluster_heading(number, cluster_label(number), describe(run, number).size)
     parts.sentences(describe(run, number).sentences)
-    _values(view, number)
+    parts.section("Over- and under-represented values", NO_SIGNIFICANCE)
+    parts.gaps(view, profiles.value_table(tally(run), number), "values", number)
     if (held_back := profiles.held_back_table(run, number, _HELD_BACK_VALUES)) is not None:
         parts.section("Held back", "These columns had no part in the clustering, so they are a check on it.")
         parts.share_table(held_back, number)
     parts.section("Typical rows", "The rows most like the average of this group.")
     parts.rows(view, typical_table(run, number, _TYPICAL_ROWS))
     _frequent_values(view, number)
-
-
-def _values(view: View, number: int) -> None:
-    values = profiles.value_table(tally(view.run), number)
-    parts.section("Over- and under-represented values", NO_SIGNIFICANCE)
-    left, right = st.columns((5, 6), gap="medium")
-    with right:
-        text = parts.search(view, f"Search {len(values):,} values", "value-search")
-        values = profiles.matching(values, text)
-        parts.share_table(values, number)
-    with left:
-        if len(ends := profiles.both_ends(values, _ABOVE, _BELOW)):
-            chart(share_gaps(ends, Side(cluster_label(number), cluster_colour(number))), "value-gaps")
-        else:
-            st.caption("No value matches." if values.empty else "Every share is the same as everyone's.")
 
 
 def _frequent_values(view: View, number: int) -> None:
@@ -57,4 +38,5 @@ def _frequent_values(view: View, number: int) -> None:
     if len(frequent) > 30:
         text = parts.search(view, f"Search {len(frequent):,} attributes", "frequent-search")
         frequent = profiles.matching(frequent, text)
-    parts.table(frequent, visible=24)
+    names = frequent[profiles.ATTRIBUTE].map(lambda name: brief(name, _LONGEST_ATTRIBUTE))
+    parts.table(frequent.assign(**{profiles.ATTRIBUTE: names}), visible=24)

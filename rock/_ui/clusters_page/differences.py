@@ -2,15 +2,13 @@
 
 import streamlit as st
 
-from rock._analysis.scores import cluster_label
 from rock._explain import profiles, separation
-from rock._plots.profiles import Side, separation_bars, share_gaps
-from rock._plots.style import cluster_colour
+from rock._plots.profiles import separation_bars
 from rock._ui.clusters_page import parts
 from rock._ui.clusters_page.view import View
 from rock._ui.widgets import chart
 
-_ATTRIBUTES, _EACH_WAY = 12, 7
+_ATTRIBUTES = 12
 
 
 def draw(view: View) -> None:
@@ -48,16 +46,4 @@ def _pair(view: View) -> None:
         view.pick_cluster("This cluster", "first", first, lambda new: pick(new, second))
     with right:
         view.pick_cluster("Against", "second", second, lambda new: pick(first, new))
-    values = profiles.pair_table(view.run, first, second)
-    left, right = st.columns((5, 6), gap="medium")
-    with right:
-        values = profiles.matching(
-            values, parts.search(view, f"Search {len(values):,} values", "pair-search")
-        )
-        parts.share_table(values, first, second)
-    with left:
-        if len(ends := profiles.both_ends(values, _EACH_WAY, _EACH_WAY)):
-            sides = (Side(cluster_label(number), cluster_colour(number)) for number in (first, second))
-            chart(share_gaps(ends, *sides), "pair-gaps")
-        else:
-            st.caption("No value matches." if values.empty else "The two have the same share of every value.")
+    parts.gaps(view, profiles.pair_table(view.run, first, second), "pair", first, second)

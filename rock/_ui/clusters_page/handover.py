@@ -14,6 +14,7 @@ from rock._output.workbook import check_fits, workbook_bytes
 from rock._ui import state
 from rock._ui.clusters_page import parts
 from rock._ui.clusters_page.view import View
+from rock._ui.labelling import label_new_rows
 from rock._ui.text import literal
 
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -27,8 +28,6 @@ def draw(view: View) -> None:
             card(view)
     _code(view)
     if (fold := st.expander("Label new rows with a saved model", key="label-fold", on_change="rerun")).open:
-        from rock._ui.labelling import label_new_rows
-
         with fold:
             label_new_rows()
 
@@ -85,11 +84,11 @@ def _csv(view: View) -> None:
     st.caption(literal(" ".join([about, *rows.renaming_notes(dataset)])))
     if formulas := rows.count_formulas(dataset, labels, view.names):
         st.caption(rows.guard_note(formulas))
-        raw = st.toggle("Raw, without apostrophes", key="raw-csv", persist_state="session")
+        raw = st.toggle("Leave cells as typed", key="raw-csv", persist_state="session")
     with button_place:
         _offer(
             view,
-            "CSV",
+            "Rows as CSV",
             "clusters.csv",
             "text/csv",
             lambda: rows.csv_bytes(dataset, labels, view.names, raw=raw),

@@ -11,7 +11,6 @@ from rock._explain.naming import titled
 from rock._ui.clusters_page import parts
 from rock._ui.clusters_page.view import View
 from rock._ui.text import literal
-from rock._ui.widgets import bound
 
 _CARDS = 12
 
@@ -65,10 +64,9 @@ def _card(view: View, number: int, names: list[str]) -> None:
             args=(number,),
         )
     if number >= 0:
-        bound(
-            st.text_input,
+        parts.text_box(
             f"Name of {cluster_label(number)}",
-            f"name-{number}",
+            f"name-{number}-{view.key}",
             names[number],
             partial(view.picks.names.__setitem__, number),
             icon=":material/edit:",

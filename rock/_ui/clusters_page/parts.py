@@ -1,7 +1,7 @@
 """Pieces that several sections draw."""
 
 import html
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import pandas as pd
@@ -9,12 +9,17 @@ import streamlit as st
 
 from rock._analysis.scores import cluster_label
 from rock._explain import profiles
+from rock._explain.brevity import brief
 from rock._explain.members import MOST_ATTRIBUTES
+from rock._plots.profiles import Side, share_gaps
 from rock._plots.style import GREY, cluster_colour
 from rock._ui.clusters_page.view import View
+from rock._ui.widgets import chart
 
 MOST_LINES = 300
 _LINE_PIXELS = 30
+_GAPS_ABOVE, _GAPS_BELOW, _GAPS_IN_PAIR = 10, 5, 7
+_LONGEST_BESIDE, _LONGEST_ALONE = 42, 80
 
 
 def section(title: str, note: str = "") -> None:
@@ -34,6 +39,13 @@ def sentences(lines: Iterable[str]) -> None:
     """As HTML, where users' text stays literal without being set as code."""
     items = "".join(f"<li>{html.escape(line)}</li>" for line in lines)
     st.html(f'<ul style="margin:0;padding-left:1.1rem;overflow-wrap:anywhere">{items}</ul>')
+
+
+def text_box(label: str, key: str, current: str, on_change: Callable[[str], object], **options: Any) -> None:
+    """Unlike `bound`, it sends `current` only if that differs, or a rerun would wipe what is being typed."""
+    if st.session_state.get(key) != current:
+        st.session_state[key] = current
+    st.text_input(label, key=key, on_change=lambda: on_change(st.session_state[key]), **options)
 
 
 def search(view: View, label: str, key: str) -> str:
@@ -63,7 +75,7 @@ def share_table(lines: pd.DataFrame, first: int, second: int | None = None, *, v
 
     def bar(title: str, colour: str) -> Any:
         return st.column_config.ProgressColumn(
-            title, format="%.1f%%", min_value=0, max_value=100, color=colour, width=112
+            title, format="%.1f%%", min_value=0, max_value=100, color=colour, width=104
         )
 
     other = (
@@ -73,16 +85,43 @@ def share_table(lines: pd.DataFrame, first: int, second: int | None = None, *, v
         profiles.SHARE: bar(cluster_label(first) if in_pair else profiles.SHARE, cluster_colour(first)),
         profiles.EVERYONE: other,
         profiles.OTHER: other,
-        profiles.GAP: st.column_config.NumberColumn(format="%+.1f", width=58, help="In percentage points."),
-        profiles.LIFT: st.column_config.NumberColumn(format="%.2f", width=52, help="Share over everyone's."),
+        profiles.GAP: st.column_config.NumberColumn(format="%+.1f", width=54, help="In percentage points."),
+        profiles.LIFT: st.column_config.NumberColumn(format="%.2f", width=50, help="Share over everyone's."),
     }
     in_points = lines.assign(**{name: 100 * lines[name] for name in shares})
+    # A cell would cut a long label at its end, where the value is.
+    in_points[profiles.VALUE] = (
+        lines[profiles.VALUE].head(MOST_LINES).map(lambda text: brief(text, _LONGEST_ALONE))
+    )
     table(in_points.drop(columns=profiles.ROWS, errors="ignore"), visible=visible, columns=columns)
+
+
+def halves(values: pd.DataFrame) -> list[Any]:
+    """Two places side by side, or one below the other if the labels of `values` need the whole width."""
+    if values[profiles.VALUE].head(2 * _GAPS_ABOVE).str.len().max() > _LONGEST_BESIDE:
+        return [st.container(), st.container()]
+    return list(st.columns((5, 6), gap="medium"))
+
+
+def gaps(view: View, values: pd.DataFrame, key: str, first: int, second: int | None = None) -> None:
+    """The widest gaps as a figure, and all as a table to search."""
+    left, right = halves(values)
+    with right:
+        found = profiles.matching(values, search(view, f"Search {len(values):,} values", f"{key}-search"))
+        share_table(found, first, second)
+    with left:
+        each_way = (_GAPS_ABOVE, _GAPS_BELOW) if second is None else (_GAPS_IN_PAIR, _GAPS_IN_PAIR)
+        if len(ends := profiles.both_ends(found, *each_way)):
+            sides = [Side.of_cluster(number) for number in (first, second) if number is not None]
+            chart(share_gaps(ends, *sides), f"{key}-gaps")
+        else:
+            st.caption("No value matches." if found.empty else "There is no gap in any share.")
 
 
 def rows(view: View, lines: pd.DataFrame, *, visible: int = 10) -> None:
     """For tables from `members.rows_table`."""
-    table(lines, visible=visible)
+    titles = {name: brief(name, _LONGEST_BESIDE) for name in lines.columns if len(name) > _LONGEST_BESIDE}
+    table(lines, visible=visible, columns=titles)
     values = view.run.dataset.table
     if values is not None and values.shape[1] > MOST_ATTRIBUTES:
         st.caption(

@@ -71,7 +71,5 @@ def draw_merges(view: View) -> None:
             chart(plots.dendrogram(tree), "dendrogram")
         st.caption(tree.note)
     if len((curve := merge_curve(run)).scores):
-        turn = "drop" if curve.score_name == "Goodness" else "rise"
-        note = f"A sharp {turn} just after the cut means that the next merge would join unlike groups."
-        parts.section(f"{curve.score_name} along the merges", note)
+        parts.section(f"{curve.score_name} along the merges", curve.note)
         chart(plots.merge_scores(curve), "merge-scores")

@@ -51,6 +51,7 @@ class View:
     def pick_cluster(self, label: str, key: str, current: int, on_change: Callable[[int], object]) -> None:
         names = self.names
         titles = {number: titled(number, names) for number in self.numbers}
+        key = f"{key}-{self.key}"
         bound(st.selectbox, label, key, current, on_change, options=self.numbers, format_func=titles.get)
 
     def compute(self, name: str, work: Callable[[], Result], *asked: object) -> Result | None:

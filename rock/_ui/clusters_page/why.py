@@ -11,7 +11,6 @@ from rock._explain.reasons import Reasons, reasons
 from rock._ui.clusters_page import parts
 from rock._ui.clusters_page.view import View
 from rock._ui.text import literal
-from rock._ui.widgets import bound
 
 _PROBLEM = "row problem"
 
@@ -26,7 +25,7 @@ def draw(view: View) -> None:
             found.cluster, f"Row {run.dataset.row_names[row]}", titled(found.cluster, view.names)
         )
         parts.sentences(found.sentences)
-    left, right = st.columns((5, 6), gap="medium")
+    left, right = parts.halves(found.values)
     with left:
         _by_cluster(found)
     with right:
@@ -59,9 +58,16 @@ def _pick_row(view: View, row: int) -> None:
         members = np.flatnonzero(view.run.labels == view.run.labels[row])
         view.picks.row = int(members[(np.searchsorted(members, row) + by) % len(members)])
 
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.container(horizontal=True, vertical_alignment="bottom", key="row-picker"):
         about = "Its id, order or series name, or its number from 1."
-        bound(st.text_input, "Row", "row", str(dataset.row_names[row]), by_name, width=200, help=about)
+        parts.text_box(
+            "Row",
+            f"row-{view.key}",
+            str(dataset.row_names[row]),
+            by_name,
+            width=200,
+            help=about,
+        )
         view.pick_cluster("Or a typical row of", "row-cluster", int(view.run.labels[row]), from_cluster)
         st.button("Previous", on_click=step, args=(-1,), help="In the same cluster.")
         st.button("Next", on_click=step, args=(1,), help="In the same cluster.")

@@ -1,0 +1,147 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import rock
+from rock._explain import profiles
+from rock._explain.brevity import brief
+from rock._explain.describing import describe, percent
+from rock._explain.members import drawn_rows, find_row, rows_table, typical_rows
+from rock._explain.naming import checked_names, names_with, proposed_names
+from rock._explain.separation import attribute_separation
+from rock._explain.tally import tally
+from tests.explain.runs import KINDS, bundled, of_kind, run_of, shop
+
+
+def test_baskets_are_named_and_described_by_hand_checked_shares():
+    run = shop()
+    assert run.labels.tolist() == [0] * 5 + [1] * 4 + [-1]
+    assert proposed_names(run) == ["milk, bread", "beer, crisps"]
+    assert describe(run, 1).size == "4 rows (40%)"
+    assert describe(run, 1).sentences == [
+        "All have beer (everyone: 40%).",
+        "75% have crisps (everyone: 30%).",
+        "50% have nuts (everyone: 20%).",
+        "None have milk (everyone: 50%).",
+    ]
+    assert "They hold 1.0 items on average (everyone: 2.3)." in describe(run, -1).sentences
+
+
+def test_the_held_back_class_describes_a_cluster_but_never_names_it():
+    run = of_kind("paper")
+    assert describe(run, 0).held_back == ["Held back: 98% have party = democrat (everyone: 61%)."]
+    assert "party" not in " ".join(proposed_names(run))
+    table = profiles.held_back_table(run, 1, 5)
+    assert table[["Value", "Rows"]].to_numpy().tolist() == [
+        ["party = republican", 144],
+        ["party = democrat", 22],
+    ]
+
+
+def test_a_cluster_of_skipped_questions_says_so():
+    data = rock.read(
+        b"a,b,c,d\n" + b"x,x,x,x\n" * 6 + b"y,,,\n" * 4 + b"x,x,x,z\n", header=True, layout="table"
+    )
+    run = run_of(data, "kmeans", n_clusters=2)
+    assert "75% of their cells are missing (everyone: 27%)." in describe(run, 1).sentences
+
+
+def test_shares_and_lift_equal_those_of_pandas():
+    run = of_kind("paper")
+    cells = pd.get_dummies(run.dataset.table, prefix_sep=" = ")
+    table = profiles.value_table(tally(run), 1).set_index("Value")
+    share, everyone = cells[run.labels == 1].mean()[table.index], cells.mean()[table.index]
+    assert len(table) == 32
+    np.testing.assert_allclose(table[["Share", "Everyone", "Lift"]].T, [share, everyone, share / everyone])
+    assert (np.diff((share - everyone).abs()) <= 1e-12).all()
+    pair = profiles.pair_table(run, 1, -1).set_index("Value")
+    np.testing.assert_allclose(pair["Gap"], (share - cells[run.labels == -1].mean())[pair.index])
+
+
+def test_frequent_values_follow_the_columns_of_the_file():
+    run = of_kind("paper")
+    table = profiles.frequent_values(run, 0).set_index("Attribute")["Frequent values"]
+    assert list(table.index) == list(run.dataset.table.columns)
+    assert table["handicapped-infants"] == "yes (65%), no (33%)"
+    assert table["physician-fee-freeze"] == "no (96%)"
+
+
+@pytest.mark.parametrize("kind", ["paper", "baskets"])
+def test_separation_is_goodman_and_kruskals_tau_less_chance(kind):
+    run = of_kind(kind)
+    items, inside = run.dataset.items, run.labels >= 0
+    cells = run.dataset.table
+    if cells is None:
+        cells = pd.DataFrame(items.matrix.toarray(), columns=items.vocabulary.labels)
+    found = attribute_separation(run).set_index("Attribute")["Separation"]
+    assert set(found.index) == set(cells.columns)
+    assert found.is_monotonic_decreasing
+    for name, values in cells[inside].fillna("missing").items():
+        shares = pd.crosstab(values, run.labels[inside], normalize=True).to_numpy()
+        blind = (shares.sum(axis=0) ** 2).sum()
+        tau = ((shares**2 / shares.sum(axis=1, keepdims=True)).sum() - blind) / (1 - blind)
+        chance = (len(shares) - 1) / (inside.sum() - 1)
+        assert found[name] == pytest.approx(max(0, (tau - chance) / (1 - chance)))
+
+
+def test_typical_rows_are_different_and_count_their_copies():
+    rows, copies = typical_rows(shop(), 0, 10)
+    assert (rows[0], copies[0]) == (0, 2)
+    assert sorted(rows) == [0, 1, 3, 4]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_cluster_has_a_name_of_its_own(kind):
+    run = of_kind(kind)
+    names = proposed_names(run)
+    assert len(set(names)) == len(names) == run.n_clusters
+    assert all(names)
+
+
+def test_edited_names_replace_proposals_and_blank_ones_do_not():
+    assert names_with(shop(), {0: "  Break\nfast ", 1: " "}) == ["Break fast", "beer, crisps"]
+    with pytest.raises(rock.RockError, match="2 clusters and 1 names"):
+        checked_names(shop(), ["one"])
+
+
+@pytest.mark.parametrize(
+    ("share", "text"),
+    [(0, "0%"), (1, "100%"), (0.996, "99.6%"), (0.99999, "over 99.9%"), (0.0004, "under 0.1%"), (0.5, "50%")],
+)
+def test_rounding_never_claims_all_or_none(share, text):
+    assert percent(share) == text
+
+
+def test_long_labels_keep_the_value_and_the_part_that_differs():
+    question = "Please state whether you view the following characters favourably or not"
+    assert brief(f"{question} – Han Solo = Very", 40) == "Han Solo = Very"
+    assert brief(f"{question} – Han Solo = Han Solo", 40) == "Han Solo"
+    assert brief(f"{question} = Yes", 44) == "Please state… favourably or not = Yes"
+    assert all(
+        len(brief(label, 30)) <= 30 for label in ("x" * 99, "a = " + "y" * 99, f"{question} = {question}")
+    )
+
+
+def test_search_takes_text_literally_and_words_in_any_order():
+    table = pd.DataFrame({"Value": ["cost = $5 (net)", "cost = 15", "Size = 5"]})
+    assert profiles.matching(table, "(NET cost")["Value"].tolist() == ["cost = $5 (net)"]
+
+
+def test_rows_are_found_by_name_or_number():
+    data = of_kind("order lines").dataset
+    assert [data.row_names[find_row(data, text)] for text in (" ORDER 3", "1")] == ["order 3", "order 0"]
+    with pytest.raises(rock.RockError, match="a number from 1 to 435"):
+        find_row(bundled("votes"), "436")
+
+
+def test_a_wide_table_shows_its_strongest_attributes_whatever_they_are_called():
+    table, classes = rock.datasets.make_table(80, 2, n_attributes=60, noise=0.9, outliers=0)
+    table["Row"] = np.where(classes, "yes", "no")
+    run = run_of(rock.read(table.to_csv(index=False).encode()), "kmeans", n_clusters=2)
+    strongest = attribute_separation(run)["Attribute"].head(40).replace("Row", "Row (2)")
+    assert list(rows_table(run, np.array([3]), {}).columns) == ["Row", *strongest]
+
+
+def test_a_draw_keeps_small_clusters_in_sight():
+    labels = np.repeat([0, 1, -1], [9990, 4, 6])
+    assert np.unique(labels[drawn_rows(labels, 100, 5)], return_counts=True)[1].tolist() == [5, 100, 4]

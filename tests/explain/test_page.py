@@ -1,0 +1,63 @@
+"""Every section of the Clusters page, without a browser."""
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from rock._ui.clusters_page import view
+from tests.explain.runs import of_kind
+
+
+def every_section():
+    import streamlit as st
+
+    from rock._ui.clusters_page import details, differences, overview, structure, view, why
+
+    shown = view.view_of(st.session_state.run)
+    for draw in (
+        overview.draw,
+        details.draw,
+        differences.draw,
+        structure.draw_map,
+        structure.draw_merges,
+        why.draw,
+    ):
+        draw(shown)
+
+
+def page_of(kind):
+    page = AppTest.from_function(every_section, default_timeout=60)
+    page.session_state.run = of_kind(kind)
+    assert not page.run().exception
+    return page
+
+
+def box(boxes, label):
+    return next(each for each in boxes if each.label.startswith(label))
+
+
+@pytest.mark.parametrize("kind", ["no clusters", "one cluster", "projected", "series"])
+def test_unusual_results_are_drawn(kind):
+    titles = {heading.value for heading in page_of(kind).subheader}
+    assert {"Typical rows", "Links between rows", "Its ties, by cluster"} <= titles
+    assert ("What separates the clusters" in titles) == (kind in ("projected", "series"))
+
+
+def test_many_clusters_are_shown_a_few_at_a_time_and_can_be_searched():
+    page = page_of("many clusters")
+
+    def named():
+        return [each.label for each in page.text_input if each.label.startswith("Name of")]
+
+    assert len(named()) == 12
+    box(page.text_input, "Search the names").set_value("cluster 41:").run()
+    assert named() == ["Name of Cluster 41"]
+
+
+def test_picks_take_effect_and_a_wrong_row_is_explained():
+    page = page_of("baskets")
+    box(page.selectbox, "Against").set_value(0)
+    box(page.text_input, "Row").set_value("77")
+    page.button(key="details-1").click().run()
+    assert (box(page.selectbox, "This cluster").value, box(page.selectbox, "Against").value) == (1, 0)
+    assert (box(page.selectbox, "Cluster").value, page.session_state[view.TAB_KEY]) == (1, view.DETAILS)
+    assert "a number from 1 to 10" in page.error[0].value

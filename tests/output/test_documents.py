@@ -1,0 +1,129 @@
+import io
+import json
+import re
+from dataclasses import replace
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from bs4 import BeautifulSoup
+
+import rock
+from rock._analysis.verdict import verdict
+from rock._cli import main
+from rock._output.report import report_html
+from rock._output.workbook import check_fits, rows_workbook_bytes, workbook_bytes
+from rock._plots.embedding import plotly_script
+from tests.explain.runs import SHOP, of_kind, run_of
+
+SCRIPT, RICH_TEXT = "</script><img src=x onerror=alert(1)>", "<r>a&b</r>"
+
+
+def sheets(content):
+    return pd.read_excel(io.BytesIO(content), sheet_name=None, engine="calamine")
+
+
+def page_of(report):
+    assert report.count(plotly_script()) == 1
+    return BeautifulSoup(report.replace(plotly_script(), ""), "html.parser")
+
+
+@pytest.fixture(scope="module")
+def awkward():
+    half = {
+        SCRIPT: [SCRIPT, "=1+1"],
+        "=code": ["007", "7"],
+        "Share": ["-5", "12.5"],
+        "x": [RICH_TEXT, "{=A1}"],
+    }
+    table = pd.DataFrame(half).loc[[0] * 4 + [1] * 3].assign(kind=lambda table: table[SCRIPT])
+    data = rock.read(table.to_csv(index=False).encode(), name="<b>.csv", class_column="kind", header=True)
+    return run_of(data, n_clusters=2, theta=0.5)
+
+
+def test_the_workbook_holds_the_rows_and_the_tables():
+    run = of_kind("paper")
+    book = sheets(workbook_bytes(run, ["Left", "Right"]))
+    assert list(book) == [
+        *("Rows", "Clusters", "Values", "Frequent values", "Held back"),
+        *("Classes", "Attributes", "Typical rows", "About"),
+    ]
+    assert book["Rows"]["cluster"].tolist() == run.labels.tolist()
+    assert book["Classes"].to_numpy().tolist()[:2] == [[0, "Left", 201, 5], [1, "Right", 22, 144]]
+    for title in ("Clusters", "Values", "Frequent values", "Held back", "Typical rows"):
+        assert set(book[title]["cluster name"]) == {"Left", "Right", "Outliers"}
+    about = book["About"].set_index("Topic")["Detail"]
+    assert "theta 0.73" in about["Settings"]
+    assert about["Verdict"] == " ".join(verdict(run).sentences)
+
+
+def test_no_cell_of_a_workbook_is_a_formula_and_codes_stay_text(awkward):
+    book = openpyxl.load_workbook(io.BytesIO(workbook_bytes(awkward, ["=2+2", RICH_TEXT])))
+    assert {cell.data_type for sheet in book for line in sheet.iter_rows() for cell in line} == {"s", "n"}
+    lines = list(book["Rows"].values)
+    assert lines[0][:2] == (SCRIPT, "=code")
+    assert lines[1] == (SCRIPT, "007", -5, RICH_TEXT, SCRIPT, 0, "=2+2")
+    assert lines[-1] == ("=1+1", "7", 12.5, "{=A1}", "=1+1", 1, RICH_TEXT)
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        (lambda: pd.DataFrame({"a": np.zeros(1_048_576, np.int8)}), "1,048,575 rows"),
+        (lambda: pd.DataFrame(np.zeros((1, 16_383))), "16,384 columns"),
+        (lambda: pd.DataFrame({"a": ["x" * 32_768]}), "32,767 characters"),
+    ],
+)
+def test_what_excel_would_cut_short_is_refused(lines, message):
+    data = replace(of_kind("baskets").dataset, original=lines())
+    with pytest.raises(rock.RockError, match=f"{message}.*CSV"):
+        rows_workbook_bytes(data, np.zeros(10, int), ["A"])
+
+
+def test_the_last_row_that_fits_is_allowed():
+    lines = pd.DataFrame({"a": np.zeros(1_048_575, np.int8)})
+    assert check_fits(replace(of_kind("baskets").dataset, original=lines)) is None
+
+
+def test_the_report_has_verdict_descriptions_plots_settings_and_digest():
+    run = of_kind("paper")
+    page = page_of(report_html(run, ["Left", "Right"]))
+    assert page.find(id="verdict").text.strip() == " ".join(verdict(run).sentences)
+    assert [heading.text for heading in page.find_all("h3")] == ["Left", "Right", "Outliers"]
+    assert "98% have party = democrat (everyone: 61%)" in page.find(id="cluster0").text
+    assert len(page.select(".plot")) == 5
+    assert all(
+        text in page.text for text in ("theta 0.73", run.dataset.digest, "435 rows, 32 distinct items")
+    )
+    assert not page.select("[src], link, [href]:not([href^='#'])")
+
+
+def test_users_text_stays_text_in_the_report(awkward):
+    page = page_of(report_html(awkward, [SCRIPT, "{{ 7 * 7 }}"]))
+    assert (len(page.find_all("script")), page.find("img")) == (2, None)
+    assert page.h1.text == "Clusters in <b>.csv"
+    assert [heading.text for heading in page.find_all("h3")] == [SCRIPT, "{{ 7 * 7 }}"]
+    figures = str(json.loads(re.search(r"const figures = (.*);", page.find_all("script")[1].text)[1]))
+    assert "&lt;img" in figures
+    assert "<img" not in figures
+
+
+@pytest.mark.parametrize(
+    "kind", ["no clusters", "one cluster", "automatic", "projected", "order lines", "series"]
+)
+def test_any_run_can_be_handed_over(kind):
+    run = of_kind(kind)
+    book, groups = sheets(workbook_bytes(run)), len(np.unique(run.labels))
+    assert (len(book["Rows"]), len(book["Clusters"])) == (len(run.dataset.original), groups)
+    assert book["Clusters"]["Rows"].sum() == len(run.labels)
+    assert len(page_of(report_html(run)).select(".list tr")) == groups
+
+
+def test_the_command_line_writes_both(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "shop.csv").write_bytes(SHOP)
+    options = "--theta 0.3 --min-cluster-size 2 --no-header -o out.xlsx --report out.html"
+    assert main(["cluster", "shop.csv", *options.split()]) == 0
+    assert sheets((tmp_path / "out.xlsx").read_bytes())["Clusters"]["Rows"].tolist() == [5, 4, 1]
+    assert page_of((tmp_path / "out.html").read_text(encoding="utf-8")).h3.text == "milk, bread"
