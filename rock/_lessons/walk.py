@@ -142,7 +142,7 @@ def clusters_after(steps: list[Step], count: int, n_baskets: int) -> list[Cluste
 
 
 def sizes_text(clusters: list[Cluster]) -> str:
-    """Such as "12 + 2", or "3 + 2 and 9 alone"."""
+    """Such as "12 + 2", or "3 + 2, with 9 alone"."""
     grown = sorted((len(cluster) for cluster in clusters if len(cluster) > 1), reverse=True)
     alone = len(clusters) - len(grown)
-    return " and ".join(filter(None, [" + ".join(map(str, grown)), f"{alone} alone" if alone else ""]))
+    return ", with ".join(filter(None, [" + ".join(map(str, grown)), f"{alone} alone" if alone else ""]))

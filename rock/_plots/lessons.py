@@ -153,8 +153,8 @@ def expected_curves(values: Mapping[str, float], largest: int = 12) -> go.Figure
     ]
     return _chart(
         lines,
-        {"title": "Baskets in the cluster"},
-        {"title": "Links expected, as a multiple", "rangemode": "tozero"},
+        {"title": "Size of the cluster that a basket would join"},
+        {"title": "Links expected (1 at size 1)", "rangemode": "tozero"},
     )
 
 

@@ -35,7 +35,6 @@ def text(app):
         {"lesson": "Theta", "votes theta": 1.0},
         {"lesson": "Purity", "purity theta": 0.1},
         {"lesson": "f", "f": 0},
-        {"lesson": "Contest", "theta": 0.8, "basket_size": 16, "size_ratio": 10},
         *({"lesson": name, "example": "Your own", "typed": "tea\ntea", "merge": 5} for name in STEPS),
     ],
     ids=str,

@@ -86,8 +86,10 @@ def test_purity_rewards_hundreds_of_clusters():
 
 
 @pytest.mark.parametrize("name", contest.PRESETS)
-def test_each_preset_keeps_its_promise_on_any_draw(name):
-    assert {contest.outcome(replace(contest.PRESETS[name], seed=seed)) for seed in range(5)} == {name}
+def test_each_preset_keeps_its_promise_on_every_draw_of_the_chart(name):
+    assert {contest.outcome(replace(contest.PRESETS[name], seed=seed)) for seed in range(contest.DRAWS)} == {
+        name
+    }
 
 
 def test_links_win_with_overlap_but_so_do_group_average_and_ward():

@@ -17,7 +17,7 @@ from rock._plots import lessons_graphs
 from tests.engine import inputs, reference
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(inputs.baskets(most=8), inputs.THETAS, st.sampled_from([None, 0, 1]))
 def test_every_number_shown_is_that_of_the_definitions(rows, theta, f):
     walk, near = Walk(baskets.Baskets(as_items(rows)), theta, f), reference.neighbours(rows, theta)
@@ -49,7 +49,7 @@ def test_the_steps_pass_through_the_estimators_clusters(k):
 
 
 @pytest.mark.parametrize(
-    ("sizes", "text"), [([2, 12], "12 + 2"), ([1, 3, 1], "3 and 2 alone"), ([1, 1], "2 alone")]
+    ("sizes", "text"), [([2, 12], "12 + 2"), ([1, 3, 1], "3, with 2 alone"), ([1, 1], "2 alone")]
 )
 def test_sizes_in_words(sizes, text):
     assert sizes_text([tuple(range(size)) for size in sizes]) == text

@@ -32,8 +32,8 @@ def strangers() -> None:
     )
     question(
         "How many items must the last basket hold before centroids leave it alone?",
-        f"{lessons.size_that_parts_strangers()}. It shares no more and no less with the others than before: "
-        "its size alone decided the merge.",
+        f"{lessons.size_that_parts_strangers()} items. It shares no more and no less with the others than "
+        "before: its size alone decided the merge.",
     )
 
 

@@ -40,8 +40,8 @@ def contest() -> None:
     )
     st.caption(
         f"{lessons.ROWS} generated baskets in {lessons.GROUPS} groups, each with {lessons.MENU} items. "
-        "Overlap is the share of those that come from a common pool. Scores are adjusted Rand indices "
-        "against the groups. ROCK is the paper's version, and all methods have the same k and rule for "
+        "Overlap is the share of those that come from a common pool. "
+        "ROCK is the paper's version, and all methods have the same k and rule for "
         "outliers."
     )
 

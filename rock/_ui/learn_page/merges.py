@@ -86,8 +86,9 @@ def _advance_in_time() -> None:
 
 def _side(method: str, walk: Walk, steps: list[Step], done: int) -> None:
     clusters = clusters_after(steps, done, len(walk.baskets))
-    merge = f"merge {min(done, len(steps))} of {len(steps)}"
-    st.subheader(f"{method} :gray[{merge}: {sizes_text(clusters)}]", anchor=False)
+    made = min(done, len(steps))
+    sizes = f" · sizes {sizes_text(clusters)}" if made else ""
+    st.subheader(f"{method} :gray[merge {made} of {len(steps)}{sizes}]", anchor=False)
     chart(graphs.cluster_graph(walk, steps[:done], ringed=done <= len(steps), height=240), f"learn-{method}")
 
 

@@ -46,7 +46,7 @@ def controls() -> Any:
 def question(text: str, answer: str) -> None:
     with st.container(key="question", horizontal=True, wrap=False, vertical_alignment="center"):
         st.markdown(f"**Try it.** {text}", width="stretch")
-        st.popover("Answer", key=f"answer-{kept('lesson')}").markdown(answer)
+        st.popover("Answer", key=f"reveal-{kept('lesson')}").container(key="answer").markdown(answer)
 
 
 def example_name() -> str:

@@ -43,7 +43,7 @@ def f() -> None:
     paper = lessons.figure_1_walk(None)
     st.markdown(
         "A large cluster has many links just by being large. So goodness divides by the **links expected** "
-        "for its size, and f sets how fast those grow. The paper takes f = (1 − theta) / (1 + theta)."
+        "for its size, and f sets how fast those grow.  \nThe paper takes f = (1 − theta) / (1 + theta)."
     )
     options = {"options": lessons.F_VALUES, "format_func": "{:.2g}".format, "width": 380}
     walk = lessons.figure_1_walk(setting(st.select_slider, "f", "f", paper.f, **options))
