@@ -1,11 +1,12 @@
 """Whole merge histories, the rule for k and the criterion against their definitions."""
 
 from fractions import Fraction
+from itertools import combinations
 from unittest import mock
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist
@@ -28,7 +29,18 @@ def expected_merges(rows, theta, goodness, f):
     link = reference.links(reference.neighbours(rows, theta))
     f = reference.default_f(theta) if f is None else reference.exact(f)
     score = reference.paper_goodness(link, f) if goodness == "paper" else reference.balanced_goodness(link)
-    return reference.merges(reference.singletons(len(rows)), score), link, f
+    steps = reference.merges(reference.singletons(len(rows)), score)
+    # At f = 0, pairs of unlike sizes can tie through logarithms, and rounding then decides between them.
+    assume(f > 0 or goodness != "paper" or not unlike_sizes_tie(len(rows), steps, score))
+    return steps, link, f
+
+
+def unlike_sizes_tie(n, steps, score):
+    return any(
+        {len(p), len(q)} != {len(first), len(second)} and score(p, q) == best
+        for state, (first, second, best) in zip(reference.states(n, steps), steps, strict=False)
+        for p, q in combinations(state, 2)
+    )
 
 
 def assert_same_merges(history, steps):
