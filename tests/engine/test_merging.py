@@ -31,7 +31,8 @@ def expected_merges(rows, theta, goodness, f):
     score = reference.paper_goodness(link, f) if goodness == "paper" else reference.balanced_goodness(link)
     steps = reference.merges(reference.singletons(len(rows)), score)
     # At f = 0, pairs of unlike sizes can tie through logarithms, and rounding then decides between them.
-    assume(f > 0 or goodness != "paper" or not unlike_sizes_tie(len(rows), steps, score))
+    if f == 0 and goodness == "paper":
+        assume(not unlike_sizes_tie(len(rows), steps, score))
     return steps, link, f
 
 
