@@ -11,6 +11,7 @@ from rock._explain.naming import titled
 from rock._ui.clusters_page import parts
 from rock._ui.clusters_page.view import View
 from rock._ui.text import literal
+from rock._ui.widgets import bound
 
 _CARDS = 12
 
@@ -64,7 +65,8 @@ def _card(view: View, number: int, names: list[str]) -> None:
             args=(number,),
         )
     if number >= 0:
-        parts.text_box(
+        bound(
+            st.text_input,
             f"Name of {cluster_label(number)}",
             f"name-{number}-{view.key}",
             names[number],

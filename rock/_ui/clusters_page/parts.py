@@ -1,7 +1,7 @@
 """Pieces that several sections draw."""
 
 import html
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pandas as pd
@@ -39,13 +39,6 @@ def sentences(lines: Iterable[str]) -> None:
     """As HTML, where users' text stays literal without being set as code."""
     items = "".join(f"<li>{html.escape(line)}</li>" for line in lines)
     st.html(f'<ul style="margin:0;padding-left:1.1rem;overflow-wrap:anywhere">{items}</ul>')
-
-
-def text_box(label: str, key: str, current: str, on_change: Callable[[str], object], **options: Any) -> None:
-    """Unlike `bound`, it sends `current` only if that differs, or a rerun would wipe what is being typed."""
-    if st.session_state.get(key) != current:
-        st.session_state[key] = current
-    st.text_input(label, key=key, on_change=lambda: on_change(st.session_state[key]), **options)
 
 
 def search(view: View, label: str, key: str) -> str:

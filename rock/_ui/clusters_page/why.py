@@ -11,6 +11,7 @@ from rock._explain.reasons import Reasons, reasons
 from rock._ui.clusters_page import parts
 from rock._ui.clusters_page.view import View
 from rock._ui.text import literal
+from rock._ui.widgets import bound
 
 _PROBLEM = "row problem"
 
@@ -60,7 +61,8 @@ def _pick_row(view: View, row: int) -> None:
 
     with st.container(horizontal=True, vertical_alignment="bottom", key="row-picker"):
         about = "Its id, order or series name, or its number from 1."
-        parts.text_box(
+        bound(
+            st.text_input,
             "Row",
             f"row-{view.key}",
             str(dataset.row_names[row]),

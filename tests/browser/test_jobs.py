@@ -1,0 +1,119 @@
+"""An analyst's two jobs, from upload to the downloaded results."""
+
+import csv
+import json
+
+import pandas as pd
+from playwright.sync_api import expect
+
+from rock._cli import main
+from rock._output.model import SavedModel
+from tests.browser.driver import Dashboard
+
+NAME = "Cut back <b>$5 to $9</b>"
+
+
+def wait_until_idle(dashboard):
+    """An upload or a change of page takes two runs of the script, and the driver waits for one."""
+    dashboard.page.wait_for_selector("[data-test-script-state=notRunning]")
+
+
+def cluster_upload(dashboard: Dashboard, path, rows, k, class_column=None):
+    dashboard.open("compare").upload(path)
+    expect(dashboard.page.get_by_test_id("stSidebar")).to_contain_text(f"{rows:,} rows")
+    expect(dashboard.part("result-rival")).to_contain_text(f"{rows:,}")
+    wait_until_idle(dashboard)
+    if class_column:
+        dashboard.select("class_column", class_column)
+    dashboard.type("k", k)
+    sizes = [counts[-1] for name, counts in dashboard.counts("result-rock").items() if "Cluster" in name]
+    dashboard.click("Describe and export these clusters")
+    assert len(sizes) == k
+    return sizes
+
+
+def open_tab(dashboard, title):
+    with dashboard.rerun():
+        dashboard.page.get_by_role("tab", name=title, exact=True).click()
+
+
+def open_report(dashboard, path):
+    """Offline, in a tab of its own. Returns it once all figures are drawn."""
+    page, requests = dashboard.context.new_page(), []
+    page.on("request", lambda request: requests.append(request.url))
+    page.on("pageerror", lambda error: requests.append(str(error)))
+    page.goto(path.as_uri())
+    expect(page.locator(".plot .cartesianlayer")).to_have_count(page.locator(".plot").count())
+    assert requests == [path.as_uri()]
+    return page
+
+
+def test_segment_a_survey_and_explain_it_to_a_manager(dashboard, shared, tmp_path):
+    survey = shared / "files" / "gss_spending.csv"
+    sizes = cluster_upload(dashboard, survey, 2348, 3, "party")
+    expect(dashboard.part("verdict")).to_contain_text("more structure than when it is shuffled")
+    wait_until_idle(dashboard)
+    on_screen = dashboard.part("card-2").locator("li").all_inner_texts()
+    dashboard.type("card-2", NAME)
+    dashboard.go_to("Data")
+    dashboard.go_to("Clusters")
+    expect(dashboard.part("card-2").locator("input")).to_have_value(NAME)
+
+    open_tab(dashboard, "Hand over")
+    rows = pd.read_csv(dashboard.download("Rows as CSV"), dtype=str, keep_default_na=False)
+    assert rows.iloc[:, :-2].equals(pd.read_csv(survey, dtype=str, keep_default_na=False))
+    assert [(rows["cluster"] == str(number)).sum() for number in range(3)] == sizes
+    named = rows["cluster name"] == NAME
+    assert named.equals(rows["cluster"] == "2")
+
+    # The manager's note, worked out again from the downloaded rows.
+    cities, party = rows["natcity"] == "too much", rows["party"] == "Rep"
+    for holds, words in ((cities, "natcity = too much"), (party, "party = Rep")):
+        sentence = f"{holds[named].mean():.0%} have {words} (everyone: {holds.mean():.0%})."
+        assert any(line.endswith(sentence) for line in on_screen)
+
+    book = pd.read_excel(dashboard.download("Excel workbook"), sheet_name=None, engine="calamine")
+    assert book["Clusters"].loc[2, ["cluster name", "Rows"]].tolist() == [NAME, sizes[2]]
+    assert SavedModel.from_bytes(dashboard.download("Saved model").read_bytes()).names[2] == NAME
+    (report := tmp_path / "report.html").write_bytes(dashboard.download("Report").read_bytes())
+    section = open_report(dashboard, report).locator("#cluster2")
+    assert section.locator("h3").inner_text() == NAME
+    assert section.locator("li").all_inner_texts() == on_screen
+
+
+def test_segment_shopping_baskets(dashboard, shared, monkeypatch, capsys, tmp_path):
+    groceries = shared / "files" / "groceries.csv"
+    sizes = cluster_upload(dashboard, groceries, 9835, 8)
+    assert min(sizes) > 100 and max(sizes) < 9835 / 2
+
+    open_tab(dashboard, "Map")
+    area = dashboard.part("map").locator(".nsewdrag").bounding_box()
+    with dashboard.rerun():
+        dashboard.page.mouse.move(area["x"] + area["width"] / 2, area["y"] + 30)
+        dashboard.page.mouse.down()
+        dashboard.page.mouse.move(area["x"] + area["width"] - 30, area["y"] + 300, steps=3)
+        dashboard.page.mouse.up()
+    expect(dashboard.part("selection")).to_contain_text("rows selected")
+    dashboard.click("Why is row")
+    row = int(dashboard.part("row-picker").locator("input").first.input_value()) - 1
+    reasons = dashboard.part("reasons").inner_text()
+
+    open_tab(dashboard, "Hand over")
+    book = pd.read_excel(dashboard.download("Excel workbook"), sheet_name=None, engine="calamine")
+    rows, lines = book["Rows"], groceries.read_text().splitlines()
+    assert rows["items"].tolist() == lines
+    assert f"put it in Cluster {rows['cluster'][row]}" in reasons
+    baskets = [{item.strip() for item in line} for line in csv.reader(lines)]
+    for _, top in book["Values"].groupby("cluster").head(1).iterrows():
+        holds = pd.Series([top["Value"] in basket for basket in baskets])
+        assert abs(top["Lift"] - holds[rows["cluster"] == top["cluster"]].mean() / holds.mean()) < 1e-9
+
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / groceries.name).write_bytes(groceries.read_bytes())
+    command = dashboard.part("recipe-bash").locator("code").inner_text()
+    assert command == "rock cluster groceries.csv -k 8 -o groceries-clusters.csv"
+    assert main([*command.split()[1:], "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["sizes"] == sizes
+    assert (tmp_path / "groceries-clusters.csv").read_bytes() == dashboard.download(
+        "Rows as CSV"
+    ).read_bytes()
