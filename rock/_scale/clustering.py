@@ -16,7 +16,6 @@ from rock._analysis.method import PROJECTED
 from rock._analysis.methods import METHODS
 from rock._analysis.run import Run, cluster, sample_note
 from rock._analysis.scores import Scores, cross_counts
-from rock._base.checks import check_integer
 from rock._data.dataset import Dataset
 from rock._data.items import Vocabulary
 from rock._methods.history import cluster_sizes, renumbered
@@ -73,16 +72,15 @@ def clustered(
     obstacle: str | None = None,
 ) -> Iterator[Clustered]:
     """The labels are the same whether or not the file is streamed. `keep_rows` allows `write_csv`."""
-    chosen = METHODS[method].estimator(parameters).get_params()
+    estimator = METHODS[method].estimator(parameters)
     if METHODS[method].family == PROJECTED:
         obstacle = "a projected method takes its scales from all rows"
-    elif chosen["sample_size"] is None:
-        obstacle = "all rows are to be clustered (--sample-size all)"
     else:
-        size = check_integer("sample_size", chosen["sample_size"], 2)
-        seed = check_integer("random_state", chosen["random_state"], 0, 2**32 - 1)
+        estimator._check_parameters()  # Now, and not only after the whole file has been read.
+        if estimator.sample_size is None:
+            obstacle = "all rows are to be clustered (--sample-size all)"
     with opened(path, reading, obstacle=obstacle) as data:
-        if isinstance(data, Stream) and len(data) <= size:
+        if isinstance(data, Stream) and len(data) <= estimator.sample_size:
             data = read_whole(path, reading, "all its rows fit in the sample")
         if isinstance(data, Dataset):
             run = cluster(data, method, **parameters)
@@ -90,7 +88,7 @@ def clustered(
                 run, run.scores, [*for_method(method, data.notes), *filter(None, [run.sample_note])]
             )
             return
-        rows = lowest_keys(len(data), size, seed)
+        rows = lowest_keys(len(data), estimator.sample_size, estimator.random_state)
         run = cluster(data.take(rows), method, **parameters)
         with Spool(reading.folder) as waiting:
             yield _label_the_rest(data, run, rows, waiting, keep_rows)
@@ -113,13 +111,20 @@ def _label_the_rest(stream: Stream, run: Run, rows: np.ndarray, waiting: Spool, 
         if keep_rows:
             waiting.append((chunk.original, labels.astype(np.min_scalar_type(-run.n_clusters - 1))))
     rule, numbers = run.estimator.rule_.by_size(totals.sizes)
-    sampling = sample_note(len(rows), len(stream), getattr(run.model, "min_cluster_size_", None))
-    sentences = [*stream.notes, *notes.sentences(), sampling]
+    sentences = [*stream.notes, *notes.sentences(), _sample_note(run, len(stream))]
     items = run.dataset.items.in_vocabulary(totals.vocabulary(run.dataset.items.vocabulary))
     dataset = replace(run.dataset, items=items, notes=tuple(sentences))
     estimator = _relabelled(run.estimator, rule, renumbered(sampled, numbers))
     run = replace(run, dataset=dataset, estimator=estimator, memo={})
     return Clustered(run, totals.scores(numbers, len(stream)), sentences, waiting, numbers)
+
+
+def _sample_note(run: Run, rows: int) -> str:
+    """The sample's own run knows whether only a part of it was merged."""
+    min_size = (
+        None if getattr(run.model, "merge_size", None) else getattr(run.model, "min_cluster_size_", None)
+    )
+    return " ".join(filter(None, [sample_note(len(run.dataset), rows, min_size), run.sample_note]))
 
 
 def _relabelled(estimator: Any, rule: Any, labels: np.ndarray) -> Any:

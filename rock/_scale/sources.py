@@ -72,7 +72,7 @@ def open_source(path: Path, settings: Settings, stack: ExitStack) -> Source:
     if parquet.recognises(start) and not opener:
         return _Parquet(stored, settings)
     if any(kind.recognises(start) for kind in formats.BINARY_FORMATS):
-        raise CannotStream("only delimited text and plain Parquet can be streamed")
+        raise CannotStream("only delimited text and Parquet can be streamed")
     file.seek(0)
     size = path.stat().st_size
     return _Text(file, start, settings, lambda: stored.tell() / size)

@@ -98,9 +98,10 @@ def test_formulas_are_guarded_and_counted_unless_raw(command, model, tmp_path, w
         (("-o", "."), "is a folder"),
         (("-o", "r.parquet"), "cannot be written as .parquet"),
         (("--similarity", "l1", "--save", "m.json"), "cannot be saved"),
+        (("--theta", 2), "theta must be"),
     ],
 )
-def test_outputs_are_checked_before_the_file_is_read(command, tmp_path, words, message):
+def test_outputs_and_parameters_are_checked_before_the_file_is_read(command, tmp_path, words, message):
     (tmp_path / "link").symlink_to(write(tmp_path / "data.csv", b"\0\1\2 no data"))
     write(tmp_path / "s.json", "{}")
     status, _, err = command("cluster", "data.csv", *ROCK, *words)

@@ -45,7 +45,8 @@ def both_ways(command, *words):
         assert status == 0, err
         assert "read whole" not in err
         model = json.loads(Path("model.json").read_text())["model"] | {"names": None}
-        results.append((json.loads(out), rows_of("rows.csv"), model))
+        sampling = [line for line in err.splitlines() if "random" in line]
+        results.append((json.loads(out) | {"sampling": sampling}, rows_of("rows.csv"), model))
     (printed, rows, model), (streamed, streamed_rows, streamed_model) = results
     assert streamed_model["settings"] == model["settings"]
     pd.testing.assert_frame_equal(streamed_rows, rows)
