@@ -41,7 +41,7 @@ _VOTES = Experiment(
     Published("The paper's Table 2.", {"democrat": (215, 52), "republican": (11, 157)}),
     "ROCK's clusters are purer partly because it sets 63 rows aside. The baseline's result depends on "
     "how ties are broken: over 30 row orders in SciPy, its republican cluster held from 29 to 66 "
-    "democrats. ROCK's lead on this data is within that noise.",
+    "democrats. One run of it says little about ROCK's lead.",
 )
 _MUSHROOM = Experiment(
     "mushroom",

@@ -40,6 +40,7 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):
         similarity = self._choose_similarity(X)
         points = similarity.points(X)
         self._check_data(points)
+        vars(self).pop("labels_", None)  # A fit that is cancelled leaves no mix of old and new.
         drawn = draw_sample(len(points), self.sample_size, self.random_state)
         self._sample_rows = drawn[similarity.order(points.take(drawn))]
         self._points, self._sample = points, points.take(self._sample_rows)
@@ -50,7 +51,7 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):
 
     def recut(self, n_clusters: int) -> Self:
         """A fitted copy for another k, equal to a fresh fit. No link or merge is computed again."""
-        check_is_fitted(self)
+        check_is_fitted(self, "labels_")
         other = copy.copy(self).set_params(n_clusters=n_clusters)
         other._check_parameters()
         other._check_data(other._points)
@@ -61,7 +62,7 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):
 
         A Dask DataFrame gives a lazy Series.
         """
-        check_is_fitted(self)
+        check_is_fitted(self, "labels_")
         if is_partitioned(X):
             return label_partitions(self.rule_.label, X)
         points = self.rule_.points(X)

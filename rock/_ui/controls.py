@@ -15,7 +15,7 @@ from rock._methods.rock import LARGEST_F
 from rock._reading.expert import read_expert_tables
 from rock._ui import state
 from rock._ui.text import literal
-from rock._ui.widgets import bound
+from rock._ui.widgets import bound, uploader
 
 _VERSIONS = {"automatic": "Automatic", "balanced": "Balanced", "paper": "As in the paper"}
 _SIMILARITIES = {"jaccard": "Jaccard", "matching": "Simple matching", "expert": "An expert's table"}
@@ -164,14 +164,13 @@ class Controls:
         if self._shown.similarity != "expert":
             return
 
-        def take_table() -> None:
-            if file := st.session_state.expert_file:
-                try:
-                    self._by_hand(expert=read_expert_tables(file.getvalue(), name=file.name))
-                except RockError as error:
-                    st.error(literal(error), icon=":material/error:")
+        def take_table(name: str, content: bytes) -> None:
+            try:
+                self._by_hand(expert=read_expert_tables(content, name=name))
+            except RockError as error:
+                st.error(literal(error), icon=":material/error:")
 
-        st.file_uploader("The expert's table", key="expert_file", on_change=take_table)
+        uploader("The expert's table", "expert", take_table)
         st.caption(
             "A column's name in the corner, its values along the top and down the side, and in each cell "
             "how alike two values are, from 0 to 1."

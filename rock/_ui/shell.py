@@ -31,7 +31,8 @@ def guard() -> None:
 
 
 def run() -> None:
-    st.set_page_config(page_icon=":material/hub:", layout="wide", initial_sidebar_state=280)
+    # A named icon would be fetched from Google.
+    st.set_page_config(page_icon=str(_HERE / "icon.svg"), layout="wide", initial_sidebar_state=280)
     pages = [
         st.Page(APP_ROOT / "pages" / f"{name}.py", title=title, icon=f":material/{icon}:", url_path=name)
         for name, (title, icon) in PAGES.items()

@@ -7,7 +7,7 @@ from rock._data.settings import LEFT_OUT, Settings
 from rock._reading import editing
 from rock._ui import state
 from rock._ui.text import counted, literal
-from rock._ui.widgets import bound
+from rock._ui.widgets import bound, uploader
 from rock.datasets._catalogue import BUNDLED
 
 _UPLOAD = "upload"
@@ -22,10 +22,10 @@ def draw() -> None:
     bound(st.selectbox, "Data set", "dataset", current, _switch, options=list(titles), format_func=titles.get)
     if now.source.bundled:
         st.caption(BUNDLED[now.source.bundled].about)
-    st.file_uploader(
+    uploader(
         "Or upload your own",
-        key="upload",
-        on_change=_upload,
+        "upload",
+        lambda name, content: state.open_data(state.Source(name, content), Settings()),
         help="A table or baskets: CSV and other text, Excel, Parquet, SPSS, ARFF or Orange.",
     )
     if now.dataset.layout in ("table", "matrix"):
@@ -53,11 +53,6 @@ def show_refusal(*, on_data_page: bool) -> None:
 def _switch(name: str) -> None:
     upload = state.session().upload
     state.open_data(*(upload if name == _UPLOAD and upload else state.bundled_source(name)))
-
-
-def _upload() -> None:
-    if file := st.session_state.upload:
-        state.open_data(state.Source(file.name, file.getvalue()), Settings())
 
 
 def _columns(dataset: Dataset) -> None:

@@ -19,6 +19,7 @@ from rock._ui.working import attempt
 from rock.datasets._catalogue import BUNDLED
 
 ROCK, RIVAL = "rock", "rival"
+FILES_OPENED = "files opened"
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,9 @@ def open_data(source: Source, settings: Settings) -> bool:
     except RockError as error:
         now.refusal = Refusal(source, settings, str(error))
         return False
-    if source.content != now.source.content or (now.choices.n_clusters or 0) > len(dataset):
+    if another := replace(source, classes=None) != replace(now.source, classes=None):
+        st.session_state[FILES_OPENED] = st.session_state.get(FILES_OPENED, 0) + 1
+    if another or (now.choices.n_clusters or 0) > len(dataset):
         now.choices = _first_choices(source)
     if dataset.digest != now.dataset.digest:
         now.store, now.shown, now.focus, now.memo = RunStore(), {}, ROCK, {}
@@ -90,11 +93,6 @@ def open_data(source: Source, settings: Settings) -> bool:
     if not source.bundled:
         now.upload = (source, dataset.settings)
     return True
-
-
-def reread(**choices: Any) -> bool:
-    """Read the current file again, with some reading choices changed."""
-    return open_data(session().source, session().dataset.settings.changed(**choices))
 
 
 def choose(**changes: Any) -> None:

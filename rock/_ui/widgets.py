@@ -5,6 +5,9 @@ from typing import Any
 
 import streamlit as st
 
+from rock._reading.limits import MOST_UPLOAD_MEGABYTES
+from rock._ui.state import FILES_OPENED
+
 
 def bound(
     widget: Callable[..., Any],
@@ -18,15 +21,35 @@ def bound(
 
     The value lives with the caller, so it outlasts a visit to another page, which a widget's own does not.
     """
-    # What was just received is not sent back: it would undo a newer move in the browser.
-    if st.session_state.pop(f"{key} received", ...) != current:
-        st.session_state[key] = current
+    held = st.session_state.setdefault("bound", {})
+    file = st.session_state.get(FILES_OPENED)
+    edition, *shown = held.get(key, (0, current, file))
+    # A value set from here gets a new widget. A browser that had not yet heard of it would send
+    # the old one back, and that would pass for the visitor's choice.
+    edition += shown != [current, file]
+    held[key], own = (edition, current, file), _edition_key(key, edition)
+    if own not in st.session_state:
+        st.session_state[own] = current
 
     def received() -> None:
-        st.session_state[f"{key} received"] = st.session_state[key]
-        on_change(st.session_state[key])
+        if st.session_state.get(FILES_OPENED) == file:
+            held[key] = (held[key][0], st.session_state[own], file)
+            on_change(st.session_state[own])
 
-    widget(label, key=key, on_change=received, **options)
+    widget(label, key=own, on_change=received, **options)
+
+
+def uploader(label: str, key: str, on_file: Callable[[str, bytes], Any], **options: Any) -> None:
+    """Hands over a file's name and bytes, and is then empty again: the caller shows what is in use."""
+    editions = st.session_state.setdefault("uploaders", {})
+    own = _edition_key(key, editions.get(key, 0))
+
+    def received() -> None:
+        if file := st.session_state[own]:
+            on_file(file.name, file.getvalue())
+            editions[key] = editions.get(key, 0) + 1
+
+    st.file_uploader(label, key=own, on_change=received, max_upload_size=MOST_UPLOAD_MEGABYTES, **options)
 
 
 def chart(figure: Any, key: str, **options: Any) -> Any:
@@ -39,3 +62,7 @@ def heading(title: str, lead: str) -> None:
     """A page's title, and one line on what it is for."""
     st.title(title, anchor=False)
     st.caption(lead)
+
+
+def _edition_key(key: str, edition: int) -> str:
+    return f"{key}--{edition}" if edition else key

@@ -94,7 +94,7 @@ class Dashboard:
 
     def part(self, key):
         """A widget or container, by its key."""
-        return self.page.locator(f".st-key-{key}")
+        return self.page.locator(f".st-key-{key}, [class*='st-key-{key}--']")
 
     def text(self):
         return self.page.get_by_test_id("stMain").inner_text()

@@ -96,10 +96,10 @@ def test_long_work_can_be_stopped_and_the_last_result_stays(dashboard):
 
 
 def test_users_text_stays_text(dashboard, tmp_path):
-    table = pd.DataFrame(dict.fromkeys(AWKWARD, AWKWARD * 8))
+    table = pd.DataFrame({f"{name}?": AWKWARD * 8 for name in AWKWARD})
     table.to_csv(path := tmp_path / "$a$ __b__.csv", index=False)
     dashboard.open().upload(path)
-    dashboard.select("class_column", AWKWARD[0])
+    dashboard.select("class_column", f"{AWKWARD[0]}?")
     dashboard.type("k", 5)
     assert set(AWKWARD) <= set(dashboard.part("result-rock").locator("thead th").all_inner_texts())
     expect(dashboard.part("compare-sizes-0").locator(".legendtext")).to_have_text(sorted(AWKWARD))

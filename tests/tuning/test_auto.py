@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
 from sklearn.metrics import adjusted_rand_score
 
 import rock
@@ -105,3 +106,18 @@ def test_the_survey_keeps_everyone(shared):
     sizes = np.bincount(rock.AutoRock(3).fit_predict(survey) + 1)
     assert (sizes[0], sizes.sum(), len(sizes)) == (0, 2348, 4)
     assert sizes[1:].min() >= 0.05 * 2348
+
+
+@pytest.mark.parametrize(
+    "model", [rock.AutoRock(2), rock.Rock(), rock.Centroid()], ids=lambda m: type(m).__name__
+)
+def test_a_cancelled_fit_does_not_pass_for_fitted(model):
+    def cancel(_stage, _share):
+        raise KeyboardInterrupt
+
+    table, _ = make_table(60, 2)
+    model.fit(table)
+    with rock.watch_progress(cancel), pytest.raises(KeyboardInterrupt):
+        model.fit(table[:40])
+    with pytest.raises(NotFittedError):
+        model.predict(table)

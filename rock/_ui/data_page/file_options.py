@@ -10,7 +10,7 @@ import streamlit as st
 from rock._data.settings import CLASS, DECIMALS, ITEM, LEFT_OUT, MOST_HEADER_ROWS, SEPARATORS, Settings
 from rock._reading import editing
 from rock._ui import state
-from rock._ui.data_page.applying import apply
+from rock._ui.data_page.applying import apply, edit
 from rock._ui.widgets import bound
 
 _OPEN = "(automatic)"
@@ -131,7 +131,7 @@ class FileOptions:
         dataset = state.session().dataset
         still_there = any(column.name == former for column in dataset.columns) and dataset.classes is None
         if still_there and "class_column" not in choices and dataset.layout == self.settings.layout:
-            state.reread(class_column=former)
+            edit(Settings.changed, class_column=former)
 
     def _start_again(self) -> None:
         bundled = self.source.bundled

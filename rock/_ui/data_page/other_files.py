@@ -7,13 +7,10 @@ import streamlit as st
 
 from rock._data.dataset import Dataset
 from rock._data.settings import Settings
-from rock._reading import limits
 from rock._reading.peeking import peek
 from rock._ui import state
 from rock._ui.data_page.applying import apply, edit
-from rock._ui.widgets import bound
-
-_UPLOAD_SIZE = limits.MOST_UPLOAD_MEGABYTES
+from rock._ui.widgets import bound, uploader
 
 
 def paste() -> None:
@@ -32,12 +29,8 @@ def classes(dataset: Dataset) -> None:
     def use(content: bytes | None) -> None:
         apply(replace(source, classes=content), lambda: dataset.settings.changed(classes_column=None))
 
-    def received() -> None:
-        if file := st.session_state["classes-file"]:
-            use(file.getvalue())
-
     label = "A table with each row's name in one column and its class in another"
-    st.file_uploader(label, key="classes-file", on_change=received, max_upload_size=_UPLOAD_SIZE)
+    uploader(label, "classes-file", lambda _name, content: use(content))
     st.text(f"The rows are named {', '.join(map(str, dataset.row_names[:3]))} and so on.")
     if source.classes is not None:
         current = dataset.settings.classes_column
@@ -58,9 +51,8 @@ def classes(dataset: Dataset) -> None:
 def saved_settings(source: state.Source, settings: Settings | None) -> None:
     """`settings` is None for a refused file, which has none worth saving."""
 
-    def received() -> None:
-        if file := st.session_state["settings-file"]:
-            apply(source, lambda: Settings.from_json(file.getvalue()))
+    def received(_name: str, content: bytes) -> None:
+        apply(source, lambda: Settings.from_json(content))
 
     if settings is not None:
         st.download_button(
@@ -74,5 +66,4 @@ def saved_settings(source: state.Source, settings: Settings | None) -> None:
         st.caption(
             "Every choice on this page, for the next file of this kind, or for `rock cluster --settings`."
         )
-    label = "Apply saved settings to this data"
-    st.file_uploader(label, key="settings-file", on_change=received, max_upload_size=_UPLOAD_SIZE)
+    uploader("Apply saved settings to this data", "settings-file", received)
