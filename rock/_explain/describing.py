@@ -5,7 +5,7 @@ from typing import NamedTuple
 from rock._analysis.run import Run
 from rock._explain.brevity import brief
 from rock._explain.tally import Tally, held_back_tally, remembered, tally
-from rock._explain.telling import Trait, common_traits, rare_traits
+from rock._explain.telling import Trait, common_traits, defined_by_absence, rare_traits
 from rock._reading.wording import counted, named
 
 NO_SIGNIFICANCE = (
@@ -49,7 +49,9 @@ def describe(run: Run, cluster: int) -> Description:
     common = common_traits(counts, cluster, _MOST_SENTENCES)
     rare = rare_traits(counts, cluster, _MOST_SENTENCES, common)
     kept = _MOST_COMMON if rare and common and -rare[0].gap > common[-1].gap else _MOST_SENTENCES
-    traits = [*common[:kept], *rare][:_MOST_SENTENCES]
+    traits = ([*rare, *common] if defined_by_absence(common, rare) else [*common[:kept], *rare])[
+        :_MOST_SENTENCES
+    ]
     clustered = [_sentence(trait) for trait in traits] or ["No value is much more or less common than usual."]
     clustered += _fullness(counts, cluster) + _selection(run, cluster)
     return Description(size_of(run, cluster), clustered, _held_back(run, cluster))

@@ -8,7 +8,7 @@ from rock._analysis.scores import OUTLIERS, cluster_label
 from rock._base.errors import RockError
 from rock._explain.brevity import brief
 from rock._explain.tally import Tally, remembered, tally
-from rock._explain.telling import common_traits, rare_traits
+from rock._explain.telling import common_traits, defined_by_absence, rare_traits
 
 _USUAL_PARTS, _MOST_PARTS = 2, 4
 _LONGEST_PART, _LONGEST_NAME = 64, 80
@@ -58,7 +58,9 @@ def _proposed(run: Run) -> tuple[str, ...]:
 
 def _parts(counts: Tally, cluster: int) -> tuple[list[str], int]:
     """The words that could name a cluster, and how many of them it needs."""
-    traits = common_traits(counts, cluster, _MOST_PARTS) or rare_traits(counts, cluster, _MOST_PARTS, [])
+    common = common_traits(counts, cluster, _MOST_PARTS)
+    rare = rare_traits(counts, cluster, _MOST_PARTS, common)
+    traits = rare if defined_by_absence(common, rare) else common
     strong = sum(abs(trait.gap) >= _WEAKEST_PART * abs(traits[0].gap) for trait in traits)
     words = [("less " if trait.gap < 0 else "") + brief(trait.label, _LONGEST_PART) for trait in traits]
     return words, min(strong, _USUAL_PARTS if len("".join(words[:_USUAL_PARTS])) <= _LONGEST_NAME else 1)

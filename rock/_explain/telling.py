@@ -8,6 +8,7 @@ from rock._explain.tally import Tally
 
 # A gap is worth a sentence if it is this wide, or else if the value is several times as common.
 _WIDE_GAP, _LEAST_GAP, _HIGH_LIFT = 0.05, 0.01, 2
+_ABSENCE_LEADS = 3
 _CANDIDATES = 200
 
 
@@ -41,6 +42,11 @@ def rare_traits(tally: Tally, cluster: int, most: int, beside: list[Trait]) -> l
     repeats = np.isin(vocabulary.attribute_of, told[vocabulary.exclusive[told]])
     items = np.flatnonzero((tally.overall - shares >= _WIDE_GAP) & ~repeats)
     return _widest(tally, items, shares[items], most)
+
+
+def defined_by_absence(common: list[Trait], rare: list[Trait]) -> bool:
+    """Whether what a cluster lacks says far more than what it has."""
+    return bool(rare) and (not common or -rare[0].gap > _ABSENCE_LEADS * common[0].gap)
 
 
 def _widest(tally: Tally, items: np.ndarray, shares: np.ndarray, most: int) -> list[Trait]:

@@ -31,6 +31,7 @@ MOST_ROWS, MOST_COLUMNS, LONGEST_CELL = 1_048_576, 16_384, 32_767
 _DESCRIBED_CLUSTERS, _VALUES_EACH_WAY, _TYPICAL_ROWS = 200, 40, 5
 _MOST_TABLE_LINES, _MOST_CLASSES = 100_000, 200
 _WIDEST_COLUMN, _WRAPPED_COLUMN = 45, 80
+_LINE_POINTS, _TALLEST_ROW = 15, 409
 _BLOCK_LINES = 5000
 # What Excel would show exactly as typed: no leading or trailing zeros, and at most 11 digits.
 _PLAIN_NUMBER = r"^(?:|0|-?[1-9]\d{0,10}|-?(?:0|[1-9]\d{0,4})\.\d{0,3}[1-9])$"
@@ -161,30 +162,39 @@ def _about(run: Run) -> list[tuple[str, str]]:
 
 def _add_sheet(book: xlsxwriter.Workbook, title: str, table: pd.DataFrame, *, styled: bool) -> None:
     """Only `styled` tables have column names of our own, by which formats can be chosen."""
-    sheet, heading = book.add_worksheet(title), book.add_format({"bold": True, "bottom": 1})
-    columns = [table.iloc[:, j] for j in range(table.shape[1])]
-    for j, column in enumerate(columns):
-        name = str(column.name)
-        width = min(_WIDEST_COLUMN, max(len(name) + 4, *(len(str(cell)) + 1 for cell in column.head(200)), 0))
-        style: dict[str, Any] = {"valign": "top"} if styled else {}
-        if styled and name in _NUMBER_FORMATS:
-            width, style = len(name) + 6, style | {"num_format": _NUMBER_FORMATS[name]}
-        elif styled and name in _WRAPPED:
-            width, style = _WRAPPED_COLUMN, style | {"text_wrap": True}
-        sheet.set_column(j, j, width, book.add_format(style) if style else None)
-        _write_text(sheet, 0, j, name, heading)
+    sheet = book.add_worksheet(title)
+    for j in range(table.shape[1]):
+        _head_column(book, sheet, j, table.iloc[:, j], styled=styled)
     sheet.freeze_panes(1, 0)
     if title != "About":
-        sheet.autofilter(0, 0, len(table), len(columns) - 1)
+        sheet.autofilter(0, 0, len(table), table.shape[1] - 1)
+    wraps = styled and table.columns[-1] in _WRAPPED
     for start in range(0, len(table), _BLOCK_LINES):
         report("Writing the workbook", start / len(table))
         block = table.iloc[start : start + _BLOCK_LINES].to_numpy(object, na_value="").tolist()
         for i, line in enumerate(block, start + 1):
+            if wraps:  # Not every spreadsheet fits a row to its text on opening.
+                depth = sum(1 + len(part) // _WRAPPED_COLUMN for part in line[-1].split("\n"))
+                sheet.set_row(i, min(_LINE_POINTS * depth, _TALLEST_ROW))
             for j, cell in enumerate(line):
                 if isinstance(cell, str):
                     _write_text(sheet, i, j, cell)
                 elif abs(cell) < np.inf:
                     sheet.write_number(i, j, cell)
+
+
+def _head_column(book: xlsxwriter.Workbook, sheet: Any, j: int, column: pd.Series, *, styled: bool) -> None:
+    name = str(column.name)
+    width = min(_WIDEST_COLUMN, max([len(name) + 6, *(len(str(cell)) + 1 for cell in column.head(200))]))
+    # At the right, numbers would touch the next column's text, and their heading its filter button.
+    aligned = {"align": "center"} if pd.api.types.is_numeric_dtype(column) else {}
+    style = aligned | {"valign": "top"}
+    if styled and name in _NUMBER_FORMATS:
+        width, style = len(name) + 8, style | {"num_format": _NUMBER_FORMATS[name]}
+    elif styled and name in _WRAPPED:
+        width, style = _WRAPPED_COLUMN, style | {"text_wrap": True}
+    sheet.set_column(j, j, width, book.add_format(style))
+    _write_text(sheet, 0, j, name, book.add_format(aligned | {"bold": True, "bottom": 1}))
 
 
 def _write_text(sheet: Any, line: int, column: int, text: str, *style: Any) -> None:

@@ -64,7 +64,7 @@ def separation_bars(table: pd.DataFrame) -> go.Figure:
         y=np.arange(len(table)),
         orientation="h",
         marker_color=ACCENT,
-        texttemplate="%{x:.0%}",
+        texttemplate="%{x:.0%}" if table[SEPARATION].max() >= 0.1 else "%{x:.1%}",
         textposition="outside",
         cliponaxis=False,
         customdata=[literal(brief(name, 140)) for name in table[ATTRIBUTE]],

@@ -28,7 +28,7 @@ from rock._plots.style import (
     literal,
 )
 
-_COLOURS = 12
+_COLOURS, _NAMES_IN_LEGEND = 12, 10
 # Past twelve clusters the colours repeat, so the shape changes.
 _SYMBOLS = ("circle", "diamond", "square")
 _CUT_LINE = {"color": "#D55E00", "dash": "dash", "width": 1.5}
@@ -45,8 +45,10 @@ def map_of_rows(run: Run, found: RowMap, names: Sequence[str], *, by_class: bool
     for name, inside, colour, symbol in groups:
         if not len(rows := found.rows[inside]):
             continue
+        # Many long names would leave no room for the dots. Pointing at a dot still gives its name.
+        title = name.partition(":")[0] if not by_class and len(names) > _NAMES_IN_LEGEND else name
         marker = {"color": colour, "symbol": symbol, "size": size, "opacity": 0.7}
-        dot = go.Scatter(x=places[inside, 0], y=places[inside, 1], name=literal(name, 72), mode="markers")
+        dot = go.Scatter(x=places[inside, 0], y=places[inside, 1], name=literal(title, 72), mode="markers")
         dot.update(marker=marker, hovertemplate=f"{literal(name, 90)}<extra></extra>")
         if named:
             texts = [literal(row, 60) for row in run.dataset.row_names[rows]]
@@ -60,7 +62,7 @@ def map_of_rows(run: Run, found: RowMap, names: Sequence[str], *, by_class: bool
         for number, (letter, kept) in enumerate(zip("xy", found.kept, strict=True), 1)
     }
     legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "itemsizing": "constant"}
-    height = 440 + 20 * min(8, -(-len(dots) // 2))
+    height = 440 + 20 * min(5, -(-len(dots) // 2))
     return figure(
         dots, height, showlegend=True, legend=legend, dragmode="select" if named else "zoom", **axes
     )

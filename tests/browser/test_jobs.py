@@ -14,15 +14,13 @@ NAME = "Cut back <b>$5 to $9</b>"
 
 
 def wait_until_idle(dashboard):
-    """An upload or a change of page takes two runs of the script, and the driver waits for one."""
+    """A button that leads to another page takes two runs of the script, and the driver waits for one."""
     dashboard.page.wait_for_selector("[data-test-script-state=notRunning]")
 
 
 def cluster_upload(dashboard: Dashboard, path, rows, k, class_column=None):
     dashboard.open("compare").upload(path)
-    expect(dashboard.page.get_by_test_id("stSidebar")).to_contain_text(f"{rows:,} rows")
     expect(dashboard.part("result-rival")).to_contain_text(f"{rows:,}")
-    wait_until_idle(dashboard)
     if class_column:
         dashboard.select("class_column", class_column)
     dashboard.type("k", k)

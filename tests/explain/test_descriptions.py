@@ -46,6 +46,13 @@ def test_a_cluster_of_skipped_questions_says_so():
     assert "75% of their cells are missing (everyone: 27%)." in describe(run, 1).sentences
 
 
+def test_a_cluster_that_mainly_lacks_something_is_named_for_that():
+    text = "milk,jam\n" * 40 + "".join(f"item {number % 10},jam\n" for number in range(40))
+    run = run_of(rock.read(text.encode(), layout="baskets", header=False), "kmeans", n_clusters=2)
+    assert proposed_names(run)[run.labels[-1]] == "less milk"
+    assert describe(run, run.labels[-1]).sentences[0] == "None have milk (everyone: 50%)."
+
+
 def test_shares_and_lift_equal_those_of_pandas():
     run = of_kind("paper")
     cells = pd.get_dummies(run.dataset.table, prefix_sep=" = ")

@@ -19,7 +19,7 @@ from rock._ui.widgets import chart
 MOST_LINES = 300
 _LINE_PIXELS = 30
 _GAPS_ABOVE, _GAPS_BELOW, _GAPS_IN_PAIR = 10, 5, 7
-_LONGEST_BESIDE, _LONGEST_ALONE = 42, 80
+_FITS_BESIDE, _LONGEST_BESIDE, _LONGEST_ALONE = 32, 42, 80
 
 
 def section(title: str, note: str = "") -> None:
@@ -83,15 +83,18 @@ def share_table(lines: pd.DataFrame, first: int, second: int | None = None, *, v
     }
     in_points = lines.assign(**{name: 100 * lines[name] for name in shares})
     # A cell would cut a long label at its end, where the value is.
-    in_points[profiles.VALUE] = (
-        lines[profiles.VALUE].head(MOST_LINES).map(lambda text: brief(text, _LONGEST_ALONE))
-    )
+    longest = _LONGEST_ALONE if _needs_whole_width(lines) else _FITS_BESIDE
+    in_points[profiles.VALUE] = lines[profiles.VALUE].head(MOST_LINES).map(lambda text: brief(text, longest))
     table(in_points.drop(columns=profiles.ROWS, errors="ignore"), visible=visible, columns=columns)
+
+
+def _needs_whole_width(values: pd.DataFrame) -> bool:
+    return any(len(label) > _LONGEST_BESIDE for label in values[profiles.VALUE].head(2 * _GAPS_ABOVE))
 
 
 def halves(values: pd.DataFrame) -> list[Any]:
     """Two places side by side, or one below the other if the labels of `values` need the whole width."""
-    if values[profiles.VALUE].head(2 * _GAPS_ABOVE).str.len().max() > _LONGEST_BESIDE:
+    if _needs_whole_width(values):
         return [st.container(), st.container()]
     return list(st.columns((5, 6), gap="medium"))
 
