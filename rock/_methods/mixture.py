@@ -108,9 +108,15 @@ class Mixture:
         own = (counts * np.log(self.smoothed(counts))).sum(axis=0)
         return own + xlogy(sizes, sizes / self.n_rows)
 
-    def penalty(self, n_clusters: int) -> float:
-        """The Bayesian information criterion's price for the clusters after the first."""
-        return (n_clusters - 1) * (self.free_values + 1) * np.log(self.n_rows) / 2
+    def penalty(self, counts: np.ndarray) -> float:
+        """The Bayesian information criterion's price for the groups after the first.
+
+        An attribute that gains less than it costs could share one set of frequencies among the
+        groups, so it loses only its gain. Otherwise noise columns would hold k down.
+        """
+        price = (counts.shape[1] - 1) * np.log(self.n_rows) / 2
+        prices = price * (np.bincount(self.attribute_of) - 1)
+        return float(price + np.minimum(prices, self.n_rows * self.information(counts)).sum())
 
     def information(self, counts: np.ndarray) -> np.ndarray:
         """The mutual information of each attribute with the groups."""

@@ -93,9 +93,8 @@ class Search:
                 fit = mixture.settle(*groups, _SCREENING_ROUNDS, background=True)
                 counts, sizes = fit.counts, fit.sizes
                 # Doubt about a row's cluster counts against k, or clusters get cut up to fit their shape.
-                scores[n_clusters] = (
-                    fit.likelihood + np.log(fit.certainty).sum() - mixture.penalty(n_clusters)
-                )
+                doubt = -np.log(fit.certainty).sum()
+                scores[n_clusters] = fit.likelihood - doubt - mixture.penalty(counts[:, :-1])
             return scores
 
         scores = np.max(run_tasks(path, self._screened(most, 3)[:2], "Choosing k"), axis=0)

@@ -28,8 +28,12 @@ def side_by_side(runs: Mapping[str, Run]) -> dict[str, DeltaGenerator]:
             label = "Describe and export these clusters"
             if st.button(label, key=f"explain-{kind}", icon=":material/arrow_forward:"):
                 state.explain(kind)
-    if note := runs[state.ROCK].sample_note:
-        st.caption(f":material/casino: {note}")
+    rock = runs[state.ROCK]
+    chosen = "Theta and k were chosen from the data. Change either above." * (
+        rock.estimator.n_clusters is None
+    )
+    if notes := " ".join(filter(None, (chosen, rock.sample_note))):
+        st.caption(f":material/info: {notes}")
     return places
 
 

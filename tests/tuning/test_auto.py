@@ -121,3 +121,9 @@ def test_a_cancelled_fit_does_not_pass_for_fitted(model):
         model.fit(table[:40])
     with pytest.raises(NotFittedError):
         model.predict(table)
+
+
+def test_noise_columns_do_not_hold_k_down():
+    table, _ = make_table(400, 4, n_attributes=10, size_ratio=1, outliers=0)
+    noise = make_table(400, 1, n_attributes=60, noise=1, random_state=1)[0].add_prefix("noise ")
+    assert rock.AutoRock().fit(table.join(noise)).n_clusters_ == 4

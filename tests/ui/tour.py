@@ -1,0 +1,26 @@
+"""Visits pages without a browser."""
+
+from streamlit.testing.v1 import AppTest
+
+from rock._base.paths import APP_ROOT
+
+
+def start():
+    return AppTest.from_file(str(APP_ROOT / "app.py"), default_timeout=300).run()
+
+
+def widget(widgets, label):
+    [found] = [one for one in widgets if one.label == label]
+    return found
+
+
+def upload(app, name, content):
+    widget(app.file_uploader, "Or upload your own").set_value((name, content, "text/plain")).run()
+
+
+def visit(app, page):
+    """The messages of errors on the page. A traceback fails the test."""
+    app.switch_page(f"pages/{page}.py").run()
+    assert not app.exception, (page, app.exception[0].value, app.exception[0].stack_trace[-3:])
+    assert app.title
+    return [error.value for error in app.error]
