@@ -31,7 +31,8 @@ def connected(address: str) -> Iterator[Runner]:
             "pip install '.[dask]', or leave --scheduler out to label on this machine."
         ) from error
     # Dask logs a traceback for each failure that is reported here in a sentence.
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    for name in ("distributed", "distributed.client"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:

@@ -112,15 +112,13 @@ class Settler:
         names = [str(column.name) for column in self._baskets.columns] if self._baskets else sketch.names
         self._tallies = {name: _Tally(sketch.decimal) for name in names}
         self._items = _Texts() if self._baskets and settings.spellings is None else None
-        self._open = not settings.complete or self._items or any(map(_lacks_choices, self._given.values()))
+        lacking = self._items is not None or any(map(_lacks_choices, self._given.values()))
+        self._open = lacking or not settings.complete
 
     def count(self, lines: Lines) -> Any:
         if not self._open:
             return None
         columns = {name: lines.column(name) for name in self._tallies}
-        for name, values in columns.items():
-            # Worked out here, where all cores help.
-            values.counts, self._tallies[name].numbers and values.numbers
         if self._items is None:
             return columns, None
         uses = lines.grid.uses.copy()

@@ -4,7 +4,6 @@ import hashlib
 from dataclasses import dataclass
 from functools import partial
 from pathlib import PurePath
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,9 +15,9 @@ from rock._data.dataset import Dataset
 from rock._output.model import SavedModel
 from rock._output.rows import count_formulas, csv_bytes, guard_note, labelled_lines, renaming_notes
 from rock._reading import read
-from rock._reading.limits import MOST_UPLOAD_MEGABYTES
 from rock._scale.labelling import Findings, label_rows, notes_beside
 from rock._ui.text import counted, literal
+from rock._ui.widgets import uploader
 from rock._ui.working import attempt
 
 _SHOWN_ROWS = 100
@@ -70,17 +69,14 @@ def label_new_rows() -> None:
 
 
 def _upload(label: str, key: str) -> _Upload | None:
-    """An uploader forgets its file on a visit to another page, so the file is kept here."""
+    """The file is kept in the session, so it outlasts a visit to another page."""
     kept = f"{key} kept"
 
-    def keep() -> None:
-        file: Any = st.session_state[key]
-        content = file and file.getvalue()
-        st.session_state[kept] = file and _Upload(file.name, content, hashlib.sha256(content).hexdigest())
+    def keep(name: str, content: bytes) -> None:
+        st.session_state[kept] = _Upload(name, content, hashlib.sha256(content).hexdigest())
 
-    shown = st.file_uploader(label, key=key, on_change=keep, max_upload_size=MOST_UPLOAD_MEGABYTES)
-    upload = st.session_state.get(kept)
-    if upload and shown is None:
+    uploader(label, key, keep)
+    if upload := st.session_state.get(kept):
         st.caption(f"In use: {literal(upload.name)}")
     return upload
 

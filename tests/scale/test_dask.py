@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 import pandas as pd
+import psutil
 import pytest
 
 import rock
@@ -52,6 +53,8 @@ def test_workers_give_the_local_labels_even_if_one_is_killed(command, folder, tm
     local = command(*label, "-o", "local.csv")
     assert (local[0], len(pd.read_csv("local.csv"))) == (0, len(survey()))
     with dask_cluster(2) as (address, workers):
+        sockets = [each for worker in workers for each in psutil.Process(worker.pid).net_connections()]
+        assert {each.laddr.ip for each in sockets if each.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
         assert command(*label, "-o", "both.csv", "--scheduler", address) == local
         assert Path("both.csv").read_bytes() == Path("local.csv").read_bytes()
 
