@@ -9,11 +9,14 @@ import numpy as np
 
 from rock._data.settings import DEFAULT_MISSING, MOST_HEADER_ROWS
 from rock._reading.grid import Grid
+from rock._reading.lexicon import MARKER_LIKE
 
 JOINER = " – "
 
 _JUDGED_COLUMNS = 200
 _FEW_NUMBERS = 12
+_FEW_BASKETS = 10
+_NO_NAMES = (*DEFAULT_MISSING, *MARKER_LIKE)
 _UNNAMED = re.compile(r"Unnamed: \d+(_level_\d)?")
 _NO_SUBQUESTION = ("", "Response", "Open-Ended Response")
 _NUMBERED = re.compile(r"(\D*)(\d{1,9})")
@@ -38,7 +41,7 @@ def votes_on_first(grid: Grid) -> Votes:
     copies = (block == first).all(axis=1)
     # Files that were joined end to end repeat their header now and then.
     block = block[~copies] if copies.sum() < 0.15 * len(block) else block
-    is_marker = lexicon.among(["", *DEFAULT_MISSING])
+    is_marker = lexicon.among(["", *_NO_NAMES])
     names, data, chance, over_numbers = 0, 0, 1.0, 0
     for word, column in zip(first, block.T, strict=True):
         values, counts = np.unique(column[~is_marker[column]], return_counts=True)
@@ -71,7 +74,7 @@ def new_share(grid: Grid) -> float:
 def has_header(grid: Grid) -> bool | None:
     """For a file with columns; None if nothing speaks either way."""
     votes, texts = votes_on_first(grid), grid.texts_of(0)
-    if votes.names > votes.data or (_counts_up(texts) and new_share(grid) > 0):
+    if votes.names > votes.data or (_counts_up(texts) and new_share(grid) > 0) or _heads_an_index(grid):
         return True
     filled = [text for text in texts if text]
     numeric = grid.lexicon.numeric[grid.words_of(0)].any()
@@ -101,8 +104,10 @@ def names_items(texts: Sequence[str]) -> bool:
 
 
 def baskets_have_header(grid: Grid, *, by_name_only: bool = False) -> bool:
-    """Only a line of texts that no basket holds: ``item 1, item 2``, or as wide as any and wholly new."""
+    """A line of texts that no basket holds: ``item 1, item 2``, or one cell or a full line of surprises."""
     words = grid.words_of(0)[grid.words_of(0) > 0]
+    if _heads_an_index(grid):
+        return True
     if len(grid) < 2 or (grid.uses[words] > 1).any():
         return False
     texts = grid.lexicon.texts(words)
@@ -114,7 +119,10 @@ def baskets_have_header(grid: Grid, *, by_name_only: bool = False) -> bool:
     if widest and _counts_up(texts, least=2) and not _counts_up(grid.texts_of(1), least=2):
         return True
     novelty = (np.count_nonzero(grid.uses[1:] == 1) - len(words) + 0.5) / (grid.filled[1:].sum() + 1)
-    return bool(widest and len(words) > 1 and novelty ** len(words) < 1e-3)
+    if len(words) == 1:
+        chance = novelty * np.mean(grid.filled == 1)
+        return bool(len(grid) > _FEW_BASKETS and chance < 1e-2 and not grid.lexicon.numeric[words[0]])
+    return bool(widest and novelty ** len(words) < 1e-3)
 
 
 def header_names(rows: Sequence[Sequence[str]]) -> list[str]:
@@ -146,6 +154,13 @@ def distinct_names(names: Sequence[str]) -> list[str]:
     return distinct
 
 
+def _heads_an_index(grid: Grid) -> bool:
+    """``,0,1,2`` over a first column that is never empty, as pandas writes unnamed columns."""
+    texts = grid.texts_of(0)
+    numbered = len(texts) > 2 and texts == ["", *map(str, range(len(texts) - 1))]
+    return numbered and bool(grid.column(0)[1:].all())
+
+
 def _is_wording(grid: Grid, votes: Votes) -> bool:
     """One odd row is new in every column too. Questions are longer, or stand over numbers or dates."""
     texts = [text for text in grid.texts_of(0) if text]
@@ -154,12 +169,13 @@ def _is_wording(grid: Grid, votes: Votes) -> bool:
 
 
 def _holds_units(grid: Grid) -> bool:
-    """The first line has nothing but texts, and those stand over columns of numbers."""
+    """The first line has nothing but texts of its own, and those stand over columns of numbers."""
     lexicon, words, body = grid.lexicon, grid.words_of(0), grid.between(1).sample()
-    if len(body) < 3 or (lexicon.numeric | lexicon.among(DEFAULT_MISSING))[words].any():
+    if len(body) < 3 or (lexicon.numeric | lexicon.among(_NO_NAMES))[words].any():
         return False
     columns = (lexicon.word_of[body.column(position)] for position in np.flatnonzero(words)[:_JUDGED_COLUMNS])
-    return grid.lengths[0] > 1 and all(lexicon.numeric[column].mean() > 0.9 for column in columns)
+    over_numbers = all(lexicon.numeric[column].mean() > 0.9 for column in columns)
+    return grid.lengths[0] > 1 and over_numbers and new_share(grid) == 1
 
 
 def _counts_up(texts: Sequence[str], least: int = 3) -> bool:

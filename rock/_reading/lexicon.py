@@ -8,6 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+MARKER_LIKE = (
+    *("na", "n/a", "nan", "n.a.", "null", "NULL", "#N/A", "#NULL!", "<NA>"),
+    *(".", "-", "--", "-99", "-999"),
+)
+"""Texts that often mean a missing cell, but are values until the user says so."""
+
 _PADDING = " \t\r\n\v\f\xa0\u2002\u2003\u2007\u2009\u200b\u202f\u3000\ufeff"
 _GROUPING = " \xa0\u202f'’"
 _UNITS = "$€£¥₹%"

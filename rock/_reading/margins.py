@@ -17,7 +17,7 @@ _REMARK = re.compile(
     r"|source|notes?|copyright|end of)\b|©)"
     r"|\(?\d+ (rows?|records?|lines?|responses)\b"
 )
-_TOTAL = re.compile(r"(?i)(grand |sub)?(totals?|sum|average|mean|summe|gesamt|totale?|totaal)( \w+)?:?")
+TOTAL = re.compile(r"(?i)(grand |sub)?(totals?|sum|average|mean|summe|gesamt|totale?|totaal)( \w+)?:?")
 
 
 def title_lines(grid: Grid, shape: Shape) -> int:
@@ -122,7 +122,7 @@ def _is_footer(grid: Grid, line: int, shape: Shape) -> bool:
     words, texts = _filled(grid, line)
     if not _is_new(grid, line):
         return False
-    if _TOTAL.fullmatch(texts[0]) and grid.lexicon.numeric[words[1:]].all():
+    if TOTAL.fullmatch(texts[0]) and grid.lexicon.numeric[words[1:]].all():
         return len(words) > 1 or not shape.is_baskets
     if shape.is_baskets or shape.width == 1:
         remark = _COMMENT.match(texts[0]) or _REMARK.match(" ".join(texts))

@@ -20,6 +20,13 @@ def known_names(settings: Settings) -> list[str]:
     return list(dict.fromkeys(column.name for column in settings.columns if isinstance(column.name, str)))
 
 
+def names_a_column(texts: list[str], settings: Settings) -> bool:
+    """Whether the user has called a column by one of these texts, which makes their line the header."""
+    given = (settings.class_column, settings.order_column, settings.item_column, *settings.ignore)
+    given += tuple(column.name for column in settings.columns)
+    return any(isinstance(name, str) and not name.isdecimal() and name in texts for name in given)
+
+
 def names_as_known(names: list[str], settings: Settings, has_header: bool, notes: list[str]) -> list[str]:
     """A file's columns under the names that complete settings have for them."""
     known = known_names(settings)

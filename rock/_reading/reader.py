@@ -12,28 +12,12 @@ from rock._data.settings import Settings
 from rock._reading import formats, layouts
 from rock._reading.classes import joined_classes
 from rock._reading.formats.parsed import Parsed
+from rock._reading.lexicon import MARKER_LIKE as MARKER_LIKE
 from rock._reading.lines import Lines
 from rock._reading.references import position_of
 from rock._reading.source import Source, load
 from rock._reading.tidying import tidy
 from rock._reading.wording import counted, listed, quoted
-
-MARKER_LIKE = (
-    "na",
-    "n/a",
-    "nan",
-    "n.a.",
-    "null",
-    "NULL",
-    "#N/A",
-    "#NULL!",
-    "<NA>",
-    ".",
-    "-",
-    "--",
-    "-99",
-    "-999",
-)
 
 
 @dataclass(frozen=True)
@@ -127,6 +111,8 @@ def settle(parsed: Parsed, settings: Settings, *, classes_elsewhere: bool = Fals
         if not own and all(column.name != settings.class_column for column in settings.columns):
             settings = replace(settings, class_column=None, classes_column=settings.class_column)
     layout = settings.layout or layouts.recognise(lines, settings)
+    if recognised and layout == "table" and not settings.complete:
+        notes += layouts.orders.hint(lines, settings)
     settings = layouts.BY_NAME[layout].settle(lines, settings, notes)
     settings = replace(settings, layout=layout, complete=True, assumed=settings.assumed + recognised)
     return Settled(lines, settings, tuple(notes))

@@ -28,6 +28,8 @@ def column_named(reference: Reference, names: Sequence[str]) -> str:
         return names[position]
     close = get_close_matches(str(reference), names[:2_000], n=1) if isinstance(reference, str) else []
     hint = f"Did you mean {quoted(close[0])}?" if close else f"The columns are {named(names, 8)}."
+    if names and names[-1] == f"column {len(names)}":
+        hint += " If the first line holds their names, say so (--header)."
     raise RockError(
         f"There is no column {quoted(str(reference))}. {hint} "
         f"Give a name, or a position from 1 to {len(names):,}."

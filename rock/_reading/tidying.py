@@ -11,7 +11,7 @@ from rock._reading import header, margins
 from rock._reading.formats.parsed import Parsed
 from rock._reading.grid import Grid
 from rock._reading.lines import Lines, check_width
-from rock._reading.matching import known_names, names_as_known
+from rock._reading.matching import known_names, names_a_column, names_as_known
 from rock._reading.shape import Shape, shape_of
 from rock._reading.wording import counted, lines_at, named, quoted
 
@@ -32,7 +32,8 @@ def tidy(parsed: Parsed, settings: Settings, notes: list[str]) -> tuple[Lines, S
         )
         raise RockError(f"The file names its columns but has no rows. {remedy}")
     distinct = header.distinct_names(names)
-    if found["header"] and (made := [new for old, new in zip(names, distinct, strict=True) if old != new]):
+    made = [new for old, new in zip(names, distinct, strict=True) if old != new]
+    if made and found["header"] and found.get("layout") != "baskets":
         notes.append(f"Blank or repeated column names became {named(made)}.")
     found["decimal"] = settings.stated("decimal") or _decimal_mark(grid, settings, found["separator"], notes)
     found["missing"] = (*DEFAULT_MISSING, *parsed.markers) if settings.missing is None else settings.missing
@@ -64,6 +65,9 @@ def _find_data(
     known_at = _known_header(grid, settings)
     if skipped is None:
         titles = margins.title_lines(grid, shape) if known_at is None else known_at
+        if titles and shape.is_baskets and settings.stated("header"):
+            # Unless another header follows, the user means the title, and not the first basket.
+            titles -= not header.baskets_have_header(grid.between(titles))
         _note_lines(grid.between(0, titles), "above", notes)
         grid, known_at = grid.between(titles), known_at and 0
     found["skip_rows"] = int(grid.line_numbers[0]) - 1 if skipped is None else skipped
@@ -144,10 +148,13 @@ def _baskets(
     if found["header"] is None:
         by_name_only = settings.complete and not settings.header
         found["header"] = header.baskets_have_header(grid, by_name_only=by_name_only)
+        first = f"Line {grid.line_numbers[0]:,}, {_first_line(grid)},"
         if found["header"]:
-            notes.append(f"Line {grid.line_numbers[0]:,} was taken for a header, not a basket.")
+            notes.append(f"{first} was taken for a header, not a basket.")
+        elif not settings.complete and header.new_share(grid) == 1 and grid.uses[1:].max() > 1:
+            notes.append(f"{first} shares no item with any other. If it is no basket, set it as the header.")
     depth = found["header_rows"] = (settings.stated("header_rows") or 1) if found["header"] else None
-    names = header.header_names([grid.texts_of(0)])[: grid.reach[0]] if depth else []
+    names = header.header_names([grid.texts_of(0)])[: grid.reach[0]] if depth and grid.filled[0] > 1 else []
     return grid.between(depth or 0), names + [""] * (int(grid.reach.max()) - len(names))
 
 
@@ -189,6 +196,8 @@ def _decide_header(
     elif known_names(settings):
         votes = header.votes_on_first(grid)
         found["header"] = votes.names > 2 * votes.data and votes.chance < 1e-2
+    elif names_a_column(grid.texts_of(0), settings):
+        found["header"] = True
     else:
         verdict = header.has_header(grid)
         found["header"] = verdict is not False
@@ -207,7 +216,7 @@ def _header_depth(grid: Grid, settings: Settings, notes: list[str]) -> int:
         if any(header.JOINER in name for name in set(names).intersection(known_names(settings))):
             depth = earlier
     if depth > 1:
-        notes.append(f"The header takes {depth} lines.")
+        notes.append(f"The header takes {depth} lines. The last is {_first_line(grid.between(depth - 1))}.")
     return depth
 
 
@@ -221,9 +230,8 @@ def _without_repeated_header(grid: Grid, depth: int, notes: list[str]) -> Grid:
         repeated &= body.lexicon.word_of[body.column(position)] == word
     # Where ticks are exported as the column's name, or the header is data, such a line is a row.
     if (
-        not repeated.any()
+        not 0 < np.count_nonzero(repeated) <= len(body) / 4
         or (body.uses[names[names > 0]] > np.count_nonzero(repeated)).mean() > 0.5
-        or repeated.all()
     ):
         return body
     notes.append(
@@ -234,8 +242,12 @@ def _without_repeated_header(grid: Grid, depth: int, notes: list[str]) -> Grid:
 
 def _note_lines(lines: Grid, side: str, notes: list[str]) -> None:
     if len(lines):
-        first = " ".join(filter(None, lines.texts_of(0)))
-        notes.append(f"Skipped {counted(len(lines), 'line')} {side} the data, starting with {quoted(first)}.")
+        first = _first_line(lines)
+        notes.append(f"Skipped {counted(len(lines), 'line')} {side} the data, starting with {first}.")
+
+
+def _first_line(grid: Grid) -> str:
+    return quoted(" ".join(filter(None, grid.texts_of(0))))
 
 
 def _note_short_lines(grid: Grid, width: int, notes: list[str]) -> None:

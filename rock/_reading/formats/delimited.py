@@ -38,6 +38,8 @@ def parse(text: str, settings: Settings) -> Parsed:
 
 def split(text: str, separator: str, first_line: int = 1) -> Grid:
     """Whole lines, each ended by a line feed, to cells. A space stands for any run of white space."""
+    if separator == " ":
+        text = text.replace("\xa0", " ")
     blocks = _quoted_blocks if '"' in text else _plain_blocks
     return grid_of_blocks(blocks(text, separator, first_line))
 

@@ -7,6 +7,7 @@ import zipfile
 from typing import Any
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from xlsxwriter.utility import xl_cell_to_rowcol
 
 from rock._base.errors import RockError
 from rock._data.settings import Reference, Settings
@@ -93,4 +94,4 @@ def _check_extents(data: bytes) -> None:
 
 
 def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters)))
+    return int(xl_cell_to_rowcol(f"{letters.decode()}1")[1]) + 1

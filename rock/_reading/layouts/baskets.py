@@ -39,6 +39,11 @@ def settle(lines: Lines, settings: Settings, notes: list[str]) -> Settings:
         for name, column in chosen.items()
         if column.role in (HELD_BACK, LEFT_OUT) and name in lines.positions
     )
+    if not settings.complete and len(lines) > 1 and lines.grid.filled.max() <= len(aside) + 1:
+        notes.append(
+            "No basket has more than one item. If a cell lists several, set the layout to table, "
+            "which splits it, or check the separator."
+        )
     spellings = settings.spellings
     if spellings is None:
         uses = lines.grid.uses.copy()
@@ -105,7 +110,8 @@ def build(lines: Lines, settings: Settings) -> Rows:
         if repeats
         else ()
     )
-    has_columns = settings.header and len(lines) * len(lines.names) <= 2 * len(grid.cells)
+    named_columns = settings.header and lines.names != distinct_names([""] * len(lines.names))
+    has_columns = named_columns and len(lines) * len(lines.names) <= 2 * len(grid.cells)
     if has_columns and grid.reach.max(initial=0) <= len(lines.names):
         return builder.rows(items, notes=notes)
     return builder.rows(items, original=_as_typed(lines, aside, is_item, rows, settings), notes=notes)

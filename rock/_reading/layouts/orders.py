@@ -1,6 +1,7 @@
 """Order lines: one item on each line, beside the id of its order."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +13,7 @@ from rock._data.settings import HELD_BACK, ITEM, LEFT_OUT, Column, Settings
 from rock._reading import roles
 from rock._reading.layouts.rows import Builder, Rows
 from rock._reading.lines import Lines
+from rock._reading.margins import TOTAL
 from rock._reading.matching import chosen_columns, free_columns
 from rock._reading.references import column_named
 from rock._reading.spelling import usual_spellings
@@ -29,6 +31,7 @@ _ITEM_NAME = re.compile(
     r"(?i)(item|product|article|sku|stock)s?[\W_]*(name|desc|description|title|)|description"
 )
 _ITEM_CODE = re.compile(rf"(?i)(item|product|article|sku|stock){_SUFFIX}")
+_QUANTITY_NAME = re.compile(r"(?i)quantity|qty|units|count")
 _UNUSED = "neither the order nor the item"
 _MOST_COLUMNS = 40
 _NARROW = 4
@@ -49,6 +52,19 @@ def fits(lines: Lines, settings: Settings) -> bool:
     return len(lines.column(others[0]).distinct) > 2 and _are_orders(
         lines.column(order), lines.column(others[0])
     )
+
+
+def hint(lines: Lines, settings: Settings) -> list[str]:
+    """Unsorted ids under an unknown name look like any other numbers, so the user must decide."""
+    free = free_columns(lines, settings)
+    if not 2 <= len(free) <= _NARROW or len((ids := lines.column(free[0])).distinct) <= roles.MOST_CODES:
+        return []
+    items = _possible_items(lines, free, free[0])
+    if len(items) != 1 or len(ids.distinct) > ids.filled / 2:
+        return []
+    if not _are_ids(ids) or not _are_orders(ids, lines.column(items[0])):
+        return []
+    return [f"Each line is a row. If {quoted(free[0])} is the id of an order, set the layout to long."]
 
 
 def settle(lines: Lines, settings: Settings, notes: list[str]) -> Settings:
@@ -76,10 +92,21 @@ def settle(lines: Lines, settings: Settings, notes: list[str]) -> Settings:
         columns[name] = column
     if unused := [name for name in lines.names if columns[name].reason == _UNUSED]:
         notes.append(f"Left out ({_UNUSED}): {named(unused)}.")
+    notes += _doubtful_items(lines, item, unused)
     resolved = tuple(columns.values())
     return replace(
         settings, columns=resolved, class_column=class_name, ignore=(), order_column=order, item_column=item
     )
+
+
+def _doubtful_items(lines: Lines, item: str, unused: list[str]) -> Iterator[str]:
+    """Tills list totals and returns among the things that were bought."""
+    if totals := list(filter(TOTAL.fullmatch, lines.column(item).texts)):
+        yield f"Read as items: {named(totals)}. Add any that is a sum to the missing markers."
+    for name in filter(_QUANTITY_NAME.fullmatch, unused):
+        values = lines.column(name)
+        if count := values.counts[values.numbers <= 0].sum():
+            yield f"{quoted(name)} is 0 or less on {counted(count, 'line')}. Such items still count."
 
 
 def build(lines: Lines, settings: Settings) -> Rows:
@@ -133,7 +160,7 @@ def _order_and_item(lines: Lines, settings: Settings) -> tuple[str, str]:
     item = item or _by_name(free, _ITEM_NAME, _ITEM_CODE)
     free = [name for name in free if name != item]
     order = order or _by_name(free, _ORDER_NAME, _BUYER_NAME) or _in_runs(lines, free)
-    if order is None and len(free) == (1 if item else 2):
+    if order is None and free and (len(free) == (1 if item else 2) or _are_ids(lines.column(free[0]))):
         order = free[0]
     if order is not None and item is None:
         others = [name for name in free if name != order]
@@ -159,15 +186,16 @@ def _in_runs(lines: Lines, names: list[str]) -> str | None:
         runs = 1 + np.count_nonzero(np.diff(codes))
         if distinct < 5 or runs > 1.05 * distinct or not 1.3 <= len(codes) / distinct <= 100:
             continue
-        numbered = all(any(map(str.isdigit, text)) for text in values.distinct[:100].to_pylist())
-        if (
-            numbered
-            and values.dated_share < 0.5
-            and not (values.numbers % 1 > 0).any()
-            and np.ptp(values.counts)
-        ):
+        if _are_ids(values):
             return name
     return None
+
+
+def _are_ids(values: Values) -> bool:
+    """Numbered, though neither dates nor fractions, and some on more lines than others."""
+    numbered = all(any(map(str.isdigit, text)) for text in values.distinct[:100].to_pylist())
+    uneven = len(values.distinct) > 1 and np.ptp(values.counts)
+    return bool(numbered and uneven and values.dated_share < 0.5 and not (values.numbers % 1 > 0).any())
 
 
 def _possible_items(lines: Lines, names: list[str], order: str) -> list[str]:
