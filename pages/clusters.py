@@ -14,7 +14,7 @@ notices = st.container()
 with notices:
     run = view.focused_run()
 with heading:
-    st.page_link("pages/compare.py", label="Change k or the settings", icon=":material/tune:")
+    st.page_link(view.settings_page(run), label="Change k or the settings", icon=":material/tune:")
     view.pick_result()
 
 if run:

@@ -144,6 +144,8 @@ def _fit_on_selected(run: Run, row: int) -> Measure:
 def _why_member(run: Run, row: int, measure: Measure, rival: int | None) -> str:
     cluster, rule = run.labels[row], run.model.rule_
     if _placed_by_merging(run, row):
+        if _cut_group(run, row) == 1:
+            return f"It was never merged, and counts as {cluster_label(cluster)} since the minimum size is 1."
         by = "its links" if isinstance(rule, NeighbourRule) else "its distance to other rows"
         return f"Merging put it in {cluster_label(cluster)}, by {by}."
     if isinstance(rule, LikelihoodRule):

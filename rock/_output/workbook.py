@@ -188,7 +188,7 @@ def _head_column(book: xlsxwriter.Workbook, sheet: Any, j: int, column: pd.Serie
     width = min(_WIDEST_COLUMN, max([len(name) + 6, *(len(str(cell)) + 1 for cell in column.head(200))]))
     # At the right, numbers would touch the next column's text, and their heading its filter button.
     aligned = {"align": "center"} if pd.api.types.is_numeric_dtype(column) else {}
-    style = aligned | {"valign": "top"}
+    style: dict[str, Any] = aligned | {"valign": "top"}
     if styled and name in _NUMBER_FORMATS:
         width, style = len(name) + 8, style | {"num_format": _NUMBER_FORMATS[name]}
     elif styled and name in _WRAPPED:

@@ -48,6 +48,10 @@ def test_each_outlier_is_given_its_true_cause():
     assert len(causes) == 4
 
 
+def test_a_row_that_is_a_cluster_of_its_own_is_not_said_to_have_merged():
+    assert reasons(shop(min_cluster_size=1), 9).sentences[0].startswith("It was never merged")
+
+
 def test_the_outlier_step_is_named_as_a_cause():
     run = of_kind("centroid")
     row = run.model.history_rows_[run.model.history_.dropped[0]]

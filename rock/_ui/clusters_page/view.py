@@ -7,7 +7,8 @@ from typing import TypeVar
 
 import streamlit as st
 
-from rock._analysis.methods import RIVALS
+from rock._analysis.method import PROJECTED
+from rock._analysis.methods import METHODS, RIVALS
 from rock._analysis.run import Run
 from rock._explain.naming import names_with, titled
 from rock._ui import state
@@ -83,6 +84,10 @@ def focused_run() -> Run | None:
         now.focus = state.ROCK
     rock_run = state.rock_run()
     return state.rival_run(rock_run) if rock_run and now.focus == state.RIVAL else rock_run
+
+
+def settings_page(run: Run | None) -> str:
+    return "pages/projected.py" if run and METHODS[run.method].family == PROJECTED else "pages/compare.py"
 
 
 def pick_result() -> None:
