@@ -75,7 +75,7 @@ def _tile_counter(*, mirrored: bool) -> Any:
             if mirrored:
                 while len(parts) > 2:
                     both = range(2 * parts[0].type.count)
-                    parts = [_pick(builder, *parts[i : i + 2], both) for i in range(0, len(parts), 2)]
+                    parts = [_pick(builder, parts[i], parts[i + 1], both) for i in range(0, len(parts), 2)]
                 for j in range(LANES):
                     counts = _pick(builder, parts[0], parts[1], range(j, LANES * LANES, LANES))
                     builder.store(counts, vector(2, [builder.add(side, _I64(j)), top]), align=2)

@@ -40,7 +40,8 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):
         similarity = self._choose_similarity(X)
         points = similarity.points(X)
         self._check_data(points)
-        vars(self).pop("labels_", None)  # A fit that is cancelled leaves no mix of old and new.
+        if hasattr(self, "labels_"):
+            del self.labels_  # A fit that is cancelled leaves no mix of old and new.
         drawn = draw_sample(len(points), self.sample_size, self.random_state)
         self._sample_rows = drawn[similarity.order(points.take(drawn))]
         self._points, self._sample = points, points.take(self._sample_rows)

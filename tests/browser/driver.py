@@ -11,7 +11,13 @@ from contextlib import contextmanager
 from playwright.sync_api import expect
 
 PATIENCE_MS = 90_000
-CHROMIUM_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+CHROMIUM_FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-gpu",
+    "--force-prefers-reduced-motion",
+]
 
 expect.set_options(timeout=PATIENCE_MS // 2)
 
@@ -88,7 +94,7 @@ class Dashboard:
         self._settle(since)
 
     def _settle(self, since):
-        self.page.wait_for_function(_SETTLED, arg=since)
+        self.page.wait_for_function(_SETTLED, arg=since, polling=20)
         errors = self.page.get_by_test_id("stException")
         assert errors.count() == 0, errors.first.inner_text()
 
