@@ -53,6 +53,7 @@ def popcount_limit() -> float | None:
     """Words per second on one core, where the processor has a vector popcount to measure."""
     if not binding.get_host_cpu_features().get("avx512vpopcntdq"):
         return None
+    binding.initialize_native_asmparser()
     spin = numba.njit(lambda rounds: _only_popcounts(rounds))
     return _ROUNDS * _CHAINS * LANES / best_time(lambda: spin(_ROUNDS))
 

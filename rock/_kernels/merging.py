@@ -20,6 +20,7 @@ from rock._kernels.jit import kernel
 PAPER, BALANCED, CENTROID = 0, 1, 2
 GONE = np.iinfo(np.int32).max
 _CHUNK = 256
+_TRIES_FOR_A_TIE = 64
 
 
 class Clusters(NamedTuple):
@@ -125,6 +126,32 @@ def _rescan(kind: int, slot: int, powers: np.ndarray, sums: Sums, clusters: Clus
 
 
 @kernel
+def _pass_to_tie(
+    kind: int, slot: int, powers: np.ndarray, sums: Sums, clusters: Clusters, rank: Ranking
+) -> bool:
+    """Replace a lost partner by the next that is as good, if one comes soon.
+
+    Where most scores tie, all clusters want the same partner, and a rescan of each after every merge
+    would take cubic time. The lost partner was the lowest of its equals, so the others come after it.
+    """
+    size, weight, born = clusters.size, clusters.weight, clusters.born
+    a, owns_before, tries = size[slot], max(born[slot], 1), _TRIES_FOR_A_TIE
+    for other in range(rank.partner[slot] + 1, len(born)):
+        if born[other] >= owns_before:
+            continue
+        total = sums.grown[clusters.place[slot], other] if born[slot] else sums.single[slot, other]
+        b = size[other]
+        divisor = powers[a + b] - (powers[a] + powers[b])
+        if _score(kind, total, a, b, weight[slot], weight[other], divisor) == rank.score[slot]:
+            rank.partner[slot], rank.partner_born[slot] = other, born[other]
+            _replay(slot, rank.score, rank.partner, rank.winners)
+            return True
+        if not (tries := tries - 1):
+            break
+    return False
+
+
+@kernel
 def _add_sums(slot: int, sums: Sums, clusters: Clusters, out: np.ndarray, exact: np.ndarray) -> None:
     """Add to `out` the sums from `slot` to every live cluster. `exact` is scratch."""
     born, place, grown = clusters.born, clusters.place, clusters.grown
@@ -203,7 +230,8 @@ def merge_until(
         if score == 0:
             return False
         if born[slot] == GONE or born[partner] != rank.partner_born[slot]:
-            _rescan(kind, slot, powers, sums, clusters, rank)
+            if born[slot] == GONE or not _pass_to_tie(kind, slot, powers, sums, clusters, rank):
+                _rescan(kind, slot, powers, sums, clusters, rank)
             continue
         total = sums.grown[clusters.place[slot], partner] if born[slot] else sums.single[slot, partner]
         low, high = min(slot, partner), max(slot, partner)

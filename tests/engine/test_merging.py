@@ -140,11 +140,11 @@ def dense_merges(sums, score):
     return pairs
 
 
-@pytest.mark.parametrize("n", [63, 65, 300])
-def test_long_histories_full_of_ties(n):
+@pytest.mark.parametrize(("n", "theta"), [(63, 0.5), (65, 0.5), (300, 0.5), (200, 0), (200, 0.1)])
+def test_long_histories_full_of_ties(n, theta):
     rows = inputs.in_rank_order(inputs.random_baskets(n, seed=n))
     flags = inputs.flags(rows)
-    link = np.array(reference.links(reference.neighbours(rows, 0.5)))
+    link = np.array(reference.links(reference.neighbours(rows, theta)))
 
     def balanced(sums, _a, _b):
         volume = np.maximum(sums.sum(axis=1), 1)
@@ -156,8 +156,11 @@ def test_long_histories_full_of_ties(n):
             return (a * b) ** 2 / (own[:, None] * b * b + own * a * a - 2 * sums * a * b)
 
     for model, expected in [
-        (rock.Rock(f=1), dense_merges(link, lambda sums, a, b: sums / ((a + b) ** 3 - a**3 - b**3))),
-        (rock.Rock(goodness="balanced"), dense_merges(link, balanced)),
+        (
+            rock.Rock(2, theta, f=1),
+            dense_merges(link, lambda sums, a, b: sums / ((a + b) ** 3 - a**3 - b**3)),
+        ),
+        (rock.Rock(2, theta, "balanced"), dense_merges(link, balanced)),
         (rock.Centroid(), dense_merges(flags @ flags.T, nearness)),
     ]:
         assert model.fit(rows).history_.pairs.tolist() == expected
