@@ -4,7 +4,6 @@ import streamlit as st
 
 from rock._ui import shell
 from rock._ui.clusters_page import details, differences, handover, overview, structure, view, why
-from rock._ui.text import counted, literal
 
 shell.guard()
 
@@ -18,12 +17,8 @@ with heading:
     view.pick_result()
 
 if run:
-    settings = f" ({run.subtitle})" if run.subtitle else ""
-    found = f"{counted(run.n_clusters, 'cluster')} in {counted(len(run.labels), 'row')}"
     with notices:
-        st.caption(literal(f"{found}, by {run.title}{settings}. {run.sample_note or ''}"))
-        for warning in run.warnings:
-            st.warning(literal(warning), icon=":material/warning:")
+        overview.introduce(run)
     sections = {
         view.OVERVIEW: overview.draw,
         view.DETAILS: details.draw,

@@ -10,6 +10,7 @@ from rock._analysis.fit import fit_score
 from rock._analysis.run import Run
 from rock._analysis.scores import agreement, cluster_label, cross_counts
 from rock._base.progress import part_of
+from rock._base.wording import counted
 from rock._methods.sampling import draw_sample
 
 RESAMPLES = 10
@@ -62,8 +63,20 @@ def how_far_others_agree(rock: Run, rivals: Sequence[Run]) -> str:
     low, high = min(agreements), max(agreements)
     span = f"Other methods agree with ROCK at an adjusted Rand index of {low:.2f} to {high:.2f}."
     if high >= _AGREEING:
-        return f"{span} {rivals[int(np.argmax(agreements))].title} finds much the same clusters."
-    return f"{span} Treat the clusters as tendencies: other methods draw the borders differently."
+        reading = f"{rivals[int(np.argmax(agreements))].title} finds much the same clusters."
+    else:
+        reading = "Treat the clusters as tendencies: other methods draw the borders differently."
+    rock.memo["agreement"] = f"{span} {reading}"
+    return rock.memo["agreement"]
+
+
+def second_opinions(run: Run) -> list[str]:
+    """What the checks found, if they were run, so that it is passed on with the clusters."""
+    sentences = [run.memo["agreement"]] if "agreement" in run.memo else []
+    if "stability" in run.memo:
+        stable = (run.memo["stability"]["Reading"] == "stable").sum()
+        sentences.append(f"Stable under resampling: {stable:,} of {counted(run.n_clusters, 'cluster')}.")
+    return sentences
 
 
 def stability(run: Run) -> pd.DataFrame:

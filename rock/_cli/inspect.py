@@ -57,8 +57,8 @@ def _as_text(dataset: "Dataset") -> str:
 
 
 def _column_lines(dataset: "Dataset") -> list[str]:
+    from rock._base.wording import shortened
     from rock._reading import summary
-    from rock._reading.wording import shortened
 
     rows = [("", "column", "role", "distinct", "missing", "values")]
     for position, column in enumerate(dataset.columns[:_LISTED_COLUMNS], 1):

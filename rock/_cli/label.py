@@ -60,8 +60,8 @@ def run(arguments: Namespace) -> None:
 
 
 def _print(findings: "Findings", names: tuple[str, ...], files: int, *, as_json: bool) -> None:
+    from rock._base.wording import counted
     from rock._output.rows import guard_note
-    from rock._reading.wording import counted
 
     guard = [f"{guard_note(findings.guarded)} --raw leaves them as typed."] if findings.guarded else []
     for note in (*findings.notes, *guard, *(f"Warning: {warning}" for warning in findings.warnings())):

@@ -7,6 +7,7 @@ from typing import Any
 from rock._analysis.run import Run
 from rock._analysis.scores import Scores
 from rock._analysis.tables import purity_table
+from rock._base.wording import counted
 from rock._cli.terminal import printable, tell
 
 
@@ -34,7 +35,7 @@ def print_scores(
         print(json.dumps({"rows": scores.rows, **facts, **_counts(scores), "warnings": list(warnings)}))
         return
     count = len(scores.sizes)
-    print(f"{heading}: {count:,} cluster{'s' * (count != 1)} in {scores.rows:,} rows\n")
+    print(f"{heading}: {counted(count, 'cluster')} in {scores.rows:,} rows\n")
     print(purity_table(scores).rename(columns=printable).to_string(), end="\n\n")
     figures = [
         ("Rows clustered", scores.share_clustered, ".1%"),

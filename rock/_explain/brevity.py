@@ -1,6 +1,6 @@
 """Shortens the labels of items where a survey's questions are whole sentences."""
 
-from rock._reading.wording import shortened
+from rock._base.wording import shortened
 
 _IS, _SUBQUESTION = " = ", " – "
 _LEAST_FOR_ATTRIBUTE = 14

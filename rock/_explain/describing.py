@@ -3,10 +3,10 @@
 from typing import NamedTuple
 
 from rock._analysis.run import Run
+from rock._base.wording import counted, named, percent
 from rock._explain.brevity import brief
 from rock._explain.tally import Tally, held_back_tally, remembered, tally
 from rock._explain.telling import Trait, common_traits, defined_by_absence, rare_traits
-from rock._reading.wording import counted, named
 
 NO_SIGNIFICANCE = (
     "Values are ranked by the size of the gap. No test of significance is made: "
@@ -28,13 +28,6 @@ class Description(NamedTuple):
     @property
     def sentences(self) -> list[str]:
         return self.clustered + self.held_back
-
-
-def percent(share: float) -> str:
-    """Rounding never claims all or none."""
-    if share in (0, 1) or 0.01 <= share <= 0.99:
-        return f"{share:.0%}"
-    return "under 0.1%" if share < 0.001 else "over 99.9%" if share > 0.999 else f"{share:.1%}"
 
 
 def size_of(run: Run, cluster: int) -> str:

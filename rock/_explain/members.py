@@ -8,12 +8,12 @@ import pandas as pd
 
 from rock._analysis.run import Run
 from rock._base.errors import RockError
+from rock._base.wording import listed, named, quoted
 from rock._data.dataset import Dataset
 from rock._explain.profiles import ATTRIBUTE
 from rock._explain.separation import attribute_separation
 from rock._explain.tally import remembered, tally
 from rock._reading.header import distinct_names
-from rock._reading.wording import listed, named, quoted
 
 MOST_ATTRIBUTES = 40
 _MOST_ITEMS = 60

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from rock._analysis.run import Run
+from rock._base.wording import percent
 from rock._data.items import BASKET
-from rock._explain.describing import percent
 from rock._explain.tally import Tally, held_back_tally, tally
 
 VALUE, ROWS, SHARE, EVERYONE, OTHER = "Value", "Rows", "Share", "Everyone", "Other"

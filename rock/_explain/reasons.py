@@ -8,12 +8,12 @@ import pandas as pd
 
 from rock._analysis.run import Run
 from rock._analysis.scores import cluster_label
+from rock._base.wording import counted
 from rock._explain.links import graph
 from rock._explain.profiles import GAP, OTHER, SHARE, VALUE
 from rock._explain.tally import tally
 from rock._explain.tree import has_history
 from rock._methods.rules import CentroidRule, LikelihoodRule, NeighbourRule
-from rock._reading.wording import counted
 
 _NEAREST = 5
 

@@ -8,9 +8,9 @@ import pandas as pd
 
 from rock._analysis.run import Run
 from rock._analysis.scores import cross_counts
+from rock._base.wording import counted
 from rock._explain.tally import remembered
 from rock._methods.history import History, renumbered
-from rock._reading.wording import counted
 
 _MERGES_BEFORE_CUT, _MOST_MERGES, _MOST_LEAVES = 16, 110, 130
 _FEW_ROWS = 40

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from rock._base.checks import check_integer
 from rock._base.errors import RockError, RockWarning
+from rock._base.wording import counted
 from rock._data.items import Items
 from rock._data.partitions import is_partitioned, label_partitions
 from rock._methods.history import History, cluster_sizes, default_min_size, renumbered
@@ -26,6 +27,7 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):
     n_clusters: Any
     sample_size: int | None
     random_state: int
+    labels_: np.ndarray
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Cluster the rows of `X`. `y` is ignored.
@@ -113,7 +115,7 @@ class Clusterer(ClusterMixin, BaseEstimator, ABC):
         self.rule_, numbers = rule.by_size(sizes)
         self.labels_, self.n_clusters_ = renumbered(labels, numbers), len(sizes)
         missed = self.n_clusters not in (None, self.n_clusters_)
-        found = f"Found {self.n_clusters_:,} cluster{'s' * (self.n_clusters_ != 1)}"
+        found = f"Found {counted(self.n_clusters_, 'cluster')}"
         self.warnings_ = [f"{found}, not {self.n_clusters:,}: {self._why_not_k()}"] if missed else []
         return self
 

@@ -5,10 +5,9 @@ from typing import Any
 
 from rock import __version__
 from rock._analysis.run import Run
+from rock._base.wording import counted, named, percent
 from rock._data.dataset import Dataset
-from rock._explain.describing import percent
 from rock._reading.summary import headline, storage
-from rock._reading.wording import counted, named
 
 Facts = list[tuple[str, str]]
 

@@ -7,12 +7,14 @@ from typing import Any, NamedTuple
 import jinja2
 
 from rock._analysis import tables
+from rock._analysis.checking import second_opinions
 from rock._analysis.run import Run
 from rock._analysis.scores import OUTLIERS, cluster_label
 from rock._analysis.verdict import verdict
+from rock._base.wording import percent
 from rock._explain import profiles, separation
 from rock._explain.brevity import brief
-from rock._explain.describing import NO_SIGNIFICANCE, describe, percent, size_of
+from rock._explain.describing import NO_SIGNIFICANCE, describe, size_of
 from rock._explain.naming import checked_names
 from rock._explain.row_map import row_map
 from rock._explain.tally import tally
@@ -47,6 +49,7 @@ def report_html(run: Run, names: Sequence[str] | None = None) -> str:
     return page.render(
         run=run,
         verdict=verdict(run),
+        second_opinions=second_opinions(run),
         figures=result_facts(run),
         clusters=[_cluster(run, number, names) for number in numbers],
         most_listed=_LISTED_CLUSTERS,

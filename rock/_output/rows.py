@@ -13,8 +13,8 @@ import pyarrow.compute as pc
 from rock._analysis.scores import OUTLIERS
 from rock._base.parallel import blocks
 from rock._base.progress import report
+from rock._base.wording import counted, quoted
 from rock._data.dataset import Dataset
-from rock._reading.wording import counted, quoted
 
 CLUSTER, CLUSTER_NAME = "cluster", "cluster name"
 

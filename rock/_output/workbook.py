@@ -15,6 +15,7 @@ from rock._analysis.tables import class_counts
 from rock._analysis.verdict import verdict
 from rock._base.errors import RockError
 from rock._base.progress import report
+from rock._base.wording import quoted
 from rock._data.dataset import Dataset
 from rock._explain import profiles
 from rock._explain.describing import NO_SIGNIFICANCE, describe
@@ -24,7 +25,6 @@ from rock._explain.separation import MEANING, SEPARATION, attribute_separation
 from rock._explain.tally import tally
 from rock._output.facts import data_facts, method_facts, result_facts
 from rock._output.rows import CLUSTER, CLUSTER_NAME, labelled_lines, renaming_notes, text_cells
-from rock._reading.wording import quoted
 
 MOST_ROWS, MOST_COLUMNS, LONGEST_CELL = 1_048_576, 16_384, 32_767
 

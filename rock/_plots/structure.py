@@ -12,6 +12,7 @@ import plotly.graph_objects as go
 from rock._analysis.run import Run
 from rock._analysis.scores import OUTLIERS, cluster_label
 from rock._analysis.tables import NO_CLASS
+from rock._base.wording import counted
 from rock._explain.links import LinkMatrix
 from rock._explain.row_map import RowMap
 from rock._explain.tree import Branch, Curve, Tree
@@ -193,7 +194,7 @@ def _branch_colour(cluster: int | None) -> str:
 
 
 def _leaf_label(leaf: Branch) -> str:
-    rows = f"{leaf.rows:,} row{'s' * (leaf.rows != 1)}"
+    rows = counted(leaf.rows, "row")
     if leaf.cluster is None:
         return rows
     return (

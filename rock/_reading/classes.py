@@ -3,13 +3,13 @@
 import pandas as pd
 
 from rock._base.errors import RockError
+from rock._base.wording import counted, named, quoted
 from rock._data.settings import Reference, Settings
 from rock._reading import formats
 from rock._reading.lines import Lines
 from rock._reading.references import column_named
 from rock._reading.spelling import folded, respelled, usual_spellings
 from rock._reading.tidying import tidy
-from rock._reading.wording import counted, named, quoted
 
 _JUDGED_COLUMNS = 50
 

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from rock._base.errors import RockError
+from rock._base.wording import counted
 from rock._data.settings import Settings
 from rock._reading import formats
 from rock._reading.source import Source, load
@@ -31,7 +32,7 @@ def read_expert_tables(source: Source, *, name: str | None = None) -> dict[str, 
         if wrong := next((line for line in body if len(line) != len(values) + 1), None):
             raise RockError(
                 f"The expert's table for {attribute!r} is not square: row {wrong[0]!r} has "
-                f"{len(wrong) - 1} cell{'s' * (len(wrong) != 2)} for {len(values)} values. Fill every cell."
+                f"{counted(len(wrong) - 1, 'cell')} for {len(values)} values. Fill every cell."
             )
         cells = [[cell.replace(",", ".") for cell in line[1:]] for line in body]
         tables[attribute] = pd.DataFrame(cells, index=[line[0] for line in body], columns=values)

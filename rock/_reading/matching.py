@@ -4,11 +4,11 @@ import re
 from dataclasses import replace
 
 from rock._base.errors import RockError
+from rock._base.wording import named, quoted
 from rock._data.settings import CLUSTERED_ROLES, HELD_BACK, LEFT_OUT, Column, Settings, overlay
 from rock._reading.lines import Lines
 from rock._reading.references import column_named
 from rock._reading.spelling import folded
-from rock._reading.wording import named, quoted
 
 _BY_POSITION = re.compile(r"column \d+")
 

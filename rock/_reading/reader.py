@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from rock._base.errors import RockError
+from rock._base.wording import counted, listed, quoted
 from rock._data.dataset import Dataset
 from rock._data.settings import Settings
 from rock._reading import formats, layouts
@@ -17,7 +18,6 @@ from rock._reading.lines import Lines
 from rock._reading.references import position_of
 from rock._reading.source import Source, load
 from rock._reading.tidying import tidy
-from rock._reading.wording import counted, listed, quoted
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 
 from rock._base.errors import RockError
+from rock._base.wording import named, quoted
 from rock._data.settings import Reference
 from rock._reading.spelling import folded
-from rock._reading.wording import named, quoted
 
 
 def position_of(reference: Reference, names: Sequence[str]) -> int | None:

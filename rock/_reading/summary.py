@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from rock._base.wording import counted, percent, quoted, shortened
 from rock._data.dataset import Dataset
 from rock._data.settings import SEPARATORS
-from rock._reading.wording import counted, quoted, shortened
 
 LAYOUT_NAMES = {
     "table": "a table",
@@ -46,7 +46,7 @@ def commonest_items(dataset: Dataset, most: int) -> list[tuple[str, int]]:
 
 
 def shares(distribution: Sequence[tuple[str, int]], total: int) -> str:
-    return ", ".join(f"{shortened(value, 28)} ({_percent(count / total)})" for value, count in distribution)
+    return ", ".join(f"{shortened(value, 28)} ({percent(count / total)})" for value, count in distribution)
 
 
 def column_table(dataset: Dataset) -> pd.DataFrame:
@@ -72,7 +72,3 @@ def cells_per_column(dataset: Dataset) -> int:
     """What the counts in a column's distribution are out of."""
     in_columns = dataset.layout == "series" and dataset.settings.series_in == "columns"
     return dataset.original.shape[1] - 1 if in_columns else len(dataset.original)
-
-
-def _percent(share: float) -> str:
-    return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from rock._base.errors import RockError
+from rock._base.wording import counted, lines_at, named, quoted
 from rock._data.settings import DEFAULT_MISSING, STORAGE, Settings
 from rock._reading import header, margins
 from rock._reading.formats.parsed import Parsed
@@ -13,7 +14,6 @@ from rock._reading.grid import Grid
 from rock._reading.lines import Lines, check_width
 from rock._reading.matching import known_names, names_a_column, names_as_known
 from rock._reading.shape import Shape, shape_of
-from rock._reading.wording import counted, lines_at, named, quoted
 
 
 def tidy(parsed: Parsed, settings: Settings, notes: list[str]) -> tuple[Lines, Settings]:

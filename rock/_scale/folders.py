@@ -14,9 +14,9 @@ import pandas as pd
 
 from rock._base.errors import RockError
 from rock._base.progress import part_of, report
+from rock._base.wording import named
 from rock._output.model import SavedModel
 from rock._output.rows import CLUSTER, CLUSTER_NAME
-from rock._reading.wording import named
 from rock._scale.labelling import Findings, label_file
 from rock._scale.stream import Reading
 

@@ -11,13 +11,13 @@ import numpy as np
 
 from rock._analysis.scores import Scores
 from rock._base.errors import RockError
+from rock._base.wording import counted, listed, named, quoted
 from rock._data.dataset import Dataset
 from rock._data.settings import CLUSTERED_ROLES
 from rock._methods.history import cluster_sizes
 from rock._output.model import SavedModel
 from rock._output.rows import renaming_notes, write_csv
 from rock._reading.header import distinct_names
-from rock._reading.wording import counted, listed, named, quoted
 from rock._scale.notes import ChunkNotes, for_method
 from rock._scale.spool import each_chunk
 from rock._scale.stream import Reading, opened

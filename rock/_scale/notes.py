@@ -9,10 +9,10 @@ import numpy as np
 
 from rock._analysis.method import PROJECTED
 from rock._analysis.methods import METHODS
+from rock._base.wording import counted, listed, quoted
 from rock._data.dataset import Dataset
 from rock._reading.lines import Lines
 from rock._reading.reader import MARKER_LIKE
-from rock._reading.wording import counted, listed, quoted
 
 _SHOWN_LINES = 3
 _COUNTING_LINES = ("There are fewer than", "Skipped the header where")

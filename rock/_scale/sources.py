@@ -17,6 +17,7 @@ import pyarrow as pa
 from rock._base.errors import RockError
 from rock._base.parallel import run_tasks, thread_count
 from rock._base.progress import part_of
+from rock._base.wording import counted
 from rock._data.settings import Settings
 from rock._reading import formats
 from rock._reading.formats import delimited, parquet
@@ -25,7 +26,6 @@ from rock._reading.formats.separators import find_separator
 from rock._reading.formats.text import decode
 from rock._reading.grid import Grid, grid_of_lines
 from rock._reading.source import PACKERS, damage_refused
-from rock._reading.wording import counted
 
 CHUNK_BYTES = 1 << 21
 START_BYTES = 1 << 23

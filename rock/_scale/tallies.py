@@ -7,6 +7,7 @@ from typing import Any, cast
 import numpy as np
 import pyarrow as pa
 
+from rock._base.wording import named
 from rock._data.settings import ITEM, LEFT_OUT, MULTI_SELECT, Column, Settings, overlay
 from rock._reading import roles
 from rock._reading.bins import coarsened, find_edges
@@ -18,7 +19,6 @@ from rock._reading.matching import chosen_columns
 from rock._reading.spelling import usual_spellings
 from rock._reading.splitting import likeliest_mark, split_answers
 from rock._reading.values import Coded, Values
-from rock._reading.wording import named
 
 MOST_VALUES = 50_000
 """A column with more different values is counted only up to there, but for its numbers."""

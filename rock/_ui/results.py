@@ -10,6 +10,7 @@ from rock._analysis import tables
 from rock._analysis.fit import FIT_HELP
 from rock._analysis.run import Run
 from rock._analysis.scores import Scores, agreement
+from rock._base.wording import percent
 from rock._data.items import BASKET
 from rock._plots import results as plots
 from rock._ui.count_table import count_table
@@ -33,10 +34,10 @@ def figures(scores: Scores) -> None:
     """Purity never stands alone: many tiny clusters, or many outliers, also raise it."""
     shown: list[tuple[str, str, str | None]] = [
         ("Clusters", f"{len(scores.sizes):,}", None),
-        ("Rows clustered", _percent(scores.share_clustered), None),
+        ("Rows clustered", percent(scores.share_clustered), None),
     ]
     if scores.classes is None:
-        shown.append(("Largest cluster", _percent(scores.largest_share), "As a share of all rows."))
+        shown.append(("Largest cluster", percent(scores.largest_share), "As a share of all rows."))
     else:
         purity = "–" if scores.purity is None else f"{scores.purity:.3f}"
         shown.append(
@@ -57,7 +58,7 @@ def score_table(scores: pd.DataFrame) -> None:
     """`scores` is from `scoreboard`."""
     number = st.column_config.NumberColumn
     formats = dict.fromkeys(scores.select_dtypes(float), number(format="%.3f"))
-    shares = scores[["Rows clustered", "Largest cluster"]].map(_percent)
+    shares = scores[["Rows clustered", "Largest cluster"]].map(percent)
     formats |= dict.fromkeys(shares, st.column_config.TextColumn(alignment="right"))
     formats["Fit"] = number(format="%.2f", help=FIT_HELP)
     st.dataframe(scores.assign(**shares), hide_index=True, column_config=formats)
@@ -139,10 +140,3 @@ def _sides(runs: Sequence[Run]) -> Iterator[tuple[int, Run]]:
                 run.title + f": the {plots.MOST_CLUSTERS} largest of {run.n_clusters:,} clusters" * more
             )
             yield side, run
-
-
-def _percent(share: float) -> str:
-    """Rounding never claims all or none."""
-    return (
-        f"{share:.0%}" if share in (0, 1) or 0.01 <= share <= 0.99 else f"{min(max(share, 0.001), 0.999):.1%}"
-    )

@@ -14,10 +14,6 @@ def literal(text: object) -> str:
     return (_JOINER if numbered else "") + " ".join(words)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def _code(word: str) -> str:
     fence = "`" * (max(map(len, re.findall("`+", word)), default=0) + 1)
     return f"{fence} {word.replace(':material/', f':{_JOINER}material/')} {fence}"

@@ -3,9 +3,10 @@ import pandas as pd
 import pytest
 
 import rock
+from rock._base.wording import percent
 from rock._explain import profiles
 from rock._explain.brevity import brief
-from rock._explain.describing import describe, percent
+from rock._explain.describing import describe
 from rock._explain.members import drawn_rows, find_row, rows_table, typical_rows
 from rock._explain.naming import checked_names, names_with, proposed_names
 from rock._explain.separation import attribute_separation
@@ -113,7 +114,7 @@ def test_edited_names_replace_proposals_and_blank_ones_do_not():
 
 @pytest.mark.parametrize(
     ("share", "text"),
-    [(0, "0%"), (1, "100%"), (0.996, "99.6%"), (0.99999, "over 99.9%"), (0.0004, "under 0.1%"), (0.5, "50%")],
+    [(0, "0%"), (1, "100%"), (0.996, "99.6%"), (0.99999, ">99.9%"), (0.0004, "<0.1%"), (0.5, "50%")],
 )
 def test_rounding_never_claims_all_or_none(share, text):
     assert percent(share) == text

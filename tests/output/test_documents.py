@@ -10,6 +10,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 import rock
+from rock._analysis import checking
 from rock._analysis.verdict import verdict
 from rock._cli import main
 from rock._output.report import report_html
@@ -97,6 +98,16 @@ def test_the_report_has_verdict_descriptions_plots_settings_and_digest():
         text in page.text for text in ("theta 0.73", run.dataset.digest, "435 rows, 32 distinct items")
     )
     assert not page.select("[src], link, [href]:not([href^='#'])")
+
+
+def test_checks_that_were_run_reach_the_report():
+    votes = rock.datasets.load("votes")
+    run = rock.cluster(votes, n_clusters=2)
+    assert "Other methods agree" not in report_html(run)
+    checking.how_far_others_agree(run, [rock.cluster(votes, "kmeans")])
+    checking.stability(run)
+    said = BeautifulSoup(report_html(run), "html.parser").find(id="verdict").text
+    assert "k-means finds much the same clusters. Stable under resampling: 2 of 2 clusters." in said
 
 
 def test_users_text_stays_text_in_the_report(awkward):

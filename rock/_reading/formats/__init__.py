@@ -7,12 +7,12 @@ import re
 from dataclasses import replace
 
 from rock._base.errors import RockError
+from rock._base.wording import counted
 from rock._data.settings import Settings
 from rock._reading.formats import arff, delimited, orange, parquet, spss, workbook
 from rock._reading.formats.parsed import Parsed
 from rock._reading.formats.text import decode
 from rock._reading.source import unpack
-from rock._reading.wording import counted
 
 BINARY_FORMATS = (workbook, parquet, spss)
 TEXT_FORMATS = (arff, orange, delimited)

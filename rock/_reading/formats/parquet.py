@@ -4,12 +4,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rock._base.errors import RockError
+from rock._base.wording import quoted
 from rock._data.settings import MULTI_SELECT, Column, Settings
 from rock._reading import limits
 from rock._reading.formats.parsed import Parsed
 from rock._reading.grid import LINES, TEXT, Grid, grid_of_columns
 from rock._reading.source import damage_refused
-from rock._reading.wording import quoted
 
 LIST_SEPARATOR = "|"
 

@@ -6,13 +6,13 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
+from rock._base.wording import counted
 from rock._data.settings import CATEGORY, Column, Settings
 from rock._reading import limits
 from rock._reading.formats.parsed import Parsed
 from rock._reading.formats.workbook import cell_text
 from rock._reading.grid import TEXT, grid_of_columns
 from rock._reading.source import damage_refused
-from rock._reading.wording import counted
 
 _MISSING = " (missing)"
 

@@ -10,13 +10,13 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 from xlsxwriter.utility import xl_cell_to_rowcol
 
 from rock._base.errors import RockError
+from rock._base.wording import named, quoted
 from rock._data.settings import Reference, Settings
 from rock._reading import limits
 from rock._reading.formats.parsed import Parsed
 from rock._reading.grid import grid_of_lines
 from rock._reading.references import position_of
 from rock._reading.source import ZIP, damage_refused
-from rock._reading.wording import named, quoted
 
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^>/]*>')

@@ -7,6 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rock._base.wording import counted, quoted
 from rock._data.encoding import basket_items
 from rock._data.items import BASKET
 from rock._data.settings import HELD_BACK, LEFT_OUT, Column, Settings
@@ -17,7 +18,6 @@ from rock._reading.lines import Lines
 from rock._reading.matching import chosen_columns
 from rock._reading.spelling import respelled, usual_spellings
 from rock._reading.values import text_array
-from rock._reading.wording import counted, quoted
 
 _LEADING_COLUMNS = 3
 _FEWEST_TO_JUDGE = 5

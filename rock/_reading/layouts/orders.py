@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rock._base.errors import RockError
+from rock._base.wording import counted, named, quoted
 from rock._data.encoding import basket_items
 from rock._data.settings import HELD_BACK, ITEM, LEFT_OUT, Column, Settings
 from rock._reading import roles
@@ -18,7 +19,6 @@ from rock._reading.matching import chosen_columns, free_columns
 from rock._reading.references import column_named
 from rock._reading.spelling import usual_spellings
 from rock._reading.values import Coded, Values, text_array
-from rock._reading.wording import counted, named, quoted
 
 ORDER = "order"
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from rock._base.wording import listed, quoted
 from rock._data.dataset import ColumnReport
 from rock._data.items import Items
 from rock._data.settings import CLASS, HELD_BACK, Column, Settings
@@ -13,7 +14,6 @@ from rock._reading.lines import Lines
 from rock._reading.roles import ID, keeps_case
 from rock._reading.spelling import respelled
 from rock._reading.values import Coded, Values, numbered
-from rock._reading.wording import listed, quoted
 
 MISSING_VALUE = "(missing)"
 

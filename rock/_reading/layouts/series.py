@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from rock._base.errors import RockError
+from rock._base.wording import counted, named, quoted
 from rock._data.dataset import ColumnReport
 from rock._data.settings import HELD_BACK, LEFT_OUT, Column, Settings
 from rock._reading import limits, roles
@@ -25,7 +26,6 @@ from rock._reading.layouts.table import attribute_items
 from rock._reading.lines import Lines
 from rock._reading.matching import chosen_columns
 from rock._reading.values import Coded
-from rock._reading.wording import counted, named, quoted
 
 SERIES, STEP = "series", "step"
 MOVES = ("Down", "No change", "Up")

@@ -10,6 +10,7 @@ import pandas as pd
 
 from rock._base.errors import RockError
 from rock._base.progress import report
+from rock._base.wording import counted, named, quoted
 from rock._data.encoding import basket_items, join_items, table_items
 from rock._data.items import Items
 from rock._data.settings import (
@@ -31,7 +32,6 @@ from rock._reading.lines import Lines
 from rock._reading.matching import chosen_columns
 from rock._reading.ticks import ticked
 from rock._reading.values import Coded, coded
-from rock._reading.wording import counted, named, quoted
 
 _NOT_IN_SETTINGS = "not in the settings"
 

@@ -4,8 +4,11 @@ from functools import partial
 
 import streamlit as st
 
+from rock._analysis.checking import second_opinions
+from rock._analysis.run import Run
 from rock._analysis.scores import cluster_label
 from rock._analysis.verdict import verdict
+from rock._base.wording import counted
 from rock._explain.describing import NO_SIGNIFICANCE, describe
 from rock._explain.naming import titled
 from rock._ui.clusters_page import parts
@@ -14,6 +17,14 @@ from rock._ui.text import literal
 from rock._ui.widgets import bound
 
 _CARDS = 12
+
+
+def introduce(run: Run) -> None:
+    settings = f" ({run.subtitle})" if run.subtitle else ""
+    found = f"{counted(run.n_clusters, 'cluster')} in {counted(len(run.labels), 'row')}"
+    st.caption(literal(f"{found}, by {run.title}{settings}. {run.sample_note or ''}"))
+    for warning in run.warnings:
+        st.warning(literal(warning), icon=":material/warning:")
 
 
 def draw(view: View) -> None:
@@ -35,7 +46,7 @@ def draw(view: View) -> None:
     with verdict_place:
         if found := view.compute("verdict", lambda: verdict(view.run)):
             show = st.info if found.has_structure else st.warning
-            show(literal(" ".join(found.sentences)), icon=":material/balance:")
+            show(literal(" ".join([*found.sentences, *second_opinions(view.run)])), icon=":material/balance:")
 
 
 def _found(view: View, names: list[str]) -> list[int]:

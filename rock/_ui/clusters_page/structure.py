@@ -4,6 +4,7 @@ import numpy as np
 import streamlit as st
 
 from rock._analysis.scores import cluster_label
+from rock._base.wording import counted
 from rock._explain.links import link_matrix
 from rock._explain.members import rows_table
 from rock._explain.row_map import row_map
@@ -11,7 +12,7 @@ from rock._explain.tree import has_history, merge_curve, truncated_tree
 from rock._plots import structure as plots
 from rock._ui.clusters_page import parts
 from rock._ui.clusters_page.view import View
-from rock._ui.text import counted, literal
+from rock._ui.text import literal
 from rock._ui.widgets import chart
 
 

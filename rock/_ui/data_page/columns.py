@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from rock._base.wording import counted
 from rock._data.dataset import ColumnReport, Dataset
 from rock._data.settings import (
     BINNINGS,
@@ -21,7 +22,6 @@ from rock._data.settings import (
 from rock._reading import editing, summary
 from rock._reading.roles import keeps_case
 from rock._ui.data_page.applying import edit
-from rock._ui.text import counted
 from rock._ui.widgets import bound
 
 _ROLES = (*ROLES[:-2], CLASS, *ROLES[-2:])

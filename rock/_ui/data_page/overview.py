@@ -3,11 +3,12 @@
 import pandas as pd
 import streamlit as st
 
+from rock._base.wording import counted
 from rock._data.dataset import Dataset
 from rock._reading import summary
 from rock._reading.peeking import Peek, peek
 from rock._ui.state import Refusal
-from rock._ui.text import counted, literal
+from rock._ui.text import literal
 
 _LINES, _COLUMNS, _ITEMS = 200, 50, 200
 _HEIGHT = 198

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from rock._base.wording import counted
 from rock._lessons.baskets import braced, figure_1
 from rock._lessons.settings import figure_1_walk
 from rock._lessons.walk import Walk
@@ -18,7 +19,6 @@ from rock._ui.learn_page.parts import (
     question,
     setting,
 )
-from rock._ui.text import counted
 from rock._ui.widgets import chart
 
 

@@ -6,9 +6,9 @@ from rock._analysis import tables
 from rock._analysis.checking import scoreboard
 from rock._analysis.run import Run
 from rock._analysis.scores import agreement, cluster_label
+from rock._base.wording import counted
 from rock._ui import results, state
 from rock._ui.count_table import count_table
-from rock._ui.text import counted
 
 _MOST_PINS = 12
 _MOST_COLUMNS = 30

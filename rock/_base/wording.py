@@ -1,4 +1,4 @@
-"""Counts and lists as they stand in notes and messages."""
+"""Counts, shares and lists as they stand in notes and messages."""
 
 from collections.abc import Sequence
 from typing import SupportsInt
@@ -6,6 +6,13 @@ from typing import SupportsInt
 
 def counted(count: SupportsInt, noun: str, plural: str = "") -> str:
     return f"{int(count):,} {noun if int(count) == 1 else plural or noun + 's'}"
+
+
+def percent(share: float) -> str:
+    """Rounding never claims all or none."""
+    if share in (0, 1) or 0.01 <= share <= 0.99:
+        return f"{share:.0%}"
+    return "<0.1%" if share < 0.001 else ">99.9%" if share > 0.999 else f"{share:.1%}"
 
 
 def shortened(text: str, most: int = 60) -> str:
