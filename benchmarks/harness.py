@@ -13,6 +13,8 @@ ROOT = Path(__file__).resolve().parents[1]
 SCRATCH = ROOT / ".benchmarks"
 """Generated files and peers that a benchmark installs. Git ignores it."""
 
+RETAIL = Path(os.environ.get("ROCK_DATA", ROOT.parent / "shared" / "data")) / "files" / "retail.dat.gz"
+
 # Linux starts a child's peak memory at its parent's size, so a small go-between starts the command.
 _GO_BETWEEN = """
 import pathlib, resource, subprocess, sys, time
@@ -31,6 +33,9 @@ class Figure:
     measured: str
     target: str = ""
     met: bool | None = None
+
+
+NO_RETAIL = Figure("retail.dat.gz", "skipped: the file is not in the folder that ROCK_DATA names")
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.harness import ROOT, Figure, duration, figure_table, run_python, within_memory
+from benchmarks.harness import NO_RETAIL, RETAIL, Figure, duration, run_python, within_memory
 
-RETAIL = ROOT.parent / "shared" / "data" / "files" / "retail.dat.gz"
 USUAL_ROWS = 100_000
 MOST_GROWTH = 12
 
@@ -41,11 +40,8 @@ def _cost(path: Path, repeats: int = 1) -> tuple[float, float]:
 
 
 def measure() -> list[Figure]:
-    figures = []
-    if RETAIL.exists():
-        figures.append(
-            within_memory("Reading retail.dat.gz: 88,162 baskets, 16,470 items", _cost(RETAIL)[1], 500)
-        )
+    work = "Reading retail.dat.gz: 88,162 baskets, 16,470 items"
+    figures = [within_memory(work, _cost(RETAIL)[1], 500) if RETAIL.exists() else NO_RETAIL]
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "data.csv"
         path.write_bytes(b"a,b\nc\n")
@@ -64,7 +60,3 @@ def measure() -> list[Figure]:
             met = max(time_growth, memory_growth) <= MOST_GROWTH
             figures.append(Figure(work, measured, f"at most {MOST_GROWTH} ×", met))
     return figures
-
-
-if __name__ == "__main__":
-    print(figure_table(measure()))

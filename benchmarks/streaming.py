@@ -1,8 +1,7 @@
-"""Files to labelled files by the `rock` command, here and on Dask. Run: python -m benchmarks.streaming"""
+"""Files to labelled files by the `rock` command, here and on Dask."""
 
 import filecmp
 import json
-import os
 import shutil
 import sys
 import tempfile
@@ -12,13 +11,13 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.harness import (
-    ROOT,
+    NO_RETAIL,
+    RETAIL,
     SCRATCH,
     Figure,
     Process,
     best_time,
     duration,
-    figure_table,
     run_process,
     run_python,
     within_memory,
@@ -111,14 +110,11 @@ def _ten_million(folder: Path, million: Process) -> list[Figure]:
 
 
 def _retail(folder: Path) -> list[Figure]:
-    source = Path(os.environ.get("ROCK_DATA", ROOT.parent / "shared" / "data")) / "files" / "retail.dat.gz"
-    if not source.exists():
-        source = source.parents[1] / source.name
-    if not source.exists():
-        return [Figure("retail.dat.gz", "not measured: the file is not in the folder that ROCK_DATA names")]
+    if not RETAIL.exists():
+        return [NO_RETAIL]
     figures = []
     for name, options in (("automatic settings", ()), ("theta 0.3, k 10", ("--theta", "0.3", "-k", "10"))):
-        run = _rock("cluster", source, *options, "-o", folder / "out.csv", "--json")
+        run = _rock("cluster", RETAIL, *options, "-o", folder / "out.csv", "--json")
         rows = json.loads(run.output)["rows"]
         work = f"retail.dat.gz, {rows:,} baskets, {name}: clustered and labelled in {duration(run.seconds)}"
         figures.append(within_memory(work, run.megabytes, 1000))
@@ -162,7 +158,3 @@ def _billion(rows: int, seconds: float, labelled: Path) -> Figure:
         f"if the shared disk keeps up, of which {joining * scale / 60:.1f} go to joining "
         f"{labelled.stat().st_size * scale / 1e9:.0f} GB of output",
     )
-
-
-if __name__ == "__main__":
-    print(figure_table(measure()))
