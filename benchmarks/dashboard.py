@@ -10,40 +10,59 @@ from playwright.sync_api import Browser, sync_playwright
 
 import rock
 from benchmarks.harness import Figure, best_time, duration
+from rock._base.parallel import blocks
 from tests.browser.driver import CHROMIUM_FLAGS, Dashboard, dashboard_server, find_chromium
 
 _PAINTED = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
+_TIME_THE_TABLE = """() => {
+    window.tableDelays = [];
+    let pressed, before;
+    const table = () => document.querySelector('.rock-table')?.textContent;
+    addEventListener('keydown', () => { pressed = performance.now(); before = table(); }, true);
+    new MutationObserver(() => {
+        if (!pressed || !table() || table() === before) return;
+        const since = pressed;
+        pressed = 0;
+        requestAnimationFrame(() => window.tableDelays.push((performance.now() - since) / 1000));
+    }).observe(document.body, {subtree: true, childList: true});
+}"""
+_CHANGES, _CHANGES_PER_FIGURE = 200, 25
 _ABOUT_THE_SAME = 1.5
-_LEVEL = 1.1
+_LEVEL = 1.05
 _THETAS = (0.5, 0.6, 0.7, 0.8, 0.9)
 
 
 def measure() -> list[Figure]:
     with dashboard_server() as (address, process), sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=find_chromium(), args=CHROMIUM_FLAGS)
-        return [*_redraws(browser, address), *_five_tabs(browser, address, psutil.Process(process.pid))]
+        server = psutil.Process(process.pid)
+        return [*_redraws(browser, address, server), *_five_tabs(browser, address, server)]
 
 
-def _redraws(browser: Browser, address: str) -> Iterator[Figure]:
+def _redraws(browser: Browser, address: str, server: psutil.Process) -> Iterator[Figure]:
     tab = Dashboard(browser, address).open("compare?data=mushroom&theta=0.6&k=8")
 
-    def median_time(actions: list[Callable[[], None]]) -> float:
-        times = []
+    def median_times(actions: list[Callable[[], None]]) -> tuple[float, float]:
+        """Until the page is painted, and of the server's processor."""
+        times, busy = [], []
         for action in actions:
             tab.page.wait_for_timeout(500)
-            start = time.perf_counter()
+            start, used = time.perf_counter(), sum(server.cpu_times()[:2])
             action()
             tab.page.evaluate(_PAINTED)
             times.append(time.perf_counter() - start)
-        return statistics.median(times)
+            busy.append(sum(server.cpu_times()[:2]) - used)
+        return statistics.median(times), statistics.median(busy)
 
     def rerun() -> None:
         with tab.rerun():
             tab.page.keyboard.press("r")
 
-    unchanged = median_time([rerun] * 9)
-    new_k = median_time([partial(tab.type, "k", k) for k in (3, 4, 5, 6, 7, 9, 10, 11, 12)])
-    new_theta = median_time([partial(tab.nudge, "theta", -1)] * 9)
+    unchanged, server_unchanged = median_times([rerun] * 9)
+    tab.page.evaluate(_TIME_THE_TABLE)
+    new_k, server_new_k = median_times([partial(tab.type, "k", k) for k in (3, 4, 5, 6, 7, 9, 10, 11, 12)])
+    table = statistics.median(tab.page.evaluate("window.tableDelays"))
+    new_theta, _ = median_times([partial(tab.nudge, "theta", -1)] * 9)
     data = rock.datasets.load("mushroom")
     own = best_time(lambda: rock.Rock(12, 0.55).fit(data))
     tab.context.close()
@@ -53,6 +72,11 @@ def _redraws(browser: Browser, address: str) -> Iterator[Figure]:
         f"{duration(new_k)} against {duration(unchanged)}",
         f"about the same (under {_ABOUT_THE_SAME} ×)",
         new_k < _ABOUT_THE_SAME * unchanged,
+    )
+    yield Figure(
+        "Where that time goes",
+        f"The server works for {duration(server_new_k)}, against {duration(server_unchanged)}. The purity "
+        f"table is on screen after {duration(table)}; then the browser draws seven plots anew",
     )
     yield Figure(
         "A new theta, near 0.55",
@@ -75,24 +99,29 @@ def _five_tabs(browser: Browser, address: str, server: psutil.Process) -> Iterat
 
     right = [is_right(tab.settled(), theta, 6) for tab, theta in zip(tabs, _THETAS, strict=True)]
     megabytes = []
-    for change in range(100):
+    for change in range(_CHANGES):
         tab = tabs[change % len(tabs)]
         if change // len(tabs) % 2:
             tab.type("k", 7 + change // 10)
         else:
             tab.nudge("theta", -1)
         megabytes.append(server.memory_info().rss / 1e6)
-    right += [is_right(tab, round(theta - 0.1, 2), 16) for tab, theta in zip(tabs, _THETAS, strict=True)]
+    each = _CHANGES // len(tabs) // 2
+    right += [
+        is_right(tab, round(theta - each / 100, 2), 6 + each)
+        for tab, theta in zip(tabs, _THETAS, strict=True)
+    ]
     yield Figure(
-        "Five tabs computing at once, and again after 100 changes",
+        f"Five tabs computing at once, and again after {_CHANGES} changes",
         f"{sum(right)} of {len(right)} results equal the library's",
         "all",
         all(right),
     )
-    quarters = [statistics.median(megabytes[start : start + 25]) for start in range(0, 100, 25)]
+    levels = [statistics.median(megabytes[part]) for part in blocks(_CHANGES, _CHANGES_PER_FIGURE)]
+    halfway = levels[len(levels) // 2 - 1]
     yield Figure(
-        "The server's memory in each quarter of those changes",
-        ", ".join(f"{value:,.0f}" for value in quarters) + " MB",
-        f"level (the last under {_LEVEL} × the third)",
-        quarters[-1] < _LEVEL * quarters[-2],
+        f"The server's memory, for each {_CHANGES_PER_FIGURE} of those changes",
+        ", ".join(f"{value:,.0f}" for value in levels) + " MB",
+        f"level (under {_LEVEL} × that at {_CHANGES // 2} changes)",
+        levels[-1] < _LEVEL * halfway,
     )

@@ -1,7 +1,4 @@
-"""PROCLUS, ORCLUS and CLIQUE beside ELKI, and the memory that 100,000 rows take.
-
-Run: python -m benchmarks.projected_speed
-"""
+"""PROCLUS, ORCLUS and CLIQUE beside ELKI, and the memory that 100,000 rows take."""
 
 import os
 import re
@@ -22,7 +19,6 @@ from benchmarks.harness import (
     best_time,
     duration,
     faster_than,
-    figure_table,
     run_python,
     within_memory,
 )
@@ -127,7 +123,3 @@ def _large(method: str) -> list[Figure]:
         within_memory(f"{work}, whole process", process.megabytes, 1000),
         Figure(work, f"**{duration(seconds)}**, with {error:.1f}% error and {outliers:.1f}% outliers"),
     ]
-
-
-if __name__ == "__main__":
-    print(figure_table(measure()))

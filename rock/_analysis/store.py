@@ -23,7 +23,7 @@ def run_key(dataset: Dataset, method: str, parameters: Mapping[str, Any]) -> Key
 class RunStore:
     """The `capacity` runs that were used last."""
 
-    def __init__(self, capacity: int = 24) -> None:
+    def __init__(self, capacity: int = 16) -> None:
         self._capacity = capacity
         self._runs: OrderedDict[Key, Run] = OrderedDict()
 
