@@ -1,9 +1,7 @@
 """What surrounds every page: settings, navigation and the sidebar."""
 
-import gc
 import threading
 import warnings
-from functools import cache
 from pathlib import Path
 
 import streamlit as st
@@ -59,19 +57,12 @@ def run() -> None:
         _inside.shell = False
 
 
-@cache
-def _spare_libraries_from_collection() -> None:
-    """Streamlit collects garbage after every run, and walking the libraries takes as long as a page."""
-    gc.collect()
-    gc.freeze()
-
-
 def _draw(page: st.Page) -> None:
     # One slot for all notices keeps the page's own elements in place from run to run.
     notices = st.container()
     with notices, st.spinner("Starting ROCK"):
         from rock._methods.warming import warm_up
-        from rock._ui import address, sidebar
+        from rock._ui import address, process, sidebar
         from rock._ui.text import literal
 
         if "session" not in st.session_state:
@@ -79,7 +70,7 @@ def _draw(page: st.Page) -> None:
             slot = st.empty()
             warm_up(slot.info)
             slot.empty()
-            _spare_libraries_from_collection()
+            process.settle()
     with notices:
         address.restore()
         sidebar.show_refusal(on_data_page=page.url_path == "data")
