@@ -53,7 +53,7 @@ def who_does_better(rock: Run, rivals: Sequence[Run]) -> str:
     best, title = max(zip(others, (run.title for run in rivals), strict=True))
     what, measure = ("the classes", "adjusted Rand index") if by_class else ("the data", "fit")
     if abs(own - best) < _CLEAR_LEAD * max(1, abs(own)):
-        return f"ROCK and {title} match {what} about equally well ({measure} {own:.2f} and {best:.2f})."
+        return f"{title} and ROCK match {what} about equally well ({measure} {best:.2f} and {own:.2f})."
     (winner, high), (loser, low) = sorted([("ROCK", own), (title, best)], key=lambda pair: -pair[1])
     return f"{winner} matches {what} better than {loser} here ({measure} {high:.2f} against {low:.2f})."
 

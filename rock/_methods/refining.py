@@ -15,6 +15,7 @@ _MOST_PAIR_CELLS = 2e8  # Splitting and merging prices every pair of halves on e
 
 _ALWAYS_RELEVANT = 10
 _RELEVANCE_ROUNDS = 8
+_MOSTLY_NOISE = 0.25  # The median column's say.
 
 _BACKGROUND_START = 0.02
 _BACKGROUND_ROWS = 20
@@ -92,9 +93,10 @@ def split_and_merge(mixture: Mixture, fit: Fit, n_clusters: int) -> Fit:
 def weigh_attributes(mixture: Mixture, fit: Fit) -> tuple[Fit, np.ndarray | None]:
     """Give less say to columns that tell the clusters little, or in a wide table their noise adds up.
 
-    The strongest columns keep their full say: among few, weights would only feed on themselves.
+    The strongest columns keep their full say: among few, weights would only feed on themselves. Where
+    most columns tell something, weights lose more than they gain, and the fit is returned as it came.
     """
-    relevance = None
+    plain, relevance = fit, None
     if mixture.exclusive.sum() <= _ALWAYS_RELEVANT:
         return fit, relevance
     for _ in range(_RELEVANCE_ROUNDS):
@@ -110,6 +112,8 @@ def weigh_attributes(mixture: Mixture, fit: Fit) -> tuple[Fit, np.ndarray | None
         fit, relevance, before = weighed, proposed, fit.labels
         if np.array_equal(fit.labels, before):
             break
+    if relevance is None or np.median(relevance[mixture.exclusive]) >= _MOSTLY_NOISE:
+        return plain, None
     return fit, relevance
 
 

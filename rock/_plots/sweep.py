@@ -15,6 +15,7 @@ _MARKS = {
     UNREACHABLE: ("k not reached", "x-thin-open"),
 }
 _CURRENT = "#E69F00"
+_MARK = "#666F78"  # The dashboard's style sheet swaps this for the theme's text colour.
 
 
 def sweep_map(
@@ -42,12 +43,7 @@ def sweep_map(
             y=cells["k"],
             mode="markers",
             name=name,
-            marker={
-                "symbol": symbol,
-                "size": 8,
-                "color": "#666F78",
-                "line": {"width": 1.3, "color": "#666F78"},
-            },
+            marker={"symbol": symbol, "size": 8, "color": _MARK, "line": {"width": 1.3, "color": _MARK}},
             unselected={"marker": {"opacity": 1}},
             hoverinfo="skip",
         )

@@ -13,6 +13,7 @@ from rock._analysis.paper import EXPERIMENTS
 from rock._analysis.run import Run
 from rock._analysis.verdict import verdict
 from rock._ui import results, state
+from rock._ui.controls import EXPERIMENT_ASKED
 from rock._ui.count_table import count_table
 from rock._ui.working import attempt
 
@@ -86,7 +87,8 @@ def published_figures() -> None:
     experiment = EXPERIMENTS.get(now.source.bundled or "")
     if not experiment or now.choices != Choices.starting_from(experiment.parameters):
         return
-    with st.expander("These are the paper's settings. Its figures, and where ours differ", expanded=True):
+    label = "These are the paper's settings. Its figures, and where ours differ"
+    with st.expander(label, expanded=now.memo.get(EXPERIMENT_ASKED, False)):
         st.markdown(experiment.differences)
         sides = {"ROCK": experiment.rock, "Centroid baseline": experiment.baseline}
         for column, (title, published) in zip(st.columns(2, gap="medium"), sides.items(), strict=True):

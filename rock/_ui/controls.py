@@ -17,6 +17,8 @@ from rock._ui import state
 from rock._ui.text import literal
 from rock._ui.widgets import bound, uploader
 
+EXPERIMENT_ASKED = "experiment asked"
+
 _VERSIONS = {"automatic": "Automatic", "balanced": "Balanced", "paper": "As in the paper"}
 _SIMILARITIES = {"jaccard": "Jaccard", "matching": "Simple matching", "expert": "An expert's table"}
 
@@ -204,6 +206,7 @@ def experiment_buttons() -> None:
     def run_experiment(name: str) -> None:
         state.open_data(*state.bundled_source(name))
         state.session().choices = Choices.starting_from(EXPERIMENTS[name].parameters)
+        state.session().memo[EXPERIMENT_ASKED] = True
 
     st.caption("The paper's experiments:", width="content")
     for name, experiment in EXPERIMENTS.items():

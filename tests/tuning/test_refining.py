@@ -83,6 +83,13 @@ def test_noise_columns_get_less_say_and_few_columns_keep_theirs():
     assert refining.weigh_attributes(narrow, narrow.from_labels(classes))[1] is None
 
 
+def test_columns_keep_equal_say_when_most_of_them_tell_something():
+    table, classes = make_table(400, 3, n_attributes=30, outliers=0)
+    mixture = Mixture(as_items(table))
+    fit = mixture.from_labels(classes)
+    assert refining.weigh_attributes(mixture, fit) == (fit, None)
+
+
 def test_only_a_clearly_random_background_stays_out():
     baskets, classes = make_baskets(1000, 4)
     model = rock.Rock(4, 0.4, "balanced", refine=True).fit(baskets)
