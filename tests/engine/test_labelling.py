@@ -28,6 +28,13 @@ def test_a_further_row_joins_the_cluster_with_most_neighbours_for_its_size(rows,
         assert label in reference.best_clusters(row, members(model, rows), theta, reference.default_f(theta))
 
 
+def test_a_cluster_counts_as_one_row_larger_than_it_is():
+    # 7 neighbours of 8 beat 3 of 3, as 7 / 9 is more than 3 / 4.
+    model = rock.Rock(theta=0.5, f=1).fit([{"a", "b"}] * 7 + [{"a", "b", "x", "y"}] + [{"c", "d"}] * 3)
+    assert np.bincount(model.labels_).tolist() == [8, 3]
+    assert model.predict([{"a", "b", "c", "d"}]).tolist() == [0]
+
+
 def test_the_exponent_is_f_as_in_the_paper():
     # 8 / 9^f beats 3 / 4^f at f = 1/3, and loses at cba's exponent 1 + 2f.
     model = rock.Rock(theta=0.5).fit([{"a", "b"}] * 8 + [{"c", "d"}] * 3)

@@ -166,6 +166,14 @@ def test_long_histories_full_of_ties(n, theta):
         assert model.fit(rows).history_.pairs.tolist() == expected
 
 
+@pytest.mark.parametrize("seed", range(20))
+def test_a_lost_partner_passes_to_the_lowest_of_its_equals(seed):
+    upper = np.triu(np.random.default_rng(seed).integers(1, 3, (40, 40)), 1)
+    sums = (upper + upper.T).astype(np.uint16)
+    expected = dense_merges(sums, lambda sums, a, b: sums / ((a + b) ** 3 - a**3 - b**3))
+    assert Merger(sums, 40, PAPER, 1).merge()[:, :2].tolist() == expected
+
+
 def test_the_links_between_two_clusters_may_pass_32_bits():
     half = np.arange(600) < 300
     sums = np.where(half[:, None] == half, 65_535, 50_000).astype(np.uint16)

@@ -67,6 +67,11 @@ def test_same_items_as_the_clean_file(lines, way):
     assert (saved.layout, item_sets(saved)) == (clean.layout, item_sets(clean))
 
 
+def test_windows_1252_is_not_taken_for_latin_1():
+    rows = [["5 €", "don’t know"], ["Œuf"], ["5 €", "Œuf", "1–2"]]
+    assert item_sets(read(text(rows * 3).encode("cp1252"))) == list(map(set, rows * 3))
+
+
 @pytest.mark.parametrize("filler", ["", "NA"])
 @pytest.mark.parametrize("header", [[], [[f"item {n}" for n in range(1, 6)]], [["0", "1", "2", "3", "4"]]])
 def test_padding_is_no_item(filler, header):
