@@ -78,6 +78,12 @@ class Dashboard:
         self.page.set_default_timeout(PATIENCE_MS)
         self.page.add_init_script(_COUNT_RUNS)
 
+    def without_plots(self):
+        """For tests that read no plot: drawing them is most of the browser's work."""
+        blank = {"body": "export default () => null", "content_type": "text/javascript"}
+        self.page.route("**/PlotlyChart.*.js", lambda route: route.fulfill(**blank))
+        return self
+
     def open(self, path=""):
         self.page.goto(f"{self.address}/{path}")
         return self.settled()

@@ -23,7 +23,7 @@ def sizes(dashboard):
 
 
 def test_it_opens_on_the_paper_s_result_and_reproduces_mushroom(dashboard):
-    dashboard.open()
+    dashboard.without_plots().open()
     assert dashboard.counts("result-rock") == VOTES_AT_073
     expected = {"Clusters": "2", "Rows clustered": "86%", "Purity": "0.927", "Adjusted Rand index": "0.522"}
     assert dashboard.figures("result-rock") == expected
@@ -40,7 +40,7 @@ def test_it_opens_on_the_paper_s_result_and_reproduces_mushroom(dashboard):
 
 def test_an_upload_is_tuned_by_hand_and_outlasts_mistakes_and_other_pages(dashboard, tmp_path):
     votes = rock.datasets.load("votes")
-    dashboard.open().upload(DATASETS / "votes.csv")
+    dashboard.without_plots().open().upload(DATASETS / "votes.csv")
     dashboard.select("class_column", "party")
     dashboard.type("k", 2)
     automatic = rock.cluster(votes, n_clusters=2)
@@ -88,7 +88,7 @@ def test_a_sweep_cell_opens_its_run_and_the_address_restores_it(dashboard):
 
 
 def test_long_work_can_be_stopped_and_the_last_result_stays(dashboard):
-    dashboard.page.goto(f"{dashboard.address}/sweep?data=mushroom&theta=0.8&k=20")
+    dashboard.without_plots().page.goto(f"{dashboard.address}/sweep?data=mushroom&theta=0.8&k=20")
     dashboard.part("stop-sweep").get_by_role("button").click()
     expect(dashboard.page.get_by_role("button", name="Run again")).to_be_visible()
     assert len(sizes(dashboard)) == 21

@@ -21,7 +21,7 @@ def test_new_rows_are_labelled_by_an_uploaded_model(dashboard, tmp_path):
     new.iloc[:3, 0] = "*maybe*"
     new.to_csv(rows := tmp_path / "new.csv", index=False)
 
-    open_section(dashboard.open("clusters"))
+    open_section(dashboard.without_plots().open("clusters"))
     main = dashboard.page.get_by_test_id("stMain")
     dashboard.upload(cut, "label-model")
     expect(main).to_contain_text("The model is damaged or cut off")

@@ -12,7 +12,7 @@ def open_lesson(dashboard, name):
 
 
 def test_from_the_first_lesson_to_the_handout(dashboard):
-    dashboard.open("learn")
+    dashboard.without_plots().open("learn")
     assert "In both: {1, 2}" in dashboard.text()
     dashboard.click("Next")
     assert dashboard.figures("neighbour-figures")["Pairs of neighbours"] == "42 of 91"
