@@ -8,6 +8,7 @@ import time
 import urllib.request
 from contextlib import contextmanager
 
+from playwright.sync_api import TimeoutError as Timeout
 from playwright.sync_api import expect
 
 PATIENCE_MS = 90_000
@@ -125,10 +126,17 @@ class Dashboard:
 
     def select(self, key, option):
         box = self.part(key).locator("input")
-        box.click()
-        box.fill(option)
+
+        def choose(patience):
+            box.click()
+            box.fill(option)
+            self.page.get_by_role("option", name=option, exact=True).click(timeout=patience)
+
         with self.rerun():
-            self.page.get_by_role("option", name=option, exact=True).click()
+            try:
+                choose(PATIENCE_MS / 10)
+            except Timeout:  # A redraw can close the list before the click lands.
+                choose(PATIENCE_MS)
 
     def type(self, key, value):
         box = self.part(key).locator("input")

@@ -38,9 +38,9 @@ def upload(dashboard, tmp_path):
 
 
 def unfold(dashboard, title):
-    folded = dashboard.page.locator("details:not([open]) > summary", has_text=title)
-    if folded.count():
-        folded.click()
+    heading = dashboard.page.locator("details > summary", has_text=title)
+    if not heading.evaluate("summary => summary.parentElement.open"):
+        heading.click()
 
 
 def clustered_rows(dashboard):
