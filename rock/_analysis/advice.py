@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from rock._analysis.scores import Scores
+from rock._base.wording import percent
 
 BLOB, DUST = "one blob", "dust"
 _BLOB_SHARE = 0.9
@@ -22,12 +23,12 @@ def advice(scores: Scores, parameters: Mapping[str, Any]) -> list[str]:
     found, by_hand = trouble(scores, parameters.get("n_clusters")), "theta" in parameters
     if found == DUST:
         remedy = "Try a lower theta, or refinement." if by_hand else "Try a lower k, or another method."
-        return [f"Most rows are outliers: only {scores.share_clustered:.0%} are in a cluster. {remedy}"]
+        return [f"Most rows are outliers: only {percent(scores.share_clustered)} are in a cluster. {remedy}"]
     if found == BLOB:
         if parameters.get("goodness") == "paper":
             remedy = "Try automatic settings, balanced goodness or a higher theta."
         else:
             remedy = "Try another theta or a higher k." if by_hand else "Try a higher k, or another method."
-        share = scores.sizes.max() / scores.sizes.sum()
-        return [f"This is one blob: the largest cluster holds {share:.0%} of the clustered rows. {remedy}"]
+        share = percent(scores.sizes.max() / scores.sizes.sum())
+        return [f"This is one blob: the largest cluster holds {share} of the clustered rows. {remedy}"]
     return []

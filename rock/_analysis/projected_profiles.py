@@ -7,6 +7,7 @@ import pandas as pd
 
 from rock._analysis.run import Run
 from rock._analysis.scores import cluster_label
+from rock._base.wording import percent
 
 _BINS = 20
 _MOST_VALUES = 8
@@ -63,7 +64,7 @@ def profile(run: Run, cluster: int) -> pd.DataFrame:
         if levels:
             commonest = np.bincount(own.astype(int)).argmax()
             own, everyone = own == commonest, everyone == commonest
-            texts = [f"{levels[commonest]}: {held.mean():.0%}" for held in (own, everyone)]
+            texts = [f"{levels[commonest]}: {percent(held.mean())}" for held in (own, everyone)]
         else:
             texts = [_middle(values) for values in (own, everyone)]
         shift = abs(own.mean() - everyone.mean()) / everyone.std()

@@ -51,11 +51,6 @@ def workbook_bytes(run: Run, names: Sequence[str] | None = None) -> bytes:
     return _workbook(run.dataset, run.labels, names, _tables(run, names))
 
 
-def rows_workbook_bytes(dataset: Dataset, labels: np.ndarray, names: Sequence[str]) -> bytes:
-    """The sheet Rows alone, for rows that a saved model has labelled."""
-    return _workbook(dataset, labels, names, iter(()))
-
-
 def check_fits(dataset: Dataset) -> None:
     """Refuse what Excel would cut short."""
     (lines, columns), remedy = dataset.original.shape, "Export CSV instead, which has no such limit."

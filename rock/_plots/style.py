@@ -20,9 +20,8 @@ _CLASS_COLOURS = (
 )
 GREY = "#8C8C8C"
 ACCENT = _CLUSTER_COLOURS[0]
-# Opacity carries the value, so the scales suit both themes.
+# Opacity carries the value, so the scale suits both themes.
 SHARE_SCALE = ((0, "rgba(30,136,210,0.04)"), (1, "rgba(30,136,210,0.8)"))
-SIGNED_SCALE = ((0, "rgba(213,94,0,1)"), (0.5, "rgba(140,140,140,0.05)"), (1, "rgba(30,136,210,1)"))
 
 
 def cluster_colour(number: int) -> str:

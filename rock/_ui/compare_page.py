@@ -78,7 +78,8 @@ def second_opinion(rock: Run, rival: Run | None) -> None:
                 "mean overlap (Jaccard) with its best match there."
             )
             bar = st.column_config.ProgressColumn(format="%.2f", min_value=0, max_value=1)
-            st.dataframe(stability, hide_index=True, column_config={"Stability": bar})
+            rows = st.column_config.NumberColumn(format="localized")
+            st.dataframe(stability, hide_index=True, column_config={"Rows": rows, "Stability": bar})
 
 
 def published_figures() -> None:

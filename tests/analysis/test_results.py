@@ -9,6 +9,7 @@ from sklearn.metrics import adjusted_rand_score
 
 import rock
 from rock._analysis import tables
+from rock._analysis.advice import advice
 from rock._analysis.paper import EXPERIMENTS
 from rock._analysis.scores import Scores, agreement
 from rock._methods.history import History
@@ -123,3 +124,8 @@ def test_wrong_requests_are_refused_by_name(votes):
         rock.cluster(votes.dataset, "rocks")
     with pytest.raises(ValueError, match="use an estimator"):
         rock.cluster(votes.dataset.table)
+
+
+def test_a_blob_is_not_rounded_up_to_all_rows():
+    [sentence] = advice(Scores.of(np.repeat([0, 1], [996, 4])), {"n_clusters": 2})
+    assert "holds 99.6% of the clustered rows" in sentence

@@ -14,7 +14,7 @@ from rock._analysis import checking
 from rock._analysis.verdict import verdict
 from rock._cli import main
 from rock._output.report import report_html
-from rock._output.workbook import check_fits, rows_workbook_bytes, workbook_bytes
+from rock._output.workbook import _workbook, check_fits, workbook_bytes
 from rock._plots.embedding import plotly_script
 from tests.explain.runs import SHOP, of_kind, run_of
 
@@ -79,7 +79,7 @@ def test_no_cell_of_a_workbook_is_a_formula_and_codes_stay_text(awkward):
 def test_what_excel_would_cut_short_is_refused(lines, message):
     data = replace(of_kind("baskets").dataset, original=lines())
     with pytest.raises(rock.RockError, match=f"{message}.*CSV"):
-        rows_workbook_bytes(data, np.zeros(10, int), ["A"])
+        _workbook(data, np.zeros(10, int), ["A"], iter(()))
 
 
 def test_the_last_row_that_fits_is_allowed():

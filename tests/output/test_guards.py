@@ -18,7 +18,7 @@ def one_column(cells):
 
 
 def in_workbook(cells):
-    content = workbook.rows_workbook_bytes(one_column(cells), np.zeros(len(cells), int), ["A"])
+    content = workbook._workbook(one_column(cells), np.zeros(len(cells), int), ["A"], iter(()))
     return [line[0] for line in openpyxl.load_workbook(io.BytesIO(content))["Rows"].values][1:]
 
 

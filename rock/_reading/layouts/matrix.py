@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from rock._base.wording import percent
 from rock._data.settings import CATEGORY, HELD_BACK, ITEM, LEFT_OUT, Column, Settings
 from rock._reading import roles
 from rock._reading.layouts import table
@@ -41,7 +42,8 @@ def settle(lines: Lines, settings: Settings, notes: list[str]) -> Settings:
         presence_only = bool(settings.layout or not has_zeros or ones < _SPARSE * len(lines) * len(items))
         share = ones / max(1, len(lines) * len(items))
         notes.append(
-            f"Each column is an item, present in {share:.0%} of the cells. {_WHAT_COUNTS[presence_only]}."
+            f"Each column is an item, present in {percent(share)} of the cells. "
+            f"{_WHAT_COUNTS[presence_only]}."
         )
     proposals = {name: Column(name, ITEM) for name in items if presence_only}
     for name in set(names).difference(items):
