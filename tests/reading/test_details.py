@@ -2,7 +2,10 @@
 
 import io
 
+import pandas as pd
+import pytest
 import xlsxwriter
+import xlwt
 
 from rock import read
 from tests.reading.samples import baskets, csv, item_sets, survey, workbook
@@ -22,6 +25,28 @@ def test_an_order_takes_the_first_class_that_is_given():
 def test_a_workbooks_truth_values_read_as_they_are_shown():
     dataset = read(workbook(Data=[["paid", "shop"], *[[True, "a"], [False, "b"]] * 3]))
     assert dataset.original["paid"].tolist() == ["TRUE", "FALSE"] * 3
+
+
+def old_excel(lines):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("Data")
+    for row, line in enumerate(lines):
+        for column, cell in enumerate(line):
+            sheet.write(row, column, cell)
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def open_document(lines):
+    pd.DataFrame(lines).to_excel(file := io.BytesIO(), engine="odf", header=False, index=False)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize("saved", [old_excel, open_document])
+def test_other_kinds_of_workbook_keep_text_numbers_and_truth_values(saved):
+    dataset = read(saved([["code", "size", "paid"], *[["007", 2, True], ["blé", 2.5, False]] * 3]))
+    assert list(dataset.original.columns) == ["code", "size", "paid"]
+    assert dataset.original.to_numpy().tolist() == [["007", "2", "TRUE"], ["blé", "2.5", "FALSE"]] * 3
 
 
 def test_a_hidden_sheet_is_passed_over():
