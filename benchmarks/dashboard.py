@@ -81,8 +81,8 @@ def _redraws(browser: Browser, address: str, server: psutil.Process) -> Iterator
     yield Figure(
         "A new theta, near 0.55",
         f"{duration(new_theta)}; a new k takes {duration(new_k)}, and ROCK alone {duration(own)}",
-        f"their sum (under {_ABOUT_THE_SAME} ×)",
-        new_theta < _ABOUT_THE_SAME * (new_k + own),
+        "at most their sum",
+        new_theta <= new_k + own,
     )
 
 
