@@ -97,15 +97,19 @@ def _five_tabs(browser: Browser, address: str, server: psutil.Process) -> Iterat
         ]
         return shown == rock.cluster(data, "rock", n_clusters=k, theta=theta).scores.sizes.tolist()
 
+    def memory_levels(theta_step: int) -> list[float]:
+        megabytes = []
+        for change in range(_CHANGES):
+            tab = tabs[change % len(tabs)]
+            if change // len(tabs) % 2:
+                tab.type("k", 7 + change // 10)
+            else:
+                tab.nudge("theta", theta_step)
+            megabytes.append(server.memory_info().rss / 1e6)
+        return [statistics.median(megabytes[part]) for part in blocks(_CHANGES, _CHANGES_PER_FIGURE)]
+
     right = [is_right(tab.settled(), theta, 6) for tab, theta in zip(tabs, _THETAS, strict=True)]
-    megabytes = []
-    for change in range(_CHANGES):
-        tab = tabs[change % len(tabs)]
-        if change // len(tabs) % 2:
-            tab.type("k", 7 + change // 10)
-        else:
-            tab.nudge("theta", -1)
-        megabytes.append(server.memory_info().rss / 1e6)
+    falling = memory_levels(-1)
     each = _CHANGES // len(tabs) // 2
     right += [
         is_right(tab, round(theta - each / 100, 2), 6 + each)
@@ -117,10 +121,17 @@ def _five_tabs(browser: Browser, address: str, server: psutil.Process) -> Iterat
         "all",
         all(right),
     )
-    levels = [statistics.median(megabytes[part]) for part in blocks(_CHANGES, _CHANGES_PER_FIGURE)]
+    yield _level(
+        f"The server's memory, for each {_CHANGES_PER_FIGURE} of those changes; theta falls", falling
+    )
+    # A lower theta makes a denser graph, so the way back tells a leak from a larger task.
+    yield _level(f"The same for {_CHANGES} more, as theta rises again", memory_levels(1))
+
+
+def _level(work: str, levels: list[float]) -> Figure:
     halfway = levels[len(levels) // 2 - 1]
-    yield Figure(
-        f"The server's memory, for each {_CHANGES_PER_FIGURE} of those changes",
+    return Figure(
+        work,
         ", ".join(f"{value:,.0f}" for value in levels) + " MB",
         f"level (under {_LEVEL} × that at {_CHANGES // 2} changes)",
         levels[-1] < _LEVEL * halfway,
