@@ -31,11 +31,17 @@ def share_out(
     likelihood = 0.0
     for row in range(len(best)):
         own = items[starts[row] : starts[row + 1]]
-        for group in range(groups):
-            scores[group] = offsets[group]
-        for item in own:
-            for group in range(groups):
-                scores[group] += weights[np.uint32(item), group]
+        # Four sums at a time stay in registers. Past the last group, they repeat it.
+        for first in range(0, groups, 4):
+            a, b = np.uint32(first), np.uint32(min(first + 1, groups - 1))
+            c, d = np.uint32(min(first + 2, groups - 1)), np.uint32(min(first + 3, groups - 1))
+            in_a, in_b, in_c, in_d = offsets[a], offsets[b], offsets[c], offsets[d]
+            for item in own:
+                in_a += weights[np.uint32(item), a]
+                in_b += weights[np.uint32(item), b]
+                in_c += weights[np.uint32(item), c]
+                in_d += weights[np.uint32(item), d]
+            scores[a], scores[b], scores[c], scores[d] = in_a, in_b, in_c, in_d
         winner = 0
         for group in range(groups):
             if scores[group] > scores[winner]:

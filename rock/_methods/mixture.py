@@ -8,6 +8,7 @@ of a basket says anything about a row's cluster.
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 from scipy.special import xlogy
 
 from rock._base.progress import report
@@ -126,15 +127,16 @@ class Mixture:
     def halves(self, labels: np.ndarray) -> np.ndarray:
         """Cut every group in two, across the direction in which its rows vary most."""
         labels = np.unique(labels, return_inverse=True)[1]
-        rows, sizes = np.arange(self.n_rows), np.bincount(labels)
+        sizes = np.bincount(labels)
         position: np.ndarray = np.random.default_rng(0).standard_normal(self.n_rows)
         # A row has a cell for each of its items, in the column of that item in its own group.
-        cells = self._csr[1] + np.repeat(labels, self.items.sizes) * len(self.overall)
-        owners = np.repeat(rows, self.items.sizes)
+        columns = self._csr[1] + np.repeat(labels, self.items.sizes) * len(self.overall)
+        shape = (self.n_rows, len(sizes) * len(self.overall))
+        cells = sparse.csr_array((np.ones(len(columns)), columns, self._csr[0]), shape=shape)
         for _ in range(_POWER_ROUNDS):
             position -= (np.bincount(labels, position) / sizes)[labels]
             position /= np.sqrt(np.bincount(labels, position**2))[labels] + 1e-6
-            position = np.bincount(owners, np.bincount(cells, position[owners])[cells], self.n_rows)
+            position = cells @ (cells.T @ position)
         position -= (np.bincount(labels, position) / sizes)[labels]
         return 2 * labels + (position > 1e-6)
 
