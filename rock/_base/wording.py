@@ -1,7 +1,9 @@
-"""Counts, shares and lists as they stand in notes and messages."""
+"""Counts, figures, shares and lists as they are written everywhere."""
 
 from collections.abc import Sequence
-from typing import SupportsInt
+from typing import Any, SupportsInt
+
+import numpy as np
 
 from rock._base.bidi import without_overrides
 
@@ -10,13 +12,28 @@ def counted(count: SupportsInt, noun: str, plural: str = "") -> str:
     return f"{int(count):,} {noun if int(count) == 1 else plural or noun + 's'}"
 
 
-def percent(share: float) -> str:
-    """Rounding never claims all or none. A share of money can be negative, or more than all."""
-    if share <= -0.001 or share >= 1.001:
-        return f"{share:.1%}"
-    if share in (0, 1) or 0.01 <= share <= 0.99:
-        return f"{share:.0%}"
-    return "<0.1%" if share < 0.001 else ">99.9%" if share > 0.999 else f"{share:.1%}"
+def rounded(figures: Any, places: int = 0) -> Any:
+    """Half away from zero, as spreadsheets round. Takes a number, an array, a Series or a DataFrame.
+
+    A figure that misses a half only by the error of floating point, as 0.145 does, counts as that half.
+    """
+    scaled = np.abs(figures) * 10.0**places
+    slack = 1e-9 + np.minimum(scaled * 1e-15, 0.01)
+    return np.copysign(np.floor(scaled + 0.5 + slack), figures) / 10.0**places + 0.0
+
+
+def fixed(figure: float, places: int = 0) -> str:
+    """As in ``1,234.57``. Python's own formats would round a half to the even digit."""
+    return f"{rounded(figure, places):,.{places}f}"
+
+
+def percent(share: float, places: int | None = None) -> str:
+    """Without `places`, rounding never claims all or none. A share of money can be negative, or over all."""
+    if places is None:
+        if 0 < abs(share) < 0.001 or 0 < abs(share - 1) < 0.001:
+            return "<0.1%" if share < 0.5 else ">99.9%"
+        places = 0 if share in (0, 1) or 0.01 <= share <= 0.99 else 1
+    return f"{fixed(100 * share, places)}%"
 
 
 def shortened(text: str, most: int = 60) -> str:

@@ -25,6 +25,7 @@ class Attribute:
     is_share : whether it is a number that is part of one whole with the other shares, as in shares of
         spend. A point of one then counts as much as a point of any other.
     listed : a category's values as the file lists them. Tables follow that, but it makes no scale.
+    codes : the number that the file gives to each value of `order`, if it gives one to all.
     """
 
     name: str
@@ -35,6 +36,7 @@ class Attribute:
     battery: str = ""
     is_share: bool = False
     listed: tuple[str, ...] = ()
+    codes: tuple[str, ...] = ()
 
     @property
     def title(self) -> str:
@@ -43,11 +45,26 @@ class Attribute:
 
     @cached_property
     def scores(self) -> dict[str, float]:
-        """Each ordered value as a number: itself on a scale of rising numbers, else its place from 1."""
+        """For clustering: each ordered value itself on a scale of rising numbers, else its place from 1."""
         numbers = [_as_number(value) for value in self.order]
         if not all(map(math.isfinite, numbers)) or numbers != sorted(set(numbers)):
             numbers = [float(place) for place in range(1, len(self.order) + 1)]
         return dict(zip(self.order, numbers, strict=True))
+
+    @cached_property
+    def points(self) -> dict[str, float]:
+        """For means: each ordered value's own number or code, if those rise or fall; else its place."""
+        for texts in (self.order, self.codes):
+            numbers = [_as_number(text) for text in texts]
+            rising = sorted(set(filter(math.isfinite, numbers)))
+            if len(rising) == len(self.order) and numbers in (rising, rising[::-1]):
+                return dict(zip(self.order, numbers, strict=True))
+        return self.scores
+
+    @property
+    def counts_down(self) -> bool:
+        """Whether the top of the scale has its lowest number, as where 1 is "Strongly agree"."""
+        return bool(self.order) and self.points[self.order[0]] > self.points[self.order[-1]]
 
 
 Schema = Mapping[str, Attribute]
