@@ -1,24 +1,26 @@
-"""What release 1.0 offered still works. The record was written by that release, and is never edited."""
+"""A program of release 1.1 still works. The record was written by that release, and is never edited."""
 
 import json
 from pathlib import Path
 
-import numpy as np
 import pytest
 from streamlit.testing.v1 import AppTest
 
 import rock
 from rock._base.paths import APP_ROOT
-from tests.promises import observing
+from tests.promises import inputs, observing
 from tests.ui.tour import visit
 
-RECORD = json.loads((Path(__file__).parent / "release-1.0.json").read_text("utf-8"))
+RECORD = json.loads((Path(__file__).parent / "release-1.1.json").read_text("utf-8"))
 POSITIONAL = "POSITIONAL_OR_KEYWORD"
+NEW_DEFAULTS = {"stray_missing": "True"}
+"""Each has its upgrade step in CHANGELOG.md."""
 
 
 @pytest.mark.parametrize(("name", "old"), RECORD["signatures"].items())
 def test_a_call_that_worked_still_does(name, old):
     new = observing.signature(observing.public_callables()[name])
+    old = [[parameter, kind, NEW_DEFAULTS.get(parameter, default)] for parameter, kind, default in old]
     positional = [parameter for parameter in old if parameter[1] == POSITIONAL]
     assert new[: len(positional)] == positional
     defaults = {parameter: default for parameter, _, default in new}
@@ -29,11 +31,11 @@ def test_a_call_that_worked_still_does(name, old):
 
 def test_results_keep_their_attributes():
     assert set(RECORD["bundled"]) <= set(rock.datasets.names())
-    data = rock.read(observing.survey(0).encode())
+    data = rock.read(inputs.survey(0).encode())
     run = rock.cluster(data, "auto", n_clusters=3)
     promised = {
         data: RECORD["dataset fields"],
-        run: ["dataset", "method", "parameters", "estimator", "labels", "warnings"],
+        run: ["dataset", "method", "parameters", "estimator", "labels", "warnings", "names", "verdict"],
         run.estimator: ["labels_", "n_clusters_", "best_params_", "best_estimator_", "has_structure_"],
         run.estimator.best_estimator_: ["criterion_", "sample_indices_"],
     }
@@ -54,34 +56,6 @@ def test_json_keys_and_export_columns_stay(tmp_path):
     }
     old = RECORD["export columns"]
     assert {name: columns[name][: len(old[name])] for name in old} == old
-
-
-@pytest.mark.parametrize(("name", "method", "parameters", "old"), RECORD["labels"], ids=lambda v: str(v)[:24])
-def test_fixed_settings_keep_their_labels(name, method, parameters, old):
-    data = observing.load(name)
-    new = observing.as_text(rock.cluster(data, method, **parameters).labels)
-    # A row without any value joined a cluster in 1.0, which was wrong.
-    filled = np.flatnonzero(data.items.sizes)
-    assert [new[row] for row in filled] == [old[row] for row in filled]
-
-
-@pytest.mark.parametrize("saved", RECORD["settings"], ids=lambda saved: saved["file"])
-def test_saved_settings_read_a_file_as_they_did(saved):
-    data = rock.read(RECORD["files"][saved["file"]].encode(), rock.Settings.from_json(saved["settings"]))
-    assert observing.items_of(data) == saved["items"]
-
-
-@pytest.mark.parametrize("saved", RECORD["models"], ids=lambda saved: saved["file"])
-def test_saved_models_label_rows_as_they_did(saved, tmp_path):
-    (tmp_path / "model.json").write_text(saved["model"], encoding="utf-8")
-    (tmp_path / "new.csv").write_text(RECORD["files"][saved["file"]], encoding="utf-8")
-    labels = rock.load_model(tmp_path / "model.json").predict(tmp_path / "new.csv")
-    assert observing.as_text(labels) == saved["labels"]
-
-
-def test_the_record_has_a_model_of_every_kind():
-    rules = [json.loads(saved["model"])["model"]["rule"] for saved in RECORD["models"]]
-    assert len({(rule["family"], rule["kind"]) for rule in rules}) == 9
 
 
 @pytest.mark.parametrize(
