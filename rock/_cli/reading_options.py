@@ -37,7 +37,8 @@ def add_reading_options(parser: ArgumentParser) -> None:
     add(
         "--hold-back", action="append", metavar="COLUMN", help="only describe the clusters by it (repeatable)"
     )
-    add("--weight", metavar="COLUMN", help="how many people each row stands for")
+    add("--weight", metavar="COLUMN", help="the sampling weights")
+    add("--weight-is-count", action=BooleanOptionalAction, help="the weights count identical rows instead")
     add("--id", dest="id_column", metavar="COLUMN", help="name the rows by this column")
     add("--header", action=BooleanOptionalAction, help="whether a line names the columns")
     add("--layout", choices=LAYOUTS, help="how the file is laid out; long means order lines")
@@ -69,7 +70,11 @@ def add_reading_options(parser: ArgumentParser) -> None:
         metavar="COLUMN=CODE,...",
         help="texts that mean missing in this column alone (repeatable)",
     )
-    add("--stray-missing", action="store_true", default=None, help="read codes such as -9 or 999 as missing")
+    add(
+        "--stray-missing",
+        action=BooleanOptionalAction,
+        help="whether stray codes such as -9 or 999 are missing (default: they are)",
+    )
     add("--split", action="append", type=_assignment, metavar="COLUMN=MARK", help="split a multi-select here")
     add("--bins", type=int, metavar="N", help="bins for each number (default: 4)")
     add("--binning", choices=BINNINGS, help="bins of equal count (the default) or of equal width")

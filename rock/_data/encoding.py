@@ -60,7 +60,10 @@ def held_back_items(dataset: Dataset) -> Items:
     single = dataset.held_back.drop(columns=list(sets))
     parts = [table_items(single)] if single.shape[1] or not sets else []
     items = join_items([*parts, *sets.values()]).with_schema(dataset.schema)
-    return replace(items, weights=dataset.weights, numbers=dataset.held_back_numbers)
+    counts = dataset.items.weights_are_counts
+    return replace(
+        items, weights=dataset.weights, weights_are_counts=counts, numbers=dataset.held_back_numbers
+    )
 
 
 def table_items(table: pd.DataFrame) -> Items:

@@ -156,6 +156,8 @@ class Items:
     pairwise : compare two rows only on the attributes that both have.
     weights : float (rows,), how many people each row stands for; None if each counts once.
     numbers : for each attribute that is a number, float (rows,) before binning, with NaN for none.
+    weights_are_counts : each row stands for that many identical ones. Otherwise the weights are sampling
+        weights, whose scale means nothing.
     """
 
     matrix: sparse.csr_array
@@ -163,6 +165,7 @@ class Items:
     pairwise: bool = False
     weights: np.ndarray | None = None
     numbers: Mapping[str, np.ndarray] = field(default_factory=dict)
+    weights_are_counts: bool = False
 
     def __len__(self) -> int:
         return self.matrix.shape[0]

@@ -19,7 +19,7 @@ from rock._model.model import Model
 from rock._results.run import Run, derived
 from rock.projected._rules import LikelihoodRatioRule
 
-FORMAT = 2
+FORMAT = 3
 
 _REMEDY = "Save it again from the Clusters page, or with rock cluster --save."
 

@@ -125,8 +125,9 @@ class Choices:
         return start.changed(**given)._checked()
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain JSON types."""
-        return plain_parameters(vars(self) | {"parameters": None}) | plain_parameters(self.parameters)
+        """Plain JSON types, with every parameter, so that no later default can change one."""
+        own = vars(self) | {"parameters": None}
+        return plain_parameters(compared_defaults() | dict(self.parameters) | own)
 
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> Self:

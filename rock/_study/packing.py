@@ -5,11 +5,13 @@ import json
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib import resources
 from typing import Any, Self
 
 import numpy as np
 
 from rock._base.caching import cached_while_alive
+from rock._base.checks import check_choice
 from rock._base.envelope import checksum, envelope, refuse_newer
 from rock._base.errors import RockError
 from rock._base.untrusted_json import NotJson, load_json
@@ -33,10 +35,11 @@ from rock._study.study import (
 )
 from rock.datasets._catalogue import BUNDLED
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "study.json"
 MOST_MANIFEST_BYTES = 10_000_000
 
+_UNDECIDED = ("title", "shown", "parts", "defaults")
 Parts = dict[str, bytes]
 """Contents by their SHA-256."""
 
@@ -80,6 +83,7 @@ class Packed:
             "shown": {kind: run_entry(run) for kind, run in shown.items()},
             "pins": [run_entry(run) for run in study.pins],
             "names": study.names,
+            "defaults": {name: method.defaults() for name, method in METHODS.items()},
         }
         # Through JSON, so that later changes to the study do not reach into this copy.
         return cls(json.loads(json.dumps(body | {"parts": sorted(parts)})), parts)
@@ -120,12 +124,20 @@ def read_manifest(content: bytes) -> dict[str, Any]:
         if top["sha256"] != checksum(top["study"]):
             raise Damaged("its checksum does not match")
         _text(top["study"]["title"])
-        return top["study"]
+        return _from_format_1(top["study"]) if version == 1 else top["study"]
+
+
+def _from_format_1(body: dict[str, Any]) -> dict[str, Any]:
+    """It left out every parameter that was at its default, and did not say what those were."""
+    defaults = json.loads(resources.files(__package__).joinpath("defaults_of_format_1.json").read_bytes())
+    # Its pages gave a rival the order of scales whatever was stored, which is the default now.
+    choices = {name: value for name, value in defaults["rock"].items() if name != "n_clusters"}
+    return body | {"defaults": defaults, "choices": choices | {"drop_outliers": False} | body["choices"]}
 
 
 def revision(body: Mapping[str, Any]) -> str:
     """A digest of what the user decided. Results follow from that, and a title changes nothing."""
-    return checksum({key: value for key, value in body.items() if key not in ("title", "shown", "parts")})
+    return checksum({key: value for key, value in body.items() if key not in _UNDECIDED})
 
 
 class _Unpacker:
@@ -158,8 +170,10 @@ class _Unpacker:
 
     def _projected(self) -> ProjectedChoices:
         projected = ProjectedChoices(**self._body["projected"])
-        for method in (projected.method, projected.other, projected.beside, *projected.changed):
-            METHODS[method].estimator(projected.changed.get(method, {}))
+        for method in {projected.method, projected.other, projected.beside, *projected.changed}:
+            if parameters := self._former_defaults(method) | projected.changed.get(method, {}):
+                projected.changed[method] = parameters
+            METHODS[method].estimator(parameters)
         return projected
 
     def _dataset(self, reading: Mapping[str, Any]) -> Dataset:
@@ -176,7 +190,15 @@ class _Unpacker:
         labels = np.frombuffer(self._parts[entry["labels"]], LABEL_TYPE).astype(np.intp)
         if len(labels) != len(dataset) or not -1 <= labels.min() <= labels.max() < len(labels):
             raise Damaged("its clusters do not match its rows")
-        return run_from_dict(dataset, load_json(self._parts[entry["method"]], "The study"), labels)
+        stored = load_json(self._parts[entry["method"]], "The study")
+        stored["parameters"] = self._former_defaults(stored["method"]) | stored["parameters"]
+        return run_from_dict(dataset, stored, labels)
+
+    def _former_defaults(self, method: str) -> dict[str, Any]:
+        """Those that held when the study was saved, and have changed since."""
+        check_choice("method", method, METHODS)
+        now = METHODS[method].defaults()
+        return {name: value for name, value in self._body["defaults"][method].items() if value != now[name]}
 
 
 @cached_while_alive

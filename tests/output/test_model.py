@@ -148,7 +148,7 @@ def _resealed(content, change):
     [
         (lambda content: content[:-40], "cut off"),
         (lambda content: content.replace(b'"coffee"', b'"coffe"', 1), "checksum"),
-        (lambda content: content.replace(b'"rock_model":2', b'"rock_model":3'), "newer ROCK"),
+        (lambda content: content.replace(b'"rock_model":', b'"rock_model":9'), "newer ROCK"),
         (lambda content: b"", "not a saved ROCK model"),
         (lambda content: b"\x80\x04\x95 pickled", "not a saved ROCK model"),
         (lambda content: rock.Settings().to_json().encode(), "not a saved ROCK model"),

@@ -124,7 +124,7 @@ def test_the_first_format_still_opens():
         (FIRST.settings.to_json()[:-20], "cut off"),
         (b"\xff\x00", "not JSON"),
         ("[]", "not a file of ROCK's"),
-        ('{"rock_settings": 3, "new": 1}', "newer ROCK"),
+        ('{"rock_settings": 99, "new": 1}', "newer ROCK"),
         ('{"rock_settings": 1, "bins": 0}', "damaged: bins must be"),
         ('{"rock_settings": 1, "classes": "some/file.csv"}', "no choice called 'classes'"),
         ('{"rock_settings": 1, "columns": [{"name": "a", "edges": [2, 1]}]}', "numbers that rise"),

@@ -125,7 +125,7 @@ def test_refusals_name_their_cause(packed):
     causes = {
         "not a ROCK study": [SURVEY, b"", archive({"a.csv": SURVEY})],
         "cut off": [study_bytes(packed)[:-40]],
-        "newer ROCK": [archive({MANIFEST: b'{"rock_study": 2}'})],
+        "newer ROCK": [archive({MANIFEST: b'{"rock_study": 99}'})],
         "checksum": [
             archive(whole | {first: b"other"}),
             archive(whole | {MANIFEST: whole[MANIFEST].replace(b"Tea", b"Pea")}),

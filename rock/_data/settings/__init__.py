@@ -2,7 +2,8 @@
 
 from rock._data.settings.checks import without_defaults
 from rock._data.settings.column import Column, amended, overlay
-from rock._data.settings.file import FORMAT, Settings, answering, fingerprint, for_labelling
+from rock._data.settings.file import Settings, answering, fingerprint, for_labelling
+from rock._data.settings.stored import FORMAT
 from rock._data.settings.terms import (
     BINNINGS,
     CATEGORY,

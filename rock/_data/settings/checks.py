@@ -223,5 +223,6 @@ SETTINGS_CHECKS = _SHARED_CHECKS | {
     "id_column": check_reference,
     "use": _references,
     "stray_missing": check_switch,
+    "weight_is_count": check_switch,
     "seen_columns": _texts,
 }

@@ -15,9 +15,9 @@ from rock._data.settings.checks import (
     without_defaults,
 )
 from rock._data.settings.column import Column, columns_of
+from rock._data.settings.stored import FORMAT, migrated
 from rock._data.settings.terms import (
     CATEGORY,
-    HELD_BACK,
     ITEM,
     LEFT_OUT,
     MONEY_COLUMNS,
@@ -29,10 +29,6 @@ from rock._data.settings.terms import (
     Reference,
     UsualShares,
 )
-
-FORMAT = 2
-
-_ID_IN_FORMAT_1 = "an id or name"
 
 
 @dataclass(frozen=True)
@@ -69,7 +65,8 @@ class Settings:
     complete : `columns` lists every column, so any other is left out. The reader fills this in.
     assumed : the choices that the reader made. Those about storage are checked again on another file.
     origin : a digest of the file for which it made them.
-    weight : the column that says how many people each row stands for.
+    weight : the column of sampling weights. Only their proportions matter.
+    weight_is_count : the weights are counts, and each line stands for that many identical rows.
     hold_back : columns that only describe the clusters.
     id_column : the column that names the rows.
     use : columns that form the clusters, although the reader would set them aside.
@@ -123,7 +120,7 @@ class Settings:
     hold_back: tuple[Reference, ...] = ()
     id_column: Reference | None = None
     use: tuple[Reference, ...] = ()
-    stray_missing: bool = False
+    stray_missing: bool = True
     seen_columns: tuple[str, ...] | None = None
     request: "Settings | None" = field(default=None, compare=False, repr=False)
     customer_column: Reference | None = None
@@ -137,6 +134,7 @@ class Settings:
     averaged: tuple[Reference, ...] = ()
     item_groups: ItemGroups | None = field(default=None, repr=False)
     usual_shares: UsualShares | None = field(default=None, repr=False)
+    weight_is_count: bool = False
 
     def __post_init__(self) -> None:
         check_given(self, _CHECKS)
@@ -214,7 +212,7 @@ class Settings:
         try:
             check_integer("The format", version, 1)
             check_names(cls, choices)
-            return _from_format_1(cls(**choices)) if version == 1 else cls(**choices)
+            return migrated(cls, choices, version)
         except RockError as error:
             raise RockError(f"The settings are damaged: {error} {remedy}") from error
 
@@ -246,23 +244,13 @@ def _by_position(column: Column, known: tuple[Column, ...]) -> Column:
 
 
 def _plain(settings: Settings) -> dict[str, Any]:
-    choices = without_defaults(settings)
-    if settings.columns:
-        choices["columns"] = [without_defaults(column) for column in settings.columns]
-    if settings.request is not None:
-        choices["request"] = _plain(settings.request)
-    return choices
-
-
-def _from_format_1(settings: Settings) -> Settings:
-    """Format 1 knew the id only by the reason for leaving it out, and split no column that was held back."""
-    ids = (column.name for column in settings.columns if column.reason == _ID_IN_FORMAT_1)
-    columns = tuple(replace(c, separator=None) if c.role == HELD_BACK else c for c in settings.columns)
-    return replace(settings, id_column=next(ids, None), columns=columns)
+    """Every choice, so that no later default can change it. A column lists those that are not open."""
+    columns = [without_defaults(column) for column in settings.columns]
+    return vars(settings) | {"columns": columns, "request": settings.request and _plain(settings.request)}
 
 
 def _request(name: str, value: Any) -> Settings:
-    if isinstance(value, Mapping) and name not in value:
+    if isinstance(value, Mapping) and value.get(name) is None:
         check_names(Settings, value)
         value = Settings(**value)
     if not isinstance(value, Settings) or value.request is not None:
