@@ -1,5 +1,8 @@
 """The one error and the one warning that users see."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from rock._base.messages import Message, Setting
 
 _LONGEST_MESSAGE = 2_000
@@ -18,6 +21,19 @@ class RockError(ValueError):
 
 class NoRowsError(RockError):
     """The file is empty, or has only a header."""
+
+
+class Question(RockError):
+    """The data can be read in several ways, and only the user knows which is right.
+
+    `answers` has a short label for each, and the fields of `Settings` that state it.
+    """
+
+    def __init__(
+        self, *parts: str | Setting | Exception, answers: Mapping[str, Mapping[str, Any]] | None = None
+    ) -> None:
+        super().__init__(*parts)
+        self.answers = dict(answers or {})
 
 
 class RockWarning(UserWarning):
