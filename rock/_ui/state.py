@@ -52,6 +52,7 @@ class Session(Study):
     `restored` has the results that came from its file, which win over what would be computed.
     `outdated` has the kinds of result that the settings no longer give, since a run failed or was stopped.
     `second_opinions` has the runs that the visitor asked to check, with what was found.
+    `labelling` has the files and the result of the section that labels new rows.
     `place` and `saved_body` say where it was last saved, and with what content.
     """
 
@@ -60,6 +61,7 @@ class Session(Study):
     outdated: set[str] = field(default_factory=set)
     page_states: dict[type, Any] = field(default_factory=dict)
     second_opinions: WeakKeyDictionary[Run, list[str]] = field(default_factory=WeakKeyDictionary)
+    labelling: dict[str, Any] = field(default_factory=dict)
     refusal: Refusal | None = None
     experiment_asked: bool = False
     asks_for_columns: bool = False
@@ -119,7 +121,7 @@ def switch_to(new: Session) -> None:
     """Make this the study of every page. The one from before is found again as it was left."""
     if has_session():
         old = session()
-        old.own_runs, old.page_states, old.refusal = RunStore(), {}, None
+        old.own_runs, old.page_states, old.labelling, old.refusal = RunStore(), {}, {}, None
     parked, entry = visit().parked, new.source.bundled or UPLOAD
     if entry == UPLOAD and (replaced := parked.get(entry, new)) is not new and not replaced.is_saved:
         messages.notify(f"This takes the place of {replaced.source.name}, which was not saved.")
