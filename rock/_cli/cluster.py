@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 import rock
 from rock._base.checks import check_integer
 from rock._base.errors import RockError
-from rock._base.files import PathLike
+from rock._base.files import PathLike, write_all
 from rock._base.wording import counted, percent
 from rock._cli.method_options import add_method_options, method_from
-from rock._cli.outputs import check_outputs, write_all
+from rock._cli.outputs import check_outputs
 from rock._cli.reading_options import add_reading_options, files_beside, settings_from
 from rock._cli.terminal import progress_bar, tell
 from rock._data.settings import Settings

@@ -2,12 +2,12 @@
 
 import signal
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from rock._base.errors import RockError
-from rock._base.files import PathLike, check_output, whole_file
+from rock._base.files import PathLike, check_output, check_writable
 
 
 def check_outputs(outputs: Mapping[str, PathLike | None], inputs: Sequence[PathLike | None]) -> None:
@@ -20,14 +20,7 @@ def check_outputs(outputs: Mapping[str, PathLike | None], inputs: Sequence[PathL
         check_output(path, filter(None, inputs))
         if (other := taken.setdefault(Path(str(path.resolve()).casefold()), option)) != option:
             raise RockError(f"{other} and {option} both name {path}. Give each a file of its own.")
-        _try_writing(path)
-
-
-def write_all(writers: Mapping[PathLike, Callable[[Path], object]]) -> None:
-    """Each writer gets a draft to fill. No file appears until all are written."""
-    with ExitStack() as stack:
-        for path, write in writers.items():
-            write(stack.enter_context(whole_file(path)))
+        check_writable(path)
 
 
 @contextmanager
@@ -53,12 +46,3 @@ def terminated_cleanly() -> Iterator[None]:
     finally:
         for each, handler in before.items():
             signal.signal(each, handler)
-
-
-class _Tried(Exception):
-    pass
-
-
-def _try_writing(path: Path) -> None:
-    with suppress(_Tried), whole_file(path):
-        raise _Tried

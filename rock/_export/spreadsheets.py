@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import xlsxwriter
@@ -16,8 +17,15 @@ def spreadsheet_bytes(fill: Callable[[xlsxwriter.Workbook], None], **options: An
     file = io.BytesIO()
     with scratch_folder() as folder:
         book = xlsxwriter.Workbook(file, {"tmpdir": folder, **options})
-        fill(book)
-        book.close()
+        try:
+            fill(book)
+            book.close()
+        finally:
+            # XlsxWriter has no way to give up, and Windows cannot remove a file that is open.
+            for sheet in book.worksheets():
+                if sheet.row_data_fh:
+                    with suppress(OSError):
+                        sheet.row_data_fh.close()
     return file.getvalue()
 
 
