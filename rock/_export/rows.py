@@ -25,7 +25,6 @@ _FORMULA = r"^(?:[\t\r]|\s*[=@\x{FF1D}\x{FF20}]|\s*[-+\x{FF0B}\x{FF0D}]\s*\S)"
 _NUMBER = r"^ *[-+](?:\d[\d.,]*|[.,]\d+)(?:[eE][-+]?\d+)?%? *$"
 # Semicolons and tabs too: some spreadsheets split on them, which would start a cell that has no guard.
 _NEEDS_QUOTES = r'[,;"\t\r\n]'
-_GROUPED_BY_POINTS = r" *-?[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)? *"
 
 
 def labelled_lines(
@@ -117,16 +116,6 @@ def text_cells(column: pd.Series) -> pa.Array:
     """A column as text, with missing cells empty."""
     cells = pa.array(column, from_pandas=True).cast(_TEXT)
     return pc.fill_null(cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells, "")
-
-
-def with_decimal_points(dataset: Dataset, name: str, cells: pd.Series) -> pd.Series:
-    """A column from which to take numbers. With decimal commas, ``1.234`` is over a thousand."""
-    is_list = name in dataset.schema and dataset.schema[name].kind == "set"
-    is_our_own = dataset.settings.customer_column is not None
-    if dataset.settings.decimal != "," or is_list or is_our_own:
-        return cells
-    grouped = cells.str.fullmatch(_GROUPED_BY_POINTS, na=False)
-    return cells.mask(grouped, cells.str.replace(".", "")).str.replace(",", ".")
 
 
 def _renamings(dataset: Dataset, ours: Iterable[str]) -> dict[str, str]:

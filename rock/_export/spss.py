@@ -13,7 +13,8 @@ from rock._base.errors import RockError
 from rock._base.files import scratch_folder
 from rock._base.wording import counted, quoted
 from rock._data.dataset import ColumnReport, Dataset
-from rock._export.rows import CLUSTER, added_columns, with_decimal_points
+from rock._export.numbers import Numbers, numbers_by_column
+from rock._export.rows import CLUSTER, added_columns
 from rock._io.formats.labelled import stored_file
 from rock._results.run import Run
 from rock._results.scores import OUTLIERS
@@ -22,8 +23,6 @@ from rock._results.scores import OUTLIERS
 _LONGEST_NAME, _LONGEST_VALUE_LABEL, _LONGEST_WORDING, _LONGEST_TEXT = 64, 120, 255, 32_767
 _RESERVED = ("all", "and", "by", "eq", "ge", "gt", "le", "lt", "ne", "not", "or", "to", "with")
 _MOST_CODED = 200
-# Codes such as 007, and ids with more digits than a number holds, stay text.
-_NUMBER = r" *-?(?:0|[1-9]\d{0,14})(?:\.\d+)? *"
 _FREE_TEXT_ROLES = ("left out", "id", "multi-select", "sequence")
 
 
@@ -111,12 +110,12 @@ class _SavFile:
 
 def _add_typed(file: _SavFile, dataset: Dataset) -> None:
     reports = {column.name: column for column in dataset.columns}
+    numeric = numbers_by_column(dataset)
     for own_name, typed in dataset.original.items():
         name = f"{own_name}_original" if own_name.casefold() == CLUSTER else own_name
         cells, column = typed.fillna(""), reports.get(own_name, ColumnReport(name, "left out", "", 0, 0, ()))
         attribute, wording = dataset.schema.get(own_name), column.label or own_name
         markers = {*dataset.missing_markers, *(attribute.missing_codes if attribute else ())}
-        is_marker = cells.str.strip().isin(markers)
         texts = [text for text in cells.unique() if text]
         longest = max((len(text.encode()) for text in texts), default=0)
         if longest > _LONGEST_TEXT:
@@ -124,15 +123,9 @@ def _add_typed(file: _SavFile, dataset: Dataset) -> None:
                 f"An SPSS cell holds {counted(_LONGEST_TEXT, 'byte')}, and one in {quoted(name)} has "
                 f"{longest:,}. Export CSV instead, which has no such limit."
             )
-        digits = with_decimal_points(dataset, own_name, cells)
-        numbers = pd.to_numeric(digits, errors="coerce")
-        if texts and digits[~is_marker & (cells != "")].str.fullmatch(_NUMBER).all():
-            codes = sorted(numbers[is_marker].dropna().unique().tolist())
+        if own_name in numeric:
             measure = "ordinal" if column.order else "nominal" if column.role == "category" else "scale"
-            whole = "F8.0" if (numbers.dropna() % 1 == 0).all() else ""
-            # SPSS declares at most three codes as missing. More become empty cells.
-            numbers = numbers.mask(is_marker) if len(codes) > 3 else numbers
-            file.add(name, numbers.astype(float), wording, measure=measure, form=whole, missing=codes[:3])
+            _add_numbers(file, name, cells, numeric[own_name], wording, measure)
         elif column.role in _FREE_TEXT_ROLES or len(texts) > _MOST_CODED or longest > _LONGEST_VALUE_LABEL:
             file.add(name, cells.to_numpy(object), wording)
         else:
@@ -147,6 +140,27 @@ def _add_typed(file: _SavFile, dataset: Dataset) -> None:
                 form="F8.0",
                 missing=[{"lo": lowest, "hi": -1}] if lowest < 0 else None,
             )
+
+
+def _add_numbers(
+    file: _SavFile, name: str, cells: pd.Series, column: Numbers, wording: str, measure: str
+) -> None:
+    """An answer in words, such as ``refused``, gets a labelled missing code below all the numbers."""
+    numbers = column.numbers
+    words = cells.str.strip().where(np.isnan(numbers) & ~column.is_missing)
+    below = int(min(0, np.floor(np.nanmin(numbers)))) - 1
+    labels = {below - place: text for place, text in enumerate(sorted(words.dropna().unique()))}
+    missing: list[Any] = np.unique(numbers[column.is_missing & ~np.isnan(numbers)]).tolist()
+    # SPSS declares three codes as missing, or a range and one. More become empty cells.
+    if len(missing) > (1 if labels else 3) or np.isin(numbers[~column.is_missing], missing).any():
+        numbers, missing = np.where(column.is_missing, np.nan, numbers), []
+    whole = bool((numbers[~np.isnan(numbers)] % 1 == 0).all())
+    if labels:
+        coded = words.map({text: code for code, text in labels.items()}).to_numpy(float, na_value=np.nan)
+        numbers = np.where(np.isnan(coded), numbers, coded)
+        missing.insert(0, {"lo": min(labels), "hi": below})
+    form = "F8.0" if whole else ""
+    file.add(name, numbers, wording, labels=labels, measure=measure, form=form, missing=missing)
 
 
 def _codes(texts: list[str], order: tuple[str, ...], markers: set[str]) -> dict[str, int]:

@@ -21,15 +21,9 @@ from rock._explain.members import typical_table
 from rock._explain.profile_table import profile_of
 from rock._explain.separation import MEANING, SEPARATION, attribute_separation
 from rock._export.facts import data_facts, method_facts, result_facts
+from rock._export.numbers import numbers_by_column
 from rock._export.profile_sheet import add_profile_sheet, format_of
-from rock._export.rows import (
-    CLUSTER,
-    CLUSTER_NAME,
-    labelled_lines,
-    renaming_notes,
-    text_cells,
-    with_decimal_points,
-)
+from rock._export.rows import CLUSTER, CLUSTER_NAME, labelled_lines, renaming_notes, text_cells
 from rock._export.spreadsheets import LONGEST_CELL, MOST_COLUMNS, MOST_ROWS, spreadsheet_bytes, write_text
 from rock._results.class_tables import class_counts
 from rock._results.run import Run
@@ -45,9 +39,6 @@ _NARROWEST_FIGURE, _WIDEST_COLUMN, _WRAPPED_COLUMN = 16, 45, 80
 _LINE_POINTS, _TALLEST_ROW = 15, 409
 _BLOCK_CELLS, _FEWEST_BLOCK_LINES = 200_000, 100
 _MOST_CELLS_IN_PLAIN_ZIP = 20_000_000
-# What Excel would show exactly as typed: no leading or trailing zeros, and at most 11 digits.
-_PLAIN_NUMBER = r"^(?:|0|-?[1-9]\d{0,10}|-?(?:0|[1-9]\d{0,4})\.\d{0,3}[1-9])$"
-_FIGURE = r"^(?:|-?(?:0|[1-9]\d{0,14})(?:\.\d+)?)$"
 _NUMBER_FORMATS = {
     value_tables.SHARE: "0.0%",
     value_tables.EVERYONE: "0.0%",
@@ -55,18 +46,21 @@ _NUMBER_FORMATS = {
     value_tables.LIFT: "0.00",
     SEPARATION: "0.0%",
 }
+# The reader's 12% is 12, so the sign is only shown.
+_PER_CENT = 'General"%"'
 _WRAPPED = ("Description", "Detail", value_tables.FREQUENT)
 
 
 def workbook_bytes(run: Run, probabilities: np.ndarray | None = None) -> bytes:
     """The sheet Rows comes first. No cell is a formula, whatever it looks like."""
     check_fits(run.dataset, 0 if probabilities is None else run.n_clusters)
-    lines = _with_numbers(run.dataset, labelled_lines(run.dataset, run.labels, run.names, probabilities))
+    lines = labelled_lines(run.dataset, run.labels, run.names, probabilities)
+    lines, percentages = _with_numbers(run.dataset, lines)
     sales = commercial.sales.lines if (commercial := commercial_of(run)) else ()
     formats = _NUMBER_FORMATS | {line.label: format_of(line) for line in sales}
 
     def fill(book: xlsxwriter.Workbook) -> None:
-        _add_sheet(book, "Rows", lines, "plain", {})
+        _add_sheet(book, "Rows", lines, "plain", dict.fromkeys(percentages, _PER_CENT))
         for title, table in _tables(run):
             look: Look = "aligned" if title in ("Typical rows", "Classes") else "styled"
             _add_sheet(book, title, table, look, formats)
@@ -92,21 +86,19 @@ def check_fits(dataset: Dataset, more_columns: int = 0) -> None:
             )
 
 
-def _with_numbers(dataset: Dataset, lines: pd.DataFrame) -> pd.DataFrame:
-    """Columns of plain numbers become numbers, so that they can be summed. ``007`` keeps its column text."""
+def _with_numbers(dataset: Dataset, lines: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+    """The lines with numbers that can be summed, and the columns of percentages.
 
-    # A customer's figures were never typed, and must add up however many digits they have.
-    figures = () if dataset.settings.customer_column is None else lines.columns[1:]
-
-    def converted(name: str, column: pd.Series) -> pd.Series:
-        if pd.api.types.is_numeric_dtype(column) or name == CLUSTER_NAME:
-            return column
-        digits = with_decimal_points(dataset, name, column)
-        pattern = _FIGURE if name in figures else _PLAIN_NUMBER
-        plain = pc.all(pc.match_substring_regex(text_cells(digits), pattern)).as_py()
-        return pd.to_numeric(digits, errors="coerce") if plain else column
-
-    return pd.DataFrame({name: converted(name, column) for name, column in lines.items()})
+    A text among numbers stays. So does a missing code such as 999, as text, which sums and means pass over.
+    """
+    found, cells, percentages = numbers_by_column(dataset), dict(lines.items()), []
+    for own_name, name in zip(dataset.original, lines, strict=False):
+        if column := found.get(own_name):
+            numbers = pd.Series(column.numbers, lines.index).mask(column.is_missing)
+            is_text = numbers.isna() & (lines[name].fillna("") != "")
+            cells[name] = numbers.astype(object).mask(is_text, lines[name]) if is_text.any() else numbers
+            percentages += [name] if column.are_percentages else []
+    return pd.DataFrame(cells), percentages
 
 
 def _tables(run: Run) -> Iterator[tuple[str, pd.DataFrame]]:
@@ -230,5 +222,7 @@ def _head_column(
         width, style = max(len(name) + 8, _NARROWEST_FIGURE), style | {"num_format": form}
     elif look == "styled" and name in _WRAPPED:
         width, style = _WRAPPED_COLUMN, style | {"text_wrap": True}
-    sheet.set_column(j, j, width, None if look == "plain" else book.add_format(style))
+    elif look == "plain":
+        style = {"num_format": formats[name]} if name in formats else {}
+    sheet.set_column(j, j, width, book.add_format(style) if style else None)
     write_text(sheet, 0, j, name, book.add_format(aligned | {"bold": True, "bottom": 1}))

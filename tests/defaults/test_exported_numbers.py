@@ -1,0 +1,84 @@
+"""A number that the reader parsed is that number in the workbook and the SPSS file."""
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pyreadstat
+import pytest
+
+import rock
+
+ROWS = 120
+FORMS = {
+    "bare": lambda number: f"{number / 1000:.5f}".lstrip("0"),
+    "dollars": lambda number: f"${number * 9:,.2f}",
+    "share": lambda number: f"{number / 10:.1f}%",
+    "exponent": lambda number: f"{number:.4e}",
+    "long": lambda number: f"{number:.9f}",
+}
+
+
+def survey():
+    rng = np.random.default_rng(3)
+    table = pd.DataFrame({f"q{j}": np.array(list("abc"))[np.arange(ROWS) % 3] for j in range(3)})
+    return table.assign(**{name: list(map(form, rng.uniform(1, 999, ROWS))) for name, form in FORMS.items()})
+
+
+def exported(data, folder):
+    run = rock.cluster(data, "ward", n_clusters=2)
+    run.export(folder / "rows.xlsx")
+    run.export(folder / "rows.sav")
+    names, *lines = openpyxl.load_workbook(folder / "rows.xlsx")["Rows"].values
+    return pd.DataFrame(lines, columns=names, dtype=object), pyreadstat.read_sav(folder / "rows.sav")[0]
+
+
+def summed(cells):
+    return sum(cell for cell in cells if isinstance(cell, int | float))
+
+
+@pytest.mark.parametrize("decimal", [".", ","])
+def test_every_form_of_number(decimal, tmp_path):
+    table = survey().assign(w=[f"{0.3 + row % 7 / 11:.7f}".lstrip("0") for row in range(ROWS)])
+    table.loc[::9, "long"], table.loc[::20, "dollars"] = "NA", "refused"
+    if decimal == ",":
+        table = table.map(lambda text: text.translate(str.maketrans(".,", ",.")))
+    data = rock.read(table.to_csv(index=False, sep=";").encode(), weight="w", hold_back=["share"])
+    sheet, spss = exported(data, tmp_path)
+    read = {**data.items.numbers, **data.held_back_numbers}
+    assert set(read) == set(FORMS)
+    for name, numbers in (read | {"w": 0.3 + np.arange(ROWS) % 7 / 11}).items():
+        np.testing.assert_allclose(spss[name], numbers, rtol=1e-6)
+        assert summed(sheet[name]) == pytest.approx(np.nansum(numbers))
+    assert (sheet["long"][0], sheet["dollars"][0]) == ("NA", "refused")
+    assert (
+        "refused" in pyreadstat.read_sav(tmp_path / "rows.sav")[1].variable_value_labels["dollars"].values()
+    )
+
+
+def test_codes_and_ids_stay_text(tmp_path):
+    texts = {
+        "id": [str(10**17 + row) for row in range(ROWS)],
+        "phone": [f"+4930{row:05}" for row in range(ROWS)],
+        "branch": [f"{row % 4 + 7:03}" for row in range(ROWS)],
+        "version": [("1.1", "1.10", "1.2")[row % 3] for row in range(ROWS)],
+    }
+    content = survey().assign(**texts).to_csv(index=False).encode()
+    sheet, _ = exported(rock.read(content, ignore=["id", "phone"], columns={"version": "category"}), tmp_path)
+    spss = pyreadstat.read_sav(tmp_path / "rows.sav", apply_value_formats=True)[0]
+    assert sheet[list(texts)].to_dict("list") == spss[list(texts)].to_dict("list") == texts
+
+
+def test_a_missing_code_is_kept_and_enters_no_mean(tmp_path):
+    ages = [999 if row % 10 == 0 else 20 + row % 50 for row in range(ROWS)]
+    content = survey().assign(age=ages).to_csv(index=False).encode()
+    sheet, spss = exported(rock.read(content, columns={"age": {"missing": ["999"]}}), tmp_path)
+    assert summed(sheet["age"]) == spss["age"].sum() == sum(age for age in ages if age != 999)
+    assert sheet["age"][0] == "999"
+    assert pyreadstat.read_sav(tmp_path / "rows.sav", user_missing=True)[0]["age"].tolist() == ages
+
+
+def test_the_amounts_of_order_lines(tmp_path):
+    lines = [f'{row // 3},{"abcde"[row % 5]},"EUR {row + 1000:,}.50"' for row in range(ROWS)]
+    content = "\n".join(["order,item,amount", *lines]).encode()
+    sheet, spss = exported(rock.read(content, layout="long", amount_column="amount"), tmp_path)
+    assert summed(sheet["amount"]) == spss["amount"].sum() == sum(row + 1000.5 for row in range(ROWS))
