@@ -7,14 +7,14 @@ import lzma
 import os
 import re
 import zipfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from rock._base.errors import RockError
 from rock._base.progress import report
 from rock._io import limits
+from rock._io.failures import damage_refused
 
 Source = str | os.PathLike[str] | bytes
 
@@ -59,29 +59,6 @@ def unpack(data: bytes) -> bytes:
             with damage_refused("compressed file"), opener(io.BytesIO(data)) as file:
                 return read_within_limit(file, unpacked=True)
     return _unzip(data) if data.startswith(ZIP) else data
-
-
-@contextmanager
-def damage_refused(kind: str) -> Iterator[None]:
-    """Around a library's parser: each fails on a damaged file in its own ways, Rust ones by panicking."""
-    try:
-        yield
-    except RockError:
-        raise
-    except MemoryError as error:
-        raise RockError(
-            f"This {kind} does not fit into the free memory, or is damaged. Save a part of it."
-        ) from error
-    except BaseException as error:
-        if not isinstance(error, Exception) and type(error).__name__ != "PanicException":
-            raise
-        raise damaged(kind) from error
-
-
-def damaged(kind: str) -> RockError:
-    return RockError(
-        f"This {kind} is damaged, cut off or protected by a password. Save or download it again."
-    )
 
 
 def _unzip(data: bytes) -> bytes:

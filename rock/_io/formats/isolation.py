@@ -13,15 +13,15 @@ import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import psutil
 
 from rock._base.errors import RockError
 from rock._base.memory import usable_bytes
 from rock._base.progress import report
+from rock._io.failures import CALAMINE, refusal
 from rock._io.formats import parsers
-from rock._io.source import damaged
 
 Result = TypeVar("Result")
 
@@ -29,6 +29,11 @@ _WATCH_SECONDS = 0.02
 _LEAST_SECONDS = 30
 _SLOWEST_BYTES_PER_SECOND = 100_000
 _MOST_IDLE_BYTES = 200_000_000
+_ABORTED = (-signal.SIGABRT, 0xC0000409)
+"""The status of an abort, and on Windows that of the fast failure by which Rust aborts."""
+_DENIED_MEMORY = (parsers.OUT_OF_MEMORY, -9, 0xC0000017)
+"""Besides the parser's own word: killed by the system, and Windows' STATUS_NO_MEMORY."""
+_NO_MEMORY = "ReadstatError: Unable to allocate memory"
 
 
 class _Worker:
@@ -68,7 +73,7 @@ _idle: dict[int, _Worker] = {}
 
 
 def isolated(
-    parser: Callable[..., Result], data: bytes, *arguments: Any, kind: str, most_bytes: int
+    parser: Callable[..., Result], data: bytes, *arguments: Any, kind: str, library: str, most_bytes: int
 ) -> Result:
     """``parser(data, *arguments)``, for a function of `parsers`. `kind` is what messages call the file."""
     most_bytes = min(most_bytes, usable_bytes())
@@ -86,28 +91,31 @@ def isolated(
                 if memory - memory_before > most_bytes:
                     raise _too_large(kind, most_bytes)
                 if seconds > most_seconds:
-                    raise damaged(kind)
+                    raise refusal(kind, library, f"no end after {seconds - seconds_before:,.0f} seconds")
             try:
-                result: Result = answer.result()
+                result, failure = answer.result()
             except (EOFError, OSError, pickle.UnpicklingError) as error:
-                # Rust aborts when it is refused memory, and only the workbooks' parser is in Rust.
                 status = worker.process.wait()
-                refused = status == -signal.SIGABRT and parser is parsers.sheet_cells
-                if refused or status == parsers.OUT_OF_MEMORY:
+                # Rust aborts when it is refused memory, and only the workbooks' parser is in Rust.
+                if status in _DENIED_MEMORY or (status in _ABORTED and library == CALAMINE):
                     raise _too_large(kind, most_bytes) from error
-                raise damaged(kind) from error
+                raise refusal(kind, library, f"it crashed with status {status}") from error
+            if failure is not None:
+                raise (
+                    _too_large(kind, most_bytes) if failure == _NO_MEMORY else refusal(kind, library, failure)
+                )
         except BaseException:
             worker.stop()
             raise
     if worker.usage()[0] > _MOST_IDLE_BYTES or _idle.setdefault(os.getpid(), worker) is not worker:
         worker.stop()
-    return result
+    return cast(Result, result)
 
 
 def _too_large(kind: str, most_bytes: int) -> RockError:
     return RockError(
         f"This {kind} unpacks to more than the {most_bytes / 1e6:,.0f} MB of memory that it may take here. "
-        "It may be damaged, repeat a long text, or have a stray cell far from its data. "
+        "It may repeat a long text, or have a stray cell far from its data. "
         "Save the data alone, as CSV or Parquet."
     )
 

@@ -1,8 +1,10 @@
 """SPSS, Stata and SAS, through pyreadstat."""
 
+import codecs
 import re
 import struct
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -11,12 +13,13 @@ import numpy as np
 import pandas as pd
 
 from rock._data.settings import Settings
+from rock._io.failures import READSTAT, damage_refused
 from rock._io.formats import parsers
 from rock._io.formats.cells import SECONDS_PER_DAY, clock_text, date_text
 from rock._io.formats.isolation import isolated
 from rock._io.formats.parsed import Parsed
 from rock._io.formats.variables import Variable, parsed_variables
-from rock._io.source import damage_refused, unpack
+from rock._io.source import unpack
 
 _LEAST_MEMORY = 1_000_000_000
 _MEMORY_PER_BYTE = 60
@@ -41,12 +44,17 @@ _STATA_TIMES: NumberTexts = {
     r"%-?tq": lambda quarters: f"{1960 + quarters // 4:.0f}Q{quarters % 4 + 1:.0f}",
     r"%-?th": lambda halves: f"{1960 + halves // 2:.0f}H{halves % 2 + 1:.0f}",
 }
+# Users name formats of their own, such as DATEGRP, so only a width and decimals may follow a name.
+_SAS_FORMAT = r"(?:{})\d*\.?\d*$"
 _SAS_TIMES: NumberTexts = {
-    r"DATETIME|DATEAMPM|MDYAMPM|([BE]|IS)8601D[TNZ]|NLDATM": lambda seconds: date_text(_EPOCH_1960, seconds),
-    r"DATE|DDMMYY|MMDDYY|MMYY|MONYY|YYM|YYQ|WEEKDAT|WORDDAT|([BE]|IS)8601DA|NLDATE|(MON|DOW)NAME|JULIAN": (
-        lambda days: date_text(_EPOCH_1960, days * SECONDS_PER_DAY)
+    _SAS_FORMAT.format(r"DATETIME|DATEAMPM|MDYAMPM|([BE]|IS)8601D[TNZ]|NLDATM[A-Z]{0,2}"): (
+        lambda seconds: date_text(_EPOCH_1960, seconds)
     ),
-    r"TIME|HHMM|TOD|([BE]|IS)8601TM": clock_text,
+    _SAS_FORMAT.format(
+        r"DATE|(DDMMYY|MMDDYY|YYMMDD|MMYY|YYMM|YYQR?)[BCDNPS]?|MONYY|YYMON|(WEEK|WORD)DAT[EX]|JULIAN"
+        r"|([BE]|IS)8601DA|NLDATE(M[DN]|WN|Y[MQRW])?[LMSW]?|(MON|DOW)NAME"
+    ): lambda days: date_text(_EPOCH_1960, days * SECONDS_PER_DAY),
+    _SAS_FORMAT.format(r"TIME(AMPM)?|HHMM|TOD|([BE]|IS)8601TM"): clock_text,
 }
 
 
@@ -128,19 +136,31 @@ def stored_file(data: bytes, encoding: str | None = None) -> LabelledFile | None
     if (form := _format_of(data)) is None:
         return None
     options: dict[str, Any] = {} if form is _XPORT else {"user_missing": True}
-    if form is not _SPSS:  # An SPSS file names its encoding.
-        options["encoding"] = encoding
+    options["encoding"] = encoding and _iconv_name(encoding)
     most_bytes = _LEAST_MEMORY + _MEMORY_PER_BYTE * len(data)
     columns, about = isolated(
-        parsers.stored_variables, data, form.reader, options, kind=form.kind, most_bytes=most_bytes
+        parsers.stored_variables,
+        data,
+        form.reader,
+        options,
+        kind=form.kind,
+        library=READSTAT,
+        most_bytes=most_bytes,
     )
-    with damage_refused(form.kind):
+    with damage_refused(form.kind, READSTAT):
         weight = _weight_name(form, data, about)
         variables = [
             _variable(name, cells, about, form, is_weight=name == weight)
             for name, cells in zip(about["column_names"], columns, strict=True)
         ]
     return LabelledFile(variables, about, form is _SPSS)
+
+
+def _iconv_name(encoding: str) -> str:
+    """ReadStat decodes with iconv, which spells some names otherwise than Python."""
+    with suppress(LookupError, ValueError):
+        encoding = codecs.lookup(encoding).name
+    return {"mac-roman": "macintosh", "utf-8-sig": "utf-8"}.get(encoding, encoding.replace("_", "-"))
 
 
 def _format_of(data: bytes) -> _Format | None:

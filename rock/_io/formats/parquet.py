@@ -17,12 +17,12 @@ import pyarrow.compute as pc
 from rock._base.progress import report
 from rock._data.settings import CATEGORY, HELD_BACK, LEFT_OUT, Column, Settings
 from rock._io import limits
+from rock._io.failures import ARROW, damage_refused
 from rock._io.formats import parsers
 from rock._io.formats.cells import LIST_SEPARATOR, list_column, list_item, nested_column
 from rock._io.formats.isolation import isolated
 from rock._io.formats.parsed import Parsed
 from rock._io.grid import LINES, TEXT, Grid, grid_of_columns, grid_of_lines, stacked
-from rock._io.source import damage_refused
 
 _KIND = "Parquet file"
 _BATCH_BYTES = 1 << 24
@@ -60,13 +60,17 @@ class ParquetFile:
     def __init__(self, source: Any, settings: Settings, path: PurePath | None = None) -> None:
         import pyarrow.parquet as pq
 
-        with damage_refused(_KIND):
+        with damage_refused(_KIND, ARROW):
             about = pq.read_metadata(source)
             about.write_metadata_file(footer := io.BytesIO())
             self.rows = about.num_rows
             # Arrow cannot keep the texts of a delta encoding as a dictionary.
             self.stored_values, self.stored_bytes, self._expanded = isolated(
-                parsers.parquet_extent, footer.getvalue(), kind=_KIND, most_bytes=limits.MOST_BYTES
+                parsers.parquet_extent,
+                footer.getvalue(),
+                kind=_KIND,
+                library=ARROW,
+                most_bytes=limits.MOST_BYTES,
             )
             texts = {column.path for column in about.schema if column.physical_type == "BYTE_ARRAY"}
             # Without a buffer size, a whole row group is read at once.
@@ -94,7 +98,7 @@ class ParquetFile:
         )
         done = 0
         while done < self.rows:
-            with damage_refused(f"{_KIND}, after row {done:,}," if done else _KIND):
+            with damage_refused(f"{_KIND}, after row {done:,}," if done else _KIND, ARROW):
                 batch = next(batches)
                 batch.validate(full=True)
             if (text := sum(map(_text_bytes, batch.columns))) > _MOST_BATCH_TEXT:
@@ -104,7 +108,7 @@ class ParquetFile:
 
     def grid_of(self, batch: pa.RecordBatch, first_line: int) -> Grid:
         constants = (pa.repeat(text, len(batch)) for text in self._partitions.values())
-        with damage_refused(_KIND):
+        with damage_refused(_KIND, ARROW):
             return grid_of_columns(chain(map(_texts, self._schema, batch.columns), constants), first_line)
 
     def _declared(self) -> dict[int, Column]:

@@ -15,8 +15,8 @@ from typing import Any
 
 Factorised = tuple[list[Any], array]
 
-OUT_OF_MEMORY = 3
-"""The exit status that tells so."""
+OUT_OF_MEMORY = 75
+"""The exit status that tells so. On Windows, 3 is that of any abort."""
 
 _COVER_SHARE = 0.2
 _LATIN_1_FLAG, _UTF_8_FLAG = 1 << 2, 1 << 3
@@ -42,13 +42,27 @@ def sheet_cells(data: bytes, candidates: list[str]) -> tuple[str, int, Factorise
 
     book, name = CalamineWorkbook.from_filelike(io.BytesIO(data)), candidates[0]
     if len(candidates) > 1:
-        sizes = {name: (sheet := book.get_sheet_by_name(name)).height * sheet.width for name in candidates}
+        sizes = {name: (sheet := _sheet(book, name)[0]).height * sheet.width for name in candidates}
         name = next(name for name in candidates if sizes[name] >= _COVER_SHARE * max(sizes.values()))
-    sheet = book.get_sheet_by_name(name)
+    sheet, merged = _sheet(book, name)
     rows = sheet.to_python(skip_empty_area=False)
     # True would count as the number 1.
     cells = factorised(str(cell).upper() if type(cell) is bool else cell for row in rows for cell in row)
-    return name, len(rows[0]) if rows else 0, cells, sheet.merged_cell_ranges or []
+    return name, len(rows[0]) if rows else 0, cells, merged
+
+
+def _sheet(book: Any, name: str) -> tuple[Any, list[Any]]:
+    """A sheet and its merged ranges. From 0.12 on these must be asked for, and OpenDocument refuses."""
+    import python_calamine
+
+    if (unsupported := getattr(python_calamine, "MergedCellsNotSupported", None)) is None:
+        sheet = book.get_sheet_by_name(name)
+        return sheet, sheet.merged_cell_ranges or []
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        return sheet, sheet.merged_cell_ranges
+    except unsupported:
+        return book.get_sheet_by_name(name, load_merged_cells=False), []
 
 
 def stored_variables(data: bytes, reader: str, options: dict[str, Any]) -> tuple[list[Factorised], Any]:
@@ -160,15 +174,17 @@ def _r_column(name: str, cells: Iterable[Any], vector: Any) -> dict[str, Any]:
 
 
 def _serve() -> None:
-    """Answer each (function's name, arguments) with its result, until one fails or the input ends."""
+    """Answer each (function's name, arguments) with (result, error as text), until the input ends."""
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # Parsers print their complaints.
     while True:
         name, arguments = pickle.load(sys.stdin.buffer)
         try:
-            pickle.dump(globals()[name](*arguments), answers)
+            pickle.dump((globals()[name](*arguments), None), answers)
         except MemoryError:
             os._exit(OUT_OF_MEMORY)
+        except BaseException as error:  # A panic in Rust is no Exception.
+            pickle.dump((None, f"{type(error).__name__}: {error}"), answers)
         answers.flush()
         del arguments
 

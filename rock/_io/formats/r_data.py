@@ -8,6 +8,7 @@ from typing import Any
 from rock._base.errors import RockError
 from rock._data.notes import Note
 from rock._data.settings import Settings
+from rock._io.failures import RDATA, damage_refused
 from rock._io.formats import parsers
 from rock._io.formats.cells import (
     SECONDS_PER_DAY,
@@ -22,7 +23,6 @@ from rock._io.formats.isolation import isolated
 from rock._io.formats.parsed import Parsed
 from rock._io.formats.variables import ORDINAL, Variable, parsed_variables
 from rock._io.formats.workbook import stated_sheet
-from rock._io.source import damage_refused
 
 _SIGNATURE = re.compile(
     rb"(RD[XAB][23]\r?\n)?(X\n\0\0\0[\x02\x03]|B\n[\x02\x03]\0\0\0|A\r?\n[23]\r?\n\d{6}\r?\n)"
@@ -50,7 +50,7 @@ def parse(data: bytes, settings: Settings) -> Parsed:
             f"This R file holds {texts:,} texts, and at most {_MOST_MEMORY // _MEMORY_PER_TEXT:,} are read. "
             "Turn them into factors, or save the data as CSV or Parquet."
         )
-    tables = isolated(parsers.r_tables, data, kind=_KIND, most_bytes=_MOST_MEMORY)
+    tables = isolated(parsers.r_tables, data, kind=_KIND, library=RDATA, most_bytes=_MOST_MEMORY)
     if not tables:
         raise RockError("This R file holds no data frame or matrix with columns. Save one, with saveRDS.")
     names = list(tables)
@@ -60,7 +60,7 @@ def parse(data: bytes, settings: Settings) -> Parsed:
         name = str(settings.sheet)
     else:
         name = max(names, key=lambda name: sum(len(column["cells"][1]) for column in tables[name]))
-    with damage_refused(_KIND):
+    with damage_refused(_KIND, RDATA):
         parsed = _parsed_table(tables[name], settings)
     if len(names) == 1:
         return parsed

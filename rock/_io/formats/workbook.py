@@ -16,13 +16,14 @@ from rock._base.wording import named, quoted
 from rock._data.notes import Note
 from rock._data.settings import Reference, Settings
 from rock._io import limits
+from rock._io.failures import CALAMINE, damage_refused
 from rock._io.formats import parsers
 from rock._io.formats.cells import LIKE_THOUSANDS, cell_text, decimal_storage
 from rock._io.formats.isolation import isolated
 from rock._io.formats.parsed import Parsed
 from rock._io.grid import grid_of_codes
 from rock._io.references import position_of
-from rock._io.source import ZIP, damage_refused
+from rock._io.source import ZIP
 
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _KIND = "workbook"
@@ -44,7 +45,7 @@ def recognises(data: bytes) -> bool:
 
 def parse(data: bytes, settings: Settings) -> Parsed:
     most_bytes = _LEAST_MEMORY + _MEMORY_PER_BYTE * _unpacked_size(data)
-    visible = isolated(parsers.sheet_names, data, kind=_KIND, most_bytes=most_bytes)
+    visible = isolated(parsers.sheet_names, data, kind=_KIND, library=CALAMINE, most_bytes=most_bytes)
     sheets = list(visible)
     if (stated := settings.stated("sheet")) is not None:
         candidates = [stated_sheet(sheets, stated)]
@@ -54,7 +55,7 @@ def parse(data: bytes, settings: Settings) -> Parsed:
         candidates = [name for name in sheets if visible[name]] or sheets
     try:
         name, width, (values, codes), merged = isolated(
-            parsers.sheet_cells, data, candidates, kind=_KIND, most_bytes=most_bytes
+            parsers.sheet_cells, data, candidates, kind=_KIND, library=CALAMINE, most_bytes=most_bytes
         )
     except RockError:
         for candidate in candidates:

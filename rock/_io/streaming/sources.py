@@ -19,13 +19,14 @@ from rock._base.progress import part_of
 from rock._data.notes import Note
 from rock._data.settings import Settings
 from rock._io import formats, limits
+from rock._io.failures import damage_refused
 from rock._io.formats import delimited, parquet
 from rock._io.formats.parsed import Parsed
 from rock._io.formats.refused import check_not_refused
 from rock._io.formats.separators import find_separator
 from rock._io.formats.text import decode, encoding_notes
 from rock._io.grid import Grid, grid_of_lines
-from rock._io.source import PACKERS, damage_refused
+from rock._io.source import PACKERS
 
 CHUNK_BYTES = 1 << 21
 FEW_ROWS = "all its rows fit in the sample"
