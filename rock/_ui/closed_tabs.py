@@ -16,7 +16,7 @@ SAVED_SECONDS = 60
 UNSAVED_SECONDS = 3000
 """Work that is only in memory outlasts a sleeping laptop. Less than `disconnectedSessionTTL`."""
 
-_LOOK_SECONDS, _PAUSE_SECONDS = 15, 2
+_LOOK_SECONDS = 15
 
 
 @dataclass
@@ -60,8 +60,6 @@ def _close_abandoned() -> None:
                 server._get_async_objs().eventloop.call_soon_threadsafe(_close, server, session_id)
                 del _tabs[session_id]
                 closed_any = True
-                # Two closings in a row would delete a download that another tab is about to fetch.
-                time.sleep(_PAUSE_SECONDS)
 
 
 def _close(server: runtime.Runtime, session_id: str) -> None:

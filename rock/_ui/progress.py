@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import TypeVar
 
 import streamlit as st
@@ -28,10 +29,13 @@ def compiling_announced() -> Iterator[None]:
     slot.empty()
 
 
-def attempt(key: str, request: object, work: Callable[[], Result]) -> Result | None:
+def attempt(
+    key: str, request: object, work: Callable[[], Result], *, on_stop: Callable[[], None] | None = None
+) -> Result | None:
     """Do `work`, or show why not and return None.
 
     `key` is unique on the page. Stopped work is not begun again until `request` changes or the user asks.
+    A caller that gives `on_stop` sees to that itself.
     """
     stopped, mark = st.session_state.setdefault("stopped", {}), repr(request)
     slot = st.empty()
@@ -51,7 +55,7 @@ def attempt(key: str, request: object, work: Callable[[], Result]) -> Result | N
         if bar is None:
             row = slot.container(horizontal=True, vertical_alignment="bottom")
             bar = row.progress(0.0)
-            row.button("Stop", key=f"stop-{key}", on_click=stopped.update, args=({key: mark},))
+            row.button("Stop", key=f"stop-{key}", on_click=on_stop or partial(stopped.update, {key: mark}))
         bar.progress(share_done, literal(COMPILING if is_compiling() else stage))
         due = time.monotonic() + _UPDATE_SECONDS
 

@@ -12,7 +12,7 @@ from rock._base.wording import shortened
 from rock._study.file import SUFFIX, study_bytes
 from rock._study.packing import Packed
 from rock._study.shelf import BROWSER_QUOTA, LONGEST_TITLE, Entry, Shelf
-from rock._ui import messages, saving, state
+from rock._ui import downloads, messages, saving, state
 from rock._ui.text import literal
 from rock._ui.widgets import bound
 
@@ -88,12 +88,4 @@ def _menu(shelf: Shelf, entry: Entry) -> None:
 
 def _download(label: str, title: str, packed: Callable[[], Packed]) -> None:
     name = PurePath(re.sub(r"[^\w .()-]", "_", title)).stem or "study"
-    st.download_button(
-        label,
-        lambda: study_bytes(packed()),
-        name + SUFFIX,
-        "application/octet-stream",
-        on_click="ignore",
-        icon=":material/download:",
-        width="stretch",
-    )
+    downloads.button(label, lambda: study_bytes(packed()), name + SUFFIX, width="stretch")

@@ -6,7 +6,18 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from rock._base.errors import RockError, RockWarning
-from rock._ui import address, closed_tabs, first_step, messages, progress, saving, sidebar, state, study_list
+from rock._ui import (
+    address,
+    closed_tabs,
+    downloads,
+    first_step,
+    messages,
+    progress,
+    saving,
+    sidebar,
+    state,
+    study_list,
+)
 
 _PAGES_WITH_FIRST_STEP = ("compare", "data", "clusters")
 
@@ -16,6 +27,8 @@ def draw(page: st.Page, notices: DeltaGenerator) -> None:
     has_first_step = page.url_path in _PAGES_WITH_FIRST_STEP
     state.visit().page = ""
     with notices:
+        with (held_files := st.container(key="held-files")):
+            downloads.hold()
         address.restore()
         _keep()  # A choice is saved before its result is computed, which may take long.
         sidebar.show_refusal(on_data_page=page.url_path == "data")
@@ -38,6 +51,7 @@ def draw(page: st.Page, notices: DeltaGenerator) -> None:
         messages.show_error(error)
     _keep()
     study_list.show_problem(save_problem)
+    downloads.make_asked(held_files)
 
 
 def _keep() -> None:

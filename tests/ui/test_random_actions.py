@@ -16,7 +16,7 @@ TABS = (view.OVERVIEW, view.PROFILE, view.DETAILS, view.MAP, view.HAND_OVER, vie
 # These leave the study, or take long.
 AVOIDED = re.compile(
     "Data set|Votes|Mushrooms|Figure 1|Try an example|Read it|Check stability"
-    "|Which other|From, to|Thetas|In steps"
+    "|Which other|From, to|Thetas|In steps|Report|Slides"
 )
 FLAG_OR_ARGUMENT = re.compile(r"--[a-z]|\b[a-z]+_[a-z]+\b|\b[a-z]+=\S")
 

@@ -91,10 +91,10 @@ def test_a_failed_run_leaves_an_old_result_that_cannot_be_exported():
     assert "sample_size" not in visitor.said()
     assert all(button.disabled for button in visitor.app.button if "export" in button.label)
     visitor.app.session_state["clusters-tab"] = "Hand over"
-    assert not visitor.go_to("clusters").app.main.get("download_button")
+    assert "Report" not in visitor.go_to("clusters").buttons()
     assert "old result" not in visitor.go_to("compare").set("Sample size", 100).said()
     visitor.app.session_state["clusters-tab"] = "Hand over"
-    assert visitor.go_to("clusters").app.main.get("download_button")
+    assert "Report" in visitor.go_to("clusters").buttons()
 
 
 def test_a_second_tab_goes_on_in_a_copy():
@@ -109,7 +109,7 @@ def test_a_study_that_cannot_be_saved_says_so_and_downloads(monkeypatch):
     monkeypatch.setattr(shelves, "BROWSER_QUOTA", 100)
     visitor = with_survey()
     assert "Nothing was removed" in visitor.said()
-    assert visitor.app.sidebar.get("download_button")
+    assert visitor.click("Download this study").app.get("download_button")
     monkeypatch.setattr(shelves, "BROWSER_QUOTA", 10**9)
     assert "Nothing was removed" not in visitor.set("k", 3).said()
     assert visitor.reloaded().control("k").value == 3

@@ -52,6 +52,9 @@ class Visitor:
         assert not self.app.exception
         return self
 
+    def buttons(self):
+        return [button.label for button in self.app.button]
+
     def said(self):
         """Every notice, warning and error on the page."""
         return " ".join(each.value for each in (*self.app.toast, *self.app.warning, *self.app.error))

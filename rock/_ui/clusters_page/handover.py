@@ -1,6 +1,5 @@
 """The report, the slides and the data; and a level down, the typing tool, the model and code."""
 
-import math
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -14,15 +13,13 @@ from rock._export.slides import slides_bytes
 from rock._export.workbook import check_fits
 from rock._model.file import model_bytes, model_of
 from rock._results.by_k import why_this_k
-from rock._ui import state
+from rock._ui import downloads, state
 from rock._ui.clusters_page import typing_tool
 from rock._ui.clusters_page.downloads import offer, refusal_of
 from rock._ui.clusters_page.view import View
 from rock._ui.labelling import label_new_rows, show_agreement
 from rock._ui.progress import attempt
 from rock._ui.text import literal
-
-_SLOW_WORKBOOK_CELLS, _SLOW_SPSS_CELLS = 250_000, 3_000_000
 
 
 def draw(view: View) -> None:
@@ -84,18 +81,15 @@ def _data(view: View) -> None:
     said = " ".join(["Your rows with their clusters, and the profile table.", *rows.renaming_notes(dataset)])
     about.caption(refusal or literal(said))
 
-    def offer_rows(label: str, form: str, slow_cells: float, **options: Any) -> None:
+    def offer_rows(label: str, form: str, **options: Any) -> None:
         make = partial(files.rows_bytes, run, form, probabilities=chances, raw=raw)
-        slow = dataset.original.size > slow_cells
-        offer(view, label, f"clusters{form}", make, slow=slow, choices=(chances,), **options)
+        offer(view, label, f"clusters{form}", make, **options)
 
     with main:
-        offer_rows(
-            "Excel workbook", files.WORKBOOK, _SLOW_WORKBOOK_CELLS, type="primary", disabled=bool(refusal)
-        )
+        offer_rows("Excel workbook", files.WORKBOOK, type="primary", disabled=bool(refusal))
     with others:
-        offer_rows("Rows as CSV", files.CSV, math.inf, type="tertiary")
-        offer_rows("SPSS file", files.SPSS, _SLOW_SPSS_CELLS, type="tertiary")
+        offer_rows("Rows as CSV", files.CSV, type="tertiary")
+        offer_rows("SPSS file", files.SPSS, type="tertiary")
 
 
 def _model(view: View) -> None:
@@ -124,12 +118,10 @@ def _code(view: View) -> None:
             st.code(recipe.code, language, wrap_lines=True)
             with st.container(horizontal=True):
                 for name, content in recipe.files.items():
-                    st.download_button(
+                    downloads.button(
                         literal(f"It needs {name}"),
                         partial(bytes, content),
                         name,
                         key=f"{language}-needs-{name}",
-                        on_click="ignore",
                         type="tertiary",
-                        icon=":material/download:",
                     )

@@ -9,7 +9,7 @@ from rock._data.dataset import Dataset
 from rock._data.settings import Settings
 from rock._io import editing
 from rock._io.preview import peek
-from rock._ui import messages, state
+from rock._ui import downloads, messages, state
 from rock._ui.state import edit_reading
 from rock._ui.widgets import bound, uploader
 
@@ -63,13 +63,7 @@ def saved_settings(source: state.Source, settings: Settings | None) -> None:
         reading(source, Settings.from_json(content))
 
     if settings is not None:
-        st.download_button(
-            "Save the settings",
-            settings.to_json,
-            file_name=f"{PurePath(source.name).stem or 'data'}-settings.json",
-            mime="application/json",
-            icon=":material/download:",
-            on_click="ignore",
-        )
+        name = f"{PurePath(source.name).stem or 'data'}-settings.json"
+        downloads.button("Save the settings", settings.to_json, name)
         st.caption("Every choice on this page, for the next file of this kind, here or on the command line.")
     uploader("Apply saved settings to this data", "settings-file", received)

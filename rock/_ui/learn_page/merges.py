@@ -8,6 +8,7 @@ from rock._plots import lessons_graphs as graphs
 from rock._teaching import handout
 from rock._teaching.settings import figure_1_walk
 from rock._teaching.walk import Pair, Step, Walk, clusters_after, sizes_text
+from rock._ui import downloads
 from rock._ui.learn_page.widgets import basket_key, choose, choose_walk, controls, kept, question, setting
 from rock._ui.widgets import chart
 
@@ -23,14 +24,11 @@ def merges() -> None:
     done = min(kept("merge", 0), last)
     with row:
         _player(done, last)
-        st.download_button(
+        downloads.button(
             "Worked example",
             lambda: handout.handout_html(walk),
             "rock-worked-example.html",
-            "text/html",
             help="A page to print, with every similarity, link and merge of these baskets.",
-            on_click="ignore",
-            icon=":material/download:",
         )
     left, right = st.columns(2, border=True)
     with left, st.container(key="rock-merges"):
@@ -42,13 +40,7 @@ def merges() -> None:
     basket_key(walk)
     _question()
     with controls():
-        st.download_button(
-            "Merges as CSV",
-            lambda: handout.merges_csv(walk),
-            "rock-merges.csv",
-            "text/csv",
-            on_click="ignore",
-        )
+        downloads.button("Merges as CSV", lambda: handout.merges_csv(walk), "rock-merges.csv", icon=None)
         options = {"min_value": 0.0, "max_value": 10.0, "step": 0.05, "placeholder": "As in the paper"}
         setting(st.number_input, "f", "own f", None, value=None, width=200, **options)
     _passed_over(walk, done)

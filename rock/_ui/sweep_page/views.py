@@ -14,6 +14,7 @@ from rock._plots.style import Legend
 from rock._results.run import Run
 from rock._results.sweep import Sweep, labels_across_k, similarity_spread
 from rock._results.tables import cross_table
+from rock._ui import downloads
 from rock._ui.progress import attempt
 from rock._ui.widgets import chart
 
@@ -67,5 +68,4 @@ def flow(cuts: Mapping[int, np.ndarray], run: Run, settings: str) -> None:
 
 
 def download(label: str, table: pd.DataFrame, file_name: str) -> None:
-    content = table.to_csv(index=False)
-    st.download_button(label, content, file_name, "text/csv", on_click="ignore", icon=":material/download:")
+    downloads.button(label, lambda: table.to_csv(index=False), file_name)
