@@ -41,7 +41,8 @@ def rows_bytes(run: "Run", form: str, *, probabilities: bool = False, raw: bool 
 
 
 def typing_tool_bytes(run: "Run", questions: int | None = None) -> bytes:
+    from rock._explain.pooling import for_others
     from rock._explain.typing_tool import typing_tool
     from rock._export.typing_workbook import typing_workbook_bytes
 
-    return typing_workbook_bytes(typing_tool(run, questions), run.names, len(run.dataset))
+    return typing_workbook_bytes(typing_tool(run, questions), for_others(run).names, len(run.dataset))

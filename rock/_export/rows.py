@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from rock._base.parallel import blocks
 from rock._base.progress import report
-from rock._base.wording import counted, quoted
+from rock._base.wording import counted, quoted, rounded
 from rock._data.dataset import Dataset
 from rock._results.scores import OUTLIERS
 
@@ -48,7 +48,7 @@ def added_columns(
     titles = pa.array([*names, OUTLIERS], _TEXT).take(pa.array(numbers % (len(names) + 1), mask=in_no_row))
     added = {CLUSTER: pd.arrays.IntegerArray(numbers, in_no_row), CLUSTER_NAME: pd.array(titles, dtype="str")}
     for number, column in enumerate(() if probabilities is None else probabilities.T):
-        added[f"probability of cluster {number}"] = np.append(column.round(4), np.nan)[dataset.row_of_line]
+        added[f"probability of cluster {number}"] = np.append(rounded(column, 4), np.nan)[dataset.row_of_line]
     return pd.DataFrame(added, index=dataset.original.index)
 
 

@@ -13,6 +13,7 @@ from rock._base.errors import RockError
 from rock._base.files import scratch_folder
 from rock._base.wording import counted, quoted
 from rock._data.dataset import ColumnReport, Dataset
+from rock._data.schema import Attribute
 from rock._export.numbers import Numbers, numbers_by_column
 from rock._export.rows import CLUSTER, added_columns
 from rock._io.formats.labelled import stored_file
@@ -129,8 +130,8 @@ def _add_typed(file: _SavFile, dataset: Dataset) -> None:
         elif column.role in _FREE_TEXT_ROLES or len(texts) > _MOST_CODED or longest > _LONGEST_VALUE_LABEL:
             file.add(name, cells.to_numpy(object), wording)
         else:
-            codes_of = _codes(texts, column.order or (), markers)
-            lowest = min(codes_of.values(), default=0)
+            codes_of = _codes(texts, _points(attribute, column.order or ()), markers)
+            blanks = [code for text, code in codes_of.items() if text.strip() in markers]
             file.add(
                 name,
                 cells.map(codes_of).to_numpy(float, na_value=np.nan),
@@ -138,7 +139,7 @@ def _add_typed(file: _SavFile, dataset: Dataset) -> None:
                 labels={code: text for text, code in codes_of.items()},
                 measure="ordinal" if column.order else "nominal",
                 form="F8.0",
-                missing=[{"lo": lowest, "hi": -1}] if lowest < 0 else None,
+                missing=[{"lo": min(blanks), "hi": max(blanks)}] if blanks else None,
             )
 
 
@@ -163,13 +164,20 @@ def _add_numbers(
     file.add(name, numbers, wording, labels=labels, measure=measure, form=form, missing=missing)
 
 
-def _codes(texts: list[str], order: tuple[str, ...], markers: set[str]) -> dict[str, int]:
-    """A scale counts from 1 in its order, other answers follow, and missing markers are negative."""
+def _points(attribute: Attribute | None, order: tuple[str, ...]) -> dict[str, int]:
+    """A scale's own whole numbers, so that its means are those of the profile. Or else its places."""
+    points = attribute.points if attribute and attribute.order == order else {}
+    is_whole = points and all(point % 1 == 0 for point in points.values())
+    return {text: int(points[text]) if is_whole else place for place, text in enumerate(order, 1)}
+
+
+def _codes(texts: list[str], points: dict[str, int], markers: set[str]) -> dict[str, int]:
+    """Other answers follow a scale's points, and missing markers are negative and below them."""
     missing = sorted(text for text in texts if text.strip() in markers)
-    answers = [*order, *sorted(set(texts).difference(order, missing))]
-    return {text: code for code, text in enumerate(answers, 1)} | {
-        text: -n for n, text in enumerate(missing, 1)
-    }
+    others = sorted(set(texts).difference(points, missing))
+    lowest, highest = min([0, *points.values()]), max([0, *points.values()])
+    following = {text: highest + place for place, text in enumerate(others, 1)}
+    return points | following | {text: lowest - place for place, text in enumerate(missing, 1)}
 
 
 def _short_labels(labels: dict[Any, str]) -> dict[Any, str]:

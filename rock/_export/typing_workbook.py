@@ -14,7 +14,7 @@ from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
 from rock._base.progress import report
 from rock._base.wording import counted, percent
 from rock._explain.typing_tool import FOLDS, TypingTool, fewest_answers
-from rock._explain.typing_tool.questions import Question
+from rock._explain.typing_tool.questions import PLACES, Question
 from rock._export.spreadsheets import spreadsheet_bytes, write_text
 from rock._plots.style import ACCENT
 
@@ -26,6 +26,10 @@ _FEWEST_PREPARED, _MOST_PREPARED = 1000, 10_000
 _START_LINE, _NO_ANSWER_LINE, _FIRST_POINTS_COLUMN = 1, 2, 4
 _TEXT_COLUMN, _LINE_COLUMN, _EDGE_COLUMN = 1, 2, 3
 _WORDING_WIDTH, _LINE_POINTS = 70, 15
+
+# What the reader allows around and between a number's digits.
+_NOT_OF_A_NUMBER = " \xa0\u202f'’$€£¥₹%"
+_PER_CENT = {"num_format": "0.0%"}
 
 _STYLES: dict[str, dict[str, Any]] = {
     "title": {"bold": True, "font_size": 15},
@@ -52,6 +56,7 @@ class _Writer:
         self._styles = {name: book.add_format(style) for name, style in _STYLES.items()}
         lengths = [len(question.accepted) for question in tool.asked]
         *self._firsts, self._end = np.cumsum([_NO_ANSWER_LINE + 1, *lengths]).tolist()
+        self._numeric = [number for number, question in enumerate(tool.asked) if question.edges is not None]
         self._enough = f"It needs at least {counted(fewest_answers(len(lengths)), 'answer')}."
 
     def write(self, rows: int) -> None:
@@ -70,7 +75,7 @@ class _Writer:
         sheet.hide_gridlines(2)
         sheet.set_column(0, 0, _WORDING_WIDTH)
         sheet.set_column(1, 1, 36)
-        sheet.set_column(2, 3, None, None, {"hidden": True})
+        sheet.set_column(2, 4, None, None, {"hidden": True})
         sheet.write_string(0, 0, "Which cluster is this person in?", styles["title"])
         agreement = f"It gives the study's own cluster {percent(self._tool.agreement)} of the time."
         sheet.write_string(
@@ -86,15 +91,26 @@ class _Writer:
         answers = [(first + number, 1) for number in range(len(asked))]
         lines = [(first + number, 2) for number in range(len(asked))]
         scores = [(first + number, 3) for number in range(len(self._names))]
+        spare = [(first + number, 4) for number in range(2 * len(self._numeric))]
         self._formulas(
-            sheet, answers, lines, scores, cluster=(3, 2), name=(3, 0), why=(4, 0), style=styles["result"]
+            sheet,
+            answers,
+            lines,
+            scores,
+            spare,
+            cluster=(3, 2),
+            name=(3, 0),
+            why=(4, 0),
+            style=styles["result"],
         )
 
     def _many_people(self, sheet: Any, prepared: int) -> None:
         asked, styles, first = self._tool.asked, self._styles, 4
         result = len(asked) + 1
         working = result + 3
-        last = working + len(asked) + len(self._names) - 1
+        scored = working + len(asked)
+        further = scored + len(self._names)
+        last = further + 2 * len(self._numeric) - 1
         sheet.write_string(0, 0, "Paste one person's answers on each line", styles["title"])
         note = f"{self._enough} There is room for {prepared:,} people; for more, copy whole lines down."
         sheet.write_string(1, 0, note, styles["note"])
@@ -103,7 +119,8 @@ class _Writer:
         sheet.write_row(first - 1, result, ["cluster", "cluster name", "why not"], styles["heading"])
         sheet.set_column(0, 0, 14)
         for number, question in enumerate(asked):
-            plain = self._book.add_format({"num_format": "@"} if question.edges is None else {})
+            of_numbers = _PER_CENT if question.in_per_cent else {}
+            plain = self._book.add_format({"num_format": "@"} if question.edges is None else of_numbers)
             sheet.set_column(number + 1, number + 1, 22, plain)
             if question.wording != question.name:
                 write_text(sheet, first - 2, number + 1, question.wording, styles["wording"])
@@ -116,9 +133,9 @@ class _Writer:
         for line in range(first, first + prepared):
             report("Writing the typing tool", (line - first) / prepared)
             cells = [(line, column) for column in range(last + 1)]
-            lines, scores = cells[working : working + len(asked)], cells[working + len(asked) :]
+            parts = cells[1:result], cells[working:scored], cells[scored:further], cells[further:]
             cluster, name, why = cells[result:working]
-            self._formulas(sheet, cells[1:result], lines, scores, cluster=cluster, name=name, why=why)
+            self._formulas(sheet, *parts, cluster=cluster, name=name, why=why)
 
     def _formulas(
         self,
@@ -126,13 +143,17 @@ class _Writer:
         answers: list[tuple[int, int]],
         lines: list[tuple[int, int]],
         scores: list[tuple[int, int]],
+        spare: list[tuple[int, int]],
         *,
         cluster: tuple[int, int],
         name: tuple[int, int],
         why: tuple[int, int],
         style: Any = None,
     ) -> None:
-        """Each answer gives a line of the sheet Points, or 0 if it is unknown. The lines add up to scores."""
+        """Each answer gives a line of the sheet Points, or 0 if it is unknown. The lines add up to scores.
+
+        `spare` has two cells for each question of numbers: the answer's bare text, and its number.
+        """
 
         def put(place: tuple[int, int], formula: str, style: Any = None) -> None:
             # An empty result makes every spreadsheet calculate on opening, and is right until then.
@@ -144,7 +165,13 @@ class _Writer:
         )
         cluster_at, why_at = xl_rowcol_to_cell(*cluster), xl_rowcol_to_cell(*why)
         for number, (answer, place) in enumerate(zip(answers, lines, strict=True)):
-            put(place, self._line_formula(number, xl_rowcol_to_cell(*answer)))
+            cell, as_number = xl_rowcol_to_cell(*answer), None
+            if number in self._numeric:
+                bare, parsed = spare[2 * self._numeric.index(number) :][:2]
+                put(bare, _bare_formula(cell))
+                put(parsed, _number_formula(self._tool.asked[number], cell, xl_rowcol_to_cell(*bare)))
+                as_number = xl_rowcol_to_cell(*parsed)
+            put(place, self._line_formula(number, cell, as_number))
         none, lines_at = _NO_ANSWER_LINE + 1, [xl_rowcol_to_cell(*place) for place in lines]
         few = f'IF(COUNTIF({all_lines},">{none}")<{fewest_answers(len(answers))},"Too few answers","")'
         unknown = f'"The answer to question "&MATCH(0,{all_lines},0)&" is not in its list"'
@@ -158,26 +185,33 @@ class _Writer:
         names = f"{POINTS}!{xl_range_abs(0, _FIRST_POINTS_COLUMN, 0, _FIRST_POINTS_COLUMN + len(scores) - 1)}"
         put(name, f"IF(ISNUMBER({cluster_at}),INDEX({names},1,{cluster_at}+1),{cluster_at})", style)
 
-    def _line_formula(self, number: int, cell: str) -> str:
+    def _line_formula(self, number: int, cell: str, as_number: str | None) -> str:
         question, first = self._tool.asked[number], self._firsts[number]
         last = first + len(question.accepted) - 1
-        texts, typed = _points_range(first, last, _TEXT_COLUMN), f'{cell}&""'
+        texts = _points_range(first, last, _TEXT_COLUMN)
+        typed = f'{cell}&""' if as_number is None else f'IF(ISNUMBER({as_number}),{as_number},{cell})&""'
         if not question.minds_case:
             texts, typed = f"LOWER(TRIM({texts}))", f"LOWER(TRIM({typed}))"
         found = f"SUMPRODUCT(EXACT({texts},{typed})*{_points_range(first, last, _LINE_COLUMN)})"
+        otherwise = str(first + 1 + question.unlisted if question.pools else 0)
         if question.edges is not None:
             edges = _points_range(first, first + max(0, len(question.edges) - 1), _EDGE_COLUMN)
-            bins_below = f"SUMPRODUCT(--(VALUE({cell})>{edges}))" if question.edges else f"0*VALUE({cell})"
-            found = f"IF({found}>0,{found},{first + 1}+{bins_below})"
+            bins_below = f"SUMPRODUCT(--({as_number}>{edges}))" if question.edges else "0"
+            otherwise = f"IF(ISNUMBER({as_number}),{first + 1}+{bins_below},{otherwise})"
+        if otherwise != "0":
+            found = f"IF({found}>0,{found},{otherwise})"
         return f'IFERROR(IF(TRIM({cell})="",{_NO_ANSWER_LINE + 1},{found}),0)'
 
     def _drop_down(self, sheet: Any, number: int, top: int, bottom: int, column: int) -> None:
         question, first = self._tool.asked[number], self._firsts[number]
         source = _points_range(first, first + len(question.answers) - 1, _TEXT_COLUMN)
-        rule = {"validate": "list", "source": f"={source}", "show_error": question.edges is None}
+        is_closed = question.edges is None and not question.pools
+        rule = {"validate": "list", "source": f"={source}", "show_error": is_closed}
         sheet.data_validation(top, column, bottom, column, rule)
 
     def _answer_style(self, question: Question) -> Any:
+        if question.in_per_cent:
+            return self._book.add_format(_STYLES["number"] | _PER_CENT)
         return self._styles["answer" if question.edges is None else "number"]
 
     def _points(self, sheet: Any) -> None:
@@ -242,6 +276,34 @@ class _Writer:
         chart.set_y_axis({"min": 0, "max": 1, "num_format": "0%"})
         chart.set_legend({"none": True})
         return chart
+
+
+def _bare_formula(cell: str) -> str:
+    """A text without the units and spaces of a number."""
+    bare = f'SUBSTITUTE({cell},"−","-")'
+    for sign in _NOT_OF_A_NUMBER:
+        bare = f'SUBSTITUTE({bare},"{sign}","")'
+    return f'IF(ISTEXT({cell}),{bare},"")'
+
+
+def _number_formula(question: Question, cell: str, bare: str) -> str:
+    """The number as the reader would take what the cell shows, or else an empty text."""
+    mark, other = (".", ",") if question.decimal == "." else (",", ".")
+    at = f'FIND("{other}",{bare})'
+    leading, following = f'{at}-1-(LEFT({bare})="-")', f'FIND("{mark}",{bare}&"{mark}")-{at}'
+    # The other mark is the decimal one, unless it stands where it would part thousands.
+    parts_thousands = (
+        f'AND({leading}>0,{leading}<4,MID({bare},{at}-({leading}),1)<>"0",{following}>0,MOD({following},4)=0)'
+    )
+    usual, unusual = (f'_xlfn.NUMBERVALUE({bare},"{a}","{b}")' for a, b in ((mark, other), (other, mark)))
+    of_text = f"IF(IFERROR({parts_thousands},TRUE),IFERROR({usual},{unusual}),{unusual})"
+    if question.holds_fractions:
+        of_number, of_text = cell, f'IF(ISERROR(FIND("%",{cell})),{of_text},ROUND({of_text}/100,{PLACES}))'
+    else:
+        # A spreadsheet stores 62% as 0.62. One that cannot tell a cell's format goes by the study's.
+        is_per_cent = f'IFERROR(LEFT(CELL("format",{cell}))="P",{str(question.in_per_cent).upper()})'
+        of_number = f"IF({is_per_cent},ROUND({cell}*100,{PLACES}),{cell})"
+    return f'IF(ISNUMBER({cell}),{of_number},IF({bare}="","",IFERROR({of_text},"")))'
 
 
 def _points_range(top: int, bottom: int, column: int) -> str:

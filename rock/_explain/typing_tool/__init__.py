@@ -10,7 +10,7 @@ from rock._base.errors import RockError
 from rock._base.messages import Setting
 from rock._base.progress import report
 from rock._base.wording import named
-from rock._data.sampling import probe_sample
+from rock._data.sampling import probe_sample, sample_keys
 from rock._explain.typing_tool.discriminant import Discriminant, Points
 from rock._explain.typing_tool.questions import UNANSWERED, UNKNOWN, Question, Questionnaire
 from rock._results.run import Run, derived
@@ -119,7 +119,7 @@ def _cross_validated(run: Run, longest: int) -> tuple[np.ndarray, np.ndarray, Di
     questionnaire, weights = Questionnaire(run.dataset), run.dataset.items.row_weights
     rows = np.flatnonzero((run.labels >= 0) & (weights > 0))
     rows = rows[probe_sample(len(rows), _MOST_ROWS)]
-    shuffled = np.random.default_rng(0).permutation(len(rows))
+    shuffled = sample_keys(0).permutation(len(rows))
     folds = np.empty(len(rows), int)
     folds[shuffled[np.argsort(run.labels[rows][shuffled], kind="stable")]] = np.arange(len(rows)) % FOLDS
 

@@ -87,7 +87,10 @@ def _candidates(
     between = held.power(2).sum(axis=0) - 2 * overall * (sizes @ held) + overall**2 * (sizes @ sizes)
     gains = np.bincount(questionnaire.owner + 1, between / (overall * (1 - overall)).clip(1e-9))[1:]
     if not len(gains):
-        raise RockError("Every column has too many different answers for a list. Merge some, or bin them.")
+        raise RockError(
+            "No column can be asked: its answers are too many for a list, too rare, or personal. "
+            "Merge some, or bin them."
+        )
     return np.sort(np.argsort(-gains, kind="stable")[:_CANDIDATES]).tolist()
 
 

@@ -1,0 +1,12 @@
+"""The values that a typing tool or a model must work with, but may not spell out."""
+
+import numpy as np
+
+from rock._data.dataset import Dataset
+from rock._explain.pooling import rare_items
+
+
+def private_items(dataset: Dataset) -> np.ndarray:
+    """bool (items,): the rare answers. A number's bins are nobody's own words, however few they hold."""
+    vocabulary = dataset.items.vocabulary
+    return rare_items(dataset.items) & np.isnan(vocabulary.scores)
