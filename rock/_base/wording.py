@@ -12,7 +12,7 @@ def counted(count: SupportsInt, noun: str, plural: str = "") -> str:
     return f"{int(count):,} {noun if int(count) == 1 else plural or noun + 's'}"
 
 
-def rounded(figures: Any, places: int = 0) -> Any:
+def rounded(figures: Any, places: int | np.ndarray = 0) -> Any:
     """Half away from zero, as spreadsheets round. Takes a number, an array, a Series or a DataFrame.
 
     A figure that misses a half only by the error of floating point, as 0.145 does, counts as that half.
@@ -20,6 +20,11 @@ def rounded(figures: Any, places: int = 0) -> Any:
     scaled = np.abs(figures) * 10.0**places
     slack = 1e-9 + np.minimum(scaled * 1e-15, 0.01)
     return np.copysign(np.floor(scaled + 0.5 + slack), figures) / 10.0**places + 0.0
+
+
+def cleaned(figure: float) -> float:
+    """Without the error of floating point, for a program that will do the rounding: 0.145, not 0.14499..."""
+    return float(f"{figure:.13g}")
 
 
 def fixed(figure: float, places: int = 0) -> str:

@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 from rock._base.bidi import isolated
-from rock._base.wording import counted, named, percent
+from rock._base.wording import counted, fixed, named, percent
 from rock._data.counts import Counts, yes_or_no_items
 from rock._data.items import BASKET
 from rock._explain.commercial import commercial_of, purchases_of
-from rock._explain.naming import leading_traits, phraser
+from rock._explain.naming import differs_in_rare_values, leading_traits, phraser
 from rock._explain.phrases import (
     affirms_wording,
     either_answer,
@@ -15,8 +15,10 @@ from rock._explain.phrases import (
     is_ranking,
     is_statement,
     item_name,
+    repeats_title,
     with_answer,
 )
+from rock._explain.pooling import FEWEST_PEOPLE, enough_people, people_in, untold_items
 from rock._explain.profile_table import NOT_TESTED, all_questions
 from rock._explain.questions import EVERYONE
 from rock._explain.short_labels import brief
@@ -55,11 +57,16 @@ def size_of(run: Run, cluster: int) -> str:
 @derived
 def describe(run: Run, cluster: int) -> Description:
     """Cluster -1 is the outliers."""
+    if not enough_people(run, people_in(run.counts).totals[cluster]):
+        too_few = f"A description of fewer than {FEWEST_PEOPLE} would show single people."
+        return Description(size_of(run, cluster), [too_few], [])
     if commercial := commercial_of(run):
         clustered = commercial.sentences(cluster % (run.n_clusters + 1), _MOST_CATEGORIES)
         return Description(size_of(run, cluster), clustered, _held_back(run, cluster))
     traits = leading_traits(run, cluster, _MOST_SENTENCES)
     clustered = [_sentence(run, trait, cluster) + _drill_down(run, trait, cluster) for trait in traits]
+    if not clustered and differs_in_rare_values(run, cluster):
+        clustered = [f"They differ only in what fewer than {FEWEST_PEOPLE} people said or have."]
     clustered = clustered or ["No value is much more or less common than usual."]
     clustered += _fullness(run.counts, cluster) + _selection(run, cluster)
     return Description(size_of(run, cluster), clustered, _held_back(run, cluster))
@@ -105,8 +112,8 @@ def _what(trait: Trait) -> str:
         return f"have {isolated(brief(item_name(trait.value), _LONGEST_ANSWER))}"
     if trait.form == "answer":
         return _verb(trait, trait.value) + _quoted(trait.value)
-    repeats_title = trait.title.endswith(" ".join(trait.value.split())) and trait.attribute.kind != "set"
-    return "chose this" if repeats_title else f"chose {_quoted(trait.value)}"
+    is_box = trait.attribute.kind != "set" and repeats_title(trait.title, trait.value)
+    return "chose this" if is_box else f"chose {_quoted(trait.value)}"
 
 
 def _on_a_scale(trait: Trait, group: int) -> tuple[str, int]:
@@ -154,15 +161,18 @@ def _fullness(counts: Counts, cluster: int) -> list[str]:
     own, usual = counts.mean_row(cluster)[items].sum(), counts.mean_row()[items].sum()
     if usual and counts.totals[cluster] and not usual / _SIZE_RATIO < own < usual * _SIZE_RATIO:
         what = "items" if BASKET in vocabulary.attributes else "ticked answers"
-        sentences.append(f"They hold {own:.1f} {what} on average (everyone: {usual:.1f}).")
+        sentences.append(f"They hold {fixed(own, 1)} {what} on average (everyone: {fixed(usual, 1)}).")
     return sentences
 
 
 def _selection(run: Run, cluster: int) -> list[str]:
     selected = run.model.selected_attributes_ if isinstance(run.model, Projected) else None
-    if selected is None or cluster < 0 or not selected[cluster]:
+    if selected is None or cluster < 0:
         return []
-    return [f"The method selected {named(titles_of(run, selected[cluster]), 4)}."]
+    # The items of baskets and multi-selects are attributes there.
+    untold = set(run.dataset.items.vocabulary.labels[untold_items(run, run.counts)])
+    names = [name for name in selected[cluster] if str(name) not in untold]
+    return [f"The method selected {named(titles_of(run, names), 4)}."] if names else []
 
 
 def _held_back(run: Run, cluster: int) -> list[str]:
@@ -170,6 +180,7 @@ def _held_back(run: Run, cluster: int) -> list[str]:
     if (counts := run.held_back_counts) is None:
         return []
     found = _held_back_finder(run).traits(cluster, _HELD_BACK_CANDIDATES)
+    found = [trait for trait in found if enough_people(run, trait.people)]
     traits = [trait for trait in found if _is_marked(run, trait, cluster % (run.n_clusters + 1))]
     sentences = [f"Held back: {_sentence(run, trait, cluster)}" for trait in traits[:_MOST_HELD_BACK]]
     return sentences or [f"Held back: no value of {named(counts.items.vocabulary.titles, 3)} stands out."]
@@ -178,7 +189,7 @@ def _held_back(run: Run, cluster: int) -> list[str]:
 @derived
 def _held_back_finder(run: Run) -> TraitFinder:
     assert run.held_back_counts is not None
-    return TraitFinder(run.held_back_counts)
+    return TraitFinder(run.held_back_counts, untold_items(run, run.held_back_counts))
 
 
 def _is_marked(run: Run, trait: Trait, group: int) -> bool:

@@ -10,6 +10,7 @@ from rock._base.bidi import without_overrides
 from rock._base.errors import RockError
 from rock._base.wording import listed, named, percent, quoted
 from rock._data.dataset import Dataset
+from rock._data.sampling import sample_keys
 from rock._explain.separation import question_separation
 from rock._io.header import distinct_names
 from rock._results.run import Run, derived
@@ -44,7 +45,7 @@ def drawn_rows(labels: np.ndarray, about: int, least: int) -> np.ndarray:
     """A seeded draw of about that many rows, in rising order, with `least` of each cluster if they fit."""
     if len(labels) <= about:
         return np.arange(len(labels))
-    shuffled = np.random.default_rng(0).permutation(len(labels))
+    shuffled = sample_keys(0).permutation(len(labels))
     shuffled = shuffled[np.argsort(labels[shuffled], kind="stable")]
     sizes = np.unique(labels, return_counts=True)[1]
     turn = np.arange(len(labels)) - np.repeat(np.cumsum(sizes) - sizes, sizes)

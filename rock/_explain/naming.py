@@ -3,8 +3,11 @@
 import re
 from collections import Counter
 
+import numpy as np
+
 from rock._explain.commercial import commercial_of
 from rock._explain.phrases import Phrase, Phraser, joined
+from rock._explain.pooling import enough_people, untold_items
 from rock._explain.traits import Trait, TraitFinder, skipped_shares
 from rock._results.names import distinct
 from rock._results.run import Run, derived
@@ -38,7 +41,8 @@ def titled(run: Run, number: int) -> str:
 
 def leading_traits(run: Run, cluster: int, most: int) -> list[Trait]:
     """Those in the proposed name come first, so that the figures beside a name bear it out."""
-    traits = _trait_finder(run).traits(cluster, max(most, _CANDIDATES))
+    found = _trait_finder(run).traits(cluster, max(most, _CANDIDATES))
+    traits = [trait for trait in found if enough_people(run, trait.people)]
     name = _name_parts(run)[cluster] if cluster >= 0 else []
     places = {phrase: place for place, phrase in enumerate(name)}
     return sorted(traits, key=lambda trait: places.get(phraser(run).phrase(trait), len(name)))[:most]
@@ -46,7 +50,17 @@ def leading_traits(run: Run, cluster: int, most: int) -> list[Trait]:
 
 @derived
 def _trait_finder(run: Run) -> TraitFinder:
-    return TraitFinder(run.counts)
+    return TraitFinder(run.counts, untold_items(run, run.counts))
+
+
+def differs_in_rare_values(run: Run, cluster: int) -> bool:
+    """For a cluster without traits: whether it would have some if rare values could be told."""
+    return bool(_finder_of_all(run).traits(cluster, 1))
+
+
+@derived
+def _finder_of_all(run: Run) -> TraitFinder:
+    return TraitFinder(run.counts, np.zeros(len(run.dataset.items.vocabulary), bool))
 
 
 @derived
@@ -89,6 +103,8 @@ def _phrases(run: Run, cluster: int) -> tuple[list[Phrase], int]:
         strengths[Phrase("skipped most questions", clause=True)] = skipped - usual
     if commercial and run.n_clusters > 1 and commercial.is_mixed(cluster):
         return [Phrase("Broad mix", listed=True), *strengths][:_MOST_PARTS], 1
+    if not strengths and not commercial and differs_in_rare_values(run, cluster):
+        return [Phrase("Set apart by rare values")], 1
     if not strengths:
         return [Phrase("All clustered rows" if run.n_clusters == 1 else "Much like everyone")], 1
     first = max(strengths, key=strengths.__getitem__)

@@ -114,6 +114,12 @@ def is_number(answer: str) -> bool:
     return bool(re.fullmatch(r"[-+]?[\d.]+", answer))
 
 
+def repeats_title(title: str, answer: str) -> bool:
+    """Whether a title ends with the words of its answer, as a tick box's does. ``Q27_1`` does not say 1."""
+    answer = " ".join(answer.split())
+    return not is_number(answer) and bool(re.search(rf"(^|\W){re.escape(answer)}$", title))
+
+
 def item_name(value: str) -> str:
     """“96% have 405” would puzzle."""
     return f"item {value}" if value.isdecimal() else value
@@ -165,7 +171,8 @@ def _scale(trait: Trait, subject: str) -> Phrase:
         if _RANKS.search(trait.title):  # There a low number may be the best.
             verb = "ranked " if is_ranking(trait) else ""
             return Phrase(subject, f"{'' if trait.typical else 'more often '}{verb}{' or '.join(trait.end)}")
-        return Phrase(subject, ("high" if trait.higher else "low") + ("" if trait.typical else "er"))
+        is_high = trait.higher != trait.attribute.counts_down
+        return Phrase(subject, ("high" if is_high else "low") + ("" if trait.typical else "er"))
     affirms = affirms_wording(trait.end)
     if not is_statement(trait):
         own, other = (

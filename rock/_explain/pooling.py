@@ -56,6 +56,11 @@ def is_for_others(run: Run) -> bool:
     return isinstance(run, _ForOthers)
 
 
+def enough_people(run: Run, people: float) -> bool:
+    """Whether a figure of that many may be told. A mean of one person is that person's number."""
+    return people >= FEWEST_PEOPLE or not is_for_others(run)
+
+
 def fewest_to_tell(run: Run) -> int:
     """How many people must hold a value for a name or a description to quote it.
 

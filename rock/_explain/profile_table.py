@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from rock._base.wording import counted
+from rock._base.wording import counted, percent
 from rock._data.counts import Counts
 from rock._data.items import BASKET
 from rock._explain import significance
 from rock._explain.commercial import INDICES, SALES, Commercial, commercial_of
-from rock._explain.questions import Line, Question, Tabulator
+from rock._explain.pooling import FEWEST_PEOPLE, POOLED, is_for_others, untold_items
+from rock._explain.questions import EVERYONE, Line, Question, Tabulator
 from rock._explain.separation import SEPARATION, question_separation
 from rock._results.run import Run, derived
 from rock._results.scores import EVERYONE_LABEL, OUTLIERS
@@ -19,7 +20,11 @@ BASE = "Base (unweighted)"
 NOT_TESTED = "Columns that formed the clusters are not tested: clusters differ on those even in random data."
 TESTED = (
     "▲ and ▼ mark a cluster that is higher or lower than all other rows on a held-back column. The chance "
-    f"of even one false mark in the whole table is at most {significance.LEVEL:.0%}."
+    f"of even one false mark in the whole table is at most {percent(significance.LEVEL)}."
+)
+POOLING = (
+    f"Values that fewer than {FEWEST_PEOPLE} people gave share the line “{POOLED}”, and a dash stands for "
+    f"a figure of fewer than {FEWEST_PEOPLE} people."
 )
 MARKS = {1: "▲", 0: "", -1: "▼"}
 
@@ -35,6 +40,8 @@ class Profile:
     questions : in the order of the file.
     weighted : whether the rows have weights.
     commercial : the money and categories of customers, whose questions stand first.
+    pooled : whether it is for others, and keeps back what would give single people away.
+    weights_are_counts : whether each row stands for that many people.
     """
 
     numbers: tuple[int, ...]
@@ -44,6 +51,20 @@ class Profile:
     questions: tuple[Question, ...]
     weighted: bool
     commercial: Commercial | None = None
+    pooled: bool = False
+    weights_are_counts: bool = False
+
+    @property
+    def sales(self) -> Question | None:
+        """The money and trips of customers. None if their number is all that is known."""
+        return sales if self.commercial and (sales := self.question(SALES)).lines[1:] else None
+
+    @property
+    def pooling_note(self) -> str:
+        """Empty if nothing had to be kept back."""
+        lines = (line for question in self.questions for line in question.lines)
+        kept_back = any(line.label == POOLED or np.isnan(line.figures).any() for line in lines)
+        return POOLING if self.pooled and kept_back else ""
 
     @property
     def notes(self) -> list[str]:
@@ -58,8 +79,9 @@ class Profile:
         if self.weighted:
             notes.append("Figures are weighted, and bases are not.")
         if any(line.p_values is not None for question in self.questions for line in question.lines):
-            notes.append(f"{TESTED} Tests use the smaller, effective base." if self.weighted else TESTED)
-        notes.append(NOT_TESTED)
+            is_sampled = self.weighted and not self.weights_are_counts
+            notes.append(f"{TESTED} Tests use the smaller, effective base." if is_sampled else TESTED)
+        notes += filter(None, [NOT_TESTED, self.pooling_note])
         if unlisted := sum(question.unlisted for question in self.questions):
             notes.append(f"The table leaves out the rarest {counted(unlisted, 'value')}.")
         return notes
@@ -72,6 +94,9 @@ class Profile:
             if question.attribute.battery and question.lines:
                 found.setdefault(question.attribute.battery, []).append(question)
         return {name: questions for name, questions in found.items() if len(questions) > 1}
+
+    def question(self, name: str) -> Question:
+        return next(question for question in self.questions if question.attribute.name == name)
 
     def by_separation(self) -> "Profile":
         """The most telling questions first, and within a basket or multi-select the most telling items."""
@@ -146,6 +171,8 @@ def profile_of(run: Run) -> Profile:
         all_questions(run),
         run.dataset.weights is not None,
         commercial_of(run),
+        is_for_others(run),
+        run.dataset.items.weights_are_counts,
     )
 
 
@@ -153,25 +180,48 @@ def profile_of(run: Run) -> Profile:
 def all_questions(run: Run) -> tuple[Question, ...]:
     """Questions of any other source join here, before the tests are corrected for their number."""
     # The categories' own lines say better what the items made of their shares would.
-    questions = [] if run.dataset.settings.usual_shares else _questions(run.counts, held_back=False)
+    questions = [] if run.dataset.settings.usual_shares else _questions(run, run.counts, held_back=False)
     if run.held_back_counts is not None:
-        questions += _questions(run.held_back_counts, held_back=True)
+        questions += _questions(run, run.held_back_counts, held_back=True)
     # A basket's items come first. Classes from a second file have no place, and come last.
     in_file = {name: place for place, name in enumerate(run.dataset.schema)} | {BASKET: -1}
     questions.sort(key=lambda question: in_file.get(question.attribute.name, len(in_file)))
     if commercial := commercial_of(run):
         best = max(question_separation(run.counts).values(), default=0.0)
-        categories = [replace(question, separation=best) for question in commercial.categories]
-        questions = [commercial.sales, *categories, *questions]
+        sales, *categories = (
+            _pooled_sales(commercial) if is_for_others(run) else (commercial.sales, *commercial.categories)
+        )
+        questions = [sales, *(replace(question, separation=best) for question in categories), *questions]
     return _corrected(questions)
 
 
-def _questions(counts: Counts, *, held_back: bool) -> list[Question]:
-    separation = question_separation(counts)
-    return [
-        replace(question, separation=separation[question.attribute.name])
-        for question in Tabulator(counts, held_back=held_back).questions()
-    ]
+def _questions(run: Run, counts: Counts, *, held_back: bool) -> list[Question]:
+    separation, classes = question_separation(counts), run.dataset.classes
+    tabulator = Tabulator(
+        counts,
+        held_back=held_back,
+        pooled=untold_items(run, counts) if is_for_others(run) else None,
+        classes=None if classes is None else str(classes.name),
+    )
+    return [replace(one, separation=separation[one.attribute.name]) for one in tabulator.questions()]
+
+
+def _pooled_sales(commercial: Commercial) -> tuple[Question, Question, Question]:
+    """The sales, shares and indices, without what a few customers alone bought or spent."""
+    few, (shares, indices) = commercial.sizes < FEWEST_PEOPLE, commercial.categories
+
+    def told(question: Question, *more: Line) -> Question:
+        lines = (*(line for line in question.lines if line.rows[EVERYONE] >= FEWEST_PEOPLE), *more)
+        return replace(question, lines=tuple(line.without(few) for line in lines))
+
+    size, *figures = commercial.sales.lines
+    figures = [line.without(line.people < FEWEST_PEOPLE) for line in figures]
+    sales = replace(commercial.sales, lines=(size, *figures))
+    if not (rare := [line for line in shares.lines if line.rows[EVERYONE] < FEWEST_PEOPLE]):
+        return sales, told(shares), told(indices)
+    together, buyers = np.sum([(line.figures, line.rows) for line in rare], axis=0)
+    pooled = Line(POOLED, "share", together, buyers, together - together[EVERYONE], places=1)
+    return sales, told(shares, pooled), told(indices)
 
 
 def _corrected(questions: list[Question]) -> tuple[Question, ...]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from rock._base.wording import counted
+from rock._base.wording import counted, fixed
 from rock._cluster.base import Clusterer, Hierarchical
 from rock._cluster.learned_rules import LogisticRule, RememberingRule
 from rock._cluster.rock import Rock
@@ -171,7 +171,7 @@ def _why_member(run: Run, row: int, measure: Measure, rival: int | None) -> str:
         if rival is None:
             return f"Refinement found {name} the most likely for it."
         odds = np.exp(min(measure.values[cluster] - measure.values[rival], 50))
-        times = "over 1,000" if odds > 1000 else f"{odds:,.0f}" if odds >= 10 else f"{odds:.1f}"
+        times = "over 1,000" if odds > 1000 else fixed(odds, 0 if odds >= 10 else 1)
         return f"Refinement put it in {name}, which is {times} times as likely as the next."
     if not isinstance(rule, NeighbourRule | CentroidRule):
         return f"{run.title} put it in {name}, judging each cluster on its own attributes."
@@ -216,7 +216,7 @@ def _why_outlier(run: Run, row: int, neighbours: int, links: int, similarities: 
     if not isinstance(rule, NeighbourRule | CentroidRule):
         return f"{run.title} finds it too far from every cluster, on their attributes."
     if isinstance(rule, NeighbourRule) and not neighbours:
-        best = f"reaches {similarities[0]:.3f}" if len(similarities) else "shares nothing with it"
+        best = f"reaches {fixed(similarities[0], 3)}" if len(similarities) else "shares nothing with it"
         return f"it has no neighbour: theta is {rule.theta:g}, and the most similar row {best}."
     if not run.n_clusters:
         return f"no group reached {counted(run.model_as(Hierarchical).min_cluster_size_, 'row')}."

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rock._base.wording import counted
+from rock._base.wording import counted, percent
 from rock._cluster.scores import Scoring
 from rock._data.counts import ratio
 from rock._data.items import Items
@@ -54,7 +54,7 @@ def row_map(run: Run) -> RowMap:
     places, kept, filled, method, omitted = (_by_shares if run.dataset.has_shares else _by_items)(items)
     notes = [
         f"{method}: similar rows lie close.",
-        f"The two axes keep {kept.sum():.0%} "
+        f"The two axes keep {percent(kept.sum(), 0)} "
         "of the variation, so clusters that overlap here may still differ.",
     ]
     if len(rows) < len(run.labels):

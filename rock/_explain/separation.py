@@ -70,7 +70,8 @@ def _separation(counts: Counts) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _observations(counts: Counts) -> float:
-    """Whole-number weights stand for repeated rows. The scale of any other weights means nothing."""
-    weights = counts.items.weights
-    repeats = weights is not None and not (weights % 1).any()
-    return float((counts.totals if repeats else counts.sizes)[:-1].sum())
+    """The people that the clustered rows stand for if the weights are counts, else Kish's effective base."""
+    weights = counts.items.row_weights[counts.groups < len(counts.sizes) - 1]
+    if counts.items.weights_are_counts:
+        return float(weights.sum())
+    return float(ratio(weights.sum() ** 2, weights @ weights, 0))

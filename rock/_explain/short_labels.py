@@ -38,7 +38,8 @@ def brief(label: str, most: int) -> str:
     if len(label) <= most:
         return label
     attribute, _, value = label.rpartition(_IS)
-    if not attribute or attribute.endswith(_SUBQUESTION + value):  # A tick box repeats its own name.
+    is_tick_box = attribute.endswith(_SUBQUESTION + value) and not value.isdecimal()  # It repeats its name.
+    if not attribute or is_tick_box:
         return _brief_attribute(attribute or label, most)
     value = shortened(value, most - len(_IS) - min(len(attribute), _LEAST_FOR_ATTRIBUTE))
     return _brief_attribute(attribute, most - len(_IS) - len(value)) + _IS + value

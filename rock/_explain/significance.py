@@ -5,6 +5,7 @@ Arrays hold sums by cluster along their last axis. A p-value is two-sided, and N
 
 import numpy as np
 
+from rock._base.wording import rounded
 from rock._data.counts import ratio
 
 LEVEL = 0.05
@@ -30,29 +31,33 @@ def share_p_values(
     overall = ratio(holders.sum(axis=1, keepdims=True), bases.sum())
     squared = ratio(squared_holders.sum(axis=1, keepdims=True), squared_bases.sum())
     inflation = _inflation(squared * (1 - overall) ** 2 + (1 - squared) * overall**2, overall * (1 - overall))
-    own, rest = (np.round(base / inflation) for base in effective_bases(bases, squared_bases))
-    own_holders = np.round(own * ratio(holders, bases, 0))
-    all_holders = own_holders + np.round(rest * ratio(_rest(holders), _rest(bases), 0))
+    # Plain rounding would let the last digit, and so the scale of the weights, settle a half.
+    own, rest = (rounded(base / inflation) for base in effective_bases(bases, squared_bases))
+    own_holders = rounded(own * ratio(holders, bases, 0))
+    all_holders = own_holders + rounded(rest * ratio(_rest(holders), _rest(bases), 0))
     table = (np.maximum(own + rest, 1), all_holders, own)
     tail = np.minimum(hypergeom.cdf(own_holders, *table), hypergeom.sf(own_holders - 1, *table))
     return np.where((own > 0) & (rest > 0), np.minimum(1, 2 * tail), np.nan)
 
 
-def mean_p_values(numbers: np.ndarray, weights: np.ndarray, groups: np.ndarray, n_groups: int) -> np.ndarray:
+def mean_p_values(
+    numbers: np.ndarray, weights: np.ndarray, groups: np.ndarray, n_groups: int, *, are_counts: bool = False
+) -> np.ndarray:
     """The larger p-value of Welch's and Student's t tests, on the effective bases. Arguments are by row.
 
     On skewed numbers Welch's test marks too many low means and Student's too many high ones.
     """
     if not weights.any():
         return np.full(n_groups, np.nan)
+    squared_weights = weights if are_counts else weights**2
     centred = numbers - np.average(numbers, weights=weights)
     bases, sums, squares, squared_bases = (
         np.bincount(groups, amounts, n_groups)
-        for amounts in (weights, weights * centred, weights * centred**2, weights**2)
+        for amounts in (weights, weights * centred, weights * centred**2, squared_weights)
     )
-    inflation = _inflation(np.average(centred**2, weights=weights**2), squares.sum() / bases.sum())
+    inflation = _inflation(np.average(centred**2, weights=squared_weights), squares.sum() / bases.sum())
     n = np.array(effective_bases(bases, squared_bases)) / inflation
-    n[:, (n < LEAST_BASE_FOR_MEANS).any(axis=0)] = np.nan
+    n[:, (n.round(9) < LEAST_BASE_FOR_MEANS).any(axis=0)] = np.nan
     means, mean_squares = (
         ratio(np.array([each, _rest(each)]), np.array([bases, _rest(bases)])) for each in (sums, squares)
     )

@@ -8,6 +8,7 @@ import numpy as np
 from rock._base.bidi import without_overrides
 from rock._data.counts import Counts, tick_boxes, yes_or_no_items
 from rock._data.schema import Attribute
+from rock._explain.pooling import people_in
 from rock._explain.questions import Question, Tabulator, scale_ends
 
 # A gap is worth a sentence if it is this wide, or else if the value is several times as common.
@@ -27,8 +28,9 @@ class Trait(NamedTuple):
     Attributes
     ----------
     value : the answer or item; empty for scales and numbers, which have their `question`.
-    higher : whether the cluster's share or mean is above everyone's.
+    higher : whether the cluster's share or mean is above everyone's; on a scale, nearer its top.
     typical : whether it holds for the cluster as a whole, and not just by comparison.
+    people : how many the cluster's figure rests on.
     strength : the gap, less where few answered or where the trait tells little.
     end_grows : for a scale, whether the end that it leans to is clearly fuller, or only the other emptier.
     share, overall, base : of the value in the cluster and in everyone, and the rows that answered.
@@ -46,6 +48,7 @@ class Trait(NamedTuple):
     base: int = 0
     question: Question | None = None
     end_grows: bool = False
+    people: float = 0
 
     @property
     def end(self) -> tuple[str, ...]:
@@ -58,9 +61,10 @@ class Trait(NamedTuple):
 
 
 class TraitFinder:
-    """Ranks the traits of any cluster among one set of counts."""
+    """Ranks the traits of any cluster among one set of counts. No item that is `untold` is a trait."""
 
-    def __init__(self, counts: Counts) -> None:
+    def __init__(self, counts: Counts, untold: np.ndarray) -> None:
+        self._people = people_in(counts)
         self._counts, vocabulary = counts, counts.items.vocabulary
         questions = Tabulator(counts).questions(only_ordered=True)
         self._means = [(question, line) for question in questions if (line := question.line("mean"))]
@@ -74,6 +78,7 @@ class TraitFinder:
             spoken_for = attribute.order if attribute.kind == "number" else (*bottom, *top)
             for item in range(*np.searchsorted(vocabulary.attribute_of, [position, position + 1])):
                 self._worth[item] = 0 if vocabulary.values[item] in spoken_for else _MIDDLE
+        self._worth[untold] = 0
 
     def traits(self, cluster: int, most: int) -> list[Trait]:
         """The strongest first, and one for each question that takes a single answer."""
@@ -88,8 +93,9 @@ class TraitFinder:
         shares, overall = counts.shares(cluster), counts.overall
         gaps, bases = shares - overall, counts.plain.bases[cluster, vocabulary.attribute_of]
         common = (gaps >= _WIDE_GAP) | ((gaps >= _LEAST_GAP) & (shares >= _HIGH_LIFT * overall))
-        common &= counts.rows_with(cluster) >= self._least_rows(cluster)
-        rare = (gaps <= -_WIDE_GAP) & (bases >= self._least_rows(cluster))
+        people = self._people.bases[cluster, vocabulary.attribute_of]
+        common &= self._people.holders[[cluster]].toarray()[0] >= self._least_people(cluster)
+        rare = (gaps <= -_WIDE_GAP) & (people >= self._least_people(cluster))
         worth = np.select([rare, self._is_item | (shares >= 0.5)], [_ABSENCE, 1], _MINORITY) * self._worth
         strengths = ((common | rare) * worth * np.abs(gaps) * np.sqrt(counts.answered(cluster))).round(9)
         candidates = np.flatnonzero(strengths)
@@ -102,6 +108,7 @@ class TraitFinder:
                 without_overrides(vocabulary.values[item]),
                 higher=bool(common[item]),
                 typical=bool(common[item] == (shares[item] >= 0.5)),
+                people=float(people[item]),
                 strength=float(strengths[item]),
                 share=float(shares[item]),
                 overall=float(overall[item]),
@@ -111,8 +118,9 @@ class TraitFinder:
     def _of_means(self, cluster: int) -> Iterator[Trait]:
         counts, group = self._counts, cluster % len(self._counts.sizes)
         for question, mean in self._means:
-            gap, attribute = float(mean.contrast[group]), question.attribute
-            if not abs(gap) >= _WIDE_GAP or mean.rows[group] < self._least_rows(cluster):
+            attribute = question.attribute
+            gap = float(mean.contrast[group]) * (-1 if attribute.counts_down else 1)
+            if not abs(gap) >= _WIDE_GAP or mean.people[group] < self._least_people(cluster):
                 continue
             typical = attribute.kind == "number" or _most_lean(question, group, higher=gap > 0)
             answered = counts.weighted.bases[group, self._positions[attribute.name]] / counts.totals[group]
@@ -125,14 +133,15 @@ class TraitFinder:
                 "",
                 higher=gap > 0,
                 typical=typical,
+                people=float(mean.people[group]),
                 strength=round(float(strength), 9),
                 question=question,
                 end_grows=_end_grows(question, group, higher=gap > 0),
             )
 
-    def _least_rows(self, cluster: int) -> int:
-        """One row's own value says nothing of the others."""
-        return min(2, self._counts.sizes[cluster])
+    def _least_people(self, cluster: int) -> float:
+        """One person's own value says nothing of the others."""
+        return min(2, self._people.totals[cluster])
 
 
 def _end_grows(scale: Question, group: int, *, higher: bool) -> bool:

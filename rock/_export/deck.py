@@ -1,5 +1,6 @@
 """Slides with text, tables and native charts, on python-pptx. Lengths are in inches, and sizes in points."""
 
+import copy
 import io
 import math
 import re
@@ -18,6 +19,7 @@ from pptx.oxml.ns import nsdecls, qn
 from pptx.util import Inches, Pt
 
 from rock._base.bidi import without_overrides
+from rock._base.wording import cleaned
 from rock._export.spreadsheets import spreadsheet_bytes, write_text
 
 WIDTH, HEIGHT, MARGIN = 13.333, 7.5, 0.6
@@ -53,11 +55,12 @@ class Box(NamedTuple):
 
 
 class Series(NamedTuple):
-    """`colours` has one colour, or one for each bar."""
+    """`colours` has one colour, or one for each bar. `formats` has each bar's, if they can differ."""
 
     name: str
     figures: Sequence[float] | np.ndarray
     colours: Sequence[str]
+    formats: Sequence[str] = ()
 
 
 class Cell(NamedTuple):
@@ -143,7 +146,7 @@ class Slide:
         data.categories = map(_plain, labels)
         for one in series:
             data.add_series(
-                _plain(one.name), [None if np.isnan(figure) else float(figure) for figure in one.figures]
+                _plain(one.name), [None if np.isnan(figure) else cleaned(figure) for figure in one.figures]
             )
         box = box._replace(height=min(box.height, 0.9 + 0.8 * len(labels)))
         kind = XL_CHART_TYPE.BAR_STACKED if stacked else XL_CHART_TYPE.BAR_CLUSTERED
@@ -162,7 +165,8 @@ class Slide:
         for drawn, one in zip(chart.plots[0].series, series, strict=True):
             _paint(drawn, one.colours)
             # A sliver has no room for its figure.
-            _label(drawn, f'[<0.04]"";{number_format}' if stacked else number_format, max(10, size))
+            formats = [f'[<0.04]"";{form}' if stacked else form for form in (number_format, *one.formats)]
+            _label(drawn, formats[0], formats[1:], max(10, size))
 
     def table(
         self, lines: Sequence[Sequence[Cell]], box: Box, first_share: float, *, headed: bool = True
@@ -254,12 +258,22 @@ def _paint(series: Any, colours: Sequence[str]) -> None:
     for part, colour in zip(parts, [colours[0], *colours], strict=False):
         part.format.fill.solid()
         part.format.fill.fore_color.rgb = _rgb(colour)
+    # A point does not inherit this from its series, and PowerPoint would draw a negative one white.
+    for point in series._element.findall(qn("c:dPt")):
+        point.find(qn("c:idx")).addnext(parse_xml(f'<c:invertIfNegative {nsdecls("c")} val="0"/>'))
 
 
-def _label(series: Any, number_format: str, size: int) -> None:
+def _label(series: Any, number_format: str, formats: Sequence[str], size: int) -> None:
     labels = series.data_labels
     labels.show_value, labels.number_format, labels.number_format_is_linked = True, number_format, False
     labels.font.size = Pt(size)
+    shared = [part for part in labels._element if part.tag != qn("c:showLeaderLines")]
+    for bar, form in enumerate(formats):
+        if form != number_format:
+            own = parse_xml(f'<c:dLbl {nsdecls("c")}><c:idx val="{bar}"/></c:dLbl>')
+            own.extend(map(copy.deepcopy, shared))
+            own.find(qn("c:numFmt")).set("formatCode", form)
+            shared[0].addprevious(own)
 
 
 def _fill(

@@ -1,15 +1,18 @@
 """What a reader needs in order to trust or repeat a result. The exports share it."""
 
 from collections.abc import Mapping, Sequence
+from numbers import Real
 from types import FunctionType
 from typing import Any
 
 from rock import __version__
 from rock._base.messages import unnamed, worded
-from rock._base.wording import counted, named, percent, quoted
+from rock._base.wording import counted, fixed, named, percent, quoted
 from rock._data.dataset import Dataset
 from rock._data.items import BASKET
 from rock._data.settings import WEIGHT
+from rock._explain.pooling import for_others
+from rock._export.told_notes import told_notes
 from rock._io.summary import headline, storage
 from rock._results.methods import METHODS, ROCK
 from rock._results.run import Run
@@ -30,10 +33,13 @@ def result_facts(run: Run) -> Facts:
     facts = [
         ("Rows", f"{scores.rows:,}"),
         ("Clusters", f"{run.n_clusters:,}"),
-        ("Rows clustered", percent(scores.share_clustered)),
+        (
+            "Rows clustered" if run.dataset.weights is None else "Share clustered",
+            percent(scores.share_clustered),
+        ),
     ]
-    if scores.purity is not None:
-        facts += [("Purity", f"{scores.purity:.3f}"), ("Adjusted Rand index", f"{scores.ari:.3f}")]
+    if scores.purity is not None and scores.ari is not None:
+        facts += [("Purity", fixed(scores.purity, 3)), ("Adjusted Rand index", fixed(scores.ari, 3))]
     return facts
 
 
@@ -97,15 +103,26 @@ def _weights(run: Run) -> str:
 
 
 def data_facts(dataset: Dataset) -> Facts:
+    """For the analyst, with every note."""
+    return _reading(dataset, [worded(note, unnamed) for note in dataset.notes], unlisted=())
+
+
+def data_facts_for_others(run: Run) -> Facts:
+    """Where each column is a series, the columns' names are those of the rows."""
+    return _reading(run.dataset, told_notes(for_others(run)), unlisted=("series",))
+
+
+def _reading(dataset: Dataset, notes: list[str], unlisted: tuple[str, ...]) -> Facts:
     facts = [("File", dataset.name), ("Read as", f"{headline(dataset)}. {storage(dataset)}")]
     by_role: dict[str, list[str]] = {}
     for column in dataset.columns:
         by_role.setdefault(column.role, []).append(column.name)
     for role, names in by_role.items():
-        facts.append((role.capitalize(), f"{counted(len(names), 'column')}: {named(names, 30)}"))
+        which = "" if role in unlisted else f": {named(names, 30)}"
+        facts.append((role.capitalize(), counted(len(names), "column") + which))
     if dataset.table is not None and dataset.missing_markers:
         facts.append(("Missing cells", _MISSING_CELLS[dataset.settings.missing_cells]))
-    facts += [("Notes", " ".join(worded(note, unnamed) for note in dataset.notes))] if dataset.notes else []
+    facts += [("Notes", " ".join(notes))] if notes else []
     return [*facts, ("Digest", f"{dataset.digest} (SHA-256 over the file and how it was read)")]
 
 
@@ -116,4 +133,6 @@ def _setting(value: Any) -> str:
         return "on" if value else "off"
     if isinstance(value, FunctionType):
         return value.__name__
+    if not isinstance(value, str | Real):  # The text of a table or an object could hold the data's values.
+        return type(value).__name__
     return f"{value:,}" if isinstance(value, int) else str(value)

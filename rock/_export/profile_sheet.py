@@ -7,6 +7,7 @@ import numpy as np
 import xlsxwriter
 
 from rock._base.progress import report
+from rock._base.wording import cleaned
 from rock._explain.profile_table import BASE, MARKS, Profile
 from rock._explain.questions import EVERYONE, Line
 from rock._export.spreadsheets import number_format, write_text
@@ -38,7 +39,7 @@ def add_profile_sheet(book: xlsxwriter.Workbook, profile: Profile) -> None:
             write_text(sheet, line, column, text)
         for column, (figure, own) in enumerate(zip(figures[groups].tolist(), styles, strict=True), first):
             if np.isfinite(figure):
-                sheet.write_number(line, column, figure, own)
+                sheet.write_number(line, column, cleaned(figure), own)
 
     heading = book.add_format(_HEADING)
     for column, width in enumerate([*_LEADING.values(), *[18] * len(groups)]):

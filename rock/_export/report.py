@@ -14,7 +14,7 @@ from rock._explain.questions import EVERYONE, Line, Question
 from rock._explain.row_map import row_map
 from rock._explain.short_labels import brief
 from rock._export import story
-from rock._export.facts import data_facts, method_story, result_facts
+from rock._export.facts import data_facts_for_others, method_story, result_facts
 from rock._plots import gallery
 from rock._plots.embedding import as_data, plotly_script
 from rock._plots.style import cluster_colour
@@ -51,7 +51,9 @@ def report_html(run: Run, second_opinions: Sequence[str] = ()) -> str:
         finalize=lambda value: isolated(value) if type(value) is str else value,
     )
     templates.filters |= {"percent": percent, "brief": brief, "shade": story.shade, "colour": cluster_colour}
-    templates.globals |= {"cell_text": story.cell_text, "size_text": story.size_text}
+    templates.globals |= {
+        each.__name__: each for each in (story.cell_text, story.size_text, story.sales_title)
+    }
     page = templates.from_string(files(__package__).joinpath("report.html").read_text(encoding="utf-8"))
     return page.render(
         run=run,
@@ -69,11 +71,11 @@ def report_html(run: Run, second_opinions: Sequence[str] = ()) -> str:
                 if not question.held_back and question.attribute.name != SALES
             ]
         ),
-        plots=_plots(run, profile),
+        plots=_plots(told.shown, profile),
         base=BASE,
         k_table_key=story.K_TABLE_KEY,
         method_facts=method_story(run),
-        data_facts=data_facts(run.dataset),
+        data_facts=data_facts_for_others(run),
         plotly=plotly_script(),
     )
 

@@ -1,11 +1,11 @@
 """An editable PowerPoint file: sizes, each cluster, who they are, why this k, and the method."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from rock._base.progress import report
-from rock._base.wording import counted
+from rock._base.wording import counted, percent, quoted
 from rock._explain.profile_table import NOT_TESTED, TESTED
 from rock._explain.questions import EVERYONE, Line, Question
 from rock._explain.short_labels import brief
@@ -19,6 +19,7 @@ from rock._export.story import (
     Portrait,
     Story,
     cell_text,
+    sales_title,
     shade,
     size_text,
     story_of,
@@ -34,7 +35,6 @@ _LONGEST_NAME, _LONGEST_TITLE, _LONGEST_ANSWER = 80, 150, 40
 # Light enough for dark figures on them. A scale runs from orange to blue.
 _ANSWER_COLOURS = ("#88CCEE", "#EECC66", "#99DDBB", "#EE99AA", "#BBAADD", "#CCDD88", "#DDDDDD")
 _SCALE_CONTRAST = 0.6
-_SMALL_SHARE = 0.01
 
 
 def slides_bytes(run: Run, second_opinions: Sequence[str] = ()) -> bytes:
@@ -43,9 +43,9 @@ def slides_bytes(run: Run, second_opinions: Sequence[str] = ()) -> bytes:
     _sizes(deck, story)
     lead = ""
     if commercial := story.profile.commercial:
-        figures = [(line.label, line) for line in commercial.sales.lines]
-        title = "How often they come" if commercial.revenue is None else "What each cluster is worth"
-        _table(deck, story, title, figures, commercial.reconciliation)
+        if sales := story.profile.sales:
+            figures = [(line.label, line) for line in sales.lines]
+            _table(deck, story, sales_title(story.profile), figures, commercial.reconciliation)
         lead = f"Each category's share of {commercial.bought.basis}, as an index. Everyone is 100."
     if run.n_clusters > 1 and story.differences:
         _table(
@@ -63,6 +63,8 @@ def slides_bytes(run: Run, second_opinions: Sequence[str] = ()) -> bytes:
         _who(deck, story, question)
     _why_this_k(deck, story.by_k, run.n_clusters)
     facts = method_story(run, second_opinions)
+    if pooling := story.profile.pooling_note:
+        facts.append(("Privacy", pooling))
     if (unshown := len(story.who) - _MOST_WHO_SLIDES) > 0:
         facts.append(("Not shown", f"{counted(unshown, 'more held-back column')}. The report has them all."))
     lines = [[Cell(topic), Cell(detail)] for topic, detail in facts]
@@ -83,6 +85,13 @@ def _called(story: Story, group: int, bases: np.ndarray | None = None) -> str:
     return f"{brief(story.profile.headings[group], _LONGEST_NAME)} (n\u00a0=\u00a0{base:,})"
 
 
+def _formats(texts: Iterable[str]) -> list[str]:
+    """The number formats under which a chart writes these shares as the text beside it does."""
+    bounds = {"<0.1%": '[<0.001]"<0.1%";0.0%', ">99.9%": '[>0.999]">99.9%";0.0%'}
+    decimals = ((text, len(text.removesuffix("%").partition(".")[2])) for text in texts)
+    return [bounds.get(text, f"0.{'0' * places}%" if places else "0%") for text, places in decimals]
+
+
 def _sizes(deck: Deck, story: Story) -> None:
     clusters = sum(number >= 0 for number in story.profile.numbers)
     foot = (
@@ -93,9 +102,9 @@ def _sizes(deck: Deck, story: Story) -> None:
     left, right = BODY.split(0.68)
     for part in _parts(story):
         slide, groups = deck.add("How large the clusters are", story.base, foot), [one.group for one in part]
-        shares = Series("Share", story.profile.shares[groups], [one.colour for one in part])
-        form = "0.0%" if min(shares.figures) < _SMALL_SHARE else "0%"
-        slide.bars([_called(story, group) for group in groups], [shares], left, form)
+        figures = story.profile.shares[groups]
+        shares = Series("Share", figures, [one.colour for one in part], _formats(map(percent, figures)))
+        slide.bars([_called(story, group) for group in groups], [shares], left, "0%")
         slide.text([story.verdict.headline, *story.cautions], right, 16)
 
 
@@ -125,11 +134,14 @@ def _portrait(deck: Deck, story: Story, portrait: Portrait) -> None:
     left, right = BODY.split(0.38)
     slide.text(portrait.description.sentences, left if portrait.bars else BODY, 16, bullets=True)
     if portrait.bars:
-        own, everyone = (
-            [bar.line.figures[group] for bar in portrait.bars] for group in (portrait.group, EVERYONE)
-        )
-        name = "This cluster" if portrait.number >= 0 else portrait.name
-        series = [Series(name, own, [portrait.colour]), Series("Everyone", everyone, [_EVERYONE_COLOUR])]
+        lines = [bar.line for bar in portrait.bars]
+        own = ("This cluster" if portrait.number >= 0 else portrait.name, portrait.group, portrait.colour)
+        series = [
+            Series(
+                name, [one.figures[at] for one in lines], [colour], _formats(one.text(at) for one in lines)
+            )
+            for name, at, colour in (own, ("Everyone", EVERYONE, _EVERYONE_COLOUR))
+        ]
         slide.bars([bar.label for bar in portrait.bars], series, right, "0.0%" if commercial else "0%")
 
 
@@ -158,7 +170,12 @@ def _who(deck: Deck, story: Story, question: Question) -> None:
         if mean is None:
             colours = _answer_colours(question, answers)
             series = [
-                Series(brief(one.label, _LONGEST_ANSWER), one.figures[groups], [colour])
+                Series(
+                    brief(one.label, _LONGEST_ANSWER),
+                    one.figures[groups],
+                    [colour],
+                    ["0.0%" if 0.99 < share < 1 else "0%" for share in one.figures[groups]],
+                )
                 for one, colour in zip(answers, colours, strict=False)
             ]
             slide.bars(labels, series, left, "0%", stacked=True)
@@ -189,7 +206,7 @@ def _marked(portrait: Portrait, lines: list[Line]) -> str:
         return ""
     line = max(marked, key=lambda line: (line.marks[group], abs(line.contrast[group])))
     name, answer = brief(portrait.name, _LONGEST_NAME), brief(line.label, _LONGEST_ANSWER)
-    return f"{name} – {answer}: {cell_text(line, group)}"
+    return f"{name} – {quoted(answer) if line.is_share else answer}: {cell_text(line, group)}"
 
 
 def _why_this_k(deck: Deck, by_k: ByK, n_clusters: int) -> None:

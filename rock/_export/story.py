@@ -1,5 +1,6 @@
 """What the report and the slides tell, picked from the profile table so that they cannot differ from it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -13,7 +14,8 @@ from rock._data.items import BASKET
 from rock._explain.commercial import INDICES, SHARES
 from rock._explain.describing import Description, describe
 from rock._explain.naming import leading_traits
-from rock._explain.phrases import either_answer
+from rock._explain.phrases import either_answer, repeats_title
+from rock._explain.pooling import for_others
 from rock._explain.profile_table import MARKS, Profile, profile_of
 from rock._explain.questions import Line, Question, scale_ends
 from rock._explain.short_labels import brief
@@ -54,10 +56,11 @@ class Figure(NamedTuple):
         title = self.question.title
         if self.question.attribute.name in (BASKET, SHARES, INDICES):
             return self.answer
-        if title.endswith(self.line.label):  # A tick box, whose one answer repeats its title.
+        is_one_answer = len(self.question.lines) == 1 and self.question.attribute.kind != "set"
+        if is_one_answer and repeats_title(title, self.line.label):
             return brief(title, _LONGEST_TITLE)
         # A dash before a code would read as a minus.
-        between = "=" if self.answer[:1].isdigit() else "–"
+        between = "=" if re.match(r"[-+−.]?\d", self.answer) else "–"
         return f"{brief(title, _LONGEST_TITLE).rstrip(':')} {between} {self.answer}"
 
 
@@ -74,8 +77,12 @@ class Portrait(NamedTuple):
 
 @dataclass(frozen=True)
 class Story:
-    """`portraits` has the largest clusters and the outliers. `who` has the held-back questions."""
+    """`portraits` has the largest clusters and the outliers. `who` has the held-back questions.
 
+    `shown` is the run as others may see it. Whatever quotes a value must come from that one.
+    """
+
+    shown: Run
     title: str
     base: str
     verdict: Verdict
@@ -88,7 +95,8 @@ class Story:
 
 
 def story_of(run: Run) -> Story:
-    profile, judged = profile_of(run), verdict(run, run.names)
+    shown = for_others(run)
+    profile, judged = profile_of(shown), verdict(run, shown.names)
     by_name = {question.attribute.name: question for question in profile.questions}
     portraits = [
         Portrait(
@@ -96,11 +104,11 @@ def story_of(run: Run) -> Story:
             group,
             profile.headings[group],
             cluster_colour(number),
-            describe(run, number),
+            describe(shown, number),
             _category_bars(profile, group)
             if profile.commercial
             else [
-                bar for trait in leading_traits(run, number, _BARS) for bar in _bars(trait, by_name, group)
+                bar for trait in leading_traits(shown, number, _BARS) for bar in _bars(trait, by_name, group)
             ],
         )
         for group, number in enumerate(profile.numbers)
@@ -111,6 +119,7 @@ def story_of(run: Run) -> Story:
     if profile.weighted:
         base += "; shares are weighted, and n is the unweighted count"
     return Story(
+        shown,
         f"{counted(run.n_clusters, 'cluster')} in {run.dataset.name}",
         base,
         judged,
@@ -120,9 +129,17 @@ def story_of(run: Run) -> Story:
         _category_differences(profile)
         if profile.commercial
         else _differences([question for question in ranked if not question.held_back], profile),
-        [question for question in ranked if question.held_back and question.lines],
+        [question for question in ranked if question.held_back and question.told_lines],
         why_this_k(run),
     )
+
+
+def sales_title(profile: Profile) -> str:
+    assert profile.commercial is not None
+    bought = profile.commercial.bought
+    if bought.spend is not None:
+        return "What each cluster is worth"
+    return "When they last came" if bought.trips is None else "How often they come"
 
 
 def cell_text(line: Line, group: int) -> str:
@@ -143,16 +160,15 @@ def shade(contrast: float) -> str:
 def _category_bars(profile: Profile, group: int) -> list[Figure]:
     """The shares of the categories that stand out in a group."""
     assert profile.commercial is not None
-    shares, names = profile.commercial.categories[0], profile.commercial.bought.categories
-    lines = {line.label: line for line in shares.lines}
+    shares, names = profile.question(SHARES), profile.commercial.bought.categories
+    lines = {line.label: line for line in shares.lines if not np.isnan(line.figures[group])}
     wanted = (without_overrides(names[at]) for at, _ in profile.commercial.standing_out(group, _BARS))
     return [Figure(shares, lines[name]) for name in wanted if name in lines]
 
 
 def _category_differences(profile: Profile) -> list[Figure]:
     """The index of each cluster's leading category."""
-    assert profile.commercial is not None
-    indices = profile.commercial.categories[1]
+    indices = profile.question(INDICES)
     lines = {line.label: line for line in indices.lines}
     groups = [group for group, number in enumerate(profile.numbers) if 0 <= number < MOST_PORTRAITS]
     bars = [_category_bars(profile, group) for group in groups]
@@ -178,7 +194,7 @@ def _differences(ranked: Sequence[Question], profile: Profile) -> list[Figure]:
     figures = []
     for question in ranked:
         if question.attribute.kind == "set":
-            figures += [Figure(question, line) for line in question.lines[:_DIFFERENCES]]
-        elif lines := question.main_lines:
+            figures += [Figure(question, line) for line in question.told_lines[:_DIFFERENCES]]
+        elif lines := question.told_lines:
             figures.append(Figure(question, question.line("top") or max(lines, key=profile.spread)))
     return sorted(figures[: 3 * _DIFFERENCES], key=lambda figure: -profile.spread(figure.line))[:_DIFFERENCES]

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from rock._base.wording import fixed
 from rock._plots.style import (
     ACCENT,
     GREY,
@@ -59,7 +60,7 @@ def second_merge(walk: Walk) -> go.Figure:
         x=[pair.score for pair in pairs],
         orientation="h",
         marker_color=[cluster_colour(1) if pair is step.merged else faded(GREY, 0.5) for pair in pairs],
-        text=[f"{pair.score:.2f}{', merged' if pair is step.merged else ''}" for pair in pairs],
+        text=[f"{fixed(pair.score, 2)}{', merged' if pair is step.merged else ''}" for pair in pairs],
         textfont={"size": 18},
         textposition="outside",
         cliponaxis=False,

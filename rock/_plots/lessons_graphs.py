@@ -6,6 +6,7 @@ from itertools import combinations, product
 import numpy as np
 import plotly.graph_objects as go
 
+from rock._base.wording import fixed
 from rock._plots.style import ACCENT, GREY, SHARE_SCALE, cluster_colour, faded, figure, labelled_axis, literal
 from rock._teaching.placing import graph_places
 from rock._teaching.walk import Cluster, Step, Walk
@@ -145,4 +146,4 @@ def _ink(fill: str) -> str:
 
 
 def _short(share: float) -> str:
-    return f"{share:.2f}".strip("0").rstrip(".") or "0"
+    return fixed(share, 2).strip("0").rstrip(".") or "0"

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from rock._base.wording import percent
 from rock._explain.phrases import TICKED
 from rock._explain.profile_table import MARKS, Profile
 from rock._explain.questions import Line, Question
@@ -133,9 +134,15 @@ def _battery_lines(
 ) -> tuple[dict[Question, Line], dict[str, object]]:
     """The line of each question that is drawn, and the axis for them."""
     if means := {each: line for each in questions if each.line("top") and (line := each.line("mean"))}:
-        points = max((question.attribute.scores for question in means), key=len)
-        places = list(points.values())
-        ticks = [wrapped(answer, 12, 3) for answer in points]
+        answers = defaultdict[float, dict[str, str]](dict)
+        for answer, point in (pair for each in means for pair in each.attribute.points.items()):
+            answers[point].setdefault(answer.casefold(), answer)
+        places = sorted(answers)
+        # Where the questions are coded differently, a number stands for no one answer.
+        alike = all(len(own) == 1 for own in answers.values())
+        ticks = [
+            wrapped(*answers[at].values(), width=12, most_lines=3) if alike else f"{at:g}" for at in places
+        ]
         axis = labelled_axis(ticks, tickvals=places, range=[places[0] - 0.2, places[-1] + 0.2], showgrid=True)
         return means, axis | {"title": "Mean answer", "tickfont": {"size": 11}}
     axis = {"tickformat": ".0%", "range": [0, 1], "showgrid": True}
@@ -172,7 +179,8 @@ def share_gaps(table: pd.DataFrame, first: Side, second: Side = ALL_ROWS) -> go.
             marker={"color": side.colour, "size": size, "symbol": symbol},
             cliponaxis=False,
             customdata=[literal(brief(value, 140)) for value in table[VALUE]],
-            hovertemplate="%{customdata}: %{x:.1%}",
+            hovertext=[percent(share, 1) for share in shares],
+            hovertemplate="%{customdata}: %{hovertext}",
         )
         for side, shares, size, symbol in ((first, mine, 12, "circle"), (second, theirs, 9, "diamond"))
     ]
@@ -187,11 +195,11 @@ def separation_bars(table: pd.DataFrame) -> go.Figure:
         y=np.arange(len(table)),
         orientation="h",
         marker_color=ACCENT,
-        texttemplate="%{x:.0%}" if table[SEPARATION].max() >= 0.1 else "%{x:.1%}",
+        text=[percent(share, 0 if table[SEPARATION].max() >= 0.1 else 1) for share in table[SEPARATION]],
         textposition="outside",
         cliponaxis=False,
         customdata=[literal(brief(name, 140)) for name in table[ATTRIBUTE]],
-        hovertemplate="%{customdata}: %{x:.1%}<extra></extra>",
+        hovertemplate="%{customdata}: %{text}<extra></extra>",
     )
     reach = 1.12 * max(0.05, table[SEPARATION].to_numpy().max(initial=0))
     axis = {"tickformat": ".0%", "title": SEPARATION, "range": [0, reach], "showgrid": True}

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from rock._base.wording import percent
 from rock._explain.short_labels import brief, briefs
 from rock._plots.results import MOST_CLUSTERS
 from rock._plots.style import (
@@ -81,7 +82,8 @@ def value_panel(distribution: Distribution, cluster: int, legend: Legend = PLAIN
             name=name,
             marker_color=colour,
             customdata=[f"about {value:.4g}" if numeric else literal(value, 90) for value in shares.index],
-            hovertemplate="%{customdata}: %{y:.0%}",
+            hovertext=[literal(percent(share)) for share in shares[column]],
+            hovertemplate="%{customdata}: %{hovertext}",
         )
         for column, (name, colour, width) in series.items()
     ]

@@ -1,7 +1,7 @@
 """Figures of any result: cluster sizes, item frequencies, and how rows flow between results."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -51,8 +51,9 @@ def sizes(
             if by_class
             else list(map(legend.colour, numbers)),
             customdata=[f"{own}: {counted(n, 'row')}" for own, n in zip(names, rows.iloc[:, j], strict=True)],
+            hovertext=None if shares is None else _percents(heights.iloc[:, j]),
             hovertemplate="%{customdata}"
-            + ("" if shares is None else ", %{y:.1%} weighted")
+            + ("" if shares is None else ", %{hovertext} weighted")
             + ("" if by_class else "<extra></extra>"),
         )
         for j, name in enumerate(briefs(rows.columns, 24))
@@ -77,12 +78,12 @@ def frequency_map(shares: pd.DataFrame, overall: pd.Series, legend: Legend = PLA
         colorbar={"thickness": 8, "tickformat": ".0%", "outlinewidth": 0},
         textfont={"size": 11},
         customdata=[[f"{name}<br>{item}" for name in names] for item in items],
-        hovertemplate="%{customdata}: %{z:.0%}<extra></extra>",
+        text=list(map(_percents, values)),
+        hovertemplate="%{customdata}: %{text}<extra></extra>",
         hoverongaps=False,
     )
     if len(ticks) <= _MOST_WRITTEN_COLUMNS:
-        texts = [["" if np.isnan(share) else literal(percent(share)) for share in line] for line in values]
-        heat.update(text=texts, texttemplate="%{text}", showscale=False)
+        heat.update(texttemplate="%{text}", showscale=False)
     labels, line_height = line_labels(shares.index, 34)
     axes = {"xaxis": _cluster_axis(ticks, side="top"), "yaxis": labelled_axis(labels, autorange="reversed")}
     return figure([heat], 70 + line_height * len(shares), **axes)
@@ -111,7 +112,13 @@ def value_bars(
         ]
         layout = {"xaxis": labelled_axis(labels), "yaxis": share_axis | {"title": "Share"}}
     result = figure(bars, 300 + 20 * (len(bars) // 4), showlegend=True, **layout)
-    return result.update_traces(hovertemplate="%{customdata}: %{y:.0%}")
+    result.for_each_trace(lambda bar: bar.update(hovertext=_percents(bar.y)))
+    return result.update_traces(hovertemplate="%{customdata}: %{hovertext}")
+
+
+def _percents(shares: Iterable[float]) -> list[str]:
+    """Plotly's own formats would round 14.5% down."""
+    return ["" if np.isnan(share) else literal(percent(share)) for share in shares]
 
 
 def _scale_colours(points: int) -> list[str]:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from rock._base.wording import counted
+from rock._base.wording import counted, percent
 from rock._explain.links import LinkMatrix
 from rock._explain.row_map import RowMap
 from rock._explain.tree import Branch, Curve, Tree
@@ -64,7 +64,11 @@ def map_of_rows(
             )
         dots.append(dot)
     axes = {
-        f"{letter}axis": {"title": f"Axis {number} ({kept:.0%})", "showticklabels": False, "showgrid": False}
+        f"{letter}axis": {
+            "title": f"Axis {number} ({percent(kept, 0)})",
+            "showticklabels": False,
+            "showgrid": False,
+        }
         | {"zeroline": True, "zerolinecolor": faded(GREY, 0.3), "automargin": True}
         for number, (letter, kept) in enumerate(zip("xy", found.kept, strict=True), 1)
     }

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from rock._base.wording import rounded
 from rock._plots.style import ACCENT, GREY, SHARE_SCALE, Legend, class_colour, figure
 from rock._results.advice import BLOB, DUST
 from rock._results.sweep import UNREACHABLE
@@ -65,7 +66,10 @@ def sweep_map(
         base=table["k"] - 0.5,
         width=2 * half,
         marker={"color": "rgba(0,0,0,0)", "line": {"width": 0}},
-        customdata=table[[column, "clusters", "share_clustered", "largest_share", "k"]].to_numpy(float),
+        customdata=rounded(
+            table[[column, "clusters", "share_clustered", "largest_share", "k"]].to_numpy(float),
+            np.array([3, 0, 2, 2, 0]),
+        ),
         hovertemplate=f"theta %{{x}}, k %{{customdata[4]}}<br>{title}: %{{customdata[0]:.3f}}<br>"
         "%{customdata[1]} clusters, %{customdata[2]:.0%} of rows clustered<br>"
         "Largest: %{customdata[3]:.0%}<extra></extra>",

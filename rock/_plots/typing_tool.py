@@ -2,8 +2,9 @@
 
 import plotly.graph_objects as go
 
+from rock._base.wording import percent
 from rock._explain.typing_tool import TypingTool
-from rock._plots.style import ACCENT, figure
+from rock._plots.style import ACCENT, figure, literal
 
 
 def agreement_curve(tool: TypingTool) -> go.Figure:
@@ -14,7 +15,8 @@ def agreement_curve(tool: TypingTool) -> go.Figure:
         mode="lines+markers",
         line_color=ACCENT,
         marker_size=[14 if count == len(tool.asked) else 5 for count in counts],
-        hovertemplate="%{x} questions: %{y:.0%}<extra></extra>",
+        hovertext=[literal(percent(share)) for share in tool.curve],
+        hovertemplate="%{x} questions: %{hovertext}<extra></extra>",
     )
     return figure(
         [curve],

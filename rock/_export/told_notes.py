@@ -1,0 +1,47 @@
+"""The reader's notes as others may read them: they name no row, and quote no cell that is rare."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+
+from rock._base.messages import unnamed, worded
+from rock._base.wording import quoted
+from rock._data.notes import Note
+from rock._explain.pooling import FEWEST_PEOPLE, untold_items
+from rock._results.run import Run
+
+_HIDDEN = "(not shown)"
+_HIDDEN_LIST = re.compile(rf"({re.escape(_HIDDEN)})(?:(?:, | and )(?:\1|[\d,]+ more))+")
+# These give one row's number, such as the largest weight.
+_WITH_A_NUMBER = ("weight", "doubtful decimal")
+_NAMES_OF_PARTS = ("sheet", "table", "key")
+
+
+def told_notes(run: Run) -> list[str]:
+    """`run` is from `for_others`. Any text that is not known to be harmless is hidden."""
+    dataset = run.dataset
+    harmless = {*dataset.sheets, *dataset.schema, *dataset.item_levels}
+    harmless |= {column.name for column in dataset.columns if column.role != "series"}
+    for counts in filter(None, (run.counts, run.held_back_counts)):
+        harmless.update(counts.items.vocabulary.values[~untold_items(run, counts)])
+    notes = (note for note in dataset.notes if not note.facts.lines and note.kind not in _WITH_A_NUMBER)
+    return [_without_cells(note, harmless) for note in notes]
+
+
+def _without_cells(note: Note, harmless: set[str]) -> str:
+    facts, told = note.facts, worded(note, unnamed)
+    rare = [text for text, cells in facts.tally.items() if cells < FEWEST_PEOPLE]
+    particulars = [part for name, part in facts.about.items() if name not in _NAMES_OF_PARTS]
+    hidden = set(_texts([facts.names, rare, particulars])) - harmless - {facts.column}
+    for text in sorted((text for text in hidden if quoted(text) in told), key=len, reverse=True):
+        told = re.sub(rf"{re.escape(quoted(text))}(?: \([\d,]+\))?", _HIDDEN, told)
+    return _HIDDEN_LIST.sub(_HIDDEN, told)
+
+
+def _texts(parts: Iterable[object]) -> Iterator[str]:
+    for part in parts:
+        if isinstance(part, Mapping):
+            yield from _texts(part.items())
+        elif isinstance(part, list | tuple | set | frozenset):
+            yield from _texts(part)
+        else:
+            yield str(part)
