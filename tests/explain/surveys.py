@@ -39,7 +39,7 @@ def survey(rows=300):
     )
 
 
-def run_with(people):
+def run_with(people, **settings):
     """A run whose clusters are the column `group`."""
     scale = {"order": AGREEMENT, "battery": "Attitudes"}
     roles = {"region": "held back", "drinks": "multi-select", "newsletter": "category", "group": "left out"}
@@ -48,7 +48,7 @@ def run_with(people):
         *(Column(name, role) for name, role in (roles | {"weight": "weight"}).items() if name in people),
         Column("age", "held back", edges=(25.0, 35.0, 100.0)),
     ]
-    data = rock.read(people.to_csv(index=False).encode(), columns=columns)
+    data = rock.read(people.to_csv(index=False).encode(), columns=columns, **settings)
     run = rock.cluster(data, "kmeans", n_clusters=3)
     run.estimator.labels_ = people["group"].to_numpy()
     return replace(run)

@@ -50,8 +50,8 @@ def test_projected_figures_have_wording_order_and_weights(people):
     )
 
 
-def test_whole_number_weights_give_the_other_tables_of_repeated_rows(people):
-    weighted = run_with(people)
+def test_counts_give_the_other_tables_of_repeated_rows(people):
+    weighted = run_with(people, weight_is_count=True)
     repeated = run_with(people.loc[people.index.repeat(people["weight"])].drop(columns="weight"))
     for table in (
         lambda run: value_tables.value_table(run.counts, 1).drop(columns="Rows"),

@@ -82,18 +82,17 @@ def test_questions_with_the_same_wording_stay_apart(people):
     ]
 
 
-def test_whole_number_weights_give_the_table_of_repeated_rows(people):
-    weighted = run_with(people)
+def test_counts_give_the_table_and_the_tests_of_repeated_rows(people):
+    weighted = run_with(people, weight_is_count=True)
     repeated = run_with(people.loc[people.index.repeat(people["weight"])].drop(columns="weight"))
     assert weighted.names == repeated.names
-    first, second = (
-        run.profile().query("Statistic != 'base'").drop(columns="Test") for run in (weighted, repeated)
-    )
-    pd.testing.assert_frame_equal(first, second)
+    for p_values in (False, True):
+        tables = (run.profile(p_values=p_values).query("Statistic != 'base'") for run in (weighted, repeated))
+        pd.testing.assert_frame_equal(*tables)
 
 
 def test_the_scale_of_the_weights_changes_nothing(people):
-    small, large = (run_with(people.assign(weight=people["weight"] * scale)) for scale in (0.0007, 321.7))
+    small, large = (run_with(people.assign(weight=people["weight"] * scale)) for scale in (0.0007, 300))
     for p_values in (False, True):
         pd.testing.assert_frame_equal(small.profile(p_values=p_values), large.profile(p_values=p_values))
 

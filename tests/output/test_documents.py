@@ -141,7 +141,7 @@ def test_the_command_line_writes_both(tmp_path, monkeypatch):
     options = "--theta 0.3 --min-cluster-size 2 --no-header -o out.xlsx --report out.html"
     assert main(["cluster", "shop.csv", *options.split()]) == 0
     assert sheets((tmp_path / "out.xlsx").read_bytes())["Clusters"]["Rows"].tolist() == [5, 4, 1]
-    assert page_of((tmp_path / "out.html").read_text(encoding="utf-8")).h3.text == "milk, bread"
+    assert page_of((tmp_path / "out.html").read_text(encoding="utf-8")).h3.text == "milk"  # Bread is rare.
 
 
 def two_groups(**columns):

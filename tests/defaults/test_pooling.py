@@ -1,0 +1,102 @@
+"""Reports and slides give no single person away."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import rock
+from tests.defaults.documents import both_texts, charts, people, report_text, run_on, slides_of
+
+GROUPS = [0] * 30 + [1] * 20 + [2] * 8
+
+
+def with_last(common, *last):
+    return [common] * (len(GROUPS) - len(last)) + list(last)
+
+
+@pytest.mark.parametrize("role", ["category", "held back", "multi-select"])
+def test_an_answer_of_four_is_pooled_and_one_of_five_is_told(role, tmp_path):
+    jobs = with_last("clerk", *["baker"] * 5, *["zookeeper"] * 4, "zitherist")
+    if role == "multi-select":
+        jobs = [f"{job};parent" for job in jobs]
+    run = run_on(people(GROUPS).assign(job=jobs), GROUPS, columns={"job": role})
+    report, slides = both_texts(run, tmp_path)
+    assert not re.search("zookeeper|zitherist", report + slides)
+    assert "baker" in report
+    [line] = re.findall(r"<td>\(rare values\)</td>(.*?)</tr>", report, re.S)
+    assert re.findall(r">([^<]+%)<", line) == ["0%", "0%", "63%", "9%"]
+    assert "zitherist" in set(run.profile()["Answer"])
+
+
+def test_the_pooled_share_is_weighted_and_a_heavy_row_is_still_one_person(tmp_path):
+    table = people(GROUPS).assign(job=with_last("clerk", "zitherist"), w=with_last(1, 21))
+    settings = {"weight": "w", "hold_back": ["job"]}
+    [chart] = charts(slides_of(run_on(table, GROUPS, **settings), tmp_path), "Who they are")
+    assert {one.name: one.values[2] for one in chart.series} == {"clerk": 0.25, "(rare values)": 0.75}
+    counted = run_on(table, GROUPS, weight_is_count=True, **settings)
+    assert all("zitherist" in text for text in both_texts(counted, tmp_path))
+
+
+def test_classes_and_the_points_of_a_scale_are_told(tmp_path):
+    table = people(GROUPS).assign(
+        kind=with_last("common", "rarity"), mood=with_last("Neutral", "Agree", "Delighted", "zonked")
+    )
+    mood = {"role": "held back", "order": ["Neutral", "Agree", "Delighted"]}
+    run = run_on(table, GROUPS, class_column="kind", columns={"mood": mood})
+    for text in both_texts(run, tmp_path):
+        assert "rarity" in text and "Delighted" in text and "zonked" not in text
+
+
+def test_a_rare_item_names_no_cluster(tmp_path):
+    baskets = (
+        ["milk,bread,eggs"] * 30 + ["beer,crisps,nuts"] * 20 + ["zabaglione,ziti"] * 4 + ["ziti,milk"] * 4
+    )
+    run = run_on("\n".join(baskets).encode(), GROUPS, layout="baskets", header=False)
+    assert run.names[2] == "ziti, less bread"[: len(run.names[2])]
+    assert not any("zabaglione" in text for text in both_texts(run, tmp_path))
+
+
+@pytest.mark.parametrize("role", ["number", "held back"])
+@pytest.mark.parametrize("alone", [3, -1])
+def test_no_figure_is_that_of_one_person(role, alone, tmp_path):
+    groups = [*GROUPS, alone]
+    table = people(groups).assign(salary=[*range(30_000, 35_800, 100), 412_345])
+    run = run_on(table, groups, columns={"salary": role})
+    assert 412_345 in run.profile().select_dtypes(float).to_numpy()
+    assert not any(re.search("412,?345", text) for text in both_texts(run, tmp_path))
+
+
+def test_notes_quote_no_row_and_no_rare_cell(tmp_path):
+    table = people(GROUPS).assign(id=[f"zed{n}" for n in range(58)], w=with_last(1.5, 7.654))
+    classes = pd.DataFrame({"id": table["id"], "kind": np.arange(58) % 2}).iloc[:-7]
+    content = b"Exported for Zelda Zimmer\n\n" + table.to_csv(index=False).encode()
+    run = run_on(content, GROUPS, id_column="id", weight="w", classes=classes.to_csv(index=False).encode())
+    assert {"unmatched rows", "lines above"} <= {note.kind for note in run.dataset.notes}
+    report = report_text(run, tmp_path)
+    assert not re.search(r"zed\d|Zelda|7\.654 ", report)
+    assert "7 rows have no class there: (not shown)." in report
+
+
+def test_what_a_few_customers_bought_or_spent_is_not_told(tmp_path):
+    tastes = [("tea", "jam"), ("beer", "nuts"), ("soap", "comb"), ("zeppelin", "tea")]
+    groups = [*GROUPS, 3]
+    lines = [
+        (f"c{n:02}", f"o{n}", item, 98765.43 if item == "zeppelin" else 2)
+        for n, group in enumerate(groups)
+        for item in (*tastes[group], *["zither"] * (group == 2 and n % 2))
+    ]
+    table = pd.DataFrame(lines, columns=["Customer", "Order", "Item", "Amount"])
+    run = run_on(table, groups, customer_column="Customer")
+    for text in both_texts(run, tmp_path):
+        assert "soap" in text and not re.search(r"zeppelin|zither|98,?767", text)
+
+
+def test_tiny_data_is_readable_on_screen_and_pooled_in_files(tmp_path):
+    baskets = b"milk,bread\n" * 3 + b"zabaglione,ziti\n" * 2
+    run = run_on(baskets, [0, 0, 0, 1, 1], layout="baskets", header=False)
+    assert run.names == ["bread, milk", "zabaglione, ziti"]
+    assert not any("ziti" in text for text in both_texts(run, tmp_path))
+    assert run.names[1] == "zabaglione, ziti"
+    assert "item 6" in rock.cluster(rock.datasets.load("figure-1"), n_clusters=2).names[1]

@@ -1,0 +1,126 @@
+"""The figures and labels of the profile, the report and the slides are the true ones."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pyreadstat
+import pytest
+
+from tests.defaults.documents import both_texts, charts, people, report_text, run_on, slides_of
+
+GROUPS = [0] * 60 + [1] * 40
+AGREEMENT = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"]
+
+
+def line(run, column, statistic):
+    return run.profile().query("Column == @column and Statistic == @statistic").iloc[0]
+
+
+def labelled_run(folder, answers, labels, **settings):
+    table, path = people(GROUPS).assign(rating=np.asarray(answers, float)), folder / "survey.sav"
+    pyreadstat.write_sav(
+        table, path, variable_value_labels={"rating": labels}, variable_measure={"rating": "ordinal"}
+    )
+    return run_on(path, GROUPS, **settings)
+
+
+def test_a_scale_with_labelled_ends_keeps_its_numbers(tmp_path):
+    answers = np.resize([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 10, 10, 9, 8, 9, 10, 7, 8, 9], 100)
+    run = labelled_run(tmp_path, answers, {0: "Not at all likely", 10: "Extremely likely"})
+    mean = line(run, "rating", "mean")
+    assert (mean["Answer"], mean["Everyone"]) == ("Mean (0 to 10)", pytest.approx(answers.mean()))
+    assert re.search(r"Mean \(0 to 10\)</td>.*?6\.75<", report_text(run, tmp_path), re.S)
+
+
+def test_a_point_that_nobody_chose_moves_neither_mean_nor_top_box(tmp_path):
+    answers = np.resize([0, 1, 2, 3, 5, 6, 7, 8, 8, 10], 100)
+    run = labelled_run(tmp_path, answers, {0: "Not at all likely", 10: "Extremely likely"})
+    assert line(run, "rating", "mean")["Everyone"] == pytest.approx(5)
+    assert line(run, "rating", "top")["Everyone"] == pytest.approx(0.1)
+    assert line(run, "rating", "bottom")["Everyone"] == pytest.approx(0.2)
+
+
+def test_reversed_codes_keep_their_numbers_and_their_meaning(tmp_path):
+    answers = np.r_[np.resize([1, 1, 2], 60), np.resize([3, 4, 5, 5], 40)]
+    labels = dict(zip(range(5, 0, -1), AGREEMENT, strict=True))
+    settings = {"columns": {"rating": {"order": AGREEMENT, "label": "I like tea"}}}
+    run = labelled_run(tmp_path, answers, labels, ignore=[f"ask {c}" for c in "abcdef"], **settings)
+    mean = line(run, "rating", "mean")
+    assert (mean["Answer"], mean[run.names[0]]) == ("Mean (5 to 1)", pytest.approx(4 / 3))
+    assert run.names == ["I like tea", "Don't like tea"]
+
+
+@pytest.mark.parametrize(
+    ("order", "label", "mean"),
+    [
+        (["0 - Never", "1 - Sometimes", "2 - Often", "3 - Always"], "Mean (0 to 3)", 1.5),
+        (["Bad (1)", "Fair (2)", "Good (4)", "Great (5)"], "Mean (1 to 5)", 3),
+        (["1 day", "2 weeks", "6 months", "10 years"], "Mean (1 to 4)", 2.5),
+    ],
+)
+def test_answers_that_carry_their_numbers(order, label, mean):
+    run = run_on(people(GROUPS).assign(rating=order * 25), GROUPS, columns={"rating": {"order": order}})
+    assert line(run, "rating", "mean")[["Answer", "Everyone"]].tolist() == [label, pytest.approx(mean)]
+
+
+@pytest.mark.parametrize(("sizes", "texts"), [((250, 150), ["63%", "38%"]), ((171, 29), ["86%", "15%"])])
+def test_a_half_is_rounded_up_as_the_chart_rounds_it(sizes, texts, tmp_path):
+    groups = np.repeat([0, 1], sizes)
+    run = run_on(people(groups), groups)
+    for text in both_texts(run, tmp_path):
+        assert all(f"{share}, n = {size}" in text for share, size in zip(texts, sizes, strict=True))
+
+
+def test_a_chart_gives_a_small_share_the_decimal_of_the_text(tmp_path):
+    groups = np.repeat([0, 1, 2], [625, 369, 6])
+    [chart] = charts(slides_of(run_on(people(groups), groups), tmp_path), "How large")
+    series = chart.series[0]
+    assert series.data_labels.number_format == "0%"
+    assert series._element.xpath(".//c:dLbl/c:idx/@val | .//c:dLbl/c:numFmt/@formatCode") == ["2", "0.0%"]
+
+
+def test_a_code_stands_after_its_title_with_an_equals_sign(tmp_path):
+    table = pd.DataFrame({"Q27_1": [1] * 60 + [2] * 40, "Q28_1": [1] * 60 + [-1] * 40})
+    run = run_on(table, GROUPS, columns=dict.fromkeys(table, "category"), stray_missing=False)
+    labels = [set(chart.plots[0].categories) for chart in charts(slides_of(run, tmp_path), "Q2")]
+    assert labels == [{"Q27_1 = 1", "Q28_1 = 1"}, {"Q27_1 = 2", "Q28_1 = -1"}]
+
+
+def test_negative_bars_keep_their_colour(tmp_path):
+    table = people(GROUPS).assign(balance=np.linspace(-900, 300, 100))
+    [chart] = charts(slides_of(run_on(table, GROUPS, hold_back=["balance"]), tmp_path), "Who they are")
+    points = chart.series[0]._element.xpath("c:dPt")
+    assert [[part.tag.partition("}")[2] for part in point] for point in points] == [
+        ["idx", "invertIfNegative", "spPr"]
+    ] * 3
+    assert {point[1].get("val") for point in points} == {"0"}
+
+
+def test_noise_separates_nothing_under_weights_of_any_scale_or_rounding():
+    random, groups = np.random.default_rng(1), np.arange(300) % 3
+    states = {f"state {n}": random.choice(list("ABCDEFGHIJKLMNOPQRST"), 300) for n in range(8)}
+    weights = np.round(random.lognormal(5, 0.9, 300))
+    found = []
+    for scale in (1, 0.00037):
+        table = people(groups).assign(**states, w=weights * scale)
+        run = run_on(table, groups, weight="w", hold_back=list(states))
+        found.append(run.profile().query("Column in @states").groupby("Column")["Separation"].first())
+    pd.testing.assert_series_equal(*found)
+    assert found[0].mean() < 0.02
+
+
+def test_four_lines_that_stand_for_many_people_are_tested():
+    groups = [0, 0, 1, 1]
+    table = people(groups).assign(sex=["f", "m"] * 2, n=[700, 300, 300, 700])
+    settings = {"weight": "n", "hold_back": ["sex"], "header": True}
+    counted, sampled = (run_on(table, groups, weight_is_count=flag, **settings) for flag in (True, False))
+    assert line(counted, "sex", "share")["Test"] == f"▲ {counted.names[0]} | ▼ {counted.names[1]}"
+    assert line(sampled, "sex", "share")["Test"] == "not tested: too few rows"
+
+
+def test_no_slide_tells_of_visits_that_the_file_lacks(tmp_path):
+    codes = [("flu", "cough", "fever"), ("gout", "cramp")]
+    lines = [(f"p{n:03}", code) for n, group in enumerate(GROUPS) for code in codes[group]]
+    run = run_on(pd.DataFrame(lines, columns=["Patient", "Diagnosis"]), GROUPS, customer_column="Patient")
+    assert not any(re.search("How often they come|[Vv]isits", text) for text in both_texts(run, tmp_path))
