@@ -16,7 +16,7 @@ import rock
 
 def people(groups):
     """Six questions whose answers follow the groups."""
-    return pd.DataFrame({f"ask {letter}": [f"{letter}{group}x" for group in groups] for letter in "abcdef"})
+    return pd.DataFrame({f"ask_{letter}": [f"{letter}{group}x" for group in groups] for letter in "abcdef"})
 
 
 def run_on(source, groups, **settings):

@@ -45,7 +45,7 @@ def test_reversed_codes_keep_their_numbers_and_their_meaning(tmp_path):
     answers = np.r_[np.resize([1, 1, 2], 60), np.resize([3, 4, 5, 5], 40)]
     labels = dict(zip(range(5, 0, -1), AGREEMENT, strict=True))
     settings = {"columns": {"rating": {"order": AGREEMENT, "label": "I like tea"}}}
-    run = labelled_run(tmp_path, answers, labels, ignore=[f"ask {c}" for c in "abcdef"], **settings)
+    run = labelled_run(tmp_path, answers, labels, ignore=[f"ask_{c}" for c in "abcdef"], **settings)
     mean = line(run, "rating", "mean")
     assert (mean["Answer"], mean[run.names[0]]) == ("Mean (5 to 1)", pytest.approx(4 / 3))
     assert run.names == ["I like tea", "Don't like tea"]
