@@ -30,6 +30,7 @@ class ColumnReport:
     label : the question's wording, if it is known.
     order : a scale's values, lowest first; None for any other column.
     battery : a name that it shares with neighbouring questions that have the same answers.
+    is_personal : whether it holds names, contact details or people's own words, whatever its role.
     """
 
     name: str
@@ -41,6 +42,7 @@ class ColumnReport:
     label: str | None = None
     order: tuple[str, ...] | None = None
     battery: str | None = None
+    is_personal: bool = False
 
 
 @dataclass(frozen=True)

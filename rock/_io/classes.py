@@ -34,7 +34,7 @@ def joined_classes(
         raise RockError("In the file of classes: ", worded(error, unnamed)) from error
     notes.append(Note("joined classes", name, key=key))
     if len(unmatched := row_names[classes.isna().to_numpy()]):
-        notes.append(Note("unmatched rows", count=len(unmatched), names=unmatched))
+        notes.append(Note("unmatched rows", count=len(unmatched), first=int(classes.isna().argmax()) + 1))
     return classes
 
 

@@ -11,7 +11,8 @@ from rock._base.wording import quoted
 from rock._data.notes import Note
 from rock._data.settings import CATEGORY, HELD_BACK, LEFT_OUT, MULTI_SELECT, NUMBER, SEQUENCE, WEIGHT, Column
 from rock._io.lines import Lines
-from rock._io.recoding import among, missing_codes, new_names, recoded, shown_order
+from rock._io.personal import untellable
+from rock._io.recoding import among, missing_codes, new_names, recoded, reworded, shown_order
 from rock._io.values import Values
 
 _CLASS_NAMES = ("class", "label", "target")
@@ -43,6 +44,8 @@ def column_notes(columns: list[Column], lines: Lines, class_name: str | None) ->
     in_use = [column for column in columns if column.role not in (LEFT_OUT, WEIGHT)]
     yield from _scale_notes(in_use, lines)
     yield from _code_notes(in_use, lines)
+    if names := [column.name for column in in_use if reworded(column, lines)]:
+        yield Note("reworded answers", names=names)
 
 
 def without_blanked(notes: list[Note]) -> list[Note]:
@@ -89,7 +92,7 @@ def _scale_notes(columns: list[Column], lines: Lines) -> Iterator[Note]:
         expected = [*shown_order(column), *(column.stray_codes or ())]
         if not set(texts := new_names(values.texts, column)).issubset(expected):
             values = values.rewritten(texts)
-            off += _tally(values, ~among(values, expected))
+            off += _tally(values, ~among(values, [*expected, *untellable(values)]))
     if scales:
         yield Note("scales", names=dict.fromkeys(c.battery or c.name for c in scales), tally=off)
 

@@ -21,7 +21,7 @@ from rock._data.settings import (
     Settings,
     overlay,
 )
-from rock._io import roles, scales
+from rock._io import personal, roles, scales
 from rock._io.column_notes import column_notes
 from rock._io.lines import Lines
 from rock._io.recoding import missing_codes, recoded
@@ -45,11 +45,13 @@ def resolve_columns(
             columns[name] = _set_aside(columns[name], use, is_class=name == stated.class_name)
     columns |= _spare_weights(columns, stated)
     if not any(columns[name].role in CLUSTERED_ROLES for name in lines.names):
-        columns |= _last_resort(columns, settings)
+        columns |= _last_resort(columns, lines, settings)
     for name in lines.names:
         column = roles.completed(columns[name], lines, settings, as_text=name in texts)
         is_new = name in stated.orders or column != stated.columns.get(name) or not settings.complete
         columns[name] = scales.in_own_spelling(column, lines) if is_new else column
+        if column.role == LEFT_OUT and column.is_personal:
+            columns[name] = Column(name, LEFT_OUT, column.reason, label=column.label, is_personal=True)
     if _commas_only_part_codes(columns, lines):
         notes[:] = [note for note in notes if note.kind != "decimal comma"]
     notes += column_notes([columns[name] for name in lines.names], lines, stated.class_name)
@@ -137,12 +139,16 @@ def _spare_weights(columns: dict[str, Column], stated: Stated) -> dict[str, Colu
     return {name: replace(columns[name], role=LEFT_OUT, reason=SPARE_WEIGHT) for name in spare}
 
 
-def _last_resort(columns: dict[str, Column], settings: Settings) -> dict[str, Column]:
+def _last_resort(columns: dict[str, Column], lines: Lines, settings: Settings) -> dict[str, Column]:
     """Rows that are all alike, or all different, are still rows."""
     for reason in (roles.CONSTANT, roles.ID):
-        if names := [name for name, column in columns.items() if column.reason == reason]:
+        names = [name for name in lines.names if columns[name].reason == reason]
+        if names := [name for name in names if not personal.why_personal(name, lines.column(name), lines)]:
             if not settings.complete and (reason == roles.CONSTANT or len(names) > 1):
-                return {name: replace(columns[name], role=CATEGORY, reason="") for name in names}
+                return {
+                    name: replace(columns[name], role=CATEGORY, reason="", is_personal=False)
+                    for name in names
+                }
             break
     first = next(iter(columns.values()))
     raise RockError(

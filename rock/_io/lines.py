@@ -50,6 +50,8 @@ class Lines:
     skipped : notes on the chunk's lines that are no rows.
     is_padded : whether baskets fill named columns well enough to be exported in them.
     totals : while the settings of a larger file are inferred, its counts. Then `grid` is only its start.
+    mean_weight : that of the whole file, for the rows that have none.
+    found : what has been worked out about these very lines, and is asked for again.
     """
 
     grid: Grid
@@ -63,6 +65,8 @@ class Lines:
     skipped: tuple[Note, ...] = ()
     is_padded: bool = False
     totals: Totals | None = None
+    mean_weight: float | None = None
+    found: dict[str, str | None] = field(default_factory=dict, init=False)
     _columns: dict[str, Values] = field(default_factory=dict, init=False)
 
     def __len__(self) -> int:

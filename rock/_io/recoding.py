@@ -8,6 +8,7 @@ from rock._data.schema import Attribute
 from rock._data.settings import HELD_BACK, ITEM, MULTI_SELECT, NUMBER, WEIGHT, Column
 from rock._io.bins import bin_names
 from rock._io.lines import Lines
+from rock._io.scale_codes import scale_codes
 from rock._io.scale_words import is_non_answer
 from rock._io.spelling import folded, narrow
 from rock._io.values import Coded, Values
@@ -32,11 +33,28 @@ def recoded(column: Column, lines: Lines) -> Values:
     if not column.codes:
         return values.without(among(values, missing)) if missing else values
     labels = dict(column.codes)
+    if new := reworded(column, lines):
+        values = values.rewritten([new.get(text, text) for text in values.texts])
+        missing += [new[text] for text in missing if text in new]
     missing += [*lines.missing, *(labels[code] for code in missing if code in labels)]
     values = values.without(among(values, missing))
     values = values.rewritten(_labelled(values, labels))
     values = values.without(among(values, missing))
     return as_codes(values, column) if column.role in (NUMBER, WEIGHT) or column.edges is not None else values
+
+
+def reworded(column: Column, lines: Lines) -> dict[str, str]:
+    """The settings' label for each that this file words otherwise under the same code."""
+    declared = lines.declared.get(str(column.name), column)
+    if not column.codes or not declared.codes or declared.codes == column.codes:
+        return {}
+    ours, theirs = dict(column.codes), dict(declared.codes)
+    known, kept = set(map(folded, ours.values())), set(map(folded, theirs.values()))
+    # Codes can be dealt anew. A label that has moved shows it, and then no code is to be trusted.
+    if any(folded(text) in known - {folded(ours.get(code, ""))} for code, text in theirs.items()):
+        return {}
+    changed = ((code, text) for code, text in theirs.items() if code in ours and folded(text) not in known)
+    return {text: ours[code] for code, text in changed if folded(ours[code]) not in kept}
 
 
 def as_codes(values: Values, column: Column) -> Values:
@@ -83,7 +101,9 @@ def attribute_of(column: Column) -> Attribute:
     if is_set(column) or column.role == ITEM:
         return Attribute(name, "set", *about)
     listed = tuple(dict.fromkeys(new_names((label for _, label in column.codes or ()), column)))
-    return Attribute(name, "scale" if order else "category", *about, listed=listed)
+    steps = column.order or ()
+    codes = scale_codes(column, order, dict(zip(steps, new_names(steps, column), strict=True)))
+    return Attribute(name, "scale" if order else "category", *about, listed=listed, codes=codes)
 
 
 def as_ids(values: Values) -> Values:

@@ -19,18 +19,18 @@ from rock._data.settings import (
     amended,
     overlay,
 )
-from rock._io import splitting
+from rock._io import personal, splitting
 from rock._io.bins import find_edges
 from rock._io.lines import Lines
 from rock._io.recoding import as_codes, is_set, recoded
-from rock._io.spelling import usual_spellings
+from rock._io.spelling import folded, usual_spellings
 from rock._io.stray_codes import stray_codes
 from rock._io.values import Coded, Values, coded
 
-ID, TIMESTAMP, FREE_TEXT = "an id or name", "a date or time", "free text"
+ID, TIMESTAMP, FREE_TEXT = "an id or name", "a date or time", personal.FREE_TEXT
 SERIAL_DATE, LIKE_A_WEIGHT = "dates written as numbers", "named like a weight, but has gaps"
 CONSTANT, EMPTY = "the same in every row", "empty"
-SAYING_NOTHING = (ID, CONSTANT, EMPTY)
+SAYING_NOTHING = (ID, CONSTANT, EMPTY, personal.NAMES, personal.EMAIL, personal.TELEPHONE)
 """Columns left out for these reasons could not make any rows more alike than others."""
 
 MOST_CODES = 12
@@ -81,7 +81,7 @@ def proposed(name: str, lines: Lines, stated: Column | None = None) -> Column:
         known = overlay(declared, codes)
     values = recoded(known, lines)
     if declared.role == LEFT_OUT:
-        return declared
+        return amended(declared, is_personal=why_personal(name, lines) is not None)
     if declared.role == WEIGHT:
         return amended(declared, reason=declared.reason or "the file's weight")
     if not values.filled:
@@ -91,11 +91,28 @@ def proposed(name: str, lines: Lines, stated: Column | None = None) -> Column:
     if declared.role not in (None, CATEGORY, HELD_BACK):
         return declared
     found = _by_values(name, values, lines, declared.label or "")
+    if reason := _personal_reason(found, values, lines):
+        return amended(overlay(declared, Column(name, LEFT_OUT)), reason=reason, is_personal=True)
     if known.codes and values.numeric_share and _is_measurement(as_codes(values, known)):
         found = found if found.role in (LEFT_OUT, WEIGHT) else Column(name, NUMBER)
     if name not in lines.declared:
         return found
     return overlay(declared, found) if declared.role is None or found.reason == ID else declared
+
+
+def why_personal(name: str, lines: Lines) -> str | None:
+    """The reason to keep a column out of clusters and their descriptions, or None if it has none."""
+    values = lines.column(name)
+    return _personal_reason(_by_values(name, values, lines, ""), values, lines) if values.filled else None
+
+
+def _personal_reason(found: Column, values: Values, lines: Lines) -> str | None:
+    if found.reason in (ID, FREE_TEXT) and values.numeric_share < 1:
+        return found.reason
+    if found.role == SEQUENCE:
+        return None
+    reason = personal.why_personal(str(found.name), values, lines)
+    return ID if reason and found.reason == ID else reason
 
 
 def forming(column: Column, lines: Lines) -> Column:
@@ -125,9 +142,9 @@ def completed(column: Column, lines: Lines, settings: Settings, *, as_text: bool
     if is_set(column):
         column = amended(column, separator=column.separator or splitting.likeliest_mark(values))
         if column.options is None:
-            column = amended(
-                column, options=splitting.options_with_mark(values, str(column.separator)) or None
-            )
+            column = amended(column, options=splitting.options_with_mark(values, str(column.separator)))
+            own = personal.untellable(splitting.answers_of(values, column, lines.missing)[1])
+            column = amended(column, options=tuple(o for o in column.options or () if o not in own) or None)
         _, spelled = splitting.answers_of(values, column, lines.missing)
     elif role == SEQUENCE:
         longest = min(max(map(len, values.texts), default=1), LONGEST_SEQUENCE)
@@ -135,9 +152,9 @@ def completed(column: Column, lines: Lines, settings: Settings, *, as_text: bool
         spelled = coded(list("".join(values.texts[:200])))
     elif role == HELD_BACK and len(values.distinct) > _MOST_SPELLINGS_HELD_BACK:
         return column
-    return amended(
-        column, spellings=usual_spellings(spelled.texts, spelled.counts, keeps_case(column, settings))
-    )
+    usual = usual_spellings(spelled.texts, spelled.counts, keeps_case(column, settings))
+    own, steps = personal.untellable(spelled), set(map(folded, column.order or ()))
+    return amended(column, spellings=tuple(t for t in usual if t not in own or folded(t) in steps))
 
 
 def keeps_case(column: Column, settings: Settings) -> bool:

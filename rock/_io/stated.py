@@ -20,6 +20,7 @@ from rock._data.settings import (
     Settings,
     overlay,
 )
+from rock._io import roles
 from rock._io.lines import Lines
 from rock._io.references import column_named, position_of
 
@@ -59,6 +60,10 @@ def stated_choices(lines: Lines, settings: Settings, notes: list[Note]) -> State
     def name_of(reference: Reference) -> str:
         return str(reference) if reference in columns else column_named(reference, lines.names)
 
+    insisted = {
+        *map(name_of, settings.use),
+        *(name for name, column in columns.items() if column.role not in (None, LEFT_OUT)),
+    }
     uses = {}
     if not settings.complete:
         uses = {name: str(column.role) for name, column in columns.items() if column.role in SET_ASIDE}
@@ -66,9 +71,13 @@ def stated_choices(lines: Lines, settings: Settings, notes: list[Note]) -> State
     for field, use in USE_OF_LIST.items():
         uses |= dict.fromkeys(map(name_of, getattr(settings, field)), use)
     class_name = _class_name(lines, settings, columns, uses, notes)
+    held = [name for name, use in uses.items() if use == HELD_BACK and name not in (*insisted, class_name)]
+    if refused := [name for name in held if name in lines.positions and roles.why_personal(name, lines)]:
+        uses |= dict.fromkeys(refused, LEFT_OUT)
+        notes.append(Note("personal not held back", names=refused))
     if settings.weight is not None:
-        roles = {name: column.role for name, column in columns.items()} | uses
-        uses |= {name: LEFT_OUT for name, role in roles.items() if role == WEIGHT}
+        given = {name: column.role for name, column in columns.items()} | uses
+        uses |= {name: LEFT_OUT for name, role in given.items() if role == WEIGHT}
         uses[name_of(settings.weight)] = WEIGHT
     if class_name is not None:
         if settings.weight is not None and uses.get(class_name) == WEIGHT:
@@ -190,8 +199,8 @@ def _class_name(
 
 
 def _note_lacking(lines: Lines, stated: Stated, notes: list[Note]) -> None:
-    roles = {name: column.role for name, column in stated.columns.items()} | stated.uses
-    used = [name for name, role in roles.items() if role in (*CLUSTERED_ROLES, FORM, None)]
+    given = {name: column.role for name, column in stated.columns.items()} | stated.uses
+    used = [name for name, role in given.items() if role in (*CLUSTERED_ROLES, FORM, None)]
     lacking = [name for name in used if name not in lines.positions]
     if lacking and len(lacking) == len(used):
         raise RockError(
@@ -202,6 +211,6 @@ def _note_lacking(lines: Lines, stated: Stated, notes: list[Note]) -> None:
         notes.append(Note("lacking columns", names=lacking))
     notes += [
         Note("lacking weight", name)
-        for name, role in roles.items()
+        for name, role in given.items()
         if role == WEIGHT and name not in lines.positions
     ]

@@ -189,11 +189,11 @@ def _baskets(grid: Grid, settings: Settings, found: dict[str, Any], notes: list[
     if found["header"] is None:
         by_name_only = settings.complete and not settings.header
         found["header"] = header.baskets_have_header(grid, by_name_only=by_name_only)
-        line, text = [grid.line_numbers[0]], grid.text_of(0)
+        line = [grid.line_numbers[0]]
         if found["header"]:
-            notes.append(Note("basket header", lines=line, text=text))
+            notes.append(Note("basket header", lines=line))
         elif not settings.complete and header.new_share(grid) == 1 and grid.uses[1:].max() > 1:
-            notes.append(Note("odd first basket", lines=line, text=text))
+            notes.append(Note("odd first basket", lines=line))
     depth = found["header_rows"] = (settings.stated("header_rows") or 1) if found["header"] else None
     _check_rows_follow(grid, depth or 0)
     names = header.header_names([grid.texts_of(0)])[: grid.reach[0]] if depth and grid.filled[0] > 1 else []
@@ -268,7 +268,7 @@ def _header_depth(grid: Grid, settings: Settings, least: int, notes: list[Note])
         if any(header.JOINER in name for name in set(names).intersection(known_names(settings))):
             depth = earlier
     if depth > least:
-        notes.append(Note("deep header", count=depth, text=grid.text_of(depth - 1)))
+        notes.append(Note("deep header", count=depth, lines=[grid.line_numbers[depth - 1]]))
     return max(depth, least)
 
 

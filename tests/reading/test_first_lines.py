@@ -15,7 +15,7 @@ def test_a_title_above_baskets_is_no_basket_and_costs_none(title, header):
     dataset = read(csv([[title], *baskets()]), header=header)
     assert item_sets(dataset) == BASKETS
     assert list(dataset.original) == ["items"]
-    assert [title in note for note in dataset.notes] == [True] * (not header)
+    assert [note.kind == "basket header" for note in dataset.notes] == [True] * (not header)
 
 
 def test_a_rare_first_basket_can_be_kept_and_is_kept_by_saved_settings():
@@ -32,7 +32,7 @@ def test_a_first_basket_of_a_known_item_is_a_basket():
 def test_a_first_basket_that_could_be_a_title_is_told():
     dataset = read(csv([["Till", "data"], *baskets()]))
     assert len(dataset) == 61
-    assert "“Till data”, shares no item" in notes(dataset)
+    assert "Line 1 shares no item" in notes(dataset)
 
 
 def test_baskets_as_pandas_writes_them():
@@ -72,9 +72,9 @@ def test_a_first_row_without_answers_is_no_second_header(answer, again):
     assert len(read(csv([["age", "score"], [answer] * 2, *body]))) == 1 + len(body)
 
 
-def test_a_second_header_line_is_quoted():
+def test_a_second_header_line_is_told():
     body = [[150 + row % 50, 50 + row % 37] for row in range(30)]
-    assert "The last is “cm kg”" in notes(read(csv([["height", "weight"], ["cm", "kg"], *body])))
+    assert "takes 2 lines, up to line 2" in notes(read(csv([["height", "weight"], ["cm", "kg"], *body])))
 
 
 def test_a_no_break_space_separates_like_a_space():

@@ -158,7 +158,7 @@ def test_classes_come_from_a_second_file():
     second = b"firm,symbol,sector,size\nB Ltd,bbb,Oil,s\nA Ltd,AAA,Tech,s\nC Ltd,CCC,Oil,l\nD Ltd,DDD,Oil,l\n"
     dataset = read(prices, classes=second)
     assert dataset.classes.fillna("").tolist() == ["Tech", "Oil", "Oil", "Oil", ""]
-    assert "1 row has no class there: “EEE”" in notes(dataset)
+    assert "1 row has no class there. The first is row 5" in notes(dataset)
     assert dataset.digest != read(prices).digest
     assert read(prices, classes=second, class_column="size").classes[:4].tolist() == list("ssll")
     assert read(prices, classes=b"AAA,x\nBBB,y\n").classes[:2].tolist() == ["x", "y"]

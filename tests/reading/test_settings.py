@@ -39,7 +39,7 @@ def test_saved_settings_read_the_same_again(layout):
 
 
 def test_skipped_lines_are_told_at_every_reading():
-    assert "starting with “A title”" in notes(read(FILES["table"], read(FILES["table"]).settings))
+    assert "1 line above the data, from line 1" in notes(read(FILES["table"], read(FILES["table"]).settings))
 
 
 def test_the_digest_follows_bytes_and_settings():

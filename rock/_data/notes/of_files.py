@@ -52,24 +52,17 @@ _FORMATS: Wording = {
 }
 
 _LINES: Wording = {
-    "lines above": lambda n: (
-        f"Skipped {counted(n.count, 'line')} above the data, starting with {quoted(n.names[0])}."
-    ),
-    "lines below": lambda n: (
-        f"Skipped {counted(n.count, 'line')} below the data, starting with {quoted(n.names[0])}."
-    ),
+    "lines above": lambda n: f"Skipped {counted(n.count, 'line')} above the data, from line {n.lines[0]:,}.",
+    "lines below": lambda n: f"Skipped {counted(n.count, 'line')} below the data, from line {n.lines[0]:,}.",
     "empty lines": lambda n: f"Skipped {counted(n.count, 'empty line')}.",
     "repeated header": lambda n: f"Skipped the header where it is repeated, on {_lines(n)}.",
     "short lines": lambda n: (
         f"There are fewer than {n['width']:,} cells on {_lines(n)}; the rest count as missing."
         + (" It is the last line, so the file may be cut off." if n.lines[0] == n["last"] else "")
     ),
-    "basket header": lambda n: (
-        f"Line {n.lines[0]:,}, {quoted(n['text'])}, was taken for a header, not a basket."
-    ),
+    "basket header": lambda n: f"Line {n.lines[0]:,} was taken for a header, not a basket.",
     "odd first basket": lambda n: (
-        f"Line {n.lines[0]:,}, {quoted(n['text'])}, shares no item with any other. "
-        "If it is no basket, set it as the header",
+        f"Line {n.lines[0]:,} shares no item with any other. If it is no basket, set it as the header",
         Setting("header", True),
         ".",
     ),
@@ -78,7 +71,7 @@ _LINES: Wording = {
     ),
     "doubtful header": lambda n: "Nothing shows whether the first line is a header. It was taken for one.",
     "no header": lambda n: "The first line looks like data, so the columns are named by their positions.",
-    "deep header": lambda n: f"The header takes {n.count} lines. The last is {quoted(n['text'])}.",
+    "deep header": lambda n: f"The header takes {n.count} lines, up to line {n.lines[0]:,}.",
     "renamed columns": lambda n: f"Blank or repeated column names became {named(n.names)}.",
     "matched by position": lambda n: (
         "The columns were matched to the settings by position, for lack of names."
@@ -108,6 +101,12 @@ _VALUES: Wording = {
 
 _ROLES: Wording = {
     "set aside": lambda n: f"{n['role'].capitalize()} ({n['reason']}): {named(n.names)}.",
+    "personal not held back": lambda n: (
+        f"Not held back, as personal data would then reach reports and slides: {named(n.names)}. "
+        "If a column holds none, give it a role",
+        Setting("columns", {n.names[0]: "held back"}),
+        ".",
+    ),
     "binned": lambda n: f"Cut into bins: {named(n.names)}.",
     "binned to describe": lambda n: (
         f"Cut into bins: {named(n.names)}. The bins only describe the clusters; "
@@ -159,6 +158,9 @@ _QUESTIONS: Wording = {
         Setting("stray_missing", True),
         ".",
     ),
+    "reworded answers": lambda n: (
+        f"Answers that are worded otherwise were matched by their codes in {named(n.names, 3)}."
+    ),
     "missing codes": lambda n: f"Read as missing in {named(n.names, 3)}: {_tallied(n)}.",
 }
 
@@ -179,7 +181,7 @@ _CLASSES: Wording = {
         f"The classes come from {quoted(n.column)} in the second file, joined by {quoted(n['key'])}."
     ),
     "unmatched rows": lambda n: (
-        f"{counted(n.count, 'row has', 'rows have')} no class there: {named(n.names)}."
+        f"{counted(n.count, 'row has', 'rows have')} no class there. The first is row {n['first']:,}."
     ),
 }
 

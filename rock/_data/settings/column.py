@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from rock._base.checks import shown
+from rock._base.checks import check_switch, shown
 from rock._base.errors import RockError
 from rock._data.settings.checks import (
     COLUMN_CHECKS,
@@ -16,6 +16,8 @@ from rock._data.settings.checks import (
     without_defaults,
 )
 from rock._data.settings.terms import Pairs, Reference
+
+_CHECKS = COLUMN_CHECKS | {"is_personal": check_switch}
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class Column:
         An empty `missing` says so of them all.
     options : a multi-select's answers that hold the separator themselves.
     stray_codes : numbers that stand apart from the answers, such as -9. The reader fills this in.
+    is_personal : it holds names, contact details or people's own words. The reader fills this in.
     """
 
     name: Reference
@@ -63,11 +66,12 @@ class Column:
     not_missing: tuple[str, ...] | None = None
     options: tuple[str, ...] | None = None
     stray_codes: tuple[str, ...] | None = None
+    is_personal: bool = False
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "name", check_reference("A column", self.name))
         check_text("reason", self.reason)
-        check_given(self, COLUMN_CHECKS)
+        check_given(self, _CHECKS)
 
 
 def overlay(old: Column, new: Column) -> Column:

@@ -11,7 +11,7 @@ from rock._data.encoding import basket_items
 from rock._data.items import BASKET
 from rock._data.notes import Note
 from rock._data.settings import LEFT_OUT, Column, Settings
-from rock._io import roles
+from rock._io import personal, roles
 from rock._io.header import distinct_names
 from rock._io.layouts.rows import Builder, Rows
 from rock._io.lines import Lines
@@ -61,8 +61,11 @@ def _why_no_item(name: str, lines: Lines, set_aside: int) -> str | None:
     sizes = lines.grid.filled - set_aside - 1
     if len(values.distinct) > 2 and np.array_equal(values.spread(values.numbers, np.nan), sizes):
         return "the number of items"
-    if len(values.distinct) < len(values) or not sizes.any():
+    if not sizes.any():
         return None
+    if len(values.distinct) < len(values):
+        only_here = (lines.grid.uses[values.words] == values.counts).all()
+        return personal.why_personal(name, values, lines) if only_here else None
     counting = bool((np.diff(values.numbers) == 1).all())
     # Items can all differ too, but then so do those in the other cells.
     others_recur = np.count_nonzero(lines.grid.uses[1:]) - len(values) < _MOST_DIFFERENT * sizes.sum()

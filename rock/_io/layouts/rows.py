@@ -138,6 +138,7 @@ class Builder:
             column.label,
             order or None,
             column.battery,
+            column.is_personal,
         )
 
     def row_names(self) -> pd.Index:

@@ -1,0 +1,322 @@
+"""Names, addresses, telephone numbers and verbatims, known by their shape however often they repeat."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rock._io import personal_words as words
+from rock._io.lines import Lines
+from rock._io.splitting import lists_codes, multi_select_mark
+from rock._io.values import Coded, Values
+
+NAMES, EMAIL, TELEPHONE = "people's names", "e-mail or network addresses", "telephone or personal numbers"
+POSTAL, FREE_TEXT, OF_A_PERSON = "postal addresses", "free text", "another text for each person"
+REASONS = (NAMES, EMAIL, TELEPHONE, POSTAL, FREE_TEXT, OF_A_PERSON)
+
+_FEW_ROWS, _FEW_SHARE = 5, 0.05
+_MOST_OPTIONS = 12
+"""A closed question seldom offers more answers."""
+_JUDGED_VALUES, _JUDGED_LETTERS, _JUDGED_COLUMNS = 1_000, 200, 100
+_MOSTLY, _NEARLY_EMPTY = 0.8, 0.15
+_FEWEST_VERBATIMS, _FEWEST_ROWS, _MOST_STOCK_ANSWERS = 3, 17, 3
+_EVEN = 0.25
+"""Counts whose variance is below this share of their mean were planned. Chance gives 1 or more."""
+_SHORTEST_PHONE, _SHORTEST_BARE_PHONE, _LONGEST_PHONE = 7, 9, 15
+
+_EMAIL = re.compile(
+    r"[^\s@][@\uff20][^\s@]+\.\w\w|^(\d{1,3}\.){3}\d{1,3}$|^([\da-f]{0,4}:){4,7}[\da-f]{1,4}$"
+)
+_DIALLED = re.compile(r"\(?[+\uff0b]?\d[\d ()./\-–\uff0d\xa0]{5,}\d")
+_RANGE = re.compile(r"([1-9][\d .]*[09]) ?[-–] ?([1-9][\d .]*[09])")
+_DATE = re.compile(r"\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2\d{2,4}")
+_IDEOGRAPHS = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30ff\u4e00-\u9fff]")
+"""Scripts without spaces between words."""
+_LETTERS_PER_WORD = 2
+
+
+def why_personal(name: str, values: Values, lines: Lines) -> str | None:
+    """One of `REASONS`, or None for an ordinary column."""
+    if not values.filled or (values.numeric_share == 1 and not _may_be_dialled(values)):
+        return None
+    if values.dated_share > _MOSTLY:
+        return None
+    column = _Judged(name, values, lines)
+    return column.plain_reason() or column.reason_beside_others()
+
+
+def untellable(values: Coded) -> set[str]:
+    """What a few people wrote into an ordinary column in their own words. No note or setting quotes it."""
+    rare = np.flatnonzero(values.counts < min(_FEW_ROWS, _FEW_SHARE * values.filled))
+    texts = values.distinct.take(rare).to_pylist() if len(rare) else ()
+    shapes = (_is_wordy, _is_email, _is_telephone, _is_postal, _has_known_name)
+    return {text for text in texts if any(shape(text[:_JUDGED_LETTERS]) for shape in shapes)}
+
+
+@dataclass(frozen=True, eq=False)
+class _Judged:
+    name: str
+    values: Values
+    lines: Lines
+
+    @cached_property
+    def said(self) -> dict[str, int]:
+        """The rows for each of the first values, but for the likes of "none"."""
+        pairs = zip(self.values.first_texts(_JUDGED_VALUES), self.values.counts.tolist(), strict=False)
+        return {
+            text: rows for text, rows in pairs if not words.NOTHING_TO_SAY.fullmatch(words.plain(text[:40]))
+        }
+
+    @cached_property
+    def heading(self) -> str:
+        label = self.lines.declared[self.name].label if self.name in self.lines.declared else None
+        return words.plain(re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", f"{self.name} {label or ''}"))
+
+    @property
+    def is_sparse(self) -> bool:
+        return sum(self.said.values()) < len(self.values) / 2 and len(self.values.distinct) <= _JUDGED_VALUES
+
+    @property
+    def has_many(self) -> bool:
+        return len(self.said) > _MOST_OPTIONS
+
+    def hints(self, pattern: re.Pattern[str]) -> bool:
+        return pattern.search(self.heading) is not None
+
+    def share(self, shape: Callable[[str], object]) -> float:
+        """Of the different values."""
+        return sum(bool(shape(text[:_JUDGED_LETTERS])) for text in self.said) / len(self.said)
+
+    def row_share(self, texts: Iterable[str]) -> float:
+        return sum(self.said[text] for text in texts) / sum(self.said.values())
+
+    def plain_reason(self) -> str | None:
+        """What shows without a look at any other column."""
+        if not self.said:
+            return None
+        for reason, shape in ((EMAIL, _is_email), (TELEPHONE, _is_telephone)):
+            found = [text for text in self.said if shape(text[:_JUDGED_LETTERS])]
+            if self.row_share(found) >= 1 / 4:
+                return reason
+        if self._are_bare_telephones():
+            return TELEPHONE
+        if self.values.numeric_share > _MOSTLY:
+            return None
+        if self._are_postal():
+            return POSTAL
+        if self._are_names():
+            return NAMES
+        is_nearly_empty = sum(self.said.values()) < _NEARLY_EMPTY * len(self.values)
+        most = _FEW_ROWS - 1 if self.has_many or is_nearly_empty else 2
+        if self._are_verbatims([text for text, rows in self.said.items() if rows <= most]):
+            return FREE_TEXT
+        if self.hints(words.THING) or not self._follow_people or self._are_lists:
+            return None
+        if self.share(_is_wordy) > 1 / 2 and (self.has_many or self.is_sparse):
+            return FREE_TEXT
+        # Everyone answers twice, or three times, whatever it is that tells them apart.
+        rows = set(self.said.values())
+        return OF_A_PERSON if self.has_many and len(rows) == 1 and 1 < min(rows) < _FEW_ROWS else None
+
+    def reason_beside_others(self) -> str | None:
+        """Where another column tells who answered, values are counted by people and not by rows."""
+        if len(self.said) < _FEWEST_VERBATIMS or self.values.numeric_share > _MOSTLY:
+            return None
+        if not (self.has_many or self.is_sparse or self.share(_is_wordy) > 1 / 2):
+            return None
+        if (key := _person_column(self.lines)) in (None, self.name):
+            return None
+        people, own = self.lines.head.column(str(key)), self.lines.head.column(self.name)
+        both = (people.codes >= 0) & (own.codes >= 0)
+        pairs = np.unique(own.codes[both].astype(np.int64) << 32 | people.codes[both])
+        holders = np.bincount(pairs >> 32, minlength=len(own.distinct))
+        alone = [
+            text for text, n in zip(own.texts, holders.tolist(), strict=True) if n == 1 and text in self.said
+        ]
+        if self._are_verbatims(alone):
+            return FREE_TEXT
+        is_one_each = len(alone) > max(_MOST_OPTIONS, _MOSTLY * len(pairs)) and len(alone) < 2 * len(
+            people.distinct
+        )
+        return OF_A_PERSON if is_one_each and not (self.hints(words.THING) or self._are_lists) else None
+
+    @cached_property
+    def _follow_people(self) -> bool:
+        """Whether values repeat as people do in a panel or a diary: equally often, or in one stretch each."""
+        rows = np.array(list(self.said.values()))
+        if len(rows) < _FEWEST_VERBATIMS:
+            return False
+        if self.has_many and rows.var() < _EVEN * rows.mean() and np.median(rows) > 1:
+            return True
+        head = self.lines.head.column(self.name)
+        is_said = np.array([text in self.said for text in head.texts], bool)
+        held = head.spread(is_said, False)
+        stretches = np.count_nonzero(held & (np.diff(head.codes, prepend=-1) != 0))
+        return bool(_FEWEST_VERBATIMS <= stretches <= 1.1 * is_said.sum() and held.sum() >= 2 * stretches)
+
+    @property
+    def _are_rare(self) -> bool:
+        return self.row_share(text for text, rows in self.said.items() if rows < _FEW_ROWS) > 1 / 2
+
+    @cached_property
+    def _are_lists(self) -> bool:
+        return lists_codes(self.values) or multi_select_mark(self.values) is not None
+
+    def _are_bare_telephones(self) -> bool:
+        """Digits alone. Unlike amounts they are all about as long, and not round."""
+        if self.hints(words.TELEPHONE):
+            return self.share(lambda text: sum(map(str.isdecimal, text)) >= _SHORTEST_PHONE) > 1 / 2
+        digits = [
+            text for text in self.said if text.removeprefix("+").isdecimal() and not text.endswith("00")
+        ]
+        lengths = np.bincount([0, *map(len, digits)])[_SHORTEST_BARE_PHONE : _LONGEST_PHONE + 1]
+        is_varied = self.has_many or (self.is_sparse and self._are_rare)
+        return is_varied and lengths.max(initial=0) > _MOSTLY * len(self.said) and not self.hints(words.THING)
+
+    def _are_postal(self) -> bool:
+        """A chain's few branches have addresses too, but many people share each."""
+        if self.hints(words.ADDRESS) and self.share(_has_house_number) > 1 / 2:
+            return True
+        if self.hints(words.THING) or self.share(_has_house_number) <= 1 / 2:
+            return False
+        if self.share(_is_postal) > 1 / 2:
+            return self.has_many or self._are_rare or self._follow_people
+        return self.has_many and self._follow_people and self.share(_is_full_address) > _MOSTLY
+
+    def _are_names(self) -> bool:
+        if self.hints(words.PERSON) and len(self.said) > 2 and self.share(_may_be_name) > _MOSTLY:
+            return self.has_many or self._are_rare or self._follow_people or self.share(_has_known_name) > 0
+        if self.hints(words.THING) or self.share(_may_be_name) < _MOSTLY:
+            return False
+        known, are_full = self.share(_has_known_name), self.share(_is_full_name) >= _MOSTLY
+        is_hinted = self.hints(words.MAYBE_PERSON)
+        if not self.has_many:
+            # A few names that many rows share are candidates or stars, unless they come as people do.
+            is_a_box = self.is_sparse and self._are_rare and len(self.values) >= _FEWEST_ROWS
+            if known >= 1 / 2 or (known and are_full):
+                return is_hinted or is_a_box or self._follow_people
+            return are_full and is_hinted and (is_a_box or self._follow_people)
+        if known >= (1 / 5 if are_full else 1 / 3) and not self._start_alike_by_chance(known):
+            return True
+        if are_full:
+            return is_hinted or self._are_rare or self._follow_people
+        return is_hinted and (self._are_rare or self._follow_people)
+
+    def _start_alike_by_chance(self, known: float) -> bool:
+        """Chinese and Korean towns often start with a family name's one character."""
+        return known < 2 / 3 and self.share(words.FAMILY_NAME_FIRST.fullmatch) >= known
+
+    def _are_verbatims(self, rare: list[str]) -> bool:
+        """`rare` values could be one person's. A few beside a question's options are only write-ins."""
+        if not rare or len(self.values) < _FEWEST_ROWS:
+            return False
+        if self.hints(words.WRITE_IN) and self.is_sparse and self.row_share(rare) > 1 / 2:
+            return len(self.values.distinct) > 1 or (_is_wordy(rare[0]) and rare[0] not in self.name)
+        wordy = [text for text in rare if _is_wordy(text)]
+        if len(wordy) < _FEWEST_VERBATIMS or self._are_lists:
+            return False
+        if (
+            self.is_sparse
+            and len(self.said) - len(rare) <= _MOST_STOCK_ANSWERS
+            and self.hints(words.WRITE_IN)
+        ):
+            return True
+        is_open = self.has_many or self.is_sparse or len(rare) == len(self.said) == self.values.filled
+        return (
+            is_open and self.row_share(wordy) > 1 / 2 and not (self.hints(words.THING) and self._has_labels)
+        )
+
+    @property
+    def _has_labels(self) -> bool:
+        return self.name in self.lines.declared and bool(self.lines.declared[self.name].codes)
+
+
+def _person_column(lines: Lines) -> str | None:
+    """The column that tells most people apart in the first rows, if they have several rows each."""
+    head = lines.head
+    if "person" not in head.found:
+        people = {}
+        for name in head.names[:_JUDGED_COLUMNS]:
+            values = head.column(name)
+            if len(values) / 2 < values.filled and 2 < len(values.distinct) < _MOSTLY * values.filled:
+                column = _Judged(name, values, head)
+                is_id = words.PERSON_ID.fullmatch(column.heading.strip()) is not None
+                if is_id or (values.numeric_share < 1 and column.plain_reason() in (NAMES, EMAIL, TELEPHONE)):
+                    people[name] = len(values.distinct)
+        head.found["person"] = max(people, key=people.__getitem__, default=None)
+    return head.found["person"]
+
+
+def _may_be_dialled(values: Values) -> bool:
+    return bool(values.numbers.max() >= 10 ** (_SHORTEST_PHONE - 1))
+
+
+def _is_email(text: str) -> bool:
+    return _EMAIL.search(text) is not None
+
+
+def _is_telephone(text: str) -> bool:
+    """Digits as people group them to dial. Dates, bands and grouped thousands are grouped otherwise."""
+    found = _DIALLED.search(text)
+    if found is None or _DATE.search(text) or _RANGE.search(text):
+        return False
+    groups = re.findall(r"\d+", found[0])
+    digits = sum(map(len, groups))
+    if not _SHORTEST_PHONE <= digits <= _LONGEST_PHONE or re.fullmatch(r"\d+\.\d+", found[0]):
+        return False
+    are_thousands = len(groups[0]) <= 3 and all(len(group) == 3 for group in groups[1:])
+    if found[0].lstrip("(")[0] in "+\uff0b" or (len(groups) > 1 and int(groups[0][0]) == 0):
+        return digits >= _SHORTEST_BARE_PHONE and max(map(len, groups)) > 1
+    is_alone = len(text) - len(found[0]) < _SHORTEST_PHONE or "(" in found[0]
+    return (
+        is_alone
+        and len(groups) > 2
+        and digits >= _SHORTEST_BARE_PHONE
+        and len(groups[-1]) > 2
+        and not are_thousands
+    )
+
+
+def _has_house_number(text: str) -> bool:
+    return any(map(str.isdecimal, text)) and sum(map(str.isalpha, text)) > 3
+
+
+def _is_postal(text: str) -> bool:
+    return _has_house_number(text) and words.STREET.search(words.plain(text)) is not None
+
+
+def _is_full_address(text: str) -> bool:
+    """A house number and a postcode, or a comma before the town."""
+    return len(re.findall(r"\d+", text)) + text.count(",") > 1 and _count_words(text) > 2
+
+
+def _count_words(text: str) -> int:
+    unspaced = 0 if text.isascii() else len(_IDEOGRAPHS.findall(text))
+    return max(len(text.split()), unspaced // _LETTERS_PER_WORD)
+
+
+def _is_wordy(text: str) -> bool:
+    return _count_words(text) > 3
+
+
+def _name_parts(text: str) -> list[str]:
+    return [part for part in re.split(r"[\s,・·]+", text) if part and part not in words.PARTICLES]
+
+
+def _may_be_name(text: str) -> bool:
+    parts = _name_parts(text)
+    return 0 < len(parts) <= 5 and all(part[0].isalpha() for part in parts)
+
+
+def _is_full_name(text: str) -> bool:
+    """Two words or more, each with a capital if its script has any."""
+    parts = _name_parts(text)
+    return _may_be_name(text) and len(parts) > 1 and not any(part[0].islower() for part in parts)
+
+
+def _has_known_name(text: str) -> bool:
+    if words.FAMILY_NAME_FIRST.fullmatch(text):
+        return True
+    return _may_be_name(text) and not words.GIVEN_NAMES.isdisjoint(_name_parts(words.plain(text))[:3])
