@@ -6,7 +6,6 @@ from typing import Any
 
 import streamlit as st
 
-from rock._base.errors import RockError
 from rock._cluster.parameters import Choice, Number, Parameter, Whole
 from rock._io.expert import read_expert_tables
 from rock._results.choices import EXPERT, similarity_titles
@@ -14,7 +13,7 @@ from rock._results.methods import METHODS, RIVALS, compared_parameters
 from rock._results.run import Run
 from rock._teaching.paper import EXPERIMENTS
 from rock._ui import state
-from rock._ui.messages import show_error
+from rock._ui.messages import reporting
 from rock._ui.parameters import control, limits
 from rock._ui.text import literal
 from rock._ui.widgets import bound, uploader
@@ -111,11 +110,9 @@ class Controls:
         if self._shown["similarity"] != EXPERT:
             return
 
+        @reporting
         def take_table(name: str, content: bytes) -> None:
-            try:
-                self._by_hand(expert=read_expert_tables(content, name=name))
-            except RockError as error:
-                show_error(error)
+            self._by_hand(expert=read_expert_tables(content, name=name))
 
         uploader("The expert's table", "expert", take_table)
         st.caption(

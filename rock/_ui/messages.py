@@ -6,7 +6,7 @@ from typing import ParamSpec
 
 import streamlit as st
 
-from rock._base.errors import RockError
+from rock._base.errors import Question, RockError
 from rock._ui.remedies import on_page
 from rock._ui.text import literal
 
@@ -43,6 +43,8 @@ def reporting(action: Callable[Arguments, object]) -> Callable[Arguments, None]:
     def callback(*arguments: Arguments.args, **named: Arguments.kwargs) -> None:
         try:
             action(*arguments, **named)
+        except Question:
+            pass  # It is kept with its file, and shown with its answers.
         except RockError as error:
             st.session_state[_REFUSED] = worded(error)
 

@@ -1,7 +1,11 @@
 """The sidebar of every page: which data, which class, which columns, and the visitor's studies."""
 
+from collections.abc import Mapping
+from typing import Any
+
 import streamlit as st
 
+from rock._base.errors import Question
 from rock._data.dataset import Dataset
 from rock._data.notes import Note
 from rock._data.settings import LEFT_OUT, Settings
@@ -50,17 +54,25 @@ def draw(*, offers_first_step: bool) -> None:
 
 def show_refusal(*, on_data_page: bool) -> None:
     now = state.session()
-    if now.refusal is None:
+    if (refusal := now.refusal) is None:
         return
-    kept = f"The pages still show {now.source.name}."
-    st.error(
-        literal(f"Could not use {now.refusal.source.name}. {now.refusal.message} {kept}"),
-        icon=":material/error:",
-    )
-    with st.container(horizontal=True, vertical_alignment="center"):
+    said, name = messages.worded(refusal.error), refusal.source.name
+    kept = f"The pages still show {now.source.name}." if refusal.afresh else "Nothing was changed."
+    if answers := refusal.error.answers if isinstance(refusal.error, Question) else {}:
+        st.warning(literal(f"A question about {name}. {said}"), icon=":material/help:")
+    else:
+        st.error(literal(f"Could not use {name}. {said} {kept}"), icon=":material/error:")
+    with st.container(horizontal=True, vertical_alignment="center", key="refusal"):
+        for label, choices in answers.items():
+            st.button(literal(label), on_click=_answer, args=(refusal, choices))
         if not on_data_page:
             st.page_link("pages/data.py", label="Change how it is read", icon=":material/table_view:")
         st.button("Dismiss", type="tertiary", on_click=setattr, args=(now, "refusal", None))
+
+
+@messages.reporting
+def _answer(refusal: state.Refusal, choices: Mapping[str, Any]) -> None:
+    refusal.read_by(editing.with_choices(refusal.settings, **choices))
 
 
 def _open_upload(name: str, content: bytes) -> None:

@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 import streamlit as st
 
-from rock._base.errors import RockError
+from rock._base.errors import Question, RockError
 from rock._base.wording import counted
 from rock._cluster.base import check_rows
 from rock._data.dataset import Dataset
@@ -38,11 +38,18 @@ UPLOAD = "upload"
 
 @dataclass(frozen=True)
 class Refusal:
-    """A file that could not be read. It is kept so that the Data page can correct the reading."""
+    """A file that could not be read. It is kept so that the visitor can answer, or correct the reading.
+
+    `afresh` says that it is to begin a study, even if the open one is of the same file.
+    """
 
     source: Source
     settings: Settings
-    message: str
+    error: RockError
+    afresh: bool = False
+
+    def read_by(self, settings: Settings) -> None:
+        open_data(self.source, settings, afresh=self.afresh)
 
 
 @dataclass(eq=False)
@@ -142,7 +149,7 @@ def open_data(source: Source, settings: Settings, *, afresh: bool = False) -> bo
     try:
         dataset = _read(source, settings)
     except RockError as error:
-        session().refusal = Refusal(source, settings, messages.worded(error))
+        session().refusal = Refusal(source, settings, error.with_traceback(None), afresh)
         return False
     if afresh or not has_session() or not source.has_data_of(session().source):
         switch_to(Session(source, dataset, first_choices(source), asks_for_columns=not source.bundled))
@@ -151,9 +158,17 @@ def open_data(source: Source, settings: Settings, *, afresh: bool = False) -> bo
     return True
 
 
+def read_by(settings: Settings) -> None:
+    open_data(session().source, settings)
+
+
 def reread(source: Source, settings: Settings) -> None:
     """For an edit of the open file. One that is refused raises `RockError`, and changes nothing."""
-    _use_reading(source, _read(source, settings))
+    try:
+        _use_reading(source, _read(source, settings))
+    except Question as question:
+        session().refusal = Refusal(source, settings, question)
+        raise
 
 
 @messages.reporting

@@ -43,6 +43,16 @@ def bound(
     widget(label, key=own, on_change=received, **options)
 
 
+def renew_all() -> None:
+    """After a run that ended early. Streamlit then keeps the values of widgets that the browser has dropped.
+
+    Drawn again, those would start at their defaults, which would pass for the visitor's choice. For the
+    same reason no page calls `st.stop`.
+    """
+    held = st.session_state.get("bound", {})
+    held.update({key: (edition + 1, *rest) for key, (edition, *rest) in held.items()})
+
+
 def uploader(label: str, key: str, on_file: Callable[[str, bytes], Any], **options: Any) -> None:
     """Hands over a file's name and bytes, and is then empty again: the caller shows what is in use."""
     editions = st.session_state.setdefault("uploaders", {})

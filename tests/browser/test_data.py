@@ -133,3 +133,33 @@ def test_a_battery_is_ordered_at_once_and_stray_codes_are_blanked(dashboard, upl
     assert "Could not use" not in dashboard.text()
     dashboard.select("column", "F1_2")
     assert "In the file of classes" not in dashboard.text()
+
+
+def set_role(dashboard, line, role):
+    """In the grid, which is a canvas. The role's cell is the second of its line."""
+    dashboard.part("roles").locator("canvas").first.dblclick(
+        position={"x": 220, "y": 52 + 35 * line}, force=True
+    )
+    with dashboard.rerun():
+        dashboard.page.get_by_role("option", name=role, exact=True).click()
+
+
+def test_a_refusal_changes_nothing_and_neither_does_the_action_after_it(dashboard, upload, tmp_path):
+    def saved():
+        return json.loads(dashboard.download("Save the settings").read_bytes())
+
+    upload("kept.csv", csv(survey()))
+    unfold(dashboard, "Saved settings")
+    before = saved()
+    (tmp_path / "empty.csv").touch()
+    dashboard.upload(tmp_path / "empty.csv")
+    dashboard.click("Dismiss")
+    unfold(dashboard, "Roles, scales and values")
+    dashboard.select("column", "price")
+    unfold(dashboard, "Saved settings")
+    assert saved() == before
+
+    set_role(dashboard, 1, "weight")
+    assert "Nothing was changed" in dashboard.text()
+    set_role(dashboard, 2, "held back")
+    assert "held back 1" in dashboard.text()

@@ -29,6 +29,7 @@ from rock._ui.widgets import bound
 
 _ROLES_ASIDE = (CLASS, HELD_BACK, LEFT_OUT, WEIGHT)
 _ROLES = (*CLUSTERED_ROLES, *_ROLES_ASIDE)
+_EDITS = "edits of roles"
 _SEARCH_FROM = 25
 _SHOWN_LINES, _LINE_HEIGHT = 12, 35
 _BINNINGS = dict(zip(BINNINGS, ("Equal counts", "Equal widths"), strict=True))
@@ -70,11 +71,14 @@ def table(dataset: Dataset) -> None:
             f"{counted(len(lines), 'column')}: {roles}.{hint}" if len(lines) else "No column has that text."
         )
     if len(lines):
-        _grid(lines, f"roles-{dataset.digest}-{hash(search)}", editable)
+        edits = st.session_state.get(_EDITS, 0)
+        _grid(lines, f"roles-{dataset.digest}-{hash(search)}-{edits}", editable)
 
 
 def _grid(lines: pd.DataFrame, key: str, editable: bool) -> None:
     def edited() -> None:
+        # A grid keeps its edits, so one that was refused would be shown, and sent again with the next.
+        st.session_state[_EDITS] = st.session_state.get(_EDITS, 0) + 1
         changes = st.session_state[key]["edited_rows"].items()
         edit_reading(
             editing.with_roles,

@@ -48,6 +48,7 @@ class FileOptions:
     settings: Settings
     sheets: Sequence[str]
     names: Sequence[str]
+    read_by: Callable[[Settings], object]
 
     def draw(self) -> None:
         with st.container(horizontal=True):
@@ -125,11 +126,13 @@ class FileOptions:
 
     @messages.reporting
     def _reopen(self, **choices: Any) -> None:
-        state.open_data(self.source, editing.reopened(self.settings, **choices))
+        self.read_by(editing.reopened(self.settings, **choices))
 
     def _start_again(self) -> None:
-        bundled = self.source.bundled
-        state.open_data(*(state.bundled_source(bundled) if bundled else (self.source, Settings())))
+        if bundled := self.source.bundled:
+            state.open_data(*state.bundled_source(bundled))
+        else:
+            self.read_by(Settings())
 
 
 def _select(

@@ -1,6 +1,8 @@
 """What comes in beside the uploader: pasted text, a file of classes and saved settings."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import PurePath
 
 import streamlit as st
@@ -54,16 +56,17 @@ def classes(dataset: Dataset) -> None:
             st.button("Remove these classes", on_click=use, args=(None,))
 
 
-def saved_settings(source: state.Source, settings: Settings | None) -> None:
-    """`settings` is None for a refused file, which has none worth saving."""
+def saved_settings(settings: Settings) -> None:
+    source = state.session().source
+    name = f"{PurePath(source.name).stem or 'data'}-settings.json"
+    downloads.button("Save the settings", settings.to_json, name)
+    st.caption("Every choice on this page, for the next file of this kind, here or on the command line.")
+    apply_settings(partial(state.reread, source))
 
+
+def apply_settings(read_by: Callable[[Settings], object]) -> None:
     @messages.reporting
     def received(_name: str, content: bytes) -> None:
-        reading = state.open_data if settings is None else state.reread
-        reading(source, Settings.from_json(content))
+        read_by(Settings.from_json(content))
 
-    if settings is not None:
-        name = f"{PurePath(source.name).stem or 'data'}-settings.json"
-        downloads.button("Save the settings", settings.to_json, name)
-        st.caption("Every choice on this page, for the next file of this kind, here or on the command line.")
     uploader("Apply saved settings to this data", "settings-file", received)
