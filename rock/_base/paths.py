@@ -8,6 +8,9 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 APP_ROOT = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
 DATASETS = APP_ROOT / "datasets"
 
+LOCAL_NAMES = ("127.0.0.1", "localhost", "::1")
+"""This computer's names for itself. .streamlit/config.toml allows these hosts alone."""
+
 STUDIES_VARIABLE, NO_SAVE_VARIABLE = "ROCK_STUDIES", "ROCK_NO_SAVE"
 
 

@@ -1,4 +1,4 @@
-"""The studies of one browser, on the server's disk. Nothing is removed unless its owner asks."""
+"""The studies of one browser or of the account, on the server's disk. Nothing is removed unasked."""
 
 import hashlib
 import os
@@ -11,11 +11,13 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain, count
 from pathlib import Path
+from typing import Self
 
 from filelock import FileLock
 
 from rock._base.errors import RockError
 from rock._study import file
+from rock._study.keys import OWNER_ONLY_FILE, OWNER_ONLY_FOLDER
 from rock._study.packing import MANIFEST, Packed, manifest_of, read_manifest, revision
 
 BROWSER_QUOTA = 2_000_000_000
@@ -23,17 +25,9 @@ SERVER_QUOTA = 20_000_000_000
 LONGEST_TITLE = 100
 
 _ID = re.compile(r"[0-9a-f]{16}")
-_KEY = re.compile(r"[\w-]{43}", re.ASCII)
-_OWNER_ONLY = 0o700
+_ACCOUNT = "account"
+_BROWSERS = "[0-9a-f]" * 32
 _LOCK_SECONDS = 60
-
-
-def new_key() -> str:
-    return secrets.token_urlsafe(32)
-
-
-def is_key(text: object) -> bool:
-    return isinstance(text, str) and _KEY.fullmatch(text) is not None
 
 
 @dataclass(frozen=True)
@@ -54,21 +48,48 @@ class Place:
 
 
 class Shelf:
-    """Its folder is named by a digest of the browser's key, so the disk holds no key."""
+    def __init__(self, folder: Path) -> None:
+        self.root, self.name, self._folder = folder.parent, folder.name, folder
 
-    def __init__(self, root: Path, key: str) -> None:
-        self.root = root
-        self._folder = root / hashlib.sha256(key.encode()).hexdigest()[:32]
+    @classmethod
+    def of_browser(cls, root: Path, key: str) -> Self:
+        """Its folder is named by a digest of the key, so the disk holds no browser's key."""
+        return cls(root / hashlib.sha256(key.encode()).hexdigest()[:32])
+
+    @classmethod
+    def of_account(cls, root: Path) -> Self:
+        return cls(root / _ACCOUNT)
+
+    @classmethod
+    def of_all_browsers(cls, root: Path) -> list[Self]:
+        """Those that hold a study. Nothing tells a visitor's from one whose cookie was lost."""
+        return [shelf for shelf in map(cls, sorted(root.glob(_BROWSERS))) if shelf._ids()]
+
+    @property
+    def is_of_account(self) -> bool:
+        return self.name == _ACCOUNT
 
     def entries(self) -> list[Entry]:
         """The last used comes first. A damaged one is listed too, so that it can be deleted."""
-        found = []
-        for manifest in self._folder.glob(f"*/{MANIFEST}"):
-            with suppress(OSError):  # Another tab may be deleting it.
-                body = self._body(manifest.parent.name)
-                title = body["title"] if body else "A damaged study"
-                found.append(Entry(manifest.parent.name, title, manifest.stat().st_mtime))
-        return sorted(found, key=lambda entry: -entry.used)
+        if not self._ids():
+            return []
+        # Windows refuses to replace a manifest while it is being read.
+        with suppress(RockError), self._locked("list the studies"):
+            return self._entries()
+        return self._entries()  # A folder that cannot be written is still listed.
+
+    def take_all(self, other: "Shelf") -> None:
+        """Each study moves in one step and keeps its id, so its open tabs and its address go on working."""
+        if not other._ids():
+            return
+        action = "move this browser's studies to your account"
+        with other._locked(action), self._locked(action):
+            for old_id in other._ids():
+                study_id = _new_id() if (self._folder / old_id).exists() else old_id
+                body = other._body(old_id)
+                if body and (title := self._distinct(body["title"])) != body["title"]:
+                    other._retitle(old_id, title)
+                (other._folder / old_id).rename(self._folder / study_id)
 
     def has(self, study_id: str) -> bool:
         return _ID.fullmatch(study_id) is not None and os.path.exists(self._folder / study_id / MANIFEST)  # noqa: PTH110
@@ -81,12 +102,17 @@ class Shelf:
             return file.from_folder(self._existing(study_id))
 
     def mark_used(self, study_id: str) -> None:
-        with suppress(OSError):
+        with suppress(RockError), self._locked("open the study"):
             os.utime(self._existing(study_id) / MANIFEST)
 
     def save(self, packed: Packed, place: Place | None) -> Place:
         """Whole or not at all. If another tab has changed the study since, this is kept beside it."""
         with self._locked("save the study"):
+            if place and not self.has(place.id):
+                raise RockError(
+                    "This study was deleted in another tab or browser, so nothing more is saved. It lasts "
+                    "until you close this tab. To keep it, save it again or download it in the sidebar."
+                )
             body, own = packed.body, revision(packed.body)
             study_id, stored = (place.id, self._body(place.id)) if place else (_new_id(), None)
             if place and stored and revision(stored) not in (place.revision, own):
@@ -101,8 +127,7 @@ class Shelf:
         if not (title := " ".join(title.split())[:LONGEST_TITLE]):
             raise RockError("A study needs a name. Type one.")
         with self._locked("rename the study"):
-            manifest = self._existing(study_id) / MANIFEST
-            _replace(manifest, manifest_of(read_manifest(manifest.read_bytes()) | {"title": title}))
+            self._retitle(study_id, title)
 
     def delete(self, study_id: str) -> None:
         with self._locked("delete the study"):
@@ -110,9 +135,27 @@ class Shelf:
                 (self._folder / study_id / MANIFEST).unlink()
                 shutil.rmtree(self._folder / study_id)
 
+    def _ids(self) -> list[str]:
+        with suppress(OSError):
+            return [folder.name for folder in self._folder.iterdir() if self.has(folder.name)]
+        return []
+
+    def _entries(self) -> list[Entry]:
+        found = []
+        for study_id in self._ids():
+            with suppress(OSError):
+                body, manifest = self._body(study_id), self._folder / study_id / MANIFEST
+                title = body["title"] if body else "A damaged study"
+                found.append(Entry(study_id, title, manifest.stat().st_mtime))
+        return sorted(found, key=lambda entry: -entry.used)
+
+    def _retitle(self, study_id: str, title: str) -> None:
+        manifest = self._existing(study_id) / MANIFEST
+        _replace(manifest, manifest_of(read_manifest(manifest.read_bytes()) | {"title": title}))
+
     def _existing(self, study_id: str) -> Path:
         if not self.has(study_id):
-            raise RockError("This browser has no such study. It may have been deleted in another tab.")
+            raise RockError("There is no such study. It may have been deleted in another tab.")
         return self._folder / study_id
 
     def _body(self, study_id: str) -> dict | None:
@@ -122,7 +165,7 @@ class Shelf:
             return None
 
     def _distinct(self, title: str) -> str:
-        taken = {entry.title for entry in self.entries()}
+        taken = {entry.title for entry in self._entries()}
         numbered = (f"{title} ({number})" for number in count(2))
         return next(each for each in chain([title], numbered) if each not in taken)
 
@@ -133,7 +176,7 @@ class Shelf:
             self._remove_unfinished()
         manifest = packed.manifest()
         self._check_quota(len(manifest) + sum(map(len, packed.parts.values())) - _size(folder), is_new=is_new)
-        folder.mkdir(_OWNER_ONLY, exist_ok=True)
+        folder.mkdir(OWNER_ONLY_FOLDER, exist_ok=True)
         keep = {path.name for path in folder.iterdir()}
         try:
             for name in packed.parts.keys() - keep:
@@ -152,7 +195,7 @@ class Shelf:
                 shutil.rmtree(folder)
 
     def _check_quota(self, growth: int, *, is_new: bool) -> None:
-        if growth > 0 and self.bytes_used() + growth > BROWSER_QUOTA:
+        if growth > 0 and not self.is_of_account and self.bytes_used() + growth > BROWSER_QUOTA:
             whose, quota = "This browser's studies", BROWSER_QUOTA
         elif is_new and _size(self.root) + growth > SERVER_QUOTA:
             whose, quota = "All the studies on this computer", SERVER_QUOTA
@@ -167,9 +210,9 @@ class Shelf:
     def _locked(self, action: str) -> Iterator[None]:
         """The lock is a file, since two servers may share the folder."""
         try:
-            self.root.mkdir(_OWNER_ONLY, parents=True, exist_ok=True)
-            self._folder.mkdir(_OWNER_ONLY, exist_ok=True)
-            with FileLock(self._folder / "lock", timeout=_LOCK_SECONDS, mode=0o600):
+            self.root.mkdir(OWNER_ONLY_FOLDER, parents=True, exist_ok=True)
+            self._folder.mkdir(OWNER_ONLY_FOLDER, exist_ok=True)
+            with FileLock(self._folder / "lock", timeout=_LOCK_SECONDS, mode=OWNER_ONLY_FILE):
                 yield
         except OSError as error:
             raise RockError(

@@ -79,7 +79,7 @@ def _restore_study(address: dict[str, str]) -> bool:
             return False
         raise RockError(
             "It was deleted, or belongs to another browser. Its owner can download it from the sidebar "
-            "and send you the file."
+            "and send you the file. If you started ROCK yourself, open the link that it printed."
         )
     opened = saving.stored(shelf, study_id)
     if settings and settings != _settings_of(opened):  # The link is older than the study, or was edited.

@@ -8,40 +8,34 @@ from rock._base.errors import RockError
 from rock._base.paths import studies_folder
 from rock._study import file
 from rock._study.packing import Packed, revision
-from rock._study.shelf import Place, Shelf, is_key, new_key
-from rock._ui import messages, sharing, state
+from rock._study.shelf import Place, Shelf
+from rock._ui import browser, messages, sharing, state
+from rock._ui.text import literal
 
-COOKIE = "rock_browser"
-BROWSER_KEY = "browser key"
-
-# Browsers keep a cookie for 400 days at most, so every visit renews it. If another tab has set a key
-# in the meantime, one reload adopts that key.
-_KEEP_KEY = """<script>{
-const offered = "%(offered)s", own = document.cookie.match(/(?:^|; )%(name)s=([\\w-]{43})(?:;|$)/)?.[1];
-document.cookie = `%(name)s=${own ?? offered}; max-age=${400 * 86400}; path=/; samesite=lax`
-    + (location.protocol === "https:" ? "; secure" : "");
-if (own && own !== offered && !sessionStorage.rockReloaded) {
-    sessionStorage.rockReloaded = true;
-    location.reload();
-}
-}</script>"""
+_NO_COOKIE = (
+    "This study is not saved. ROCK knows your studies by a cookie, which this browser or this host does not "
+    "pass on, so you would never get them back. To keep the study, download it in the sidebar."
+)
 
 
 def shelf() -> Shelf | None:
-    """This browser's studies, or None if the server keeps nothing."""
-    if (root := studies_folder()) is None:
+    """This visitor's studies, or None if none can be kept."""
+    root, key = studies_folder(), browser.key()
+    if root is None or key is None:
         return None
-    if BROWSER_KEY not in st.session_state:
-        sent = st.context.cookies.get(COOKIE)
-        st.session_state[BROWSER_KEY] = sent if is_key(sent) else new_key()
-    return Shelf(root, st.session_state[BROWSER_KEY])
+    return Shelf.of_account(root) if browser.is_of_account() else Shelf.of_browser(root, key)
 
 
-def keep_browser_key() -> None:
-    """In a cookie and never in the address, so that no link gives it away."""
-    if shelf():
-        script = _KEEP_KEY % {"name": COOKIE, "offered": st.session_state[BROWSER_KEY]}
-        st.html(script, unsafe_allow_javascript=True)
+def bring_studies_along() -> None:
+    """What a browser saved before it opened the account's link moves to the account."""
+    if problem := browser.link_problem():
+        st.warning(literal(problem), icon=":material/link_off:")
+    own, key = shelf(), browser.key()
+    if own and key and own.is_of_account:
+        try:
+            own.take_all(Shelf.of_browser(own.root, key))
+        except RockError as error:
+            messages.show_error(error)
 
 
 @st.fragment(run_every=timedelta(days=1))
@@ -62,18 +56,29 @@ def save() -> None:
     """Costs little while nothing has changed. A failure is kept in the session, and tried again."""
     now, own = state.session(), shelf()
     if not own or not is_worth_keeping(now):
+        now.save_problem = _NO_COOKIE if studies_folder() and is_worth_keeping(now) else None
         return
     with now.saving:
         earlier = now.place
         try:
             packed = Packed.of(now)
-            if packed.body != now.saved_body:
+            if packed.body != now.saved_body or is_deleted(own, now):
                 now.place, now.saved_body = own.save(packed, earlier), packed.body
             now.save_problem = None
         except RockError as error:
             now.save_problem = messages.worded(error)
     if earlier and now.place and now.place.id != earlier.id:
         messages.notify("Another tab has changed this study, so this tab goes on in a copy. Both are kept.")
+
+
+def is_deleted(own: Shelf, now: state.Session) -> bool:
+    return now.place is not None and not own.has(now.place.id)
+
+
+def save_again() -> None:
+    """A study that was deleted elsewhere, as a new one."""
+    now = state.session()
+    now.place = now.saved_body = None
 
 
 def is_all_saved() -> bool:

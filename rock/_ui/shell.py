@@ -6,6 +6,7 @@ from pathlib import Path
 import streamlit as st
 
 from rock._base.paths import APP_ROOT
+from rock._ui import browser
 
 # Each page's address, which is also its file's name, with its title and icon.
 PAGES = {
@@ -31,6 +32,7 @@ def guard() -> None:
 def run() -> None:
     # A named icon would be fetched from Google.
     st.set_page_config(page_icon=str(_HERE / "icon.svg"), layout="wide", initial_sidebar_state=280)
+    browser.identify()
     pages = [
         st.Page(APP_ROOT / "pages" / f"{name}.py", title=title, icon=f":material/{icon}:", url_path=name)
         for name, (title, icon) in PAGES.items()
@@ -48,6 +50,9 @@ def run() -> None:
     st.set_page_config(page_title=f"{page.title} · ROCK")
     st.logo(str(_HERE / "logo.svg"), size="large")
     st.html(_HERE / "style.css")
+    browser.keep_key()
+    if browser.is_reloading():
+        return
     _inside.shell = True
     try:
         _draw(page)

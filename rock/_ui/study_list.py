@@ -1,4 +1,4 @@
-"""The sidebar's list of this browser's studies."""
+"""The sidebar's list of the visitor's studies."""
 
 import re
 from collections.abc import Callable
@@ -12,7 +12,7 @@ from rock._base.wording import shortened
 from rock._study.file import SUFFIX, study_bytes
 from rock._study.packing import Packed
 from rock._study.shelf import BROWSER_QUOTA, LONGEST_TITLE, Entry, Shelf
-from rock._ui import downloads, messages, saving, state
+from rock._ui import downloads, messages, other_studies, saving, state
 from rock._ui.text import literal
 from rock._ui.widgets import bound
 
@@ -21,14 +21,16 @@ _SHOWN_LETTERS = 24
 
 
 def draw() -> None:
-    """Nothing is drawn for a visitor who has no study."""
     now, shelf = state.session(), saving.shelf()
     if shelf and (entries := shelf.entries()):
         with st.container(key="studies", gap="xxsmall"):
             _list(shelf, entries)
     if saving.is_worth_keeping(now) and (not shelf or now.save_problem):
-        st.caption("This study is not saved." if shelf else "This server saves nothing.")
+        st.caption("This study is not saved." if now.save_problem else "This server saves nothing.")
+        if shelf and saving.is_deleted(shelf, now):
+            st.button("Save it again", on_click=saving.save_again, icon=":material/save:", width="stretch")
         _download("Download this study", now.title or now.source.name, partial(Packed.of, now))
+    other_studies.draw(shelf)
 
 
 def show_problem(slot: DeltaGenerator) -> None:
@@ -39,11 +41,16 @@ def show_problem(slot: DeltaGenerator) -> None:
 
 
 def _list(shelf: Shelf, entries: list[Entry]) -> None:
+    whose = (
+        "They belong to the account that runs ROCK. The link that `rock` prints opens them in any browser."
+        if shelf.is_of_account
+        else f"They belong to this browser, up to {BROWSER_QUOTA / 1e9:g} GB, so download them before you "
+        "clear your cookies. Whoever runs ROCK can open them too."
+    )
     st.caption(
         "Your studies, saved as you work",
-        help=f"They are kept in {literal(shelf.root)} on the computer that runs ROCK, up to "
-        f"{BROWSER_QUOTA / 1e9:g} GB, and only this browser can open them. Download one to pass it on, or "
-        "before you clear your cookies. To open a downloaded study, upload it above.",
+        help=f"{whose} They are kept in {literal(shelf.root)} on the computer that runs ROCK. Download one "
+        "to pass it on. To open a downloaded study, upload it above.",
     )
     visit = state.visit()
     for entry in entries if visit.lists_all_studies else entries[:_RECENT]:

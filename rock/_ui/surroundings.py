@@ -17,6 +17,7 @@ from rock._ui import (
     sidebar,
     state,
     study_list,
+    widgets,
 )
 
 _PAGES_WITH_FIRST_STEP = ("compare", "data", "clusters")
@@ -27,8 +28,9 @@ def draw(page: st.Page, notices: DeltaGenerator) -> None:
     has_first_step = page.url_path in _PAGES_WITH_FIRST_STEP
     state.visit().page = ""
     with notices:
-        with (held_files := st.container(key="held-files")):
+        with (held_files := st.container(key="unseen-files")):
             downloads.hold()
+        saving.bring_studies_along()
         address.restore()
         _keep()  # A choice is saved before its result is computed, which may take long.
         sidebar.show_refusal(on_data_page=page.url_path == "data")
@@ -38,7 +40,6 @@ def draw(page: st.Page, notices: DeltaGenerator) -> None:
     with st.sidebar:
         sidebar.draw(offers_first_step=has_first_step)
         address.keep_back_button_working()
-        saving.keep_browser_key()
         saving.resume_on_reconnecting()
     with st.container():
         if has_first_step:
@@ -49,6 +50,9 @@ def draw(page: st.Page, notices: DeltaGenerator) -> None:
             page.run()
     except RockError as error:
         messages.show_error(error)
+    except Exception:
+        widgets.renew_all()
+        raise
     _keep()
     study_list.show_problem(save_problem)
     downloads.make_asked(held_files)

@@ -47,9 +47,8 @@ def dashboard_server(command=(sys.executable, "-m", "rock"), *, port=None, studi
     port, scratch = port or free_port(), tempfile.TemporaryDirectory(prefix="rock-studies-")
     options["env"] = {**options.get("env", os.environ), "ROCK_STUDIES": str(studies or scratch.name)}
     address = f"http://127.0.0.1:{port}"
-    process = subprocess.Popen(
-        [*command, "--port", str(port), "--no-browser"], stdout=subprocess.DEVNULL, **options
-    )
+    options.setdefault("stdout", subprocess.DEVNULL)
+    process = subprocess.Popen([*command, "--port", str(port), "--no-browser"], **options)
     try:
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         for _ in range(600):
@@ -63,6 +62,8 @@ def dashboard_server(command=(sys.executable, "-m", "rock"), *, port=None, studi
     finally:
         process.kill()
         process.wait()
+        if process.stdout:
+            process.stdout.close()
         scratch.cleanup()
 
 

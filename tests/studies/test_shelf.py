@@ -10,14 +10,15 @@ import pytest
 
 import rock
 from rock._study import shelf as shelves
+from rock._study.keys import is_key, new_key
 from rock._study.packing import MANIFEST, Packed
-from rock._study.shelf import Shelf, is_key, new_key
+from rock._study.shelf import Shelf
 from rock._study.study import Study
 
 
 @pytest.fixture
 def shelf(tmp_path):
-    return Shelf(tmp_path / "studies", new_key())
+    return Shelf.of_browser(tmp_path / "studies", new_key())
 
 
 def named(run, name):
@@ -47,7 +48,7 @@ def test_studies_are_listed_renamed_and_deleted(shelf, run, packed):
 
 def test_another_browser_can_neither_list_nor_open_nor_delete(tmp_path, packed):
     key = new_key()
-    own, other = Shelf(tmp_path / "s", key), Shelf(tmp_path / "s", new_key())
+    own, other = Shelf.of_browser(tmp_path / "s", key), Shelf.of_browser(tmp_path / "s", new_key())
     place = own.save(packed, None)
     [manifest] = own.root.rglob(MANIFEST)
     assert other.entries() == []

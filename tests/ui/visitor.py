@@ -3,8 +3,8 @@
 from streamlit.testing.v1 import AppTest
 
 from rock._base.paths import APP_ROOT
-from rock._study.shelf import new_key
-from rock._ui.saving import BROWSER_KEY
+from rock._study.keys import new_key
+from rock._ui.browser import BROWSER_KEY
 from tests.ui import tour
 
 
