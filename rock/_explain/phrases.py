@@ -17,6 +17,7 @@ _LONGEST_SUBJECT, _LONGEST_STATEMENT, _LONGEST_ANSWER = 60, 72, 32
 _AFFIRMS = re.compile(r"\b(agree|accurate|true|like me|describes me|applies|characteristic)\b", re.I)
 _NEGATIVE = re.compile(r"\b(not|no|never|nothing|nobody|cannot|hardly|rarely|seldom)\b|n['’]t\b", re.I)
 _RANKS = re.compile(r"\brank|\b1 ?(=|being|is|means)", re.I)
+_CODE_NAME = re.compile(r"\S*\d\S*")  # “Q1_4” states nothing, so it needs its answer.
 _YES, _NO = {"yes", "y", "true", "checked", "selected"}, {"no", "n", "false", "unchecked", "not selected"}
 TICKED = frozenset({*_YES, "1", "x"})
 _SEVERAL_CLAUSES = re.compile(r"[,;]|\b(and|but|or|if|when|because|all|some|only|always)\b", re.I)
@@ -174,7 +175,7 @@ def _scale(trait: Trait, subject: str) -> Phrase:
         is_high = trait.higher != trait.attribute.counts_down
         return Phrase(subject, ("high" if is_high else "low") + ("" if trait.typical else "er"))
     affirms = affirms_wording(trait.end)
-    if not is_statement(trait):
+    if not is_statement(trait) or _CODE_NAME.fullmatch(subject):
         own, other = (
             (trait.end, trait.other_end[::-1]) if trait.higher else (trait.end[::-1], trait.other_end)
         )

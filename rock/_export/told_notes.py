@@ -14,6 +14,8 @@ _HIDDEN_LIST = re.compile(rf"({re.escape(_HIDDEN)})(?:(?:, | and )(?:\1|[\d,]+ m
 # These give one row's number, such as the largest weight.
 _WITH_A_NUMBER = ("weight", "doubtful decimal")
 _NAMES_OF_PARTS = ("sheet", "table", "key")
+# These list batteries, or the columns of a second file, and never a cell.
+_OF_COLUMNS = ("scales", "set aside", "joined columns")
 
 
 def told_notes(run: Run) -> list[str]:
@@ -31,7 +33,8 @@ def _without_cells(note: Note, harmless: set[str]) -> str:
     facts, told = note.facts, worded(note, unnamed)
     rare = [text for text, cells in facts.tally.items() if cells < FEWEST_PEOPLE]
     particulars = [part for name, part in facts.about.items() if name not in _NAMES_OF_PARTS]
-    hidden = set(_texts([facts.names, rare, particulars])) - harmless - {facts.column}
+    names = () if note.kind in _OF_COLUMNS else facts.names
+    hidden = set(_texts([names, rare, particulars])) - harmless - {facts.column}
     for text in sorted((text for text in hidden if quoted(text) in told), key=len, reverse=True):
         told = re.sub(rf"{re.escape(quoted(text))}(?: \([\d,]+\))?", _HIDDEN, told)
     return _HIDDEN_LIST.sub(_HIDDEN, told)

@@ -54,7 +54,7 @@ def test_a_rare_item_names_no_cluster(tmp_path):
         ["milk,bread,eggs"] * 30 + ["beer,crisps,nuts"] * 20 + ["zabaglione,ziti"] * 4 + ["ziti,milk"] * 4
     )
     run = run_on("\n".join(baskets).encode(), GROUPS, layout="baskets", header=False)
-    assert run.names[2] == "ziti, less bread"[: len(run.names[2])]
+    assert run.names[2] == "ziti"
     assert not any("zabaglione" in text for text in both_texts(run, tmp_path))
 
 

@@ -87,6 +87,12 @@ def test_a_code_stands_after_its_title_with_an_equals_sign(tmp_path):
     assert labels == [{"Q27_1 = 1", "Q28_1 = 1"}, {"Q27_1 = 2", "Q28_1 = -1"}]
 
 
+def test_a_name_is_never_a_bare_code():
+    table = pd.DataFrame({f"Q1_{n}": ["Agree"] * 60 + ["Disagree"] * 40 for n in (1, 2)})
+    run = run_on(table, GROUPS, columns={name: {"order": AGREEMENT} for name in table})
+    assert run.names == ["Q1_1 and Q1_2: agree", "Q1_1 and Q1_2: disagree"]
+
+
 def test_negative_bars_keep_their_colour(tmp_path):
     table = people(GROUPS).assign(balance=np.linspace(-900, 300, 100))
     [chart] = charts(slides_of(run_on(table, GROUPS, hold_back=["balance"]), tmp_path), "Who they are")
