@@ -16,6 +16,7 @@ from rock._export.told_notes import told_notes
 from rock._io.summary import headline, storage
 from rock._results.methods import METHODS, ROCK
 from rock._results.run import Run
+from rock._results.tables import weights_note
 from rock._results.verdict import verdict
 
 Facts = list[tuple[str, str]]
@@ -94,12 +95,7 @@ def _how(run: Run) -> str:
 
 def _weights(run: Run) -> str:
     [column] = (column.name for column in run.dataset.columns if column.role == WEIGHT)
-    how = (
-        "Refinement uses them too; merging does not."
-        if run.refined
-        else "The clustering itself is unweighted."
-    )
-    return f"Shares and means are weighted by {quoted(column)}, and counts of rows are not. {how}"
+    return f"The weight is {quoted(column)}; counts of rows are unweighted. {weights_note(run)}"
 
 
 def data_facts(dataset: Dataset) -> Facts:

@@ -24,7 +24,16 @@ def scale_codes(column: Column, order: Sequence[str], new_names: Mapping[str, st
     if _are_amounts(steps, written):
         written = [step if _NUMBER.fullmatch(step) else "" for step in steps]
     coded = [stored.get(folded(step)) or own for step, own in zip(steps, written, strict=True)]
-    return next((tuple(codes) for codes in (written, coded) if all(codes)), ())
+    return next((tuple(codes) for codes in (written, coded, _continued(written)) if all(codes)), ())
+
+
+def _continued(numbers: Sequence[str]) -> list[str]:
+    """Ends that have only words, as around 1 to 9, go on where the numbers between them stop."""
+    known = {place: float(number) for place, number in enumerate(numbers) if number}
+    for step in (1, -1) if len(known) > 1 else ():
+        if len(starts := {number - step * place for place, number in known.items()}) == 1:
+            return [f"{min(starts) + step * place:g}" for place in range(len(numbers))]
+    return [""]
 
 
 def _are_amounts(steps: Sequence[str], numbers: Sequence[str]) -> bool:

@@ -134,15 +134,12 @@ def _battery_lines(
 ) -> tuple[dict[Question, Line], dict[str, object]]:
     """The line of each question that is drawn, and the axis for them."""
     if means := {each: line for each in questions if each.line("top") and (line := each.line("mean"))}:
-        answers = defaultdict[float, dict[str, str]](dict)
-        for answer, point in (pair for each in means for pair in each.attribute.points.items()):
-            answers[point].setdefault(answer.casefold(), answer)
-        places = sorted(answers)
+        pairs = [pair for question in means for pair in question.attribute.points.items()]
+        answers = {point: answer for answer, point in pairs}
         # Where the questions are coded differently, a number stands for no one answer.
-        alike = all(len(own) == 1 for own in answers.values())
-        ticks = [
-            wrapped(*answers[at].values(), width=12, most_lines=3) if alike else f"{at:g}" for at in places
-        ]
+        alike = all(answers[point].casefold() == answer.casefold() for answer, point in pairs)
+        places = sorted(answers)
+        ticks = [wrapped(answers[at], 12, 3) if alike else f"{at:g}" for at in places]
         axis = labelled_axis(ticks, tickvals=places, range=[places[0] - 0.2, places[-1] + 0.2], showgrid=True)
         return means, axis | {"title": "Mean answer", "tickfont": {"size": 11}}
     axis = {"tickformat": ".0%", "range": [0, 1], "showgrid": True}

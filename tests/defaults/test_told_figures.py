@@ -41,6 +41,13 @@ def test_a_point_that_nobody_chose_moves_neither_mean_nor_top_box(tmp_path):
     assert line(run, "rating", "bottom")["Everyone"] == pytest.approx(0.2)
 
 
+def test_a_battery_is_drawn_on_its_own_numbers():
+    order = ["0 - Never", "1 - Sometimes", "2 - Often"]
+    table = pd.DataFrame({f"Q1_{n}": np.repeat(order, [60, 20, 20]) for n in range(3)})
+    plot = run_on(table, GROUPS).plot("battery")
+    assert (plot.layout.xaxis.tickvals, plot.data[1].x) == ((0, 1, 2), (1.5,) * 3)
+
+
 def test_reversed_codes_keep_their_numbers_and_their_meaning(tmp_path):
     answers = np.r_[np.resize([1, 1, 2], 60), np.resize([3, 4, 5, 5], 40)]
     labels = dict(zip(range(5, 0, -1), AGREEMENT, strict=True))
@@ -56,6 +63,7 @@ def test_reversed_codes_keep_their_numbers_and_their_meaning(tmp_path):
     [
         (["0 - Never", "1 - Sometimes", "2 - Often", "3 - Always"], "Mean (0 to 3)", 1.5),
         (["Bad (1)", "Fair (2)", "Good (4)", "Great (5)"], "Mean (1 to 5)", 3),
+        (["Not at all", "1", "2", "Very"], "Mean (0 to 3)", 1.5),
         (["1 day", "2 weeks", "6 months", "10 years"], "Mean (1 to 4)", 2.5),
     ],
 )
