@@ -2,6 +2,7 @@
 
 import csv
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
+from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,9 +13,11 @@ from rock._data.settings import (
     BINNINGS,
     CLASS,
     DECIMALS,
+    DISCOUNT_UNITS,
     LAYOUTS,
     MEASURES,
     MISSING_CELLS,
+    REFUND_UNITS,
     ROLES,
     SERIES_IN,
     USES,
@@ -97,12 +100,31 @@ def add_reading_options(parser: ArgumentParser) -> None:
     add("--quantity-column", metavar="COLUMN", help="negative for a return")
     add("--price-column", metavar="COLUMN", help="the unit price, where there is no amount")
     add("--date-column", metavar="COLUMN", help="the date, for recency")
+    add("--day-first", action=BooleanOptionalAction, help="whether 01/03/2024 is the first of March")
+    add("--currency-column", metavar="COLUMN", help="each line's currency")
+    add(
+        "--rates",
+        action="append",
+        type=_rate,
+        metavar="CURRENCY=WORTH",
+        help="what one unit is worth, as in --rates EUR=1 --rates USD=0.9",
+    )
+    add("--discount-column", metavar="COLUMN", help="the discount")
+    add("--discount-unit", choices=DISCOUNT_UNITS, metavar="UNIT", help=", ".join(DISCOUNT_UNITS))
+    add("--refund-column", metavar="COLUMN", help="the money that was paid back")
+    add("--refund-unit", choices=REFUND_UNITS, metavar="UNIT", help=", ".join(REFUND_UNITS))
+    add("--status-columns", action="append", metavar="COLUMN", help="marks cancelled orders (repeatable)")
+    add(
+        "--netting", action=BooleanOptionalAction, help="net the lines (the default), or take them as written"
+    )
     add("--measure", choices=MEASURES, help="what counts; default: spend, or trips where there is no money")
     add("--summed", action="append", metavar="COLUMN", help="sum this held-back number (repeatable)")
     add("--averaged", action="append", metavar="COLUMN", help="average it instead (repeatable)")
     add("--items", metavar="FILE", help="a table of the items, with their categories")
     add("--item-level", metavar="COLUMN", help="the column of that table to cluster on")
+    add("--item-name-column", metavar="COLUMN", help="the items' names, if that table has none")
     add("--join", metavar="FILE", help="a table of the customers, whose columns describe the clusters")
+    add("--join-weight", metavar="COLUMN", help="its column of weights, or '' for none")
 
 
 def settings_from(arguments: Namespace, base: Settings | None = None) -> Settings:
@@ -111,6 +133,8 @@ def settings_from(arguments: Namespace, base: Settings | None = None) -> Setting
     given = {field.name: getattr(arguments, field.name, None) for field in fields(Settings)}
     choices: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     choices |= {name: [*getattr(settings, name), *choices[name]] for name in USES if name in choices}
+    if "rates" in choices:
+        choices["rates"] = [*(settings.rates or ()), *choices["rates"]]
     columns = [Column(name, keep_case=True) for name in arguments.keep_case_in or ()]
     columns += [Column(name, "multi-select", separator=mark) for name, mark in arguments.split or ()]
     columns += [Column(name, order=values) for name, values in arguments.orders or ()]
@@ -143,6 +167,14 @@ def _assignment(text: str) -> tuple[str, str]:
     if not column or not value:
         raise ArgumentTypeError(f"expected a column, = and a choice, not {text!r}")
     return column, value
+
+
+def _rate(text: str) -> tuple[str, float]:
+    currency, _, worth = text.rpartition("=")
+    with suppress(ValueError):
+        if currency:
+            return currency, float(worth)
+    raise ArgumentTypeError(f"expected a currency, = and a number, as in USD=0.9, not {text!r}")
 
 
 def _listing(text: str) -> tuple[str, tuple[str, ...]]:

@@ -1,25 +1,41 @@
 """What each row bought, in more detail than the items by which it is clustered."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-NO_ITEM, NO_CATEGORY = "(no item)", "(no category)"
+from rock._base.errors import Question
+from rock._base.wording import fixed, rounded
+
+NO_ITEM, NO_CATEGORY, NO_CURRENCY = "(no item)", "(no category)", "(none)"
+
+
+class MixedCurrencies(Question):
+    """Money cannot be added up until each of `currencies` has a rate."""
+
+    def __init__(self, *parts: Any, currencies: Sequence[str] = (), **more: Any) -> None:
+        super().__init__(*parts, **more)
+        self.currencies = tuple(currencies)
 
 
 class Terms(NamedTuple):
-    """What people call a row, one of its trips, and one item or category on one trip."""
+    """What people call a row, one of its trips, and one item or category on one trip.
+
+    Without orders and dates nothing is known of trips, and each line stands alone.
+    """
 
     row: str
     trip: str = "trip"
     purchase: str = "purchase"
 
     @classmethod
-    def for_column(cls, customer_column: object) -> "Terms":
+    def for_column(cls, customer_column: object, *, has_trips: bool = True) -> "Terms":
         is_medical = "patient" in str(customer_column).casefold()
-        return cls("patient", "visit", "record") if is_medical else cls("customer")
+        terms = cls("patient", "visit", "record") if is_medical else cls("customer")
+        return terms if has_trips else terms._replace(trip="line")
 
     @property
     def frequency(self) -> str:
@@ -36,7 +52,7 @@ class Terms(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Purchases:
-    """A purchase is one item, or one category, on one trip. Money is net of returns.
+    """A purchase is one item, or one category, on one trip. Money is what was earned.
 
     Attributes
     ----------
@@ -47,10 +63,12 @@ class Purchases:
     by_item, by_category : CSR (rows, items or categories) of spend, or without money of purchases.
     level : the lookup's column that has the categories; empty without a lookup.
     spend : float (rows,), if the lines have amounts.
-    trips, recency : float (rows,) for customers. Recency is the days from the last purchase to the
-        file's last day, and NaN without one.
+    trips, recency : float (rows,) for customers, if the lines have orders or dates. Recency is the days
+        from the last purchase to the file's last day, and NaN without one.
     unplaced : the money on lines that belong to no row.
-    currency : the symbol that the amounts carry, if any.
+    currency : its symbol or code, if the lines name it.
+    net_of : what was taken off the money, such as ``returns`` and ``discounts``.
+    is_gross : whether the lines have discounts or refunds that were not.
     """
 
     terms: Terms
@@ -65,6 +83,8 @@ class Purchases:
     recency: np.ndarray | None = None
     unplaced: float = 0.0
     currency: str = ""
+    net_of: tuple[str, ...] = ("returns",)
+    is_gross: bool = False
 
     @property
     def row(self) -> str:
@@ -73,7 +93,11 @@ class Purchases:
     @property
     def basis(self) -> str:
         """What a category's share is a share of."""
-        return f"{self.terms.purchase}s" if self.spend is None else "spend"
+        return f"{self.terms.purchase}s" if self.spend is None else self.called("spend")
+
+    def called(self, figure: str) -> str:
+        """The name of a sum of money."""
+        return f"gross {figure}" if self.is_gross else figure
 
     def largest(self, row: int, most: int) -> list[tuple[str, float]]:
         """A row's largest categories, with their shares of what it kept."""
@@ -83,7 +107,7 @@ class Purchases:
 
     def money(self, amount: float) -> str:
         gap = "\u00a0" if self.currency[-1:].isalpha() or self.currency.endswith(".") else ""
-        return f"{'-' if round(amount, 2) < 0 else ''}{self.currency}{gap}{abs(amount):,.2f}"
+        return f"{'-' if rounded(amount, 2) < 0 else ''}{self.currency}{gap}{fixed(abs(amount), 2)}"
 
 
 def in_cents(amounts: np.ndarray) -> np.ndarray:

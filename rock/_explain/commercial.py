@@ -11,17 +11,19 @@ import pandas as pd
 from scipy import sparse
 
 from rock._base.bidi import isolated, without_overrides
-from rock._base.wording import counted, listed, percent
+from rock._base.wording import counted, fixed, listed, percent, rounded
 from rock._data.counts import Counts, ratio
+from rock._data.items import incidence
 from rock._data.purchases import NO_CATEGORY, NO_ITEM, Purchases, in_cents
 from rock._data.schema import Attribute
 from rock._explain import value_tables
+from rock._explain.pooling import fewest_to_tell
 from rock._explain.questions import EVERYONE, Line, Question, Tabulator
 from rock._explain.short_labels import brief
 from rock._results.run import Run, derived
 
 SALES, SHARES, INDICES = "(sales)", "(category shares)", "(category indices)"
-REVENUE, REVENUE_SHARE = "Revenue", "Share of revenue"
+REVENUE = "Revenue"
 CATEGORY, INDEX, DETAIL = "Category", "Index", "Detail"
 
 _MOST_CELLS = 500_000
@@ -39,10 +41,22 @@ _FULL_SHADE_INDEX = 4  # As a multiple of everyone's share.
 
 @dataclass(frozen=True, eq=False)
 class Commercial:
-    """`counts` are unweighted, and serve for their groups."""
+    """`counts` are unweighted, and serve for their groups. What under `fewest` rows bought is never named."""
 
     bought: Purchases
     counts: Counts
+    fewest: int = 1
+
+    @property
+    def revenue_label(self) -> str:
+        return self._label(REVENUE.lower())
+
+    def _label(self, figure: str) -> str:
+        return self.bought.called(figure).capitalize()
+
+    @property
+    def _share_label(self) -> str:
+        return f"Share of {self.bought.called('revenue')}"
 
     @cached_property
     def _members(self) -> sparse.csr_array:
@@ -90,6 +104,7 @@ class Commercial:
         shares, buyers = self.shares(group), self._buyers[[group]].toarray()[0]
         lift = ratio(shares, np.maximum(self.shares(EVERYONE), 0), 0)
         tells = (100 * lift >= _LEAST_INDEX) & (buyers >= _FEWEST_BUYERS * self.sizes[group])
+        tells &= self._buyers[[EVERYONE]].toarray()[0] >= self.fewest
         tells &= ~np.isin(self.bought.categories, [NO_ITEM, NO_CATEGORY])
         found = np.flatnonzero(tells)
         reach = np.sqrt(buyers[found] / self.sizes[group])
@@ -118,7 +133,10 @@ class Commercial:
         items = np.flatnonzero(self.bought.category_of == category)
         codes, names = pd.factorize(self.bought.items[items])
         totals = np.bincount(codes, self._by_item[[group]].toarray()[0][items])
-        whole, largest = totals[totals > 0].sum(), np.argsort(-totals, kind="stable")[:most]
+        of_name = incidence(np.arange(len(items)), codes, (len(items), len(names)))
+        buyers = ((self.bought.by_item[:, items] > 0).astype(np.int32) @ of_name > 0).sum(axis=0)
+        whole, totals = totals[totals > 0].sum(), totals * (buyers >= self.fewest)
+        largest = np.argsort(-totals, kind="stable")[:most]
         order = [at for at in largest if totals[at] > max(0, _SMALLEST_PART * totals[largest[0]])]
         return [(without_overrides(names[at]), float(totals[at] / whole)) for at in order]
 
@@ -143,7 +161,7 @@ class Commercial:
             CATEGORY: [without_overrides(name) for name in self.bought.categories[found]],
             value_tables.SHARE: shares,
             value_tables.EVERYONE: overall,
-            INDEX: (100 * shares / overall).round(),
+            INDEX: rounded(100 * shares / overall),
         }
         if self.bought.level:
             table[DETAIL] = [self.drill_down(group, category).strip() for category in found]
@@ -161,20 +179,22 @@ class Commercial:
         lines.append(Line(f"Share of {row}s", "share", of_rows, self.sizes, level))
         if bought.spend is not None and (revenue := self.revenue) is not None:
             shares = ratio(revenue, revenue[EVERYONE])
-            lines.append(Line(REVENUE_SHARE, "share", shares, self.sizes, shares - of_rows))
-            lines.append(Line(REVENUE, "sum", revenue, self.sizes, level, places=2))
-            lines.append(mean(f"Spend per {row}", bought.spend, 2))
+            lines.append(Line(self._share_label, "share", shares, self.sizes, shares - of_rows))
+            lines.append(Line(self.revenue_label, "sum", revenue, self.sizes, level, places=2))
+            lines.append(mean(self._label(f"spend per {row}"), bought.spend, 2))
         if bought.trips is not None:
             lines.append(mean(bought.terms.frequency.capitalize(), bought.trips, 1))
             if self.revenue is not None:
                 values = ratio(self.revenue, self._members @ bought.trips)
                 contrast = _shading(ratio(values, values[EVERYONE]))
                 lines.append(
-                    Line(bought.terms.trip_value.capitalize(), "mean", values, self.sizes, contrast, places=2)
+                    Line(self._label(bought.terms.trip_value), "mean", values, self.sizes, contrast, places=2)
                 )
         if bought.recency is not None:
             lines.append(mean(bought.terms.recency.capitalize(), bought.recency, 0))
-        title = f"{bought.terms.trip.capitalize()}s" if bought.spend is None else "Sales"
+        counted_in = row if bought.trips is None else bought.terms.trip
+        title = f"{counted_in.capitalize()}s" if bought.spend is None else "Sales"
+        title += f" ({bought.currency})" if bought.currency and bought.spend is not None else ""
         return Question(Attribute(SALES, "set"), title, tuple(lines), self.sizes)
 
     @cached_property
@@ -210,10 +230,10 @@ class Commercial:
         shares, overall = self.shares(group), self.shares(EVERYONE)
         said = list[str]()
         for at, _ in self.standing_out(group, most):
-            own, usual = (f"{share:.{_places(overall[at])}%}" for share in (shares[at], overall[at]))
+            own, usual = (percent(share, _places(overall[at])) for share in (shares[at], overall[at]))
             said.append(
                 f"{isolated(self.category(at))}: {own} of {self.bought.basis} (everyone: {usual}), index "
-                f"{100 * shares[at] / overall[at]:,.0f}."
+                f"{fixed(100 * shares[at] / overall[at])}."
                 + (self.drill_down(group, at) if len(said) < _DRILLED else "")
             )
         return [*self._worth(group), *(said or ["No category stands out."])]
@@ -224,13 +244,13 @@ class Commercial:
         if self.revenue is not None:
             own, usual = map(bought.money, (self.revenue / self.sizes)[[group, EVERYONE]])
             said.append(
-                f"They bring {lines[REVENUE_SHARE].text(group)} of revenue, and spend {own} each "
-                f"(everyone: {usual})."
+                f"They bring {lines[self._share_label].text(group)} of {bought.called('revenue')}, and spend "
+                f"{own} each{' gross' if bought.is_gross else ''} (everyone: {usual})."
             )
         if trips := lines.get(terms.frequency.capitalize()):
             habits = f"They make {trips.text(group)} {terms.trip}s (everyone: {trips.text(EVERYONE)})"
             if (days := lines.get(terms.recency.capitalize())) and not np.isnan(days.figures[group]):
-                last = counted(round(days.figures[group]), "day")
+                last = counted(rounded(days.figures[group]), "day")
                 habits += f", the last {last} ago (everyone: {days.text(EVERYONE)})"
             said.append(f"{habits}.")
         return said
@@ -242,12 +262,13 @@ class Commercial:
         if self.unplaced is None or self.revenue is None:
             return f"A {bought.terms.purchase} is one item or category on one {bought.terms.trip}."
         total = self.revenue[EVERYONE] + self.unplaced
+        money = f"Money is net of {listed(bought.net_of)}"
+        money += " but gross of discounts" if bought.is_gross else ""
         if not bought.unplaced:
-            return f"Money is net of returns, and adds up to the file's {bought.money(total)}."
-        rest = bought.money(self.unplaced)
+            return f"{money}, and adds up to the file's {bought.money(total)}."
         return (
-            f"Money is net of returns. With {rest} on lines that have no {bought.row}, it adds up to the "
-            f"file's {bought.money(total)}."
+            f"{money}. With {bought.money(self.unplaced)} on lines that have no {bought.row}, it adds up to "
+            f"the file's {bought.money(total)}."
         )
 
 
@@ -256,9 +277,10 @@ def purchases_of(run: Run) -> Commercial | None:
     """For any data that knows its purchases, baskets with a file of items too."""
     if (bought := run.dataset.purchases) is None:
         return None
-    if run.dataset.weights is None:
-        return Commercial(bought, run.counts)
-    return Commercial(bought, Counts.of(replace(run.dataset.items, weights=None), run.labels, run.n_clusters))
+    counts = run.counts
+    if run.dataset.weights is not None:
+        counts = Counts.of(replace(run.dataset.items, weights=None), run.labels, run.n_clusters)
+    return Commercial(bought, counts, fewest_to_tell(run))
 
 
 def commercial_of(run: Run) -> Commercial | None:

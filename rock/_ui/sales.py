@@ -1,6 +1,6 @@
 """The controls for order lines and baskets: customers or orders, what counts, and the two lookups."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -9,7 +9,7 @@ import streamlit as st
 
 from rock._data.dataset import Dataset, SourceFile
 from rock._data.purchases import Terms
-from rock._data.settings import HELD_BACK, SALES_COLUMNS
+from rock._data.settings import HELD_BACK, NETTING_COLUMNS, REFUND_UNITS, SALES_COLUMNS
 from rock._io import editing
 from rock._io.sales import editing as sales
 from rock._ui import messages, state
@@ -23,14 +23,29 @@ _PARTS = {
     "quantity_column": "Quantity",
     "price_column": "Unit price",
     "date_column": "Date",
+    "currency_column": "Currency",
+    "discount_column": "Discount",
+    "refund_column": "Refund",
 }
+_DISCOUNT_UNITS = {
+    "amount": "The line's amount",
+    "per order": "The order's amount",
+    "per unit": "An amount per unit",
+    "fraction": "A fraction",
+    "percent": "A percentage",
+    "included": "Taken off already",
+    "unknown": "Not known",
+}
+_DATE_ORDERS = {True: "Day first", False: "Month first"}
 _FILES = {"items": "Categories of the items", "join": "Details of the customers"}
 _ACCOUNT = (
     *("rows of lines", "several currencies", "order total", "unplaced lines", "netted returns"),
+    *("converted currencies", "money left out", "cancelled orders", "netted discounts", "netted refunds"),
+    *("gross amounts", "amounts as written", "doubtful dates", "joined weight"),
     *("unmatched items", "long tail", "repeated keys", "rows without details", "details without rows"),
 )
 _ABOUT_MEASURES = (
-    "Spend and trips compare where each customer's shares stand out from everyone's. "
+    "The first choices compare where each customer's shares stand out from everyone's. "
     "Presence tells little where everyone buys nearly everything once."
 )
 _NONE, _WIDTH = "", 180
@@ -52,18 +67,23 @@ def offer(dataset: Dataset) -> None:
 def draw(dataset: Dataset, place: str) -> None:
     """`place` keeps apart the widgets of the first step and of the Data page."""
     settings, customer = dataset.settings, sales.customer_of(dataset)
-    terms, current = Terms.for_column(customer), settings.customer_column or _NONE
+    terms = (
+        dataset.purchases.terms
+        if settings.customer_column and dataset.purchases
+        else Terms.for_column(customer)
+    )
+    current = settings.customer_column or _NONE
     trips = f"{terms.trip.capitalize()}s"
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         if customer is not None:
             rows = {
-                _NONE: "Orders" if terms.trip == "trip" else trips,
+                _NONE: trips if terms.trip == "visit" else "Orders",
                 customer: f"{terms.row.capitalize()}s",
             }
             _choice(_radio, "Cluster", f"{place}-rows", current, rows, partial(_set_part, "customer_column"))
         if settings.customer_column is not None:
             measures = {"spend": "Spend", "trips": trips, "presence": "Only presence"}
-            if dataset.purchases is None or dataset.purchases.spend is None:
+            if not _has_money(dataset):
                 del measures["spend"]
             change, key = partial(_choose, "measure"), f"{place}-measure"
             _choice(_radio, "What counts", key, settings.measure, measures, change, help=_ABOUT_MEASURES)
@@ -90,9 +110,11 @@ def columns(dataset: Dataset) -> None:
         return
     with st.container(horizontal=True):
         for part, label in _PARTS.items():
-            if settings.reads_sales or part in ("customer_column", "amount_column", "price_column"):
+            is_basic = part in ("customer_column", "amount_column", "price_column")
+            if _has_money(dataset) if part in NETTING_COLUMNS else settings.reads_sales or is_basic:
                 current, change = getattr(settings, part) or _NONE, partial(_set_part, part)
                 _choice(st.selectbox, label, f"part-{part}", current, names, change, width=_WIDTH)
+    _netting(dataset)
     parts = {getattr(settings, part) for part in SALES_COLUMNS}
     held = [c.name for c in settings.columns if c.role == HELD_BACK and c.name in dataset.held_back_numbers]
     with st.container(horizontal=True):
@@ -101,6 +123,72 @@ def columns(dataset: Dataset) -> None:
             change = partial(state.edit_reading, sales.with_summary, name)
             label = literal(name if name not in parts else f"{name}, held back")
             _choice(_radio, label, f"summary-{name}", sales.summary_of(dataset, name), ways, change)
+
+
+def _has_money(dataset: Dataset) -> bool:
+    return (dataset.settings.amount_column, dataset.settings.price_column) != (None, None)
+
+
+def _netting(dataset: Dataset) -> None:
+    """Each control shows only where the lines leave that choice."""
+    settings, notes = dataset.settings, {note.kind: note.facts for note in dataset.notes}
+
+    def select(label: str, name: str, options: Mapping[Any, str], current: Any) -> None:
+        _choice(st.selectbox, label, f"part-{name}", current, options, partial(_choose, name), width=_WIDTH)
+
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if settings.discount_unit is not None:
+            select("The discount is", "discount_unit", _DISCOUNT_UNITS, settings.discount_unit)
+        if settings.refund_unit is not None:
+            units = {unit: _DISCOUNT_UNITS[unit] for unit in REFUND_UNITS}
+            select("The refund is", "refund_unit", units, settings.refund_unit)
+        if settings.day_first is not None or "doubtful dates" in notes:
+            select("Dates", "day_first", _DATE_ORDERS, settings.day_first)
+        if joined := notes.get("joined columns"):
+            own = [*joined["weights"], *(name for name in joined.names if name in dataset.held_back_numbers)]
+            weights = {_NONE: "(none)"} | {name: name for name in own}
+            if own and settings.weight is None:
+                select("Weight in the details", "join_weight", weights, settings.join_weight or _NONE)
+        about = "Leave out cancelled orders, and subtract returns, discounts and refunds."
+        bound(
+            st.checkbox,
+            "Net the lines",
+            "part-netting",
+            settings.netting,
+            partial(_choose, "netting"),
+            help=about,
+        )
+    if held := notes.get("money left out"):
+        rates_form(held.names, "part-rates", partial(_choose, "rates"))
+    elif settings.rates is not None:
+        rates_form(
+            [name for name, _ in settings.rates], "part-rates", partial(_choose, "rates"), settings.rates
+        )
+
+
+def rates_form(
+    currencies: Sequence[str],
+    key: str,
+    on_rates: Callable[[dict[str, float]], object],
+    known: Sequence[tuple[str, float]] | None = None,
+) -> None:
+    """Asks what each currency is worth. Rates that are `known` stay, unless they are changed here."""
+    rates = dict(known or ())
+    keys = {name: f"{key}-{name}-{rates.get(name)}" for name in currencies}
+
+    def submitted() -> None:
+        given = {name: st.session_state[own] for name, own in keys.items()}
+        if all(given.values()):
+            on_rates(rates | given)
+        else:
+            messages.notify("Give each currency a rate above 0.")
+
+    with st.form(key, border=False):
+        st.caption("What is one unit of each worth? The currency of the totals has the rate 1.")
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            for name, own in keys.items():
+                st.number_input(literal(name), 0.0, value=rates.get(name), format="%g", key=own, width=_WIDTH)
+            st.form_submit_button("Use these rates", on_click=submitted)
 
 
 def _radio(label: str, **options: Any) -> Any:
@@ -149,6 +237,6 @@ def _lookup(role: str, place: str) -> None:
 def _use(role: str, file: SourceFile | None) -> None:
     now = state.session()
     others = tuple(other for other in now.source.lookups if other.role != role)
-    forgotten = {"item_level": None, "item_groups": None} if role == "items" else {}
+    forgotten = {"item_level": None, "item_groups": None} if role == "items" else {"join_weight": None}
     source = replace(now.source, lookups=others if file is None else (*others, file))
     state.reread(source, editing.with_choices(now.dataset.settings, **forgotten))

@@ -75,10 +75,10 @@ def kinds(dataset):
 
 def test_orders_stay_the_rows_until_customers_are_chosen():
     orders = rock.read(SMALL, layout="long")
-    assert len(orders) == 7 and kinds(orders)["possible customers"].column == "customer"
+    assert len(orders) == 5 and kinds(orders)["possible customers"].column == "customer"
     customers = rock.read(SMALL, editing.with_part(orders.settings, "customer_column", "customer"))
     assert list(customers.row_names) == ["cy", "ann", "bob"]
-    assert len(rock.read(SMALL, editing.with_part(customers.settings, "customer_column", None))) == 7
+    assert len(rock.read(SMALL, editing.with_part(customers.settings, "customer_column", None))) == 5
 
 
 def test_returns_are_netted_and_every_line_is_accounted_for():
@@ -142,8 +142,8 @@ def test_doubtful_money_is_never_added_in_silence():
         lines_with(amount=["1 USD", "2 EUR", "3 USD", "4 USD"])
     with pytest.raises(rock.RockError, match="no number on lines 2, 3 and 4"):
         lines_with(amount=["free", "gift", "tbd", "4"])
-    mixed = lines_with(amount=[1, 2, 3, 4], currency=["usd", "EUR", "USD", ""])
-    assert kinds(mixed)["several currencies"].names == ("EUR", "USD")
+    with pytest.raises(rock.RockError, match="currencies EUR and USD"):
+        lines_with(amount=[1, 2, 3, 4], currency=["usd", "EUR", "USD", ""])
     totals = lines_with(order=[1, 2, 1, 2], total=[7.5, 4, 7.5, 4])
     assert totals.purchases.spend is None and kinds(totals)["order total"].column == "total"
 

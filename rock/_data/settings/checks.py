@@ -13,12 +13,14 @@ from rock._base.errors import RockError
 from rock._data.settings.terms import (
     BINNINGS,
     DECIMALS,
+    DISCOUNT_UNITS,
     LAYOUTS,
     LONGEST_SEQUENCE,
     MEASURES,
     MISSING_CELLS,
     MOST_BINS,
     MOST_HEADER_ROWS,
+    REFUND_UNITS,
     ROLES,
     SALES_COLUMNS,
     SEPARATORS,
@@ -110,6 +112,19 @@ def _usual_shares(name: str, value: Any) -> UsualShares:
     if isinstance(value, UsualShares):
         return value
     return UsualShares((key, check_number(name, share, 0, 1)) for key, share in _by_category(name, value))
+
+
+def _rates(name: str, value: Any) -> tuple[tuple[str, float], ...] | None:
+    pairs = [several(pair) for pair in several(value.items() if isinstance(value, Mapping) else value)]
+    if any(len(pair) != 2 for pair in pairs):
+        raise RockError(
+            f"{name} must give each currency's worth, as in {{'EUR': 1, 'USD': 0.9}}, not {shown(value)}."
+        )
+    rates = {
+        _value(name, key): check_number(f"The rate of {shown(key)}", rate, 0, strict=True)
+        for key, rate in pairs
+    }
+    return tuple(rates.items()) or None
 
 
 def _by_category(name: str, value: Any) -> list[tuple[str, Any]]:
@@ -208,6 +223,14 @@ SETTINGS_CHECKS = _SHARED_CHECKS | {
     **dict.fromkeys(SALES_COLUMNS, check_reference),
     "measure": _one_of(MEASURES),
     "item_level": check_reference,
+    "rates": _rates,
+    "discount_unit": _one_of(DISCOUNT_UNITS),
+    "refund_unit": _one_of(REFUND_UNITS),
+    "status_columns": _references,
+    "netting": check_switch,
+    "day_first": check_switch,
+    "item_name_column": check_reference,
+    "join_weight": check_reference,
     "summed": _references,
     "averaged": _references,
     "item_groups": _item_groups,

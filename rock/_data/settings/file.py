@@ -21,7 +21,7 @@ from rock._data.settings.terms import (
     ITEM,
     LEFT_OUT,
     MONEY_COLUMNS,
-    SALES_COLUMNS,
+    NETTING_COLUMNS,
     STORAGE,
     USES,
     WEIGHT,
@@ -29,6 +29,17 @@ from rock._data.settings.terms import (
     Reference,
     UsualShares,
 )
+
+_DERIVED = {
+    "usual_shares": {"customer_column", "order_column", "item_column", *MONEY_COLUMNS, "date_column"}
+    | {"measure", "item_level"},
+    "item_groups": {"item_level"},
+    "item_name_column": {"item_column"},
+    "discount_unit": {"discount_column", *MONEY_COLUMNS},
+    "refund_unit": {"refund_column", *MONEY_COLUMNS},
+    "day_first": {"date_column"},
+}
+"""What the reader finds out about order lines, and the choices on which each rests."""
 
 
 @dataclass(frozen=True)
@@ -77,6 +88,15 @@ class Settings:
     customer_column : in order lines, the column that names the customer. With it, a row is a customer.
     amount_column, quantity_column, price_column, date_column : further parts of order lines.
         Without an amount, a line's money is its quantity times its unit price.
+    currency_column, rates : each line's currency, and what each is worth, as in ``{"EUR": 1, "USD": 0.9}``.
+    discount_column, refund_column : what is taken off a line's money.
+    discount_unit, refund_unit : ``amount``, ``per order``, ``fraction``, or ``included`` if the money is net
+        of it already. A discount may also be ``per unit``, ``percent`` or ``unknown``.
+    status_columns : the columns that say which orders were cancelled, voided or refunded.
+    netting : False takes the lines and their amounts as they are written, and proposes none of those columns.
+    day_first : whether 01/03/2024 is the first of March.
+    item_name_column : the items' names, where the item is a code.
+    join_weight : the column of the joined file that holds the weights; empty for none.
     measure : what counts: where ``spend`` or ``trips`` stand out from everyone's, or plain ``presence``.
     item_level : the column of the file of items whose categories are clustered.
     summed, averaged : how held-back numbers on order lines become one for the row.
@@ -135,6 +155,17 @@ class Settings:
     item_groups: ItemGroups | None = field(default=None, repr=False)
     usual_shares: UsualShares | None = field(default=None, repr=False)
     weight_is_count: bool = False
+    currency_column: Reference | None = None
+    rates: tuple[tuple[str, float], ...] | None = None
+    discount_column: Reference | None = None
+    discount_unit: str | None = None
+    refund_column: Reference | None = None
+    refund_unit: str | None = None
+    status_columns: tuple[Reference, ...] = ()
+    netting: bool = True
+    day_first: bool | None = None
+    item_name_column: Reference | None = None
+    join_weight: Reference | None = None
 
     def __post_init__(self) -> None:
         check_given(self, _CHECKS)
@@ -156,8 +187,10 @@ class Settings:
         if self.complete and "presence_only" in differing:
             old, role = (CATEGORY, ITEM) if new.presence_only else (ITEM, CATEGORY)
             columns = tuple(replace(c, role=role, spellings=None) if c.role == old else c for c in columns)
-        if differing & {*SALES_COLUMNS, "measure", "item_level"} and "usual_shares" not in choices:
-            new = replace(new, usual_shares=None)
+        if "netting" in differing and not new.netting:
+            new = _as_written(new, choices)
+        stale = [name for name, causes in _DERIVED.items() if differing & causes and name not in choices]
+        new = replace(new, **dict.fromkeys(stale if self.complete else {"usual_shares"}.intersection(stale)))
         if differing & {"customer_column", *MONEY_COLUMNS} and "measure" not in choices and self.complete:
             new = replace(new, measure=None)
         if differing & {*STORAGE, "layout"} and "origin" not in choices:
@@ -184,7 +217,8 @@ class Settings:
     @property
     def reads_sales(self) -> bool:
         """Whether order lines are read with their customers or their money."""
-        return any(getattr(self, name) for name in ("customer_column", *MONEY_COLUMNS, "measure"))
+        parts = ("customer_column", *MONEY_COLUMNS, *NETTING_COLUMNS, "measure")
+        return any(getattr(self, name) for name in parts)
 
     def stated(self, name: str) -> Any:
         """A choice if the user made it; None if it is open or was only assumed."""
@@ -234,6 +268,15 @@ def fingerprint(settings: Settings) -> bytes:
 def for_labelling(settings: Settings) -> Settings:
     """What a model keeps. New rows are labelled one by one, so they need no weight."""
     return replace(settings.changed(weight=None), request=None)
+
+
+def _as_written(settings: Settings, stated: Mapping[str, Any]) -> Settings:
+    """Without the columns by which the lines were netted. The reader may propose them again."""
+    choices: dict[str, Any] = dict.fromkeys((*NETTING_COLUMNS, "discount_unit", "refund_unit", "rates"))
+    dropped = {
+        name: value for name, value in (choices | {"status_columns": ()}).items() if name not in stated
+    }
+    return replace(settings, **dropped) if settings.complete else settings
 
 
 def _by_position(column: Column, known: tuple[Column, ...]) -> Column:

@@ -17,6 +17,8 @@ _OMITTED_UNTIL_FORMAT_2 = {
     "complete": False,
     "stray_missing": False,
     "weight_is_count": False,
+    "netting": False,
+    "join_weight": "",
 }
 """What an omitted choice meant. Any other that was omitted was open or empty, and still is."""
 _ID_IN_FORMAT_1 = "an id or name"

@@ -12,6 +12,8 @@ BINNINGS = ("quantile", "width")
 SERIES_IN = ("columns", "rows")
 DECIMALS = (".", ",")
 MEASURES = ("spend", "trips", "presence")
+REFUND_UNITS = ("amount", "per order", "fraction", "included")
+DISCOUNT_UNITS = ("amount", "per order", "per unit", "fraction", "percent", "included", "unknown")
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 DEFAULT_MISSING = ("?", "NA", "N/A", "NaN")
 MOST_BINS = 100
@@ -25,7 +27,11 @@ USES = ("use", "hold_back", "ignore")
 """The lists that say what a column is for, whatever it holds. A later one wins."""
 
 MONEY_COLUMNS = ("amount_column", "quantity_column", "price_column")
-SALES_COLUMNS = ("customer_column", "order_column", "item_column", *MONEY_COLUMNS, "date_column")
+NETTING_COLUMNS = ("currency_column", "discount_column", "refund_column")
+SALES_COLUMNS = (
+    *("customer_column", "order_column", "item_column"),
+    *(*MONEY_COLUMNS, "date_column", *NETTING_COLUMNS),
+)
 """The parts of an order line."""
 
 ONE_COLUMN = ("class_column", "weight", "id_column", *SALES_COLUMNS)

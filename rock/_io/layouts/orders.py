@@ -30,7 +30,7 @@ from rock._io.layouts.rows import Builder, Rows
 from rock._io.lines import Lines
 from rock._io.recoding import as_ids, attribute_of
 from rock._io.references import column_named
-from rock._io.sales import proposal
+from rock._io.sales import proposal, statuses
 from rock._io.spelling import usual_spellings
 from rock._io.stated import chosen_columns, free_columns, with_resolved
 from rock._io.titles_footers import TOTAL
@@ -96,6 +96,11 @@ def settle(lines: Lines, settings: Settings, notes: list[Note]) -> Settings:
             Setting("class_column"),
             ".",
         )
+    free = [
+        n for n in lines.names if n not in (order, item) and not proposal.is_put_away(n, settings, chosen)
+    ]
+    found = proposal.with_statuses_and_names(lines, replace(settings, item_column=item), free)
+    settings = replace(settings, status_columns=found.status_columns, item_name_column=found.item_name_column)
     columns = dict(chosen) if settings.complete else {}
     for name in lines.names:
         column = chosen.get(name, Column(name))
@@ -110,11 +115,13 @@ def settle(lines: Lines, settings: Settings, notes: list[Note]) -> Settings:
                 column = proposal.with_kind(column, lines, settings)
             column = roles.completed(column, lines, settings, as_text=name == class_name)
         elif name != item:
-            column = Column(name, LEFT_OUT, _UNUSED)
+            reason = proposal.NETS if name in settings.status_columns else _UNUSED
+            is_put_away = name not in free and settings.netting
+            column = Column(name, LEFT_OUT, "" if is_put_away else reason)
         columns[name] = column
     if unused := [name for name in lines.names if columns[name].reason == _UNUSED]:
         notes.append(Note("set aside", names=unused, role=LEFT_OUT, reason=_UNUSED))
-    notes += _doubtful_items(lines, item, unused)
+    notes += _doubtful_items(lines, item, [] if settings.netting else unused)
     notes += proposal.possible_customers_note(lines, replace(settings, item_column=item), order)
     settings = proposal.with_summaries(with_resolved(settings, list(columns.values()), class_name), lines)
     return replace(settings, order_column=order, item_column=item)
@@ -134,6 +141,8 @@ def build(lines: Lines, settings: Settings) -> Rows:
     """An order's lines may stand anywhere, so a chunk must hold whole orders."""
     builder, orders = Builder(lines, settings), as_ids(lines.column(str(settings.order_column)))
     notes: list[Note] = []
+    without_order = len(lines) - orders.filled
+    orders = _less_undone(lines, settings, orders, notes)
     numbers, schema = {}, {}
     for column in builder.present():
         if column.name == settings.item_column:
@@ -161,7 +170,7 @@ def build(lines: Lines, settings: Settings) -> Rows:
     items = basket_items(orders.codes[placed], bought.as_categories()[placed], len(orders.distinct))
     itemless = np.count_nonzero(placed & (bought.codes < 0))
     counts = {
-        "lines without order": len(lines) - orders.filled,
+        "lines without order": without_order,
         "lines without item": itemless,
         "lines repeating an item": orders.filled - itemless - items.matrix.nnz,
     }
@@ -170,6 +179,31 @@ def build(lines: Lines, settings: Settings) -> Rows:
     rows = builder.rows(items, row_names=names, row_of_line=orders.codes.astype(np.int64), notes=tuple(notes))
     items = rows.items.with_schema({**rows.items.vocabulary.schema, **schema})
     return replace(rows, items=items, held_back_numbers=numbers)
+
+
+def _less_undone(lines: Lines, settings: Settings, orders: Values, notes: list[Note]) -> Values:
+    """Cancelled lines and returns belong to no row."""
+    gone = np.zeros(len(lines), bool)
+    if columns := {str(name): lines.column(str(name)) for name in settings.status_columns}:
+        own = np.where(orders.codes < 0, -1 - np.arange(len(lines)), orders.codes)
+        if (gone := statuses.marked(columns, own)).any():
+            notes.append(Note("cancelled orders", count=gone.sum(), money=""))
+    unused = [
+        str(c.name)
+        for c in settings.columns
+        if c.name in lines.positions and (c.reason or c.role == HELD_BACK)
+    ]
+    if settings.netting and (name := _by_name(unused, QUANTITY_NAME)):
+        values = lines.column(name)
+        if (returned := values.spread(values.numbers < 0, False) & ~gone).any():
+            notes.append(Note("returned lines", name, count=returned.sum()))
+        gone = gone | returned
+    if not gone.any():
+        return orders
+    if gone.all():
+        raise statuses.nothing_left()
+    orders = replace(orders, codes=np.where(gone, -1, orders.codes))
+    return orders.without(orders.counts == 0)
 
 
 def _first_of_each(orders: Values, values: Coded) -> Coded:

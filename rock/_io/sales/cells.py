@@ -5,25 +5,24 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from rock._base.errors import RockError
 from rock._base.messages import Setting
-from rock._base.wording import lines_at, listed, quoted
+from rock._base.wording import lines_at, quoted
 from rock._io.grid import TEXT
-from rock._io.lexicon import Lexicon
+from rock._io.lexicon import MARKER_LIKE, Lexicon
 from rock._io.lines import Lines
-from rock._io.values import Values, values_of
+from rock._io.values import Coded, Values, values_of
 
 _CURRENCY = r"(?P<symbol>[A-Z]{0,2}\p{Sc}|[A-Z]{3}|[kK]r\.?|zł|Kč|Ft|Rp|Rs\.?|Fr\.)"
 _BRACKETED = r"^\s*(?:\((.+)\)|(.+)-)\s*$"
 """Accountants' ways to write a negative amount."""
 _ISO_DAY, _ISO_LENGTH = r"^\d{4}-\d\d-\d\d$", 10
 _TIME_OF_DAY = r"(?i)[t, ]*\d\d?:\d\d.*$"
-_MONTHS = 12
-_SECONDS_IN_A_DAY, _MOST_DAYS = 86_400, 1e6
+_NO_FIGURE = pa.array([text.lower() for text in MARKER_LIKE if not text[-1].isdigit()], TEXT)
+"""Among sums of money, these can only mean that there is none."""
 
 
 @dataclass(frozen=True)
@@ -63,10 +62,10 @@ class Batch:
             days = pa.DictionaryArray.from_arrays(whole.indices, cut)
         return values_in(days, self.missing, self.decimal)
 
-    def numbers(self, name: str, choice: str, symbols: set[str]) -> np.ndarray:
-        """Each line's amount, price or quantity, or NaN if it is missing. Adds to the currency `symbols`."""
-        values = self.column(name)
-        numbers = amounts_in(values)
+    def numbers(self, name: str, choice: str) -> tuple[np.ndarray, Values]:
+        """Each line's amount, price or quantity, or NaN if it is missing; and the cells."""
+        values = figures_in(self.column(name))
+        numbers = amounts_in(values, with_percentages=choice == "discount_column")
         if (bad := np.isnan(numbers)).any():
             places = self.line_numbers[values.spread(bad, False)].tolist()
             raise RockError(
@@ -77,23 +76,29 @@ class Batch:
                 Setting(choice),
                 ".",
             )
-        symbols.update(pc.extract_regex(values.distinct, _CURRENCY).drop_null().field(0).unique().to_pylist())
-        if len(symbols) > 1:
-            raise RockError(
-                f"{quoted(name)} mixes the currencies {listed(sorted(symbols))}, which cannot be added up. "
-                "Convert the amounts to one currency, or keep the lines of one."
-            )
-        return values.spread(numbers, np.nan)
+        return values.spread(numbers, np.nan), values
 
 
-def amounts_in(values: Values) -> np.ndarray:
+def figures_in(values: Values) -> Values:
+    """Without ``n/a`` and its like."""
+    return values.without(pc.is_in(pc.utf8_lower(values.distinct), _NO_FIGURE).to_numpy(zero_copy_only=False))
+
+
+def marks_in(values: Values) -> Coded:
+    """The currency that each cell carries, or its per cent sign."""
+    found = pc.struct_field(pc.extract_regex(values.distinct, _CURRENCY[:-1] + "|%)"), 0).dictionary_encode()
+    return Coded(values.spread(found.indices.fill_null(-1).to_numpy(), -1), found.dictionary.cast(TEXT))
+
+
+def amounts_in(values: Values, *, with_percentages: bool = False) -> np.ndarray:
     """Each distinct value's number, with any currency and either way to write a minus; or else NaN."""
     numbers = values.numbers.copy()
     if len(odd := np.flatnonzero(np.isnan(numbers))):
         texts = pc.replace_substring_regex(values.distinct.take(odd), _CURRENCY, "", max_replacements=1)
         bare = values_in(pc.replace_substring_regex(texts, _BRACKETED, r"-\1\2"), (), values.decimal)
         numbers[odd] = bare.spread(bare.numbers, np.nan)
-    numbers[pc.match_substring(values.distinct, "%").to_numpy(zero_copy_only=False)] = np.nan
+    if not with_percentages:
+        numbers[pc.match_substring(values.distinct, "%").to_numpy(zero_copy_only=False)] = np.nan
     return numbers
 
 
@@ -103,27 +108,3 @@ def values_in(texts: pa.Array, missing: Sequence[str], decimal: str) -> Values:
     lexicon = Lexicon(pa.concat_arrays([pa.array([""], TEXT), encoded.dictionary.cast(TEXT)]))
     own = values_of(lexicon.word_of[1:], lexicon, lexicon.among(["", *missing]), decimal)
     return Values(own.codes[encoded.indices.to_numpy()], own.distinct, own.words, lexicon, decimal)
-
-
-def day_numbers(texts: pa.Array) -> tuple[np.ndarray, bool]:
-    """Days since 1970 or NaN, and whether day and month could as well stand the other way round.
-
-    Plain numbers are days already, as in a spreadsheet, unless they are written like 20240131. Those
-    too large for that are Unix times, in seconds or in thousandths, millionths or billionths of one.
-    """
-    days = pd.Series(texts.to_pylist(), dtype="str")
-    numbers = pd.to_numeric(days, errors="coerce")
-    if numbers.notna().all() and not days.str.fullmatch(r"(19|20)\d{6}").all():
-        unit = 1
-        while numbers.abs().max() > _MOST_DAYS * unit:
-            unit *= _SECONDS_IN_A_DAY if unit == 1 else 1000
-        return np.floor(numbers.to_numpy(float) / unit), False
-    parts = days.str.extract(r"^(\d\d?)([-/.])(\d\d?)[-/.]").dropna()
-    first, second = (parts[place].astype(int).gt(_MONTHS).any() for place in (0, 2))
-    dotted = (parts[1] == ".").any()
-    dates = pd.to_datetime(days, format="ISO8601", errors="coerce", utc=True)
-    written = pd.to_datetime(
-        days[dates.isna()], format="mixed", dayfirst=bool(first or dotted), errors="coerce", utc=True
-    )
-    since = pd.concat([dates.dropna(), written]).sort_index() - pd.Timestamp(0, tz="UTC")
-    return since.dt.days.to_numpy(float), bool(len(parts) and not (first or second or dotted))

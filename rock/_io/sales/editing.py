@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from rock._data.dataset import Dataset
-from rock._data.settings import MONEY_COLUMNS, SALES_COLUMNS, Settings
+from rock._data.settings import MONEY_COLUMNS, NETTING_COLUMNS, SALES_COLUMNS, Settings
 from rock._io.editing import with_choices
 from rock._io.sales.proposal import customer_among
 
@@ -27,6 +27,10 @@ def with_part(settings: Settings, part: str, name: str | None) -> Settings:
         ignore.append(former)
     if part == "customer_column" or (name is None and part in MONEY_COLUMNS):
         choices["measure"] = None
+    if name is None and part in ("customer_column", "amount_column", "price_column"):
+        choices |= dict.fromkeys((*NETTING_COLUMNS, "rates"))
+    if part in NETTING_COLUMNS:
+        choices[{"currency_column": "rates"}.get(part, part.replace("column", "unit"))] = None
     if name is not None and part in ("amount_column", "price_column"):
         choices |= dict.fromkeys(("amount_column", "price_column"))
     if name is not None and settings.layout != "long":

@@ -7,12 +7,34 @@ import numpy as np
 import pandas as pd
 
 from rock._base.errors import RockError
-from rock._data.dataset import Dataset
+from rock._base.messages import Setting
+from rock._base.wording import quoted
+from rock._data.dataset import Dataset, SourceFile
 from rock._data.items import Items, from_rows
 from rock._data.notes import Note
+from rock._data.settings import LEFT_OUT, WEIGHT, Settings
 from rock._io import roles
 from rock._io.header import distinct_names
+from rock._io.references import column_named, position_of
 from rock._io.sales.lookups import Lookup, blamed_on, positions_in
+
+
+def with_joined_weight(given: Settings, files: list[SourceFile]) -> Settings:
+    """`weight` may name a column of the joined file, which the data's own reader knows nothing of."""
+    content = next((file.content for file in files if file.role == "join"), None)
+    if content is None or not isinstance(given.weight, str) or given.weight.isdecimal():
+        return given
+    is_own = given.complete and any(column.name == given.weight for column in given.columns)
+    if is_own or position_of(given.weight, Lookup.parse(content, "rows").lines.names) is None:
+        return given
+    return replace(given, weight=None, join_weight=given.weight)
+
+
+def with_joined(dataset: Dataset, files: list[SourceFile], read: Callable[..., Dataset]) -> Dataset:
+    dataset = next((joined(dataset, file.content, read) for file in files if file.role == "join"), dataset)
+    if (name := dataset.settings.join_weight) and dataset.weights is None:
+        return replace(dataset, notes=(*dataset.notes, Note("lacking weight", name)))
+    return dataset
 
 
 def joined(dataset: Dataset, content: bytes, read: Callable[..., Dataset]) -> Dataset:
@@ -24,21 +46,36 @@ def joined(dataset: Dataset, content: bytes, read: Callable[..., Dataset]) -> Da
     if not (others := list(lookup.levels(key))):
         raise RockError(f"The file of {what} has only their keys. Add the columns that describe them.")
     places = positions_in(lookup.texts(key), wanted)
-    personal = [name for name in others if _names_people(lookup, name)]
+    personal = {name: why for name in others if (why := roles.why_personal(name, lookup.lines))}
+    weights = [name for name in others if roles.proposed(name, lookup.lines).role == WEIGHT]
     with blamed_on(what):
-        described = [name for name in others if name not in personal]
-        table = read(content, layout="table", header=True, use=[key], hold_back=described, ignore=personal)
+        weight = _weight_among(weights, lookup, dataset)
+        unused = [name for name in others if name in (*personal, *weights, weight)]
+        described = [name for name in others if name not in unused]
+        table = read(content, layout="table", header=True, use=[key], hold_back=described, ignore=unused)
     taken = list(dict.fromkeys([*dataset.schema, *dataset.held_back, *dataset.original]))
     called = {name: f"{name} (joined)" if name in taken else name for name in others}
 
     def rows_of(frame: pd.DataFrame) -> pd.DataFrame:
         return frame.reindex(places).reset_index(drop=True).rename(columns=called)
 
-    notes = [Note("joined columns", names=described, key=key), *lookup.repeat_notes(key, others, what)]
-    if personal:
-        notes.append(Note("set aside", names=personal, role="left out", reason=roles.ID))
-    if len(lacking := dataset.row_names[places < 0]):
-        notes.append(Note("rows without details", count=len(lacking), names=lacking, what=what))
+    candidates = [name for name in others if name in (*weights, weight)]
+    notes = [
+        Note("joined columns", names=described, key=key, weights=candidates),
+        *lookup.repeat_notes(key, others, what),
+    ]
+    for reason in dict.fromkeys(personal.values()):
+        names = [name for name, own in personal.items() if own == reason]
+        notes.append(Note("set aside", names=names, role=LEFT_OUT, reason=reason))
+    if spare_weights := [name for name in weights if name != weight]:
+        notes.append(Note("set aside", names=spare_weights, role=LEFT_OUT, reason="named like a weight"))
+    items = dataset.items
+    if weight is not None:
+        figures = _weights(lookup, weight, places, what, notes)
+        items = replace(items, weights=figures)
+        settings = replace(settings, join_weight=weight)
+    if lacking := np.count_nonzero(places < 0):
+        notes.append(Note("rows without details", count=lacking, what=what))
     if spare := len(lookup.lines.column(key).distinct) - len(np.unique(places[places >= 0])):
         notes.append(Note("details without rows", count=spare, what=what))
     schema = {called[name]: replace(table.schema[name], name=called[name]) for name in table.held_back}
@@ -50,7 +87,8 @@ def joined(dataset: Dataset, content: bytes, read: Callable[..., Dataset]) -> Da
         original.columns = pd.Index(distinct_names(list(original.columns)))
     return replace(
         dataset,
-        items=dataset.items.with_schema({**dataset.schema, **schema}),
+        settings=settings,
+        items=items.with_schema({**dataset.schema, **schema}),
         held_back=pd.concat([dataset.held_back, rows_of(table.held_back)], axis=1),
         held_back_numbers={**dataset.held_back_numbers, **numbers},
         held_back_sets={**dataset.held_back_sets, **sets},
@@ -59,10 +97,31 @@ def joined(dataset: Dataset, content: bytes, read: Callable[..., Dataset]) -> Da
     )
 
 
-def _names_people(lookup: Lookup, name: str) -> bool:
-    """Names and addresses describe no cluster, and do not belong in a report."""
+def _weight_among(proposed: list[str], lookup: Lookup, dataset: Dataset) -> str | None:
+    """A weight on the data's own lines comes first."""
+    if dataset.weights is not None or (stated := dataset.settings.join_weight) == "":
+        return None
+    if stated is None:
+        return next(iter(proposed), None)
+    request = dataset.settings.request
+    was_saved = request is not None and request.complete and request.join_weight == stated
+    if was_saved and position_of(stated, lookup.lines.names) is None:
+        return None
+    return column_named(stated, lookup.lines.names)
+
+
+def _weights(lookup: Lookup, name: str, places: np.ndarray, what: str, notes: list[Note]) -> np.ndarray:
     values = lookup.lines.column(name)
-    return len(values.distinct) > max(roles.MOST_CODES, values.filled / 2) and values.numeric_share < 1 / 2
+    weights = np.append(values.spread(values.numbers, np.nan), np.nan)[places]
+    if not (values.numbers >= 0).all() or not (weights > 0).any():
+        raise RockError(
+            f"The weight {quoted(name)} in the file of {what} must hold numbers of 0 or more, and some above "
+            "0. Correct it, or use none",
+            Setting("join_weight", ""),
+            ".",
+        )
+    notes.append(Note("joined weight", name, count=np.isnan(weights).sum(), what=what))
+    return np.where(np.isnan(weights), np.nanmean(weights), weights)
 
 
 def _taken(answers: Items, places: np.ndarray, name: str) -> Items:

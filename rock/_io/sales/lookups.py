@@ -1,7 +1,7 @@
 """A second file that gives each item its categories, or each row further columns."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
@@ -99,7 +99,8 @@ class Lookup:
         if not shares[best]:
             raise RockError(
                 f"The file of {what} has no matching key: none of {named(self.lines.names)} holds any of "
-                f"the data's {what}, such as {named(wanted[:3])}. Give it a header, and a column of those."
+                f"the data's {what}{f', such as {named(wanted[:3])}' if what == 'items' else ''}. Give it a "
+                "header, and a column of those."
             )
         return best
 
@@ -110,9 +111,13 @@ class Lookup:
         codes = pd.DataFrame({name: self.lines.column(name).codes for name in (key, *columns)})
         versions = np.bincount(codes.drop_duplicates()[key] + 1)[1:]
         repeated = np.flatnonzero(keys.counts > 1)
-        names = keys.distinct.take(repeated[np.argsort(-versions[repeated], kind="stable")]).to_pylist()
-        differing = int(np.count_nonzero(versions > 1))
-        return [Note("repeated keys", count=len(names), names=names, differing=differing, what=what)]
+        repeated = repeated[np.argsort(-versions[repeated], kind="stable")]
+        # Other keys than those of items may be people's names or addresses.
+        names = keys.distinct.take(repeated).to_pylist() if what == "items" else []
+        again = (keys.codes >= 0) & codes.duplicated(key).to_numpy()
+        about = {"differing": int(np.count_nonzero(versions > 1)), "what": what}
+        places = self.lines.grid.line_numbers[again].tolist()
+        return [Note("repeated keys", count=len(repeated), names=names, lines=places, **about)]
 
     def levels(self, key: str) -> dict[str, int]:
         """How many values each other column has."""
@@ -131,10 +136,19 @@ class Categories:
 
 
 def categorised(
-    items: Sequence[str], settings: Settings, lookup: Lookup | None, notes: list[Note]
+    items: Sequence[str],
+    own_names: Mapping[str, str],
+    settings: Settings,
+    lookup: Lookup | None,
+    notes: list[Note],
 ) -> Categories:
-    """By the lookup, or else by the one that the settings remember, or else each item on its own."""
+    """By the lookup, or else by the one that the settings remember, or else each item on its own.
+
+    `own_names` are what the lines call the items, which serve where the lookup has no names.
+    """
     labels, levels = np.array(items, object), tuple[str, ...]()
+    if lookup is not None or settings.item_groups is not None:
+        labels = np.array([own_names.get(item, item) for item in items], object)
     real = [item for item in items if item != NO_ITEM]
     if lookup is not None:
         key = lookup.key(real, settings.item_column, "items")
@@ -143,8 +157,14 @@ def categorised(
         if names is not None:
             found = np.append(names, "")[positions_in(lookup.texts(key), items)]
             labels = np.where(found == "", labels, found)
+        elif own_names:
+            found = positions_in(list(own_names), lookup.texts(key))
+            names = np.array([*own_names.values(), ""], object)[found]
         notes += [Note("item lookup", level, key=key), *lookup.repeat_notes(key, [level], "items")]
-        groups = _groups(lookup.texts(key), _categories(lookup, key, level, names, settings.keep_case))
+        pairs = list(
+            zip(lookup.texts(key), _categories(lookup, key, level, names, settings.keep_case), strict=True)
+        )
+        groups = _groups(_over_remembered(pairs, settings, keeps_names=level == key))
         settings = replace(settings, item_level=level, item_groups=groups)
     elif settings.item_level is not None and settings.item_groups is None:
         raise RockError(
@@ -194,10 +214,24 @@ def _categories(lookup: Lookup, key: str, level: str, names: np.ndarray | None, 
     return values.spread(np.array(spelled, object), "").tolist()
 
 
-def _groups(items: list[str], categories: list[str]) -> ItemGroups:
+def _over_remembered(
+    pairs: list[tuple[str, str]], settings: Settings, *, keeps_names: bool
+) -> list[tuple[str, str]]:
+    """A newer lookup may list only new items, and spell a category otherwise than a model does."""
+    if not (groups := settings.item_groups):
+        return pairs
+    old, spelled = [(item, name) for name, own in groups for item in own], [name for name, _ in groups]
+    new = respelled([name for _, name in pairs], spelled, settings.keep_case)
+    first, rest = [(item, name) for (item, _), name in zip(pairs, new, strict=True) if name], old
+    first, rest = (rest, first) if keeps_names else (first, rest)
+    places = positions_in([item for item, _ in first], [item for item, _ in rest])
+    return first + [pair for pair, place in zip(rest, places, strict=True) if place < 0]
+
+
+def _groups(pairs: list[tuple[str, str]]) -> ItemGroups:
     """All the lookup's items, for next quarter's lines may hold any. Of repeated keys, the first counts."""
     groups: dict[str, list[str]] = {}
-    for item, category in dict(zip(items[::-1], categories[::-1], strict=True)).items():
+    for item, category in dict(reversed(pairs)).items():
         if item and category and category != NO_CATEGORY:
             groups.setdefault(category, []).append(item)
     return ItemGroups((category, tuple(sorted(own))) for category, own in sorted(groups.items()))

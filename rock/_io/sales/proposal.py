@@ -10,16 +10,28 @@ from rock._base.errors import RockError
 from rock._base.messages import Setting
 from rock._base.wording import named, quoted
 from rock._data.notes import Note
-from rock._data.settings import HELD_BACK, ITEM, LEFT_OUT, SALES_COLUMNS, WEIGHT, Column, Settings
+from rock._data.settings import (
+    HELD_BACK,
+    ITEM,
+    LEFT_OUT,
+    NETTING_COLUMNS,
+    SALES_COLUMNS,
+    WEIGHT,
+    Column,
+    Settings,
+)
 from rock._io import roles
 from rock._io.exports import fits
 from rock._io.layouts.repeats import ID_SUFFIX, ITEM_CODE, ITEM_NAME, ORDER_NAME, QUANTITY_NAME
 from rock._io.lines import Lines
 from rock._io.references import column_named
-from rock._io.sales.cells import amounts_in
+from rock._io.sales.cells import amounts_in, figures_in
+from rock._io.sales.currencies import currency_in
+from rock._io.sales.statuses import status_columns
 from rock._io.stated import chosen_columns, free_columns, with_resolved
 
 _UNUSED = "no part of a sale"
+NETS = "says what was earned"
 _MOSTLY = 0.9
 
 
@@ -33,7 +45,7 @@ _AMOUNT = _names(
     "(line|net|sales?|extended) (amount|value|total|sales|revenue|price)|amount|sales|revenue|spend|spent",
     "total( (amount|price|value|sales|cost|charges?))?|turnover|paid|charges?|cost|value",
 )
-_PRICE = _names("(unit|lineitem|item|product)? price( (each|per unit))?|unit cost")
+_PRICE = _names("(unit|lineitem|item|product)? price( (each|per unit))?|unit cost", "item cost")
 _CUSTOMER = _names(
     f"(customer|cust|client|household|hshd|member|shopper|patient|loyalty( card)?){ID_SUFFIX}",
     f"(user|person|account|subject|buyer){ID_SUFFIX}|(customer|patient|client) name|(customer )?e mail",
@@ -42,11 +54,36 @@ _PATTERNS = {
     "order_column": [ORDER_NAME, *_names(f"(visit|encounter|admission|hadm|trip|session|claim){ID_SUFFIX}")],
     "item_column": [ITEM_NAME, ITEM_CODE, *_names("(product )?category")],
     "amount_column": _AMOUNT,
-    "quantity_column": [QUANTITY_NAME, *_names("(quantity|qty|units) (ordered|sold)|order (quantity|qty)")],
+    "quantity_column": [
+        QUANTITY_NAME,
+        *_names("(quantity|qty|units) (ordered|sold)|order (quantity|qty)", "quantity|qty"),
+    ],
     "price_column": _PRICE,
     "date_column": _names(".*(date|created at).*", ".*(time|timestamp)|day"),
 }
-_CURRENCY = _names("(currency|ccy|curr)( code)?")
+_CURRENCY = _names(
+    "((order|transaction|invoice|sales?|price|local) )?(currency|ccy|curr)( (code|iso|name|id))?"
+    "|währung|devise|moneda|moeda|valuta"
+)
+_DISCOUNT = "(disc(ount)?s?|rabatt?|remise|descuento|desconto|sconto|korting)"
+_DEDUCTIONS = {
+    # An order's whole discount has those of its lines in it, and a sum of money leaves less to doubt.
+    "discount_column": _names(
+        f"(order|cart|total) {_DISCOUNT}( (amount|value|total))?",
+        f"{_DISCOUNT} (amount|amt|value|total)",
+        rf"(\w+ ){{0,2}}{_DISCOUNT}( (amount|amt|value|applied|rate|percent(age)?|pct|per (unit|item)))? ",
+    ),
+    "refund_column": _names(
+        "((order|line|item|total) )*(refund(s|ed)?( (amount|amt|value|total))?|(amount|total) refunded)"
+    ),
+}
+_CHECKS = {
+    "list": _PRICE,
+    "total": _names("((order|grand|invoice) )?total( (amount|price|paid))?"),
+    "shipping": _names("((order|total) )?(shipping|delivery|freight)( (amount|total|cost|fee|price))?"),
+    "tax": _names("((order|total) )*(tax(es)?|vat)( (amount|total))?"),
+}
+_LACKING_WITHOUT_HARM = ("date_column", *NETTING_COLUMNS)
 _NUMBERS = ("amount_column", "quantity_column", "price_column")
 
 
@@ -56,6 +93,16 @@ def customer_among(names: list[str]) -> str | None:
 
 def currency_among(names: list[str]) -> str | None:
     return _named(names, _CURRENCY)
+
+
+def deductions_among(names: list[str]) -> list[str]:
+    return [name for patterns in _DEDUCTIONS.values() if (name := _named(names, patterns))]
+
+
+def checks_among(names: list[str], settings: Settings) -> dict[str, str]:
+    """The columns by which it shows whether the money is net: a unit price, and an order's figures."""
+    free = [name for name in names if name not in (settings.amount_column, settings.price_column)]
+    return {part: name for part, patterns in _CHECKS.items() if (name := _named(free, patterns))}
 
 
 def possible_customers_note(lines: Lines, settings: Settings, order: str) -> list[Note]:
@@ -81,7 +128,10 @@ def settle(lines: Lines, settings: Settings, notes: list[Note]) -> Settings:
     lines = lines.head
     chosen, class_name = chosen_columns(lines, settings, notes)
     settings = _with_parts(lines, settings, chosen, notes)
+    settings = with_statuses_and_names(lines, settings, _unclaimed(lines, settings, chosen))
     parts = {getattr(settings, field) for field in SALES_COLUMNS}
+    # With a reason, a column may be proposed again, as when settings that took the lines as written net them.
+    netted_by = {*settings.status_columns, *(getattr(settings, field) for field in NETTING_COLUMNS)}
     columns = dict(chosen) if settings.complete else {}
     for name in lines.names:
         column = chosen.get(name, Column(name))
@@ -90,11 +140,46 @@ def settle(lines: Lines, settings: Settings, notes: list[Note]) -> Settings:
         elif column.role == HELD_BACK and name != class_name:
             column = with_kind(column, lines, settings)
         elif column.role not in (HELD_BACK, WEIGHT):
-            column = Column(name, LEFT_OUT, "" if name in parts or column.role == LEFT_OUT else _UNUSED)
+            is_chosen = name in parts or is_put_away(name, settings, chosen)
+            column = Column(name, LEFT_OUT, NETS if name in netted_by else "" if is_chosen else _UNUSED)
         columns[name] = column
-    if unused := [name for name in lines.names if columns[name].reason == _UNUSED]:
+    if unused := [name for name in lines.names if columns[name].reason == _UNUSED and name not in chosen]:
         notes.append(Note("set aside", names=unused, role=LEFT_OUT, reason=_UNUSED))
     return with_summaries(with_resolved(settings, list(columns.values()), class_name), lines)
+
+
+def _unclaimed(lines: Lines, settings: Settings, chosen: dict[str, Column]) -> list[str]:
+    """Neither the user nor saved settings have left these out on purpose, or given them a part."""
+    taken = {getattr(settings, field) for field in SALES_COLUMNS}
+    return [name for name in lines.names if name not in taken and not is_put_away(name, settings, chosen)]
+
+
+def is_put_away(name: object, settings: Settings, chosen: dict[str, Column]) -> bool:
+    column = chosen.get(str(name))
+    if column is None or column.role != LEFT_OUT:
+        return False
+    return name in settings.ignore or not (settings.complete and column.reason)
+
+
+def with_statuses_and_names(lines: Lines, settings: Settings, free: list[str]) -> Settings:
+    """Those that the settings name, if the lines have them, and any others among `free`."""
+
+    def present(references: tuple[str | int | None, ...]) -> list[str]:
+        kept = (one for one in references if one is not None and one not in settings.ignore)
+        return [column_named(one, lines.names) for one in kept if not _is_lacking(one, lines, settings)]
+
+    statuses, names = present(settings.status_columns), present((settings.item_name_column,))
+    if settings.netting and (settings.complete or not statuses):
+        statuses += [name for name in status_columns(lines.head, free) if name not in statuses]
+    if not settings.complete and ITEM_CODE.fullmatch(str(settings.item_column)):
+        names += filter(ITEM_NAME.fullmatch, free)
+    return replace(settings, status_columns=tuple(statuses), item_name_column=next(iter(names), None))
+
+
+def _is_lacking(reference: str | int, lines: Lines, settings: Settings) -> bool:
+    """Whether the settings' own file had this column, and these lines do not."""
+    known = (column.name for column in settings.columns)
+    return settings.complete and reference not in lines.positions and reference in known
 
 
 def with_kind(column: Column, lines: Lines, settings: Settings) -> Column:
@@ -122,17 +207,31 @@ def with_summaries(settings: Settings, lines: Lines) -> Settings:
 
 def _with_parts(lines: Lines, settings: Settings, chosen: dict[str, Column], notes: list[Note]) -> Settings:
     given = {field: getattr(settings, field) for field in SALES_COLUMNS}
-    if settings.complete and given["date_column"] not in lines.positions:
-        given["date_column"] = None  # New lines can be labelled without their dates.
+    for field in _LACKING_WITHOUT_HARM:
+        if (one := given[field]) and (_is_lacking(one, lines, settings) or one in settings.ignore):
+            given[field] = None
     parts = {field: column_named(one, lines.names) for field, one in given.items() if one is not None}
     if parts.get("order_column") == parts.get("customer_column"):
         parts.pop("order_column", None)
     if len(set(parts.values())) < len(parts):
         twice = next(name for name in parts.values() if [*parts.values()].count(name) > 1)
         raise RockError(f"{quoted(twice)} is named for two parts of an order line. Choose another for one.")
-    if settings.measure is None or not settings.complete:
+    is_open = settings.measure is None or not settings.complete
+    if is_open:
         left_out = {name for name, column in chosen.items() if column.role == LEFT_OUT}
         _propose(lines, parts, set() if settings.complete else left_out, notes)
+    has_money = "amount_column" in parts or "price_column" in parts
+    if has_money and settings.netting:
+        _propose_netting(lines, parts, [n for n in lines.names if not is_put_away(n, settings, chosen)])
+    if not has_money and (idle := [parts[field] for field in NETTING_COLUMNS if field in parts]):
+        if not settings.complete:
+            raise RockError(
+                f"{quoted(idle[0])} goes with amounts, and the lines have none. Name their column",
+                Setting("amount_column"),
+                ".",
+            )
+        parts = {field: name for field, name in parts.items() if field not in NETTING_COLUMNS}
+    if is_open:
         notes.append(Note("parts of a sale", names=[(f[: f.index("_")], name) for f, name in parts.items()]))
     for field in ("item_column",) if "customer_column" in parts else ("order_column", "item_column"):
         if field not in parts:
@@ -141,13 +240,12 @@ def _with_parts(lines: Lines, settings: Settings, chosen: dict[str, Column], not
                 Setting(field),
                 ".",
             )
-    has_money = "amount_column" in parts or "price_column" in parts
     usual = "presence" if "customer_column" not in parts else "spend" if has_money else "trips"
     if settings.measure == "spend" and not has_money:
         raise RockError(
             "Spend can count only where the lines have amounts. Name their column",
             Setting("amount_column"),
-            ", or let trips count",
+            ", or count purchases",
             Setting("measure", "trips"),
             ".",
         )
@@ -177,7 +275,7 @@ def _propose(lines: Lines, parts: dict[str, str], left_out: set[str], notes: lis
             # With some cells that are no number it is still the amount, and those cells are refused.
             names = [name for name in names if _named([name], patterns) and _has_numbers(lines, name)]
         if field == "date_column":
-            names = [name for name in names if not re.search(r"(?i)birth|dob|^time$", name)]
+            names = [name for name in names if not re.search(r"(?i)birth|dob|^time$|cancel|refund", name)]
             dated = [name for name in names if lines.column(name).dated_share > _MOSTLY]
             name = (
                 _named(dated, patterns)
@@ -196,17 +294,38 @@ def _propose(lines: Lines, parts: dict[str, str], left_out: set[str], notes: lis
             parts["item_column"] = rest[0]
 
 
+def _propose_netting(lines: Lines, parts: dict[str, str], names: list[str]) -> None:
+    names = [name for name in names if name not in parts.values()]
+    is_converted = currency_in(parts.get("amount_column"), parts.get("price_column"))
+    if not is_converted and (name := _named(names, _CURRENCY)):
+        parts.setdefault("currency_column", name)
+    for field, patterns in _DEDUCTIONS.items():
+        fitting = [name for name in names if _named([name], patterns) and _may_be_figures(lines, name)]
+        if name := _named(fitting, patterns):
+            parts.setdefault(field, name)
+
+
+def _may_be_figures(lines: Lines, name: str) -> bool:
+    """The first discount or refund may come late in the file."""
+    values = figures_in(lines.column(name))
+    return not values.filled or values.share(~np.isnan(amounts_in(values, with_percentages=True))) > 1 / 2
+
+
 def _has_numbers(lines: Lines, name: str) -> bool:
     return not np.isnan(amounts_in(lines.column(name))).all()
 
 
 def _is_order_total(lines: Lines, name: str, parts: dict[str, str]) -> bool:
-    """An order's total that is repeated on each of its lines would be counted many times."""
+    """An order's total stands on its first line, or on each, where it would be counted many times."""
     if "order_column" not in parts:
         return False
     orders, amounts = lines.column(parts["order_column"]), lines.column(name)
-    pairs = np.unique(np.stack([orders.codes, amounts.codes]), axis=1).shape[1]
-    return len(amounts.distinct) > 1 and pairs == len(orders.distinct) < _MOSTLY * len(lines)
+    pairs = np.unique(np.stack([orders.codes, amounts.codes])[:, amounts.codes >= 0], axis=1)
+    is_one_each = len(amounts.distinct) > 1 and pairs.shape[1] == len(np.unique(pairs[0]))
+    # In shuffled lines no order may repeat, but most of those that have a price have no total.
+    prices = _named(lines.names, _PRICE)
+    has_gaps = prices is not None and amounts.filled < _MOSTLY * lines.column(prices).filled
+    return is_one_each and (has_gaps or len(orders.distinct) < _MOSTLY * len(lines))
 
 
 def _named(names: list[str], patterns: list[re.Pattern[str]]) -> str | None:

@@ -12,7 +12,7 @@ from scipy import sparse
 
 from rock._base.errors import RockError
 from rock._base.messages import Setting
-from rock._base.wording import quoted
+from rock._base.wording import quoted, rounded
 from rock._data.counts import ratio
 from rock._data.dataset import ColumnReport, Dataset
 from rock._data.items import Items, incidence
@@ -26,10 +26,12 @@ from rock._io.header import distinct_names
 from rock._io.layouts.row_numbers import binned_rows, summarised
 from rock._io.lines import Lines
 from rock._io.recoding import attribute_of, renamed
-from rock._io.sales import coding
-from rock._io.sales.cells import Batch, day_numbers
-from rock._io.sales.ledger import UNITS, Ledger, Totals
+from rock._io.sales import coding, currencies, dates, statuses
+from rock._io.sales.cells import Batch
+from rock._io.sales.ledger import Ledger, Totals
 from rock._io.sales.lookups import Categories, Lookup, categorised
+from rock._io.sales.netting import UNITS
+from rock._io.sales.proposal import deductions_among
 from rock._io.spelling import respelled, usual_spellings
 from rock._io.values import Coded, coded, text_array
 
@@ -45,7 +47,10 @@ def whole(lines: Lines, settings: Settings, name: str, lookup: Lookup | None) ->
     dataset = replace(dataset_of(ledger, lines, name, lookup), missing_markers=lines.marker_counts())
     if settings.customer_column is not None:
         return dataset
-    rows = ledger.rows.codes(ledger.keys(Batch.of(lines, [ledger.key]))).astype(np.int64)
+    keys = ledger.keys(Batch.of(lines, [ledger.key]))
+    rows = keys.spread(dataset.row_names.get_indexer(pd.Index(text_array(keys.distinct))), -1).astype(
+        np.int64
+    )
     return replace(dataset, original=lines.as_typed(lines.names, lines.block), row_of_line=rows)
 
 
@@ -55,11 +60,15 @@ def dataset_of(ledger: Ledger, lines: Lines, name: str, lookup: Lookup | None) -
     for column, known in ((ledger.key, ledger.rows), (ledger.settings.item_column, ledger.items)):
         if not len(known):
             raise RockError(f"{quoted(str(column))} is empty on every line. Choose another column.")
+    ledger.settle()
+    days, last_day = _days(ledger, notes)
     settings, spelled = _spelled_items(ledger, notes)
-    found = categorised(spelled.texts, settings, lookup, notes)
-    days = _days(ledger, notes)
+    own_names = ledger.item_names.commonest([spelled.texts[code] for code in spelled.codes.tolist()])
+    found = categorised(spelled.texts, own_names, settings, lookup, notes)
     totals = _in_order(ledger, ledger.totals(spelled.codes, found.category_of, np.append(days, np.nan)))
-    purchases = _purchases(ledger, totals, found, np.fmax.reduce(days, initial=-np.inf))
+    if not totals.standing.any():
+        raise statuses.nothing_left()
+    purchases = _purchases(ledger, totals, found, last_day)
     settings, items = _coded(found, totals, purchases)
     notes += _account(ledger, purchases, items, settings)
     names = pd.Index(text_array(ledger.rows.texts.take(totals.rows)))
@@ -106,27 +115,41 @@ def _spelled_items(ledger: Ledger, notes: list[Note]) -> tuple[Settings, Coded]:
     return settings, Coded(np.argsort(order).astype(np.int32)[items.codes], items.distinct.take(order))
 
 
-def _days(ledger: Ledger, notes: list[Note]) -> np.ndarray:
-    if (name := ledger.settings.date_column) is None:
-        return np.empty(0)
-    days, is_doubtful = day_numbers(ledger.days.texts)
-    if is_doubtful:
-        notes.append(Note("doubtful dates", name))
+def _days(ledger: Ledger, notes: list[Note]) -> tuple[np.ndarray, float]:
+    """Each registered date's day, and the last. Without a known order of day and month there is no last."""
+    settings, texts = ledger.settings, ledger.days.texts.to_pylist()
+    if (name := settings.date_column) is None:
+        return np.empty(0), np.nan
+    days, swapped = (dates.day_numbers(texts, day_first) for day_first in (False, True))
+    is_known = True
+    if not np.array_equal(days, swapped, equal_nan=True) or dates.proven_day_first(texts) is not None:
+        if (day_first := dates.proven_day_first(texts)) is None:
+            day_first = settings.day_first
+        if day_first is None:
+            day_first = dates.likely_day_first(texts, ledger.orders_of_days)
+            notes.append(Note("doubtful dates", name, day_first=day_first))
+        elif settings.day_first not in (None, day_first):
+            notes.append(Note("other order of dates", name, day_first=day_first))
+        ledger.settings = replace(settings, day_first=day_first)
+        days, is_known = swapped if day_first else days, day_first is not None
     if undated := ledger.tally["lines"] - ledger.days.counts[~np.isnan(days)].sum():
         notes.append(Note("undated lines", name, count=undated))
-    return days
+    return days, np.fmax.reduce(days, initial=-np.inf) if is_known else np.nan
 
 
 def _in_order(ledger: Ledger, totals: Totals) -> Totals:
-    """Orders stand as in the file. Customers are sorted, so that shuffled lines give the same clusters."""
+    """Orders stand as in the file, less cancelled ones. Customers are sorted, so that shuffled lines give
+    the same clusters."""
     order = np.argsort(totals.rows)
+    order = order[totals.standing[order] > 0]
     if ledger.settings.customer_column is not None:
         names = ledger.rows.texts.take(totals.rows)
         keys = pa.table({"length": pc.utf8_length(names), "name": names})
         order = pc.sort_indices(keys, [("length", "ascending"), ("name", "ascending")]).to_numpy()
     matrices = {name: totals.matrices.pop(name)[order] for name in list(totals.matrices)}
     held = {name: figures[:, order] for name, figures in totals.held.items()}
-    return Totals(totals.rows[order], matrices, totals.trips[order], totals.last_day[order], held)
+    trips, last_day, standing = totals.trips[order], totals.last_day[order], totals.standing[order]
+    return Totals(totals.rows[order], matrices, trips, last_day, held, standing)
 
 
 def _by_category(by_item: sparse.csr_array, found: Categories) -> sparse.csr_array:
@@ -137,15 +160,18 @@ def _by_category(by_item: sparse.csr_array, found: Categories) -> sparse.csr_arr
 
 
 def _purchases(ledger: Ledger, totals: Totals, found: Categories, last_day: float) -> Purchases:
-    settings, units = found.settings, totals.matrices.get("spend")
+    settings, units = found.settings, None if ledger.mixes_currencies else totals.matrices.get("spend")
     of_customers = settings.customer_column is not None
+    has_trips = of_customers and (settings.order_column, settings.date_column) != (None, None)
+    taken_off = {"discounts": "discounts", "refunds": "refunds", "cancelled": "cancelled orders"}
+    as_written = not settings.netting and settings.discount_column is None
     if units is None:
         by_item, by_category = totals.matrices["purchases"], totals.matrices["category purchases"]
     else:
         by_item = units / UNITS
         by_category = by_item if settings.item_groups is None else _by_category(units, found) / UNITS
     return Purchases(
-        Terms.for_column(settings.customer_column) if of_customers else Terms("order"),
+        Terms.for_column(settings.customer_column, has_trips=has_trips) if of_customers else Terms("order"),
         found.labels,
         found.names,
         found.category_of,
@@ -153,10 +179,15 @@ def _purchases(ledger: Ledger, totals: Totals, found: Categories, last_day: floa
         by_category,
         "" if settings.item_groups is None else str(settings.item_level),
         spend=None if units is None else units.sum(axis=1) / UNITS,
-        trips=totals.trips.astype(float) if of_customers else None,
+        trips=totals.trips.astype(float) if has_trips else None,
         recency=last_day - totals.last_day if of_customers and np.isfinite(last_day) else None,
-        unplaced=ledger.unplaced / UNITS,
-        currency="".join(ledger.symbols),
+        unplaced=0.0 if units is None else ledger.tally["no row money"] / UNITS,
+        currency=currencies.currency_of(
+            settings, ledger.held_currencies[1], ledger.symbols.texts.to_pylist()
+        ),
+        net_of=("returns", *(what for name, what in taken_off.items() if ledger.tally[name])),
+        is_gross=settings.discount_unit == "unknown"
+        or (as_written and bool(deductions_among(ledger.present))),
     )
 
 
@@ -189,9 +220,14 @@ def _account(ledger: Ledger, purchases: Purchases, items: Items, settings: Setti
 
     spend = np.zeros(len(items)) if purchases.spend is None else purchases.spend
     total = money(spend.sum() + purchases.unplaced)
+    total += " gross" if total and purchases.is_gross else ""
     yield Note("rows of lines", ledger.key, count=tally["lines"], rows=len(items), row=row, money=total)
-    if len(currencies := sorted({text.upper() for text in ledger.currencies.texts.to_pylist()})) > 1:
-        yield Note("several currencies", ledger.currency_column, names=currencies)
+    if settings.rates is not None and ledger.has_money:
+        yield Note("converted currencies", names=settings.rates, currency=purchases.currency)
+    elif len(held := sorted(ledger.held_currencies[1])) > 1:
+        yield Note("money left out" if ledger.mixes_currencies else "several currencies", names=held)
+    if purchases.spend is not None:
+        yield from _deductions(ledger, purchases)
     yield Note("measure", measure=settings.measure, **purchases.terms._asdict())
     if (
         settings.usual_shares
@@ -203,7 +239,8 @@ def _account(ledger: Ledger, purchases: Purchases, items: Items, settings: Setti
     empty = items.sizes == 0
     kinds = {
         "unplaced lines": (tally["no row"], purchases.unplaced),
-        "netted returns": (tally["returns"], ledger.returned / UNITS),
+        "netted returns": (tally["returns"], tally["returns money"] / UNITS),
+        "cancelled orders": (tally["cancelled"], tally["cancelled money"] / UNITS),
         "rows without purchases": (np.count_nonzero(empty), spend[empty].sum()),
     }
     for kind, (count, amount) in kinds.items():
@@ -213,9 +250,24 @@ def _account(ledger: Ledger, purchases: Purchases, items: Items, settings: Setti
         "no item": "lines without item",
         "no amount": "lines without amount",
         "no order": "lines without trip",
-        "unsigned returns": "unsigned returns",
+        "unsigned returns": "signed returns" if settings.netting else "unsigned returns",
     }
     yield from (Note(kind, count=tally[own]) for own, kind in plain.items() if tally[own])
+
+
+def _deductions(ledger: Ledger, purchases: Purchases) -> Iterator[Note]:
+    settings, tally = ledger.settings, ledger.tally
+    for name in ("discount", "refund"):
+        column, unit = getattr(settings, f"{name}_column"), getattr(settings, f"{name}_unit")
+        if count := tally[f"{name}s"]:
+            money = purchases.money(tally[f"{name}s money"] / UNITS)
+            yield Note(f"netted {name}s", column, count=count, money=money, unit=unit)
+        elif column is not None and unit == "included":
+            yield Note("net already", column, choice=f"{name}_unit")
+        elif column is not None and unit == "unknown":
+            yield Note("gross amounts", column)
+    if purchases.is_gross and not settings.netting:
+        yield Note("amounts as written", names=deductions_among(ledger.present))
 
 
 def _held_back(
@@ -227,13 +279,17 @@ def _held_back(
     for column in (column for column in settings.columns if column.name in totals.held):
         name, figures = str(column.name), totals.held[str(column.name)]
         if column.role == WEIGHT:
-            if not ((weights := ratio(figures[0], figures[1])) >= 0).all():
+            weights = ratio(figures[0], figures[1])
+            if (figures[2] < 0).any() or ledger.tally[f"held {name}"] or not (weights > 0).any():
                 raise RockError(
-                    f"The weight {quoted(name)} is missing, negative or no number in some rows. Give every "
+                    f"The weight {quoted(name)} is negative or no number on some lines. Give every "
                     "row a weight of 0 or more, or leave that column out",
                     Setting("ignore", name),
                     ".",
                 )
+            if gaps := np.count_nonzero(np.isnan(weights)):
+                weights = np.where(np.isnan(weights), np.nanmean(weights), weights)
+                notes.append(Note("rows without weight", name, count=gaps))
             continue
         if name in ledger.numbers:
             numbers[name] = summarised(name, figures, settings, notes)
@@ -253,11 +309,14 @@ def _held_back(
 
 def _figures(purchases: Purchases) -> Iterator[tuple[str, np.ndarray]]:
     if purchases.spend is not None:
-        yield "spend", purchases.spend
+        yield purchases.called("spend"), purchases.spend
     if purchases.trips is not None:
         yield f"{purchases.terms.trip}s", purchases.trips
         if purchases.spend is not None:
-            yield purchases.terms.trip_value, ratio(purchases.spend, purchases.trips).round(2)
+            yield (
+                purchases.called(purchases.terms.trip_value),
+                rounded(ratio(purchases.spend, purchases.trips), 2),
+            )
     if purchases.recency is not None:
         yield purchases.terms.recency, purchases.recency
 
@@ -275,6 +334,7 @@ def _as_text(cells: object) -> pd.api.extensions.ExtensionArray:
 
 def _reports(lines: Lines, settings: Settings) -> Iterator[ColumnReport]:
     parts = {getattr(settings, field): field.partition("_")[0] for field in SALES_COLUMNS}
+    parts |= dict.fromkeys(settings.status_columns, "status")
     for column in (column for column in settings.columns if column.name in lines.positions):
         name, values = str(column.name), lines.column(str(column.name))
         role = parts[name] if name in parts and column.role in (ITEM, LEFT_OUT) else str(column.role)

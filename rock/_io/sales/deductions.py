@@ -1,0 +1,163 @@
+"""What the figures in a column of discounts or refunds are, as far as the lines show it."""
+
+import numpy as np
+import pandas as pd
+
+from rock._data.counts import ratio
+from rock._data.settings import Settings
+from rock._io.exports import fits
+from rock._io.sales.netting import UNITS, Sales
+
+INCLUDED, UNKNOWN = "included", "unknown"
+
+_AMOUNTS, _RATES = ("amount", "per order", "per unit"), ("fraction", "percent")
+_CENT, _MOSTLY, _FEWEST_LINES = UNITS / 100, 0.9, 3
+_SAME_PRICE = 0.005
+_DEAR = 10 * UNITS
+"""Where lines cost this much, discounts that never pass 1 are no sums of money."""
+
+
+def refund_unit(sales: Sales, settings: Settings) -> str | None:
+    """None if there are no refunds to tell by."""
+    name, refunds = str(settings.refund_column), sales["refund"]
+    if not (on := refunds > 0).any():
+        return None
+    if fits(".*refund.*", f"{settings.amount_column} {settings.quantity_column}"):
+        return INCLUDED  # As in “Quantity (- Refund)”.
+    if "list" in sales and _agree(sales["spend"], sales["list"] - refunds, on):
+        return INCLUDED
+    if (refunds[on] == UNITS).all() and fits("(is )?refund(ed)?", name):
+        return "fraction"
+    return "per order" if _is_of_orders(sales, "refund", name) else "amount"
+
+
+def discount_unit(sales: Sales, settings: Settings, marks: set[str]) -> str | None:
+    """None if there are no discounts to tell by. `marks` are the currencies and ``%`` in its cells."""
+    if not (sales["discount"] > 0).any():
+        return None
+    money = np.maximum(sales["spend"], 0)
+    if not (on := (sales["discount"] > 0) & (money > 0)).any():
+        return UNKNOWN
+    units = _possible_units(sales, str(settings.discount_column), marks, money, on)
+    is_net = _is_net_by_prices(sales, units, money, on)
+    if adding_up := [] if is_net else [unit for unit in units if _adds_up(sales, unit, money, on)]:
+        return adding_up[0]
+    if is_net is None:
+        is_net = _adds_up(sales, INCLUDED, money, on) or _is_net_by_rates(sales, settings, money, on)
+    if is_net is None:
+        return UNKNOWN
+    return INCLUDED if is_net else _likeliest(sales, units, money, on)
+
+
+def _agree(one: np.ndarray, other: np.ndarray, on: np.ndarray, cents: np.ndarray | float = 1.0) -> bool:
+    return bool(np.mean((np.abs(one - other) <= cents * _CENT)[on]) >= _MOSTLY)
+
+
+def _is_of_orders(sales: Sales, figure: str, name: str) -> bool:
+    """An order's figure stands on one of its lines with blanks on the others, or alike on all of them."""
+    if fits(".*(line|item|unit).*", name):
+        return False
+    figures = sales[figure]
+    telling = (sales.order_sum(np.ones(len(sales))) > 1) & (sales.order_value(figures) > 0)
+    if fits(".*(order|cart|basket|invoice).*", name) or not telling.any():
+        return bool(telling.any()) or fits(".*(order|cart|basket|invoice).*", name)
+    if sales.order_sum(~np.isnan(figures)).max() <= 1:
+        return True
+    is_alike = (figures == sales.order_value(figures))[telling].all()
+    # Lines of one price have like figures of their own.
+    return bool(is_alike and (sales["spend"] != sales.order_value(sales["spend"]))[telling].any())
+
+
+def _possible_units(sales: Sales, name: str, marks: set[str], money: np.ndarray, on: np.ndarray) -> list[str]:
+    """By the column's name, its marks and its range. No discount is more than what it is given on."""
+    figures = sales["discount"][on]
+    if "%" in marks:
+        return ["percent"] if len(marks) == 1 else []
+    if fits("(is )?discount(ed| applied| flag)?", name) and (figures == UNITS).all():
+        return []
+    rates = [unit for unit, most in zip(_RATES, (1, 100), strict=True) if figures.max() <= most * UNITS][:1]
+    if "%" in name or fits(".*(percent(age)?|pct|rate|fraction).*", name):
+        return rates
+    amounts = ["per order"] if _is_of_orders(sales, "discount", name) else ["amount", "per unit"]
+    if fits(".*(unit|each).*", name):
+        amounts, rates = ["per unit"], []
+    amounts = [unit for unit in amounts if np.mean(figures <= _base(sales, unit, money)[on] + _CENT) > 0.98]
+    return amounts if marks or fits(".*(amount|amt|value|total).*", name) else amounts + rates
+
+
+def _base(sales: Sales, unit: str, money: np.ndarray) -> np.ndarray:
+    """What a discount in this unit is given on."""
+    if unit == "per order":
+        return sales.order_sum(money)
+    if unit == "per unit" and "quantity" in sales:
+        return ratio(money, np.abs(sales["quantity"]) / UNITS, 0)
+    return money
+
+
+def _is_net_by_prices(sales: Sales, units: list[str], money: np.ndarray, on: np.ndarray) -> bool | None:
+    """By the line's own unit price, or by what the same item costs on lines without a discount."""
+    has_list = "list" in sales and not np.isnan(sales["list"][on]).all()
+    listed = np.maximum(np.nan_to_num(sales["list"]), 0) if has_list else money
+    is_as_listed = _agree(money, listed, on)
+    if not is_as_listed and any(
+        _agree(money, listed - sales.taken_off("discount", unit, listed), on) for unit in (*_AMOUNTS, *_RATES)
+    ):
+        return True
+    prices, items = _base(sales, "per unit", money), sales["item"]
+    plain = (prices > 0) & ~(
+        (sales.order_value if "per order" in units else np.asarray)(sales["discount"]) > 0
+    )
+    usual = pd.Series(prices[plain]).groupby(items[plain]).median().reindex(items).to_numpy()
+    change = (prices / usual - 1)[on & ~np.isnan(usual)]
+    if len(change) and np.mean(np.abs(change) <= _SAME_PRICE) > 1 / 2:
+        return False
+    if len(change) >= _FEWEST_LINES and np.mean(change < -_SAME_PRICE) >= _MOSTLY:
+        return True
+    return False if has_list and is_as_listed else None
+
+
+def _adds_up(sales: Sales, unit: str, money: np.ndarray, on: np.ndarray) -> bool:
+    """Whether the lines, read so, come to their orders' totals, with or without shipping and tax."""
+    if "total" not in sales:
+        return False
+    net = sales.order_sum(money - sales.taken_off("discount", unit, money))
+    shipping, tax = (
+        np.nan_to_num(sales.order_value(sales[name])) if name in sales else 0 for name in ("shipping", "tax")
+    )
+    total, cents = sales.order_value(sales["total"]), sales.order_sum(np.ones(len(sales)))
+    return any(_agree(net + extra, total, on, cents) for extra in (0, shipping, tax, shipping + tax))
+
+
+def _is_net_by_rates(sales: Sales, settings: Settings, money: np.ndarray, on: np.ndarray) -> bool | None:
+    """A unit price is a list price. An amount tells by its name, or by which reading gives round rates."""
+    name, figures = settings.amount_column, sales["discount"][on]
+    if name is None or fits(".*gross.*", str(name)):
+        return False
+    if fits(r"(.*[\W_])?(net|paid).*|.*after discount.*", str(name)):
+        return True
+    before, after = (_round_rates(figures, base) for base in (money[on], money[on] + figures))
+    return None if bool(before) == bool(after) else bool(after)
+
+
+def _round_rates(figures: np.ndarray, bases: np.ndarray) -> int:
+    """How many whole percentages of their bases the figures are. 0 unless a few explain them."""
+    rates = np.round(100 * ratio(figures, bases, 0))
+    fitting = np.abs(figures - bases * rates / 100) <= 0.6 * _CENT
+    count = len(np.unique(rates[fitting]))
+    return count if fitting.mean() >= _MOSTLY and count < len(np.unique(figures[fitting])) else 0
+
+
+def _likeliest(sales: Sales, units: list[str], money: np.ndarray, on: np.ndarray) -> str:
+    figures = sales["discount"][on]
+    amounts, rates = ([unit for unit in units if unit in kind] for kind in (_AMOUNTS, _RATES))
+    counts = {unit: _round_rates(figures, _base(sales, unit, money)[on]) for unit in amounts}
+    if in_step := [unit for unit in amounts if counts[unit]]:
+        return min(in_step, key=counts.__getitem__)
+    if not rates:
+        return amounts[0] if amounts else UNKNOWN
+    if not amounts or (rates == ["fraction"] and np.quantile(money[on], _MOSTLY) >= _DEAR):
+        # A rate on each order's first line alone may be meant for all its lines.
+        is_on_one = (sales.order_sum(~np.isnan(sales["discount"])) == 1).all()
+        return UNKNOWN if is_on_one and np.isnan(sales["discount"]).any() else rates[0]
+    has_cents = rates == ["percent"] and np.mean(figures % (UNITS / 2) > 0) > 1 / 4
+    return amounts[0] if has_cents else UNKNOWN
