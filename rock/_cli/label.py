@@ -71,11 +71,12 @@ def _print(findings: "Findings", model: "Model", files: int, *, as_json: bool) -
     from rock._base.wording import counted, percent
     from rock._cli.summary import json_counts
     from rock._export.rows import guard_note
+    from rock._model.agreement import with_columns_at_hand
 
     guard = [f"{guard_note(findings.guarded)} --raw leaves them as typed."] if findings.guarded else []
-    names, agreement = model.names, [model.agreement_note] if model.agreement_note else []
+    names, agreement = model.names, with_columns_at_hand(model, findings)
     notes, warnings = [*findings.notes, *guard], findings.warnings()
-    (warnings if model.is_doubtful else notes).extend(agreement)
+    (warnings if agreement.is_doubtful else notes).extend(filter(None, [agreement.note]))
     for note in (*notes, *(f"Warning: {warning}" for warning in warnings)):
         tell(note)
     rows = findings.scores.rows
@@ -86,7 +87,8 @@ def _print(findings: "Findings", model: "Model", files: int, *, as_json: bool) -
             "unseen_cells": findings.unseen_cells,
             "unseen": dict(findings.commonest_unseen(_LISTED_UNSEEN)),
             "lacking": findings.lacking,
-            "agreement": model.agreement,
+            "weighted": findings.is_weighted,
+            "agreement": agreement.share,
             "warnings": warnings,
         }
         print(json.dumps({"rows": rows, "files": files, **json_counts(findings.scores), **facts}))
@@ -96,5 +98,5 @@ def _print(findings: "Findings", model: "Model", files: int, *, as_json: bool) -
     lines.append(("Outliers", findings.scores.outliers, ""))
     left, right = len(f"Cluster {len(names)}"), len(f"{rows:,}")
     for (title, size, name), share in zip(lines, findings.scores.shares, strict=True):
-        weighted = "" if findings.scores.totals is None else f"{percent(share):>5} weighted  "
+        weighted = f"{percent(share):>5} {word}  " if (word := findings.share_word(model)) else ""
         print(f"{title:<{left}}  {size:>{right},}  {weighted}{printable(name)}".rstrip())

@@ -7,6 +7,10 @@ from rock._explain.pooling import rare_items
 
 
 def private_items(dataset: Dataset) -> np.ndarray:
-    """bool (items,): the rare answers. A number's bins are nobody's own words, however few they hold."""
+    """bool (items,): the rare answers, and all of a personal column that the user chose to cluster.
+
+    A number's bins are nobody's own words, however few they hold.
+    """
     vocabulary = dataset.items.vocabulary
-    return rare_items(dataset.items) & np.isnan(vocabulary.scores)
+    personal = np.isin(vocabulary.item_attributes, [c.name for c in dataset.columns if c.is_personal])
+    return personal | (rare_items(dataset.items) & np.isnan(vocabulary.scores))

@@ -14,8 +14,12 @@ from rock._base.files import PathLike, write_whole
 from rock._base.untrusted_json import NotJson, load_json
 from rock._cluster.rules import DAMAGE, stored_rule
 from rock._data.items import Vocabulary
-from rock._data.settings import Settings, for_labelling
+from rock._data.settings import Settings
+from rock._explain.pooling import for_others
+from rock._model.agreement import general_rule
+from rock._model.concealing import Concealed, concealed
 from rock._model.model import Model
+from rock._model.simulation import Simulation, columns_of_items
 from rock._results.run import Run, derived
 from rock.projected._rules import LikelihoodRatioRule
 
@@ -26,14 +30,17 @@ _REMEDY = "Save it again from the Clusters page, or with rock cluster --save."
 
 def model_of(run: Run, names: Sequence[str] | None = None) -> Model:
     """`names` has one name for each cluster. The vocabulary has the items of all rows."""
+    parts = _concealed(run)
     return Model(
         run.method,
         {name: _plain(value) for name, value in run.model.get_params().items()},
-        _checked_names(run.names if names is None else names, run.n_clusters),
-        for_labelling(run.dataset.settings),
-        run.dataset.items.vocabulary,
-        run.estimator.rule_to_save(),
+        _checked_names(for_others(run).names if names is None else names, run.n_clusters),
+        parts.settings,
+        parts.vocabulary,
+        parts.rule,
         _agreement(run),
+        parts.aliases,
+        _simulation(run),
     )
 
 
@@ -49,6 +56,8 @@ def model_bytes(run: Run, names: Sequence[str] | None = None) -> bytes:
         "settings": json.loads(model.settings.to_json()),
         "items": model.vocabulary.to_dict(),
         "rule": model.rule.to_dict(),
+        "aliases": model.aliases,
+        "simulation": model.simulation and model.simulation.to_dict(),
     }
     return (
         json.dumps(envelope("model", FORMAT, body), separators=(",", ":"), allow_nan=False).encode() + b"\n"
@@ -60,14 +69,21 @@ def parse_model(data: bytes) -> Model:
     try:
         rule = stored_rule(rule_of_format_1(body["rule"]) if version == 1 else body["rule"])
         agreement = None if version == 1 else body["agreement"]
+        vocabulary, simulation = Vocabulary.from_dict(body["items"]), body.get("simulation")
+        aliases = {name: dict(own) for name, own in body.get("aliases", {}).items()}
         return Model(
             str(body["method"]),
             dict(body["parameters"]),
             _checked_names(body["names"], rule.n_clusters),
             Settings.from_json(json.dumps(body["settings"])),
-            Vocabulary.from_dict(body["items"]),
+            vocabulary,
             rule,
             None if agreement is None else check_number("The model's agreement", agreement, 0, 1),
+            {
+                name: {key: value and str(value) for key, value in own.items()}
+                for name, own in aliases.items()
+            },
+            None if simulation is None else Simulation.from_dict(simulation, len(vocabulary)),
         )
     except RockError:
         raise
@@ -120,7 +136,21 @@ def read_model_file(path: PathLike) -> bytes:
 @derived
 def _agreement(run: Run) -> float | None:
     share = run.estimator.held_out_agreement(run.dataset)
-    return None if share is None else round(share, 3)
+    return None if share is None else round(share, 6)
+
+
+@derived
+def _concealed(run: Run) -> Concealed:
+    return concealed(run.dataset, run.estimator.rule_to_save())
+
+
+@derived
+def _simulation(run: Run) -> Simulation | None:
+    dataset, rule = run.dataset, general_rule(run.estimator.rule_to_save())
+    if dataset.layout not in ("table", "matrix") or _agreement(run) is None:
+        return None
+    columns = columns_of_items(dataset.items.vocabulary, dataset.settings)
+    return Simulation.checked(dataset.items, run.labels, run.n_clusters, rule, columns)
 
 
 def _checked_body(data: bytes) -> tuple[int, Any]:

@@ -18,27 +18,29 @@ from rock._io.grid import TEXT, grid_of_blocks
 from rock._io.inference import Request, infer
 from rock._io.lexicon import Lexicon
 from rock._io.lines import Lines
-from rock._io.reader import build, read
+from rock._io.reader import build, item_lookup, lookup_files, read
+from rock._io.sales.lookups import Lookup
 
 if TYPE_CHECKING:
     from rock._model.model import Model
 
 
-def as_model_reads(model: "Model", data: Any) -> Dataset:
+def as_model_reads(model: "Model", data: Any, items: Any = None) -> Dataset:
     """A Dataset, a table or a list of baskets, with the model's bins, spellings and missing markers."""
+    lookup = item_lookup(lookup_files(items, None))
     if isinstance(data, Dataset):
-        if _meaning(data.settings) == _meaning(model.settings):
+        if lookup is None and _meaning(data.settings) == _meaning(model.settings):
             return data
         if data.purchases is not None and data.files:
             # Its rows are sums, so its lines are read again.
             storage = {name: getattr(data.settings, name) for name in STORAGE}
-            return read(data.files[0].content, model.settings, **storage)
+            return read(data.files[0].content, model.settings, items=items, **storage)
         if data.layout == "baskets":
-            return _baskets(model, data.items)
-        return _table(model, data.original, data.settings.decimal)
+            return _baskets(model, data.items, lookup)
+        return _table(model, data.original, data.settings.decimal, lookup)
     if isinstance(data, pd.DataFrame) or (isinstance(data, np.ndarray) and data.ndim == 2):
-        return _table(model, pd.DataFrame(data), model.settings.decimal)
-    return _baskets(model, as_items(data))
+        return _table(model, pd.DataFrame(data), model.settings.decimal, lookup)
+    return _baskets(model, as_items(data), lookup)
 
 
 def _meaning(settings: Settings) -> Settings:
@@ -46,11 +48,11 @@ def _meaning(settings: Settings) -> Settings:
     return replace(settings, **forgotten, assumed=(), origin=None)
 
 
-def _table(model: "Model", frame: pd.DataFrame, decimal: str | None) -> Dataset:
+def _table(model: "Model", frame: pd.DataFrame, decimal: str | None, lookup: Lookup | None) -> Dataset:
     # With the mark stated, no cell's number depends on the other rows.
     settings = model.settings.changed(decimal=decimal or ".")
     inferred = infer(Frame(frame, settings, partial(_as_first_typed, model)).parsed, Request(settings))
-    return build(inferred.lines, inferred.settings)
+    return build(inferred.lines, inferred.settings, lookup=lookup)
 
 
 def _as_first_typed(model: "Model", column: Column) -> dict[float, str]:
@@ -65,7 +67,7 @@ def _as_first_typed(model: "Model", column: Column) -> dict[float, str]:
     return {number: str(text) for text, number in numbers.drop_duplicates(keep=False).items()}
 
 
-def _baskets(model: "Model", items: Items) -> Dataset:
+def _baskets(model: "Model", items: Items, lookup: Lookup | None) -> Dataset:
     if model.vocabulary.attributes != (BASKET,):
         raise RockError(
             "The model was made from a table, so it cannot label baskets. "
@@ -91,4 +93,5 @@ def _baskets(model: "Model", items: Items) -> Dataset:
         complete=True,
     )
     grid = grid_of_blocks([(lists, np.arange(len(items)) + 1)])
-    return build(Lines(grid, [], DEFAULT_MISSING if settings.missing is None else settings.missing), settings)
+    lines = Lines(grid, [], DEFAULT_MISSING if settings.missing is None else settings.missing)
+    return build(lines, settings, lookup=lookup)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, TypeVar
 
 import numpy as np
+import pandas as pd
 
 from rock._base.errors import RockError
 from rock._base.messages import Setting
@@ -19,6 +20,7 @@ from rock._export.rows import renaming_notes, write_csv
 from rock._io.header import distinct_names
 from rock._io.streaming.spool import each_chunk
 from rock._io.streaming.stream import Reading, opened
+from rock._model.concealing import as_concealed
 from rock._results.methods import METHODS, PROJECTED
 from rock._results.scores import Scores
 
@@ -40,6 +42,7 @@ class Findings:
     unseen : how many rows hold each value that the model's data did not have. Only the commonest
         are listed; `unseen_cells` counts all.
     lacking : the model's columns that the rows do not have.
+    answered : for each column, how many rows have an answer that the model knows.
     notes : how the rows were read.
     guarded : the cells that were written with a leading apostrophe.
     """
@@ -51,6 +54,7 @@ class Findings:
     unseen_cells: int = 0
     unseen_rows: int = 0
     lacking: list[str] = field(default_factory=list)
+    answered: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
     guarded: int = 0
 
@@ -59,7 +63,11 @@ class Findings:
         return cls(Scores(np.zeros(len(model.names), np.int64), 0))
 
     def add(self, other: "Findings") -> None:
+        both = [scores for scores in (self.scores, other.scores) if scores.rows]
         self.scores += other.scores
+        if any(scores.totals is None for scores in both):  # Weights have no unit, so none can be made up.
+            self.scores = replace(self.scores, totals=None)
+        self.answered.update(other.answered)
         self.blank_rows += other.blank_rows
         self.placed_blank_rows += other.placed_blank_rows
         self.unseen.update(other.unseen)
@@ -69,6 +77,14 @@ class Findings:
         self.unseen_rows += other.unseen_rows
         self.lacking = list(dict.fromkeys([*self.lacking, *other.lacking]))
         self.guarded += other.guarded
+
+    @property
+    def is_weighted(self) -> bool:
+        return self.scores.totals is not None
+
+    def share_word(self, model: "Model") -> str:
+        """What the shares are called. Where the study had no weights either, they need no word."""
+        return "weighted" if self.is_weighted else "unweighted" if model.settings.weight else ""
 
     def commonest_unseen(self, most: int) -> list[tuple[str, int]]:
         return sorted(self.unseen.items(), key=lambda pair: (-pair[1], pair[0]))[:most]
@@ -96,7 +112,8 @@ class Findings:
 
 def label_rows(model: "Model", rows: Dataset) -> tuple[np.ndarray, Findings]:
     """`rows` were read by the model's settings."""
-    items, known = rows.items, model.vocabulary
+    known = model.vocabulary
+    items = as_concealed(rows.items, known, model.aliases, model.settings.missing_cells)
     if not set(items.vocabulary.attributes) & set(known.attributes):
         raise RockError(
             "The rows share no attribute with the model's. Check that the model belongs to this kind of "
@@ -104,7 +121,7 @@ def label_rows(model: "Model", rows: Dataset) -> tuple[np.ndarray, Findings]:
             Setting("layout"),
             ".",
         )
-    labels = model.rule.label(rows)
+    labels = model.rule.label(replace(rows, items=items))
     is_new = known.positions_of(items.vocabulary) < 0
     blank = items.matrix @ (~is_new).astype(np.int64) == 0
     scores = Scores.of(labels, weights=rows.weights, n_clusters=len(model.names))
@@ -112,6 +129,9 @@ def label_rows(model: "Model", rows: Dataset) -> tuple[np.ndarray, Findings]:
     present = {column.name for column in rows.columns}
     used = [str(column.name) for column in model.settings.columns if column.role in CLUSTERED_ROLES]
     findings.lacking = [name for name in used if name not in present and rows.layout != "baskets"]
+    findings.answered.update(dict.fromkeys(present.difference(model.single_valued), len(rows)))
+    answers = pd.Series(items.counts * ~is_new).groupby(items.vocabulary.item_attributes).sum()
+    findings.answered.update(answers[answers.index.isin(model.single_valued)].to_dict())
     if is_new.any():
         unseen = items.unseen_by(known)
         findings.unseen = Counter(unseen.head(_MOST_UNSEEN).to_dict())

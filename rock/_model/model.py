@@ -2,24 +2,25 @@
 
 import os
 import warnings
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from rock._base.errors import RockError, RockWarning
-from rock._base.wording import percent
 from rock._cluster.rules import Rule
 from rock._data.items import Vocabulary
 from rock._data.partitions import is_partitioned, label_partitions
 from rock._data.settings import Settings
 from rock._io.streaming.stream import Reading
+from rock._model.agreement import with_all_columns, with_columns_at_hand
+from rock._model.concealing import Aliases
 from rock._model.frames import as_model_reads
 from rock._model.labelling import Findings, label_chunks, label_rows
-
-# Below this, more than one new row in ten may land where the method would not have put it.
-LOW_AGREEMENT = 0.9
+from rock._model.simulation import Simulation, columns_of_items
 
 
 @dataclass(eq=False, repr=False)
@@ -37,7 +38,8 @@ class Model:
     settings : Settings
         How the original file was read, and so how new rows are.
     agreement : float or None
-        How often its kind of rule gave rows that it had not seen their clusters. None if not measured.
+        How often its kind of rule gave rows that it had not seen their clusters, with all columns at
+        hand. None if not measured.
     """
 
     method: str
@@ -47,39 +49,51 @@ class Model:
     vocabulary: Vocabulary
     rule: Rule
     agreement: float | None = None
+    aliases: Aliases = field(default_factory=dict)
+    simulation: Simulation | None = None
 
     @property
     def is_doubtful(self) -> bool:
         """Whether `agreement` is low."""
-        return self.agreement is not None and self.agreement < LOW_AGREEMENT
+        return with_all_columns(self).is_doubtful
 
     @property
     def agreement_note(self) -> str | None:
         """`agreement` in a sentence, with what to try if it is low."""
-        if self.agreement is None:
-            return None
-        share = percent(self.agreement)
-        note = f"Tested on rows that it had not seen, the model's rule put {share} in their own cluster."
-        if not self.is_doubtful:
-            return note
-        return (
-            f"{note} The borders of these clusters are hard to repeat on new rows. "
-            "Fewer clusters, or ROCK with refinement, usually do better."
-        )
+        return with_all_columns(self).note
+
+    @cached_property
+    def item_columns(self) -> np.ndarray:
+        """The column that gives each item."""
+        return columns_of_items(self.vocabulary, self.settings)
+
+    @cached_property
+    def single_valued(self) -> list[str]:
+        """The attributes in which a row without an item has given no answer."""
+        return [
+            name
+            for name, one in zip(self.vocabulary.attributes, self.vocabulary.exclusive, strict=True)
+            if one
+        ]
 
     def __repr__(self) -> str:
         return f"<Model: {self.method}, {len(self.names):,} clusters>"
 
-    def predict(self, data: Any) -> Any:
+    def predict(self, data: Any, *, items: Any = None, rates: Mapping[str, float] | None = None) -> Any:
         """The cluster of each row, or -1 for an outlier.
 
         Rows are read as the original file was, with its bins, spellings and missing markers, and
-        columns are matched by name. A `RockWarning` counts unseen values and lacking columns.
+        columns are matched by name. A `RockWarning` counts unseen values, and gives the agreement
+        that is left where columns are lacking.
 
         Parameters
         ----------
         data : path, Dataset, DataFrame, list of baskets or Dask DataFrame
             A large file is streamed, so that only the labels are held in memory.
+        items : path, bytes or DataFrame, optional
+            A newer table of the items, which gives new products their categories.
+        rates : mapping, optional
+            For order lines in several currencies, as `rock.read` takes them.
 
         Returns
         -------
@@ -91,13 +105,18 @@ class Model:
                     "An order or a series can lie in several partitions, so this model cannot label a Dask "
                     "DataFrame. Give it a pandas DataFrame or a file."
                 )
-            return label_partitions(self.predict, data)
+            return label_partitions(partial(self.predict, items=items), data)
+        # Labels need no weight, so a faulty one must not stop them.
+        model = replace(
+            self, settings=self.settings.changed(weight=None, **({"rates": rates} if rates else {}))
+        )
         if isinstance(data, str | os.PathLike):
-            findings, reading = Findings.none(self), Reading(self.settings)
-            chunks = label_chunks(self, Path(data), reading, findings, lambda _, labels, __: labels)
+            findings, reading = Findings.none(model), Reading(model.settings, items=items)
+            chunks = label_chunks(model, Path(data), reading, findings, lambda _, labels, __: labels)
             labels = np.concatenate(list(chunks))
         else:
-            labels, findings = label_rows(self, as_model_reads(self, data))
-        for sentence in findings.warnings():
-            warnings.warn(sentence, RockWarning, stacklevel=2)
+            labels, findings = label_rows(model, as_model_reads(model, data, items))
+        agreement = with_columns_at_hand(model, findings)
+        for sentence in [*findings.warnings(), *([agreement.note] if agreement.is_reduced else [])]:
+            warnings.warn(str(sentence), RockWarning, stacklevel=2)
         return labels

@@ -10,14 +10,16 @@ import pandas as pd
 import streamlit as st
 
 from rock._base.errors import RockError
-from rock._base.wording import counted
+from rock._base.wording import counted, rounded
 from rock._data.dataset import Dataset
 from rock._export.rows import count_formulas, csv_bytes, guard_note, labelled_lines, renaming_notes
 from rock._io import read
+from rock._model.agreement import Agreement, with_all_columns, with_columns_at_hand
 from rock._model.file import parse_model
 from rock._model.labelling import Findings, label_rows, notes_beside
 from rock._model.model import Model
 from rock._results.scores import OUTLIERS
+from rock._ui import downloads, state
 from rock._ui.progress import attempt
 from rock._ui.text import literal
 from rock._ui.widgets import uploader
@@ -40,6 +42,7 @@ class _Labelled:
     rows: Dataset
     labels: np.ndarray
     findings: Findings
+    agreement: Agreement
     formulas: int
 
 
@@ -65,64 +68,70 @@ def label_new_rows(own: Model | None, own_key: str) -> None:
             st.caption(f"The model has {counted(len(model.names), 'cluster')}. Now choose the rows to label.")
         return
     request = (model_file.digest if model_file else own_key, rows_file.digest)
-    done = st.session_state.get("labelled rows")
+    kept = state.session().labelling
+    done = kept.get("labelled rows")
     if done is None or done.request != request:
-        done = attempt("label", request, lambda: _label(model, rows_file, request))
-        st.session_state["labelled rows"] = done
+        whose = "the uploaded model's" if model_file else "this result's"
+        done = attempt("label", request, lambda: _label(model, rows_file, request, whose))
+        kept["labelled rows"] = done
     if done is not None:
         with st.container(key="label-result"):
-            if model_file:
-                show_agreement(model)
-            _show(model, done, rows_file.name)
+            _show(model, done, rows_file.name, is_uploaded=model_file is not None)
 
 
 def show_agreement(model: Model) -> None:
     """How far the model can be trusted with new rows. It stands beside the download too."""
-    if model.is_doubtful:
-        st.warning(model.agreement_note, icon=":material/warning:")
-    elif model.agreement_note:
-        st.caption(model.agreement_note)
+    _say(with_all_columns(model, "this result's"))
+
+
+def _say(agreement: Agreement) -> None:
+    if agreement.is_doubtful:
+        st.warning(literal(agreement.note), icon=":material/warning:")
+    elif agreement.note:
+        st.caption(literal(agreement.note))
 
 
 def _upload(label: str, key: str) -> _Upload | None:
-    """The file is kept in the session, so it outlasts a visit to another page."""
-    kept = f"{key} kept"
+    """The file is kept with the open study, so it outlasts a visit to another page."""
+    kept = state.session().labelling
 
     def keep(name: str, content: bytes) -> None:
-        st.session_state[kept] = _Upload(name, content, hashlib.sha256(content).hexdigest())
+        kept[key] = _Upload(name, content, hashlib.sha256(content).hexdigest())
 
     uploader(label, key, keep)
-    if upload := st.session_state.get(kept):
+    if upload := kept.get(key):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(f"In use: {literal(upload.name)}", width="content")
-            st.button(
-                "Remove", key=f"{key}-remove", type="tertiary", on_click=st.session_state.pop, args=(kept,)
-            )
+            st.button("Remove", key=f"{key}-remove", type="tertiary", on_click=kept.pop, args=(key, None))
     return upload
 
 
-def _label(model: Model, file: _Upload, request: tuple[str, str]) -> _Labelled:
+def _label(model: Model, file: _Upload, request: tuple[str, str], whose: str) -> _Labelled:
     rows = read(file.content, model.settings, name=file.name)
     labels, findings = label_rows(model, rows)
-    return _Labelled(request, rows, labels, findings, count_formulas(rows, labels, model.names))
+    agreement = with_columns_at_hand(model, findings, whose)
+    return _Labelled(request, rows, labels, findings, agreement, count_formulas(rows, labels, model.names))
 
 
-def _show(model: Model, done: _Labelled, file_name: str) -> None:
+def _show(model: Model, done: _Labelled, file_name: str, *, is_uploaded: bool) -> None:
     findings = done.findings
     st.markdown(
         f"Labelled **{counted(len(done.rows), 'row')}**, with {counted(findings.scores.outliers, 'outlier')}."
     )
     for warning in findings.warnings():
         st.warning(literal(warning), icon=":material/warning:")
+    if is_uploaded or done.agreement.is_reduced:
+        _say(done.agreement)
+    share = f"Share, {word}" if (word := findings.share_word(model)) else "Share"
     sizes = np.append(findings.scores.sizes, findings.scores.outliers)
     counts = {"Cluster": [*range(len(model.names)), -1], "Rows": sizes, "Name": [*model.names, OUTLIERS]}
     st.dataframe(
-        pd.DataFrame({**counts, "Share": 100 * sizes / sizes.sum()}),
+        pd.DataFrame({**counts, share: rounded(100 * findings.scores.shares)}),
         hide_index=True,
         column_config={
             "Cluster": st.column_config.NumberColumn(width=70),
             "Rows": st.column_config.NumberColumn(format="localized", width=70),
-            "Share": st.column_config.ProgressColumn(format="%.0f%%", min_value=0, max_value=100),
+            share: st.column_config.ProgressColumn(format="%.0f%%", min_value=0, max_value=100),
         },
     )
     raw = False
@@ -131,14 +140,11 @@ def _show(model: Model, done: _Labelled, file_name: str) -> None:
         st.caption(
             "Cells that look like formulas may run in a spreadsheet." if raw else guard_note(done.formulas)
         )
-    st.download_button(
+    downloads.button(
         "Download the new rows with clusters",
         partial(csv_bytes, done.rows, done.labels, model.names, raw=raw),
         f"{PurePath(file_name).stem}-labelled.csv",
-        "text/csv",
-        on_click="ignore",
         type="primary",
-        icon=":material/download:",
     )
     _details(model, done)
 

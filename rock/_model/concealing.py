@@ -1,0 +1,259 @@
+"""A model spells out no rare or personal value, and holds nothing of columns that formed no clusters.
+
+Such a value is stored as its digest. A new row's value that has this digest is given it for its name,
+so every rule labels as it would with the value itself.
+"""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, fields, replace
+from typing import Any
+
+import numpy as np
+
+from rock._cluster.learned_rules import RememberingRule, row_digests
+from rock._cluster.rules import Rule
+from rock._cluster.similarity.expert import Expert
+from rock._data.dataset import Dataset
+from rock._data.items import BASKET, Items, Vocabulary, incidence
+from rock._data.settings import (
+    CATEGORY,
+    CLUSTERED_ROLES,
+    ITEM,
+    LEFT_OUT,
+    MULTI_SELECT,
+    NUMBER,
+    SALES_COLUMNS,
+    WEIGHT,
+    Column,
+    Settings,
+)
+from rock._explain.private_values import private_items
+from rock._io.layouts.rows import MISSING_VALUE
+from rock._io.recoding import new_names
+from rock._io.roles import keeps_case
+from rock._io.scale_words import is_non_answer
+from rock._io.spelling import folded
+from rock._io.splitting import answers_in
+from rock.projected._table import Attribute, Schema
+
+Aliases = Mapping[str, Mapping[str, str | None]]
+"""By attribute and digest, the value that a text was read as: another name for it, or None for no answer."""
+
+_BASKETS = "(baskets)"  # They have no column.
+_MISSING_CODE = re.compile(r"\W*\d{0,5}(\.0+)?\W*")
+
+
+@dataclass(frozen=True)
+class Concealed:
+    """The parts of a model that could hold somebody's words."""
+
+    settings: Settings
+    vocabulary: Vocabulary
+    rule: Rule
+    aliases: Aliases
+
+
+def concealed(dataset: Dataset, rule: Rule) -> Concealed:
+    settings, vocabulary = dataset.settings, dataset.items.vocabulary
+    sources, aliases = _typed_columns(settings), dict[str, dict[str, str | None]]()
+    private = private_items(dataset) & (vocabulary.values != MISSING_VALUE) & np.isnan(vocabulary.scores)
+    spellings_of = Counter(zip(vocabulary.item_attributes, map(folded, vocabulary.values), strict=True))
+
+    def minds_case(name: str, value: str) -> bool:
+        return keeps_case(sources[name], settings) or spellings_of[name, folded(value)] > 1
+
+    digests = {
+        (name, value): _digest(name, value, minds_case(name, value))
+        for name, value in zip(vocabulary.item_attributes[private], vocabulary.values[private], strict=True)
+        if name in sources
+    }
+    told: dict[str, set[str]] = {name: set() for name in sources}
+    for name, value in zip(vocabulary.item_attributes, vocabulary.values, strict=True):
+        if name in told and (name, value) not in digests:
+            told[name].add(value)
+
+    def shown(name: str, value: str) -> str:
+        return digests.get((name, value), value)
+
+    thinned = {}
+    for name, column in sources.items():
+        thinned[column.name], own = _thinned(name, column, settings, told[name], shown)
+        aliases |= {name: own} if own else {}
+    renamer = _Renamer(shown, told)
+    columns = tuple(thinned.get(column.name) or _bare(column, settings) for column in settings.columns)
+    spellings = thinned[_BASKETS].spellings if _BASKETS in thinned else settings.spellings
+    return Concealed(
+        replace(settings, columns=columns, spellings=spellings, summed=(), averaged=(), request=None),
+        renamer.vocabulary(vocabulary),
+        renamer.rule(rule, dataset.items),
+        aliases,
+    )
+
+
+def as_concealed(items: Items, known: Vocabulary, aliases: Aliases, missing_cells: str) -> Items:
+    """New rows with each value under the name that a model has for it."""
+    vocabulary, unseen = items.vocabulary, np.flatnonzero(known.positions_of(items.vocabulary) < 0)
+    if not len(unseen):
+        return items
+    held, values = set(zip(known.item_attributes, known.values, strict=True)), vocabulary.values.copy()
+    blank = MISSING_VALUE if missing_cells == "value" else None
+    for at, name in zip(unseen, vocabulary.item_attributes[unseen], strict=True):
+        for digest in [_digest(name, values[at], keep_case) for keep_case in (True, False)]:
+            if digest in (own := aliases.get(name, {})):
+                is_single = vocabulary.exclusive[vocabulary.attribute_of[at]]
+                values[at] = own[digest] or (blank if is_single else None)
+                break
+            if (name, digest) in held:
+                values[at] = digest
+                break
+    return items if (values == vocabulary.values).all() else _merged(items, values, known)
+
+
+def _merged(items: Items, values: np.ndarray, known: Vocabulary) -> Items:
+    """With these values for the items, and in the order of `known`. None takes an item away."""
+    vocabulary = replace(items.vocabulary, values=values)
+    order = np.lexsort((known.positions_of(vocabulary), vocabulary.attribute_of))
+    places: dict[tuple[int, str], int] = {}
+    new = np.full(len(values), -1)
+    for at in order[np.not_equal(values[order], np.array(None))].tolist():
+        new[at] = places.setdefault((vocabulary.attribute_of[at], values[at]), len(places))
+    kept, cells = np.flatnonzero(new >= 0), items.matrix.tocoo()
+    is_kept = new[cells.col] >= 0
+    matrix = incidence(cells.row[is_kept], new[cells.col[is_kept]], (len(items), len(places)))
+    firsts = kept[np.unique(new[kept], return_index=True)[1]]
+    return replace(items, matrix=matrix, vocabulary=vocabulary.take(firsts))
+
+
+def _digest(attribute: str, text: str, keep_case: bool) -> str:
+    """The same for all the spellings that the reader would merge."""
+    key = f"{attribute}\0{keep_case:d}\0{folded(text, keep_case)}".encode(errors="surrogatepass")
+    return f"#{hashlib.blake2b(key, digest_size=6).hexdigest()}"
+
+
+def _typed_columns(settings: Settings) -> dict[str, Column]:
+    """By attribute, those whose values are what people typed. Products of a catalogue are not."""
+    if settings.item_groups is not None or settings.reads_sales:
+        return {}
+    if settings.layout == "baskets":
+        return {BASKET: Column(_BASKETS, ITEM, spellings=settings.spellings)}
+    if settings.layout == "long":
+        return {BASKET: next(column for column in settings.columns if column.name == settings.item_column)}
+    return {str(c.name): c for c in settings.columns if c.role in (CATEGORY, NUMBER, MULTI_SELECT)}
+
+
+def _bare(column: Column, settings: Settings) -> Column:
+    """A column that formed no clusters keeps its name, by which a file without a header is matched."""
+    if column.role in CLUSTERED_ROLES:
+        return column
+    if column.role == WEIGHT or column.name in (getattr(settings, part) for part in SALES_COLUMNS):
+        codes = tuple(filter(_is_public, column.missing or ())) or None
+        return Column(column.name, column.role if column.role == WEIGHT else LEFT_OUT, missing=codes)
+    return Column(column.name, LEFT_OUT)
+
+
+def _is_public(text: str) -> bool:
+    return is_non_answer(text) or bool(_MISSING_CODE.fullmatch(text))
+
+
+def _thinned(
+    name: str, column: Column, settings: Settings, told: set[str], shown: Callable[[str, str], str]
+) -> tuple[Column, dict[str, str | None]]:
+    """The column's choices without any text that is not told, and the aliases that then stand in for them."""
+    keep_case, aliases = keeps_case(column, settings), dict[str, str | None]()
+    public = {folded(text, keep_case) for text in (*told, *(column.order or ()))}
+    missing = set(column.missing or ())
+
+    def is_told(text: str) -> bool:
+        return folded(text, keep_case) in public
+
+    def read_as(text: str, value: str | None) -> None:
+        own, target = _digest(name, text, keep_case), value and shown(name, new_names([value], column)[0])
+        if target is None or target in told or (target.startswith("#") and target != own):
+            aliases[own] = target
+
+    def kept(texts: Iterable[Any] | None, keeps: Callable[[Any], bool]) -> Any:
+        return None if texts is None else tuple(filter(keeps, texts))
+
+    def is_told_code(pair: tuple[str, str]) -> bool:
+        return column.role != CATEGORY or is_told(pair[1]) or is_non_answer(pair[1])
+
+    for option in (option for option in column.options or () if not is_told(option)):
+        for part in answers_in(option, column.separator or ";"):
+            read_as(part, None if _digest(name, part, keep_case) in aliases else option)
+    for old, _ in (pair for pair in column.rename or () if not is_told(pair[0])):
+        read_as(old, old)
+    for code, label in (pair for pair in column.codes or () if not is_told_code(pair)):
+        for text in (code, label):
+            read_as(text, None if {code, label} & missing else label)
+    for text in (text for text in missing if not (is_told(text) or _is_public(text))):
+        read_as(text, None)
+    declared = {
+        part: kept(texts, lambda text: is_told(text) or _is_public(text)) or (None if texts else texts)
+        for part, texts in (("missing", column.missing), ("not_missing", column.not_missing))
+    }
+    thinned = replace(
+        column,
+        spellings=kept(column.spellings, is_told),
+        options=kept(column.options, is_told),
+        codes=kept(column.codes, is_told_code) or None,
+        rename=kept(column.rename, lambda pair: is_told(pair[0])) or None,
+        **declared,
+    )
+    return thinned, dict(sorted(aliases.items()))
+
+
+@dataclass(frozen=True)
+class _Renamer:
+    """Puts digests in place of values wherever a rule holds them. Positions stay, and so ties fall alike."""
+
+    shown: Callable[[str, str], str]
+    told: Mapping[str, set[str]]
+
+    def vocabulary(self, vocabulary: Vocabulary) -> Vocabulary:
+        values = np.array(list(map(self.shown, vocabulary.item_attributes, vocabulary.values)), object)
+        schema = {name: own for name, own in vocabulary.schema.items() if name in vocabulary.attributes}
+        for name in schema.keys() & self.told.keys():
+            listed = tuple(text for text in schema[name].listed if text in self.told[name])
+            codes = tuple(filter(_is_public, schema[name].missing_codes))
+            schema[name] = replace(schema[name], listed=listed, missing_codes=codes)
+        return replace(vocabulary, values=values, schema=schema)
+
+    def rule(self, rule: Rule, fitted: Items) -> Rule:
+        parts = {part.name: self._part(getattr(rule, part.name), fitted) for part in fields(rule)}
+        if isinstance(rule, RememberingRule) and len(rule.digests):
+            new = dict(zip(row_digests(fitted), row_digests(self._part(fitted, fitted)), strict=True))
+            digests, firsts = np.unique(
+                [new.get(digest, digest) for digest in rule.digests], return_index=True
+            )
+            parts |= {"digests": digests, "places": rule.places[firsts]}
+        return replace(rule, **parts)
+
+    def _part(self, part: Any, fitted: Items) -> Any:
+        if isinstance(part, Rule):
+            return self.rule(part, fitted)
+        if isinstance(part, Vocabulary):
+            return self.vocabulary(part)
+        if isinstance(part, Items):
+            return replace(part, vocabulary=self.vocabulary(part.vocabulary))
+        if isinstance(part, Schema):
+            return replace(part, attributes=tuple(map(self._attribute, part.attributes)))
+        if isinstance(part, Expert):
+            return Expert({name: self._table(name, table) for name, table in part.tables.items()})
+        return part
+
+    def _attribute(self, attribute: Attribute) -> Attribute:
+        name = attribute.column
+        if attribute.item:
+            value = self.shown(name, attribute.item[1])
+            title = attribute.name.removesuffix(attribute.item[1]) + value
+            return replace(attribute, name=title, item=(name, value))
+        return replace(
+            attribute, levels=tuple(level and self.shown(name, level) for level in attribute.levels)
+        )
+
+    def _table(self, name: str, table: Any) -> Any:
+        names = {value: self.shown(name, value) for value in table.index}
+        return table.rename(index=names, columns=names)
