@@ -3,22 +3,27 @@
 import csv
 import io
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
+from rock._base.errors import RockError
 from rock._data.dataset import SourceFile
-from rock._data.settings import MULTI_SELECT, USES, Column, Settings, without_defaults
+from rock._data.settings import USES, Column, Settings, without_defaults
+from rock._io import read
 from rock._io.editing import stated_alone
-from rock._io.summary import separator_name
 from rock._results.methods import METHODS, flag_of
-from rock._results.run import Run
+from rock._results.run import Run, derived
 from rock._results.stored import plain_parameters
 from rock.datasets._catalogue import BUNDLED
 
 _LINE_LENGTH = 88
-_READING_FLAGS = {"class_column": "--class", "id_column": "--id"}
+# The commonest choices are shown as options. Any other goes into a file of settings, which has them all.
+_READING_FLAGS = {"class_column": "--class", "id_column": "--id"} | {
+    name: f"--{name.replace('_', '-')}"
+    for name in ("layout", "header", "weight", *USES, "customer_column", "order_column", "item_column")
+}
 
 Choices = dict[str, Any]
 
@@ -33,7 +38,7 @@ class Recipe(NamedTuple):
 def python_recipe(run: Run, bundled: str | None = None) -> Recipe:
     """Code that leaves the run's labels in ``labels``. `bundled` is the data's name in the catalogue."""
     loaded = BUNDLED[bundled] if bundled and not _other_files(run) else None
-    stated, start = stated_alone(run.dataset.settings), loaded.settings if loaded else Settings()
+    stated, start = _few_choices(run), loaded.settings if loaded else Settings()
     files = {} if loaded else _needed_files(run, bundled)
     arguments = [repr(loaded.name if loaded else run.dataset.name)]
     if stated is None:
@@ -60,7 +65,7 @@ def command_recipe(run: Run, bundled: str | None = None) -> Recipe:
     """A command for a POSIX shell that writes the labelled rows."""
     files, parameters = _needed_files(run, bundled), _parameters(run)
     words = ["rock", "cluster", _path(run.dataset.name)]
-    stated = stated_alone(run.dataset.settings)
+    stated = _few_choices(run)
     options = None if stated is None else _reading_options(_choices(stated, Settings()))
     if options is None:
         files |= _settings_file(run)
@@ -83,6 +88,20 @@ def output_name(data_name: str, ending: str) -> str:
     path = PurePath(data_name)
     stem = PurePath(path.stem).stem if path.suffix.lower() in (".gz", ".bz2", ".xz", ".zip") else path.stem
     return f"{stem}-{ending}"
+
+
+@derived
+def _few_choices(run: Run) -> Settings | None:
+    """What the user stated, if reading the files by that alone is seen to give the same data."""
+    dataset = run.dataset
+    if (stated := stated_alone(dataset.settings)) is None or not dataset.files:
+        return None
+    others: dict[str, Any] = {file.role: file.content for file in _other_files(run)}
+    try:
+        again = read(dataset.files[0].content, stated, name=dataset.name, **others)
+    except RockError:
+        return None
+    return stated if again.digest == dataset.digest else None
 
 
 def _beside(run: Run, ending: str) -> str:
@@ -155,42 +174,14 @@ def _call(start: str, arguments: list[str]) -> str:
 
 
 def _reading_options(choices: Choices) -> list[str] | None:
-    """None if a choice has no option, or a value would not come through a command line unharmed."""
+    """None if a choice has no option here, or a value would not come through a command line unharmed."""
     words = []
-    for flag, value in _flags(choices):
-        if value is None or value == "--" or not str(value).isprintable():
-            return None
-        words += _option(flag, value)
+    for name, chosen in choices.items():
+        for value in chosen if name in USES else [chosen]:
+            if name not in _READING_FLAGS or value == "--" or not str(value).isprintable():
+                return None
+            words += _option(_READING_FLAGS[name], value)
     return words
-
-
-def _flags(choices: Choices) -> Iterator[tuple[str, Any]]:
-    for name, value in choices.items():
-        flag = _READING_FLAGS.get(name, f"--{name.replace('_', '-')}")
-        if name == "columns":
-            for column, own in value.items():
-                yield from _column_flags(column, own)
-        elif name in (*USES, "missing", "summed", "averaged"):
-            yield from ((flag, each) for each in value or [""])
-        elif name in ("classes_column", "item_groups", "usual_shares"):
-            yield flag, None
-        else:
-            yield flag, separator_name(value) if name == "separator" else value
-
-
-def _column_flags(column: str | int, choices: Choices) -> Iterator[tuple[str, Any]]:
-    for name, value in choices.items():
-        if name == "role":
-            yield "--role", f"{column}={value.replace(' ', '-')}"
-        elif name == "keep_case" and value:
-            yield "--keep-case-in", column
-        elif name == "separator" and choices.get("role") == MULTI_SELECT and value != "=":
-            yield "--split", f"{column}={value}"
-        elif name in ("order", "missing") and "=" not in str(column):
-            csv.writer(line := io.StringIO(), lineterminator="").writerow(value)
-            yield "--order" if name == "order" else "--missing-in", f"{column}={line.getvalue()}"
-        else:
-            yield name, None
 
 
 def _parameter_option(name: str, value: Any) -> list[str]:

@@ -7,8 +7,12 @@ taken back leaves no trace.
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from math import isnan
 from typing import Any
 
+import pyarrow as pa
+
+from rock._data.dataset import Dataset
 from rock._data.settings import (
     CLASS,
     CLUSTERED_ROLES,
@@ -24,6 +28,8 @@ from rock._data.settings import (
 )
 from rock._io.answers import Answers
 from rock._io.columns import SPARE_WEIGHT
+from rock._io.grid import TEXT
+from rock._io.sales.cells import values_in
 from rock._io.stated import FORM, SET_ASIDE, USE_OF_LIST, by_names, column_names, followed, renamed_columns
 
 DESCRIBE = HELD_BACK
@@ -67,12 +73,26 @@ def reopened(settings: Settings, **choices: Any) -> Settings:
 
 
 def with_choices(settings: Settings, **choices: Any) -> Settings:
-    """With other choices for all columns, such as the missing markers."""
-    request = _request(settings)
-    if request.complete and "missing" in choices:
-        columns = tuple(replace(column, edges=None, spellings=None) for column in request.columns)
-        request = replace(request, columns=columns, spellings=None)
-    return request.changed(**choices)
+    """With other choices for all columns, such as the number of bins."""
+    return _request(settings).changed(**choices)
+
+
+def with_markers(settings: Settings, markers: Sequence[str], dataset: Dataset) -> Settings:
+    """With other missing markers. Saved bins are cut anew only where a number came or went."""
+    request = with_choices(settings, missing=markers)
+    changed = pa.array(set(markers).symmetric_difference(settings.missing or ()), TEXT)
+    numbers = values_in(changed, (), settings.decimal or ".")
+    texts = [text for text, number in zip(numbers.texts, numbers.numbers, strict=True) if not isnan(number)]
+
+    def holds_one(column: Column) -> bool:
+        cells = dataset.original.get(column.name)
+        return column.edges is not None and cells is not None and cells.str.strip().isin(texts).any()
+
+    if not (request.complete and texts):
+        return request
+    return replace(
+        request, columns=tuple(replace(c, edges=None) if holds_one(c) else c for c in request.columns)
+    )
 
 
 def with_columns(settings: Settings, names: Iterable[str], **choices: Any) -> Settings:
@@ -169,6 +189,8 @@ def stated_alone(settings: Settings) -> Settings | None:
     request = settings.request
     if request is None or request.complete or set(request.assumed).intersection(STORAGE):
         return None
+    # What an edit only held in place, the reader may have overruled since, as a lookup does the item.
+    request = replace(request, **{name: getattr(settings, name) for name in request.assumed})
     if names := column_names(settings):
         request = followed(request, names, [])
     return replace(_with_columns(request, ()), assumed=(), origin=None, seen_columns=None)

@@ -66,25 +66,18 @@ def test_the_common_case_is_short(check):
 @pytest.mark.parametrize(
     ("choices", "words"),
     [
-        (
-            {"header": True, "separator": ";", "layout": "table"},
-            "--header --layout table --separator semicolon",
-        ),
+        ({"header": True, "layout": "table"}, "--header --layout table"),
         ({"ignore": ["a", "age"]}, "--ignore a --ignore age"),
-        ({"columns": {"same": "category", "b": "held back"}}, "--role same=category --role b=held-back"),
-        ({"missing": ["v1", "-1"], "missing_cells": "pairwise"}, "--missing v1 --missing=-1"),
-        ({"missing": ["--", "v2"]}, "--settings"),
-        ({"bins": 2, "binning": "width", "keep_case": True}, "--keep-case --bins 2 --binning width"),
-        ({"columns": {"b": {"keep_case": True}}}, "--keep-case-in b"),
-        ({"columns": {"age": {"bins": 2}}}, "--settings"),
-        ({"columns": {"age": {"edges": [20, 70]}}}, "--settings"),
         ({"weight": "age", "hold_back": ["a"], "use": ["same"]}, "--weight age --hold-back a --use same"),
-        ({"id_column": "age", "stray_missing": True}, "--id age --stray-missing"),
-        ({"columns": {"a": {"order": ["v2", "v0", "v1"]}}}, "--order a=v2,v0,v1"),
-        ({"columns": {"a": {"missing": ["v2"]}}}, "--missing-in a=v2"),
-        ({"columns": {"a": {"rename": {"v2": "v1"}}}}, "--settings"),
-        ({"footer_rows": 4, "header": False, "skip_rows": 3}, "--skip-rows 3"),
+        ({"id_column": "age"}, "--id age"),
         ({"layout": "baskets", "header": False}, "--layout baskets"),
+        ({"columns": {"same": "category", "b": "held back"}}, "--settings"),
+        ({"missing": ["--", "v1", "-1"], "missing_cells": "pairwise"}, "--settings"),
+        ({"bins": 2, "binning": "width", "keep_case": True, "stray_missing": False}, "--settings"),
+        ({"columns": {"age": {"edges": [20, 70]}, "b": {"keep_case": True}}}, "--settings"),
+        ({"columns": {"a": {"order": ["v2", "v0", "v1"]}, "b": {"missing": ["v2"]}}}, "--settings"),
+        ({"columns": {"a": {"rename": {"v2": "v1"}}}}, "--settings"),
+        ({"footer_rows": 4, "header": False, "skip_rows": 3, "separator": ";"}, "--settings"),
     ],
 )
 def test_reading_choices_are_repeated(check, choices, words):
@@ -107,7 +100,7 @@ def test_whole_settings_serve_where_no_few_choices_do(check):
 @pytest.mark.parametrize("name", ["-o it's $HOME.csv", "données; rm *.csv"])
 def test_awkward_names_are_quoted(check, name):
     content = survey(ODD)
-    data = rock.read(content, name=name, class_column=ODD[1], ignore=[ODD[0]], columns={ODD[2]: "held back"})
+    data = rock.read(content, name=name, class_column=ODD[1], ignore=[ODD[0]], hold_back=[ODD[2]])
     _, command = check(run_of(data, n_clusters=3, theta=0.4))
     assert "--settings" not in command
 
