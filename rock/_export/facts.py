@@ -22,6 +22,10 @@ from rock._results.verdict import verdict
 Facts = list[tuple[str, str]]
 
 _PARAMETER_NAMES = {"n_clusters": "k", "random_state": "seed", "min_cluster_size": "minimum cluster size"}
+_ON_MONEY = (
+    *("converted currencies", "money left out"),
+    *("cancelled orders", "netted returns", "netted discounts", "netted refunds"),
+)
 _MISSING_CELLS = {
     "skip": "Give no item.",
     "value": "Are a value of their own.",
@@ -67,7 +71,7 @@ def method_story(run: Run, second_opinions: Sequence[str] = ()) -> Facts:
     items = counted(len(dataset.items.vocabulary), "item")
     facts = dict(method_facts(run))
     if measure := next((note for note in dataset.notes if note.kind == "measure"), None):
-        how = [note for note in dataset.notes if note.kind in ("item lookup", "netted returns")]
+        how = [note for note in dataset.notes if note.kind == "item lookup"]
         forming, items = [], " ".join([measure, *how]).removesuffix(".")
     told = [
         ("Data", f"{dataset.name}: {headline(dataset)}."),
@@ -76,6 +80,7 @@ def method_story(run: Run, second_opinions: Sequence[str] = ()) -> Facts:
             f"{counted(len(forming), 'column')}, such as {named(forming[:3])}." if forming else f"{items}.",
         ),
         ("Described by", f"{named(held_back, 6)}." if held_back else ""),
+        ("Money", " ".join(worded(note, unnamed) for note in dataset.notes if note.kind in _ON_MONEY)),
         ("Weights", facts.get("Weights", "")),
         ("Method", f"{run.title}. {_how(run)}"),
         ("Sample", facts.get("Sample", "")),

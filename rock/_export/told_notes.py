@@ -11,11 +11,13 @@ from rock._results.run import Run
 
 _HIDDEN = "(not shown)"
 _HIDDEN_LIST = re.compile(rf"({re.escape(_HIDDEN)})(?:(?:, | and )(?:\1|[\d,]+ more))+")
-# These give one row's number, such as the largest weight.
 _WITH_A_NUMBER = ("weight", "doubtful decimal")
 _NAMES_OF_PARTS = ("sheet", "table", "key")
-# These list batteries, or the columns of a second file, and never a cell.
-_OF_COLUMNS = ("scales", "set aside", "joined columns")
+# These list batteries, currencies or the columns of a second file, which are nobody's answers.
+_WITH_HARMLESS_NAMES = (
+    *("scales", "set aside", "joined columns", "personal not held back"),
+    *("several currencies", "money left out", "amounts as written"),
+)
 
 
 def told_notes(run: Run) -> list[str]:
@@ -25,15 +27,19 @@ def told_notes(run: Run) -> list[str]:
     harmless |= {column.name for column in dataset.columns if column.role != "series"}
     for counts in filter(None, (run.counts, run.held_back_counts)):
         harmless.update(counts.items.vocabulary.values[~untold_items(run, counts)])
-    notes = (note for note in dataset.notes if not note.facts.lines and note.kind not in _WITH_A_NUMBER)
-    return [_without_cells(note, harmless) for note in notes]
+    return [_without_cells(note, harmless) for note in dataset.notes if not _is_of_one_row(note)]
+
+
+def _is_of_one_row(note: Note) -> bool:
+    """Whether it says where a line or row stands, or gives one row's number."""
+    return bool(note.facts.lines) or "first" in note.facts.about or note.kind in _WITH_A_NUMBER
 
 
 def _without_cells(note: Note, harmless: set[str]) -> str:
     facts, told = note.facts, worded(note, unnamed)
     rare = [text for text, cells in facts.tally.items() if cells < FEWEST_PEOPLE]
     particulars = [part for name, part in facts.about.items() if name not in _NAMES_OF_PARTS]
-    names = () if note.kind in _OF_COLUMNS else facts.names
+    names = () if note.kind in _WITH_HARMLESS_NAMES else facts.names
     hidden = set(_texts([names, rare, particulars])) - harmless - {facts.column}
     for text in sorted((text for text in hidden if quoted(text) in told), key=len, reverse=True):
         told = re.sub(rf"{re.escape(quoted(text))}(?: \([\d,]+\))?", _HIDDEN, told)

@@ -70,13 +70,14 @@ def test_no_figure_is_that_of_one_person(role, alone, tmp_path):
 
 def test_notes_quote_no_row_and_no_rare_cell(tmp_path):
     table = people(GROUPS).assign(id=[f"zed{n}" for n in range(58)], w=with_last(1.5, 7.654))
+    table["job"] = with_last("clerk", "Zitherist", "Zitherist", "ZITHERIST")
     classes = pd.DataFrame({"id": table["id"], "kind": np.arange(58) % 2}).iloc[:-7]
     content = b"Exported for Zelda Zimmer\n\n" + table.to_csv(index=False).encode()
     run = run_on(content, GROUPS, id_column="id", weight="w", classes=classes.to_csv(index=False).encode())
-    assert {"unmatched rows", "lines above"} <= {note.kind for note in run.dataset.notes}
+    assert {"unmatched rows", "lines above", "merged spellings"} <= {note.kind for note in run.dataset.notes}
     report = report_text(run, tmp_path)
-    assert not re.search(r"zed\d|Zelda|7\.654 ", report)
-    assert "7 rows have no class there: (not shown)." in report
+    assert not re.search(r"zed\d|Zelda|zitherist|7\.654\. |row 52", report, re.I)
+    assert "Merged spellings: (not shown) into (not shown) in “job”." in report
 
 
 def test_what_a_few_customers_bought_or_spent_is_not_told(tmp_path):

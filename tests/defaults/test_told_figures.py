@@ -133,6 +133,14 @@ def test_four_lines_that_stand_for_many_people_are_tested():
     assert line(sampled, "sex", "share")["Test"] == "not tested: too few rows"
 
 
+def test_gross_money_is_called_so_and_has_its_currency(tmp_path):
+    tastes = [("tea", "jam"), ("beer", "nuts")]
+    lines = [(f"c{n:03}", f"o{n}", item, "€20.00", 1) for n, at in enumerate(GROUPS) for item in tastes[at]]
+    table = pd.DataFrame(lines, columns=["Customer", "Order", "Item", "Amount", "Discount"])
+    for text in both_texts(run_on(table, GROUPS, customer_column="Customer"), tmp_path):
+        assert "Gross revenue" in text and "€4,000.00" in text and ">Revenue<" not in text
+
+
 def test_no_slide_tells_of_visits_that_the_file_lacks(tmp_path):
     codes = [("flu", "cough", "fever"), ("gout", "cramp")]
     lines = [(f"p{n:03}", code) for n, group in enumerate(GROUPS) for code in codes[group]]
