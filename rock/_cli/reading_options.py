@@ -111,6 +111,7 @@ def add_reading_options(parser: ArgumentParser) -> None:
     )
     add("--discount-column", metavar="COLUMN", help="the discount")
     add("--discount-unit", choices=DISCOUNT_UNITS, metavar="UNIT", help=", ".join(DISCOUNT_UNITS))
+    add("--line-discount-column", metavar="COLUMN", help="the lines' own, beside an order's discount")
     add("--refund-column", metavar="COLUMN", help="the money that was paid back")
     add("--refund-unit", choices=REFUND_UNITS, metavar="UNIT", help=", ".join(REFUND_UNITS))
     add("--status-columns", action="append", metavar="COLUMN", help="marks cancelled orders (repeatable)")

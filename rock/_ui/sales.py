@@ -30,6 +30,7 @@ _PARTS = {
 _DISCOUNT_UNITS = {
     "amount": "The line's amount",
     "per order": "The order's amount",
+    "on top": "The order's, on top of its lines'",
     "per unit": "An amount per unit",
     "fraction": "A fraction",
     "percent": "A percentage",

@@ -158,6 +158,27 @@ def test_a_discount_is_subtracted_once(form):
     assert_earned(read(lines[few], rock.Settings.from_json(data.settings.to_json())), lines[few], earned[few])
 
 
+@pytest.mark.parametrize("holds_them", [True, False])
+def test_discounts_on_lines_and_on_orders_are_each_subtracted_once(holds_them):
+    lines, gross = sales()
+    own, coupon = 0.5 * (lines.index % 4 == 0), 1.25 * (lines.Order % 3 == 0)
+    of_lines = pd.Series(own).groupby(lines.Order).transform("sum")
+    total = (gross.groupby(lines.Order).transform("sum") - of_lines - coupon).round(2)
+    fields = {"Discount Amount": coupon + of_lines * holds_them, "Total": total}
+    lines = lines.assign(**{name: on_first_lines(lines, figures) for name, figures in fields.items()})
+    lines["Lineitem discount"] = own
+    assert_earned(read(lines), lines, on_first_lines(lines, total).fillna(0))
+    assert_earned(read(lines.assign(**{"Discount Amount": 0})), lines, gross - own)
+
+
+def test_one_of_two_kinds_of_discount_is_not_passed_off_as_all():
+    lines, gross = sales()
+    both = {"retail_disc": (gross * 0.1 * (lines.Order % 2)).round(2), "coupon_disc": 0.5 * (lines.Order % 3)}
+    assert read(lines.assign(**both)).purchases.is_gross
+    twice = {"Discount Amount": both["retail_disc"], "Discount %": 10 * (lines.Order % 2)}
+    assert_earned(read(lines.assign(**twice)), lines, gross - both["retail_disc"])
+
+
 def test_a_discount_that_begins_late_is_found():
     lines, gross = sales(orders=1200)
     off = (gross * 0.2 * (lines.index > 2500)).round(2)
@@ -165,7 +186,7 @@ def test_a_discount_that_begins_late_is_found():
 
 
 def test_money_is_called_gross_while_a_discounts_unit_is_unknown(tmp_path):
-    lines, gross = sales()
+    lines = sales()[0]
     lines = lines.assign(Price=lines.Price + 100, Discount=np.array([0, 5, 10])[lines.index % 3])
     gross = lines.Price * lines.Quantity
     data = read(lines)

@@ -58,6 +58,7 @@ _MEASURES = {
 _UNITS = {
     "amount": "each line's amount",
     "per order": "each order's amount",
+    "on top": "each order's amount beyond that of its lines",
     "per unit": "an amount for each unit",
     "fraction": "a fraction",
     "percent": "a percentage",
@@ -142,13 +143,13 @@ _SALES: Wording = {
     ),
     "net already": lambda n: f"The money is net of {quoted(n.column)} already, so that is not subtracted.",
     "gross amounts": lambda n: (
-        f"The lines do not show what {quoted(n.column)} is measured in, or whether it was taken off already. "
-        "So it is not subtracted, and money is called gross until you say",
+        f"The lines do not show what {quoted(n.column)} is measured in, whether it was taken off already, or "
+        "whether it is the only discount. So it is not subtracted, and money is called gross until you say",
         Setting("discount_unit"),
         ".",
     ),
     "parts of a sale": lambda n: (
-        f"Order lines, with {listed([f'the {part} in {quoted(name)}' for part, name in n.names], 10)}."
+        f"Order lines, with {listed([f'the {part} in {quoted(name)}' for part, name in n.names], 12)}."
     ),
     "rows of lines": lambda n: f"{counted(n.count, 'line')} of {counted(n['rows'], n['row'])}{_worth(n)}.",
     "measure": lambda n: _capitalised(_MEASURES[n["measure"]].format(**n.about)),

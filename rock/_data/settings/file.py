@@ -92,6 +92,8 @@ class Settings:
     discount_column, refund_column : what is taken off a line's money.
     discount_unit, refund_unit : ``amount``, ``per order``, ``fraction``, or ``included`` if the money is net
         of it already. A discount may also be ``per unit``, ``percent`` or ``unknown``.
+    line_discount_column : the lines' own discounts, as amounts, beside those of orders. The unit
+        ``per order`` has them in it, and ``on top`` does not.
     status_columns : the columns that say which orders were cancelled, voided or refunded.
     netting : False takes the lines and their amounts as they are written, and proposes none of those columns.
     day_first : whether 01/03/2024 is the first of March.
@@ -159,6 +161,7 @@ class Settings:
     rates: tuple[tuple[str, float], ...] | None = None
     discount_column: Reference | None = None
     discount_unit: str | None = None
+    line_discount_column: Reference | None = None
     refund_column: Reference | None = None
     refund_unit: str | None = None
     status_columns: tuple[Reference, ...] = ()

@@ -13,7 +13,7 @@ SERIES_IN = ("columns", "rows")
 DECIMALS = (".", ",")
 MEASURES = ("spend", "trips", "presence")
 REFUND_UNITS = ("amount", "per order", "fraction", "included")
-DISCOUNT_UNITS = ("amount", "per order", "per unit", "fraction", "percent", "included", "unknown")
+DISCOUNT_UNITS = ("amount", "per order", "on top", "per unit", "fraction", "percent", "included", "unknown")
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 DEFAULT_MISSING = ("?", "NA", "N/A", "NaN")
 MOST_BINS = 100
@@ -27,7 +27,7 @@ USES = ("use", "hold_back", "ignore")
 """The lists that say what a column is for, whatever it holds. A later one wins."""
 
 MONEY_COLUMNS = ("amount_column", "quantity_column", "price_column")
-NETTING_COLUMNS = ("currency_column", "discount_column", "refund_column")
+NETTING_COLUMNS = ("currency_column", "discount_column", "line_discount_column", "refund_column")
 SALES_COLUMNS = (
     *("customer_column", "order_column", "item_column"),
     *(*MONEY_COLUMNS, "date_column", *NETTING_COLUMNS),

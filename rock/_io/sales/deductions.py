@@ -33,18 +33,27 @@ def refund_unit(sales: Sales, settings: Settings) -> str | None:
 
 def discount_unit(sales: Sales, settings: Settings, marks: set[str]) -> str | None:
     """None if there are no discounts to tell by. `marks` are the currencies and ``%`` in its cells."""
-    if not (sales["discount"] > 0).any():
+    # Of two kinds of discount, one alone would leave the money neither gross nor net.
+    is_partial = "other discount" in sales and bool(
+        (np.abs(sales["other discount"]) > 0)[~(sales.order_value(sales["discount"]) > 0)].any()
+    )
+    if not (sales["discount"] > 0).any() and not is_partial:
         return None
     money = np.maximum(sales["spend"], 0)
     if not (on := (sales["discount"] > 0) & (money > 0)).any():
         return UNKNOWN
     units = _possible_units(sales, str(settings.discount_column), marks, money, on)
     is_net = _is_net_by_prices(sales, units, money, on)
-    if adding_up := [] if is_net else [unit for unit in units if _adds_up(sales, unit, money, on)]:
-        return adding_up[0]
+    if not is_net and not is_partial:
+        if "per order" in units and "line_discount" in sales:
+            both = on & (sales.order_sum(np.nan_to_num(sales["line_discount"])) > 0)
+            if both.any() and _adds_up(sales, "on top", money, both):
+                return "on top"
+        if adding_up := [unit for unit in units if _adds_up(sales, unit, money, on)]:
+            return adding_up[0]
     if is_net is None:
         is_net = _adds_up(sales, INCLUDED, money, on) or _is_net_by_rates(sales, settings, money, on)
-    if is_net is None:
+    if is_net is None or (is_partial and not is_net):
         return UNKNOWN
     return INCLUDED if is_net else _likeliest(sales, units, money, on)
 
@@ -78,7 +87,8 @@ def _possible_units(sales: Sales, name: str, marks: set[str], money: np.ndarray,
     rates = [unit for unit, most in zip(_RATES, (1, 100), strict=True) if figures.max() <= most * UNITS][:1]
     if "%" in name or fits(".*(percent(age)?|pct|rate|fraction).*", name):
         return rates
-    amounts = ["per order"] if _is_of_orders(sales, "discount", name) else ["amount", "per unit"]
+    is_of_orders = "line_discount" in sales or _is_of_orders(sales, "discount", name)
+    amounts = ["per order"] if is_of_orders else ["amount", "per unit"]
     if fits(".*(unit|each).*", name):
         amounts, rates = ["per unit"], []
     amounts = [unit for unit in amounts if np.mean(figures <= _base(sales, unit, money)[on] + _CENT) > 0.98]
@@ -120,7 +130,7 @@ def _adds_up(sales: Sales, unit: str, money: np.ndarray, on: np.ndarray) -> bool
     """Whether the lines, read so, come to their orders' totals, with or without shipping and tax."""
     if "total" not in sales:
         return False
-    net = sales.order_sum(money - sales.taken_off("discount", unit, money))
+    net = sales.order_sum(money - sales.discounts(unit, money))
     shipping, tax = (
         np.nan_to_num(sales.order_value(sales[name])) if name in sales else 0 for name in ("shipping", "tax")
     )

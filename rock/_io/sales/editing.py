@@ -7,6 +7,8 @@ from rock._data.settings import MONEY_COLUMNS, NETTING_COLUMNS, SALES_COLUMNS, S
 from rock._io.editing import with_choices
 from rock._io.sales.proposal import customer_among
 
+_GOES_WITH = {"currency_column": "rates", "discount_column": "discount_unit", "refund_column": "refund_unit"}
+
 
 def customer_of(dataset: Dataset) -> str | None:
     """The column that names the customers of order lines, whether or not they are the rows."""
@@ -29,8 +31,8 @@ def with_part(settings: Settings, part: str, name: str | None) -> Settings:
         choices["measure"] = None
     if name is None and part in ("customer_column", "amount_column", "price_column"):
         choices |= dict.fromkeys((*NETTING_COLUMNS, "rates"))
-    if part in NETTING_COLUMNS:
-        choices[{"currency_column": "rates"}.get(part, part.replace("column", "unit"))] = None
+    if part in _GOES_WITH:
+        choices[_GOES_WITH[part]] = None
     if name is not None and part in ("amount_column", "price_column"):
         choices |= dict.fromkeys(("amount_column", "price_column"))
     if name is not None and settings.layout != "long":

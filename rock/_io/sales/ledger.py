@@ -102,6 +102,7 @@ class Ledger:
             if getattr(settings, f"{name}_column") and getattr(settings, f"{name}_unit") is None
         }
         self._checks = checks_among(self.present, settings) if self._judged else {}
+        self._judged |= {name: np.empty(0, np.int32) for name in self._checks if name == "other discount"}
 
     @property
     def needed(self) -> list[str]:
@@ -121,7 +122,7 @@ class Ledger:
             self.item_names.add(lines["item"], batch.column(str(settings.item_name_column)))
         lines |= self._money(batch)
         for name, judged in self._judged.items():
-            self._judged[name] = pd.unique(np.append(judged, rows[lines[name] > 0]))[:_JUDGED_ROWS]
+            self._judged[name] = pd.unique(np.append(judged, rows[np.abs(lines[name]) > 0]))[:_JUDGED_ROWS]
         lines |= {f"status {name}": known.codes(batch.column(name)) for name, known in self.statuses.items()}
         if settings.order_column not in (None, self.key):
             lines["order"] = batch.texts[str(settings.order_column)]
@@ -182,7 +183,7 @@ class Ledger:
         for name, values in named_in.items():
             codes = (self.symbols if name == "symbol" else self.currencies).codes(values)
             found |= {} if settings.rates is None else {name: codes}
-        for name in ("discount", "refund"):
+        for name in ("discount", "line_discount", "refund"):
             if getattr(settings, f"{name}_column") is not None:
                 figures, cells = numbers(f"{name}_column")
                 found[name] = np.round(np.abs(figures) * UNITS)  # Some tills write them with a minus.

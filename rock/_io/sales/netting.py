@@ -79,6 +79,19 @@ class Sales:
             return np.zeros(len(self))
         return np.minimum(np.round(figures), money)
 
+    def discounts(self, unit: str | None, money: np.ndarray) -> np.ndarray:
+        """With the sign of `money`: a return gives back what was paid. An order's is on what it bought."""
+        if unit not in (None, "per order", "on top"):
+            return np.sign(money) * self.taken_off("discount", unit, np.abs(money))
+        own = np.zeros(len(self))
+        if "line_discount" in self:
+            own = np.sign(money) * self.taken_off("line_discount", "amount", np.abs(money))
+        if "discount" not in self:
+            return own
+        rest = np.nan_to_num(self.order_value(self["discount"]))
+        rest = rest if unit == "on top" else np.maximum(rest - self.order_sum(np.maximum(own, 0)), 0)
+        return own + self.shared_out(rest, np.maximum(money - own, 0))
+
 
 def netted(
     sales: Sales, settings: Settings, known: Mapping[str, pa.Array], rates: np.ndarray | float
@@ -94,11 +107,8 @@ def netted(
         columns = {name: Coded(sales[f"status {name}"], texts) for name, texts in known.items()}
         goods = (buyers << 32) + sales["item"]
         gone = statuses.cancelled(columns, sales.orders, goods, ~sales["bought"])
-    if "discount" in sales:
-        unit = settings.discount_unit
-        # A return gives back what was paid. An order's discount was on what it bought.
-        sizes = np.maximum(money, 0) if unit == "per order" else np.abs(money)
-        taken["discounts"] = np.sign(money) * sales.taken_off("discount", unit, sizes)
+    if "discount" in sales or "line_discount" in sales:
+        taken["discounts"] = sales.discounts(settings.discount_unit, money)
         money = money - taken["discounts"]
     if "refund" in sales:
         taken["refunds"] = _refunds(sales, settings.refund_unit, np.where(gone, 0, money), money * gone)

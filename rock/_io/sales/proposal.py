@@ -73,6 +73,7 @@ _DEDUCTIONS = {
         f"{_DISCOUNT} (amount|amt|value|total)",
         rf"(\w+ ){{0,2}}{_DISCOUNT}( (amount|amt|value|applied|rate|percent(age)?|pct|per (unit|item)))? ",
     ),
+    "line_discount_column": _names(f"(line( item)?|item) {_DISCOUNT}( (amount|amt|value|total))?"),
     "refund_column": _names(
         "((order|line|item|total) )*(refund(s|ed)?( (amount|amt|value|total))?|(amount|total) refunded)"
     ),
@@ -87,6 +88,10 @@ _LACKING_WITHOUT_HARM = ("date_column", *NETTING_COLUMNS)
 _NUMBERS = ("amount_column", "quantity_column", "price_column")
 
 
+def part_of(field: str) -> str:
+    return field.removesuffix("_column").replace("_", " ")
+
+
 def customer_among(names: list[str]) -> str | None:
     return _named(names, _CUSTOMER)
 
@@ -96,13 +101,18 @@ def currency_among(names: list[str]) -> str | None:
 
 
 def deductions_among(names: list[str]) -> list[str]:
-    return [name for patterns in _DEDUCTIONS.values() if (name := _named(names, patterns))]
+    return [name for name in names if any(_named([name], patterns) for patterns in _DEDUCTIONS.values())]
 
 
 def checks_among(names: list[str], settings: Settings) -> dict[str, str]:
     """The columns by which it shows whether the money is net: a unit price, and an order's figures."""
-    free = [name for name in names if name not in (settings.amount_column, settings.price_column)]
-    return {part: name for part, patterns in _CHECKS.items() if (name := _named(free, patterns))}
+    taken = {getattr(settings, field) for field in SALES_COLUMNS}
+    free, checks = [name for name in names if name not in taken], dict(_CHECKS)
+    if settings.discount_column is not None:
+        checks["other discount"] = _DEDUCTIONS["discount_column"]
+    ignored = {column.name for column in settings.columns if column.role == LEFT_OUT and not column.reason}
+    free = [name for name in free if name not in ignored]
+    return {part: name for part, patterns in checks.items() if (name := _named(free, patterns))}
 
 
 def possible_customers_note(lines: Lines, settings: Settings, order: str) -> list[Note]:
@@ -232,7 +242,7 @@ def _with_parts(lines: Lines, settings: Settings, chosen: dict[str, Column], not
             )
         parts = {field: name for field, name in parts.items() if field not in NETTING_COLUMNS}
     if is_open:
-        notes.append(Note("parts of a sale", names=[(f[: f.index("_")], name) for f, name in parts.items()]))
+        notes.append(Note("parts of a sale", names=[(part_of(f), name) for f, name in parts.items()]))
     for field in ("item_column",) if "customer_column" in parts else ("order_column", "item_column"):
         if field not in parts:
             raise RockError(
@@ -301,7 +311,13 @@ def _propose_netting(lines: Lines, parts: dict[str, str], names: list[str]) -> N
         parts.setdefault("currency_column", name)
     for field, patterns in _DEDUCTIONS.items():
         fitting = [name for name in names if _named([name], patterns) and _may_be_figures(lines, name)]
-        if name := _named(fitting, patterns):
+        if field == "discount_column" and "price_column" in parts:
+            # Beside an order's discount, that of the lines has a part of its own.
+            of_lines = _named(fitting, _DEDUCTIONS["line_discount_column"])
+            fitting = [name for name in fitting if name != of_lines] or fitting
+        elif field == "line_discount_column" and "price_column" not in parts:
+            continue
+        if name := _named([name for name in fitting if name not in parts.values()], patterns):
             parts.setdefault(field, name)
 
 

@@ -31,7 +31,7 @@ from rock._io.sales.cells import Batch
 from rock._io.sales.ledger import Ledger, Totals
 from rock._io.sales.lookups import Categories, Lookup, categorised
 from rock._io.sales.netting import UNITS
-from rock._io.sales.proposal import deductions_among
+from rock._io.sales.proposal import deductions_among, part_of
 from rock._io.spelling import respelled, usual_spellings
 from rock._io.values import Coded, coded, text_array
 
@@ -261,7 +261,8 @@ def _deductions(ledger: Ledger, purchases: Purchases) -> Iterator[Note]:
         column, unit = getattr(settings, f"{name}_column"), getattr(settings, f"{name}_unit")
         if count := tally[f"{name}s"]:
             money = purchases.money(tally[f"{name}s money"] / UNITS)
-            yield Note(f"netted {name}s", column, count=count, money=money, unit=unit)
+            column = column if unit else settings.line_discount_column or column
+            yield Note(f"netted {name}s", column, count=count, money=money, unit=unit or "amount")
         elif column is not None and unit == "included":
             yield Note("net already", column, choice=f"{name}_unit")
         elif column is not None and unit == "unknown":
@@ -333,7 +334,7 @@ def _as_text(cells: object) -> pd.api.extensions.ExtensionArray:
 
 
 def _reports(lines: Lines, settings: Settings) -> Iterator[ColumnReport]:
-    parts = {getattr(settings, field): field.partition("_")[0] for field in SALES_COLUMNS}
+    parts = {getattr(settings, field): part_of(field) for field in SALES_COLUMNS}
     parts |= dict.fromkeys(settings.status_columns, "status")
     for column in (column for column in settings.columns if column.name in lines.positions):
         name, values = str(column.name), lines.column(str(column.name))
