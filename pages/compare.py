@@ -21,6 +21,7 @@ if rock_run:
     runs = {state.ROCK: rock_run}
     if rival_run := state.rival_run(rock_run):
         runs[state.RIVAL] = rival_run
+    above_results = st.container()
     compare_page.side_by_side(runs)
     # The verdict takes longest, so it is filled in last.
     verdict_place = st.container(key="verdict", gap="xsmall")
@@ -31,4 +32,4 @@ if rock_run:
     if rival_run:
         results.flow(rock_run, rival_run, "compare")
     with verdict_place:
-        compare_page.verdict(rock_run)
+        compare_page.verdict(rock_run, above_results)

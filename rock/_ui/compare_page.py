@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
+from rock._base.wording import rounded
 from rock._results import comparison
 from rock._results.choices import Choices
 from rock._results.collapse import why_collapsed
@@ -24,6 +26,7 @@ def side_by_side(runs: Mapping[str, Run]) -> None:
             if collapse:
                 st.button("Try k-means instead", on_click=state.choose, kwargs={"rival": "kmeans"})
             results.run_table(run)
+            results.weights(run)
             results.explain_button(kind, run)
     rock = runs[state.ROCK]
     notes = [rock.sample_note] if rock.sample_note else []
@@ -33,10 +36,10 @@ def side_by_side(runs: Mapping[str, Run]) -> None:
         st.caption(f":material/info: {' '.join(notes)}")
 
 
-def verdict(rock: Run) -> None:
+def verdict(rock: Run, top: DeltaGenerator) -> None:
     """The rival's is on the Clusters page."""
     with sharing.in_turn(rock):  # Visitors who share a run share its verdict too.
-        show_verdict(rock, "compare", subject="ROCK's result: ")
+        show_verdict(rock, "compare", subject="ROCK's result: ", top=top)
 
 
 def second_opinion(rock: Run, rival: Run | None) -> None:
@@ -77,6 +80,7 @@ def second_opinion(rock: Run, rival: Run | None) -> None:
             )
             bar = st.column_config.ProgressColumn(format="%.2f", min_value=0, max_value=1)
             rows = st.column_config.NumberColumn(format="localized")
+            stability = stability.assign(Stability=rounded(stability["Stability"], 2))
             st.dataframe(stability, hide_index=True, column_config={"Rows": rows, "Stability": bar})
             if rivals:
                 now.second_opinions[rock] = comparison.second_opinions(rock, rivals)

@@ -5,14 +5,15 @@ from functools import partial
 
 import streamlit as st
 
-from rock._base.wording import shortened
+from rock._base.wording import listed, shortened
 from rock._data.dataset import Dataset
 from rock._data.notes import Note
 from rock._data.settings import LEFT_OUT, NUMBER, WEIGHT
 from rock._io import editing
 from rock._io.editing import DESCRIBE, FORM
 from rock._io.summary import headline
-from rock._ui import sales, state
+from rock._ui import messages, sales, state
+from rock._ui.data_page.columns import counts_switch
 from rock._ui.data_page.overview import note_with_action
 from rock._ui.text import literal
 from rock._ui.widgets import bound
@@ -36,7 +37,7 @@ def draw(*, with_notes: bool) -> None:
             st.subheader("Which columns form the clusters?", anchor=False)
             _choose(dataset, questions)
             if with_notes:
-                _ask_about_codes(dataset)
+                _tell_of_codes(dataset)
         else:
             st.markdown(literal(f"{dataset.name}: {headline(dataset)}."))
             if sales.applies(dataset):
@@ -98,8 +99,8 @@ def _choose(dataset: Dataset, questions: Questions) -> None:
             moved = {name: use if name in chosen else otherwise for name in {*chosen} ^ {*current}}
             _apply(moved, questions)
 
-        listed = {"options": list(titles), "format_func": titles.get, "wrap": True}
-        bound(st.multiselect, label, f"step-{use}", current, change, **listed, **options)
+        options_shown = {"options": list(titles), "format_func": titles.get, "wrap": True}
+        bound(st.multiselect, label, f"step-{use}", current, change, **options_shown, **options)
 
     forming, describing, weight = st.columns([5, 4, 2])
     with forming:
@@ -122,10 +123,11 @@ def _choose(dataset: Dataset, questions: Questions) -> None:
             format_func=lambda name: name or "(none)",
             help="A survey weight: how many people each row stands for.",
         )
+        counts_switch(dataset.settings, "step")
 
 
-def _ask_about_codes(dataset: Dataset) -> None:
-    """Those who refused to answer would otherwise become a cluster, unless the Data page were opened."""
+def _tell_of_codes(dataset: Dataset) -> None:
+    """Someone who never opens the Data page must be able to object."""
     for note in dataset.notes:
         if isinstance(note, Note) and note.kind == "stray codes":
             note_with_action(note, "step-note")
@@ -144,5 +146,13 @@ def _offer_batteries(dataset: Dataset, questions: Questions) -> None:
 
 
 def _apply(uses: Mapping[str, str], questions: Questions) -> None:
+    """What describes the clusters reaches reports and slides, so a personal column is left out instead."""
     columns = {column: use for name, use in uses.items() for column in questions[name]}
-    state.edit_reading(editing.with_uses, columns)
+    reports = state.session().dataset.columns
+    personal = [each.name for each in reports if each.is_personal and columns.get(each.name) == DESCRIBE]
+    state.edit_reading(editing.with_uses, columns | dict.fromkeys(personal, LEFT_OUT))
+    if personal:
+        messages.notify(
+            f"Personal data describes no cluster: {listed(personal)}. "
+            "If a column holds none, give it the role “held back” on the Data page."
+        )

@@ -39,6 +39,7 @@ _FILE_OPTIONS = {
     ),
     "series_in": "Series",
     "order": "Roles, scales and values",
+    "weight_is_count": "Roles, scales and values",
     "id_column": "Roles, scales and values",
 }
 _ALWAYS_IN_VIEW = ("n_clusters", "theta", "goodness")

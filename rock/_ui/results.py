@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from rock._base.wording import percent
+from rock._base.wording import fixed, percent
 from rock._data.items import BASKET
 from rock._explain.short_labels import briefs
 from rock._plots import gallery
@@ -22,7 +22,7 @@ from rock._results.scores import Scores, agreement
 from rock._ui import messages, state
 from rock._ui.count_table import count_table
 from rock._ui.text import literal
-from rock._ui.widgets import chart
+from rock._ui.widgets import chart, with_rounded
 
 _MOST_CLASSES = 24
 _LONGEST_OPTION = 140
@@ -52,7 +52,7 @@ def figures(scores: Scores) -> None:
             share = class_tables.weighted_cell(scores.shares[largest], scores.sizes[largest])
             shown.append(("Largest cluster", share, "Its weighted share of everyone, and its rows."))
     else:
-        purity = "–" if scores.purity is None else f"{scores.purity:.3f}"
+        purity = "–" if scores.purity is None else fixed(scores.purity, 3)
         shown.append(
             (
                 "Purity",
@@ -61,7 +61,7 @@ def figures(scores: Scores) -> None:
             )
         )
         about = "Agreement with the classes: 1 is perfect, 0 is chance. Outliers count as one group."
-        shown.append(("Adjusted Rand index", f"{scores.ari:.3f}", about))
+        shown.append(("Adjusted Rand index", fixed(scores.ari, 3), about))
     with st.container(horizontal=True, gap="medium"):
         for label, value, help_text in shown:
             st.metric(label, value, help=help_text, width="content")
@@ -69,6 +69,11 @@ def figures(scores: Scores) -> None:
 
 def run_table(run: Run) -> None:
     purity_table(run.scores, state.legend(run))
+
+
+def weights(run: Run) -> None:
+    if note := tables.weights_note(run):
+        st.caption(note)
 
 
 def explain_button(kind: str, run: Run) -> None:
@@ -91,7 +96,8 @@ def score_table(scores: pd.DataFrame) -> None:
     formats |= dict.fromkeys(shares, st.column_config.TextColumn(alignment="right"))
     formats["Fit"] = number(format="%.2f", help=FIT_HELP)
     formats["Variance explained"] = number(format="%.2f", help=VARIANCE_HELP)
-    st.dataframe(scores.assign(**shares), hide_index=True, column_config=formats)
+    places = dict.fromkeys(scores.select_dtypes(float), 3) | {"Fit": 2, "Variance explained": 2}
+    st.dataframe(with_rounded(scores, places).assign(**shares), hide_index=True, column_config=formats)
 
 
 def sizes(runs: Sequence[Run], key: str) -> None:
@@ -120,7 +126,7 @@ def flow(first: Run, second: Run, key: str) -> None:
     with _on_request("How rows flow between the two", f"{key}-flow-section") as is_open:
         if is_open:
             st.caption(
-                f"They agree at an adjusted Rand index of {agreement(first.labels, second.labels):.2f}."
+                f"They agree at an adjusted Rand index of {fixed(agreement(first.labels, second.labels), 2)}."
             )
             rows = tables.cross_table(first.labels, second.labels)
             weights = first.dataset.weights

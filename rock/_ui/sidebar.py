@@ -8,6 +8,7 @@ import streamlit as st
 from rock._base.errors import Question
 from rock._data.dataset import Dataset
 from rock._data.notes import Note
+from rock._data.purchases import MixedCurrencies
 from rock._data.settings import LEFT_OUT, Settings
 from rock._io import editing
 from rock._io.summary import extent
@@ -62,6 +63,13 @@ def show_refusal(*, on_data_page: bool) -> None:
         st.warning(literal(f"A question about {name}. {said}"), icon=":material/help:")
     else:
         st.error(literal(f"Could not use {name}. {said} {kept}"), icon=":material/error:")
+    if isinstance(refusal.error, MixedCurrencies):
+        sales.rates_form(
+            refusal.error.currencies,
+            "asked-rates",
+            lambda rates: _answer(refusal, {"rates": rates}),
+            refusal.settings.rates,
+        )
     with st.container(horizontal=True, vertical_alignment="center", key="refusal"):
         for label, choices in answers.items():
             st.button(literal(label), on_click=_answer, args=(refusal, choices))

@@ -5,7 +5,9 @@ from functools import partial
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
+from rock._base.wording import rounded
 from rock._results.run import Run
 from rock._results.scores import cluster_label
 from rock._results.verdict import GAP_HELP, Verdict, verdict
@@ -15,16 +17,24 @@ from rock._ui.text import literal
 _ICONS = {
     "separate": ":green[:material/bubble_chart:]",
     "continuum": ":blue[:material/gradient:]",
-    "none": ":orange[:material/warning:]",
 }
 
 
-def show_verdict(run: Run, key: str, *, subject: str = "", more: Sequence[str] = ()) -> None:
-    """`more` are further sentences of evidence. The caller shows `run.warnings`, so they are left out."""
+def show_verdict(
+    run: Run, key: str, *, subject: str = "", more: Sequence[str] = (), top: DeltaGenerator | None = None
+) -> None:
+    """`more` are further sentences of evidence. The caller shows `run.warnings`, so they are left out.
+
+    A verdict against the clusters goes to `top`, if that is given, so that it is read before them.
+    """
     found = attempt(f"verdict-{key}", (run.dataset.digest, run.parameters), partial(verdict, run))
     if found is None:
         return
-    st.markdown(f"{_ICONS[found.kind]} {subject}**{found.heading}.** {literal(found.meaning)}")
+    headline = f"{subject}**{found.heading}.** {literal(found.meaning)}"
+    if found.kind == "none":
+        (top or st).warning(headline, icon=":material/warning:")
+    else:
+        st.markdown(f"{_ICONS[found.kind]} {headline}")
     if cautions := [caution for caution in found.cautions if caution not in run.warnings]:
         st.warning(literal(" ".join(cautions)), icon=":material/warning:")
     with st.expander("The figures behind this"):
@@ -40,7 +50,7 @@ def _gap_table(found: Verdict, names: Sequence[str]) -> None:
             "Between": [names[number] for number in gaps["first"]],
             "And": [names[number] for number in gaps["second"]],
             "Gap": gaps["gap"].map({True: "yes", False: "no"}),
-            "Density between": 100 * gaps["valley"],
+            "Density between": rounded(100 * gaps["valley"]),
         }
     )
     bar = st.column_config.ProgressColumn(format="%.0f%%", min_value=0, max_value=100)

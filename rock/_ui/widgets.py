@@ -1,12 +1,14 @@
 """Small controls that several pages use."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 from streamlit.delta_generator_singletons import get_last_dg_added_to_context_stack
 
+from rock._base.wording import rounded
 from rock._io.limits import MOST_UPLOAD_MEGABYTES
 from rock._ui.state import visit
 
@@ -76,6 +78,13 @@ def chart(figure: Any, key: str, **options: Any) -> Any:
     ink = "#FAFAFA" if st.context.theme.type == "dark" else "#31333F"
     figure.update_traces(textfont_color=ink, selector={"type": "heatmap"})
     return st.plotly_chart(figure, key=key, config=config, **options)
+
+
+def with_rounded(table: pd.DataFrame, places: Mapping[str, int]) -> pd.DataFrame:
+    """For columns with a format. The browser would round some halves down, unlike every other output."""
+    return table.assign(
+        **{name: rounded(table[name].astype(float), n) for name, n in places.items() if name in table}
+    )
 
 
 def heading(title: str, lead: str) -> None:

@@ -118,8 +118,7 @@ def test_pasted_cells_reach_no_other_visitor(dashboard, stranger):
 def test_a_battery_is_ordered_at_once_and_stray_codes_are_blanked(dashboard, upload):
     words = ["nie", "selten", "oft", "-9"]
     rows = [[words[row % 4], words[row // 2 % 3], words[row // 3 % 3]] for row in range(36)]
-    assert "stands apart" in upload("de.csv", csv([["F1_1", "F1_2", "F1_3"], *rows]))
-    dashboard.click("Make them missing")
+    assert "Keep them as answers" in upload("de.csv", csv([["F1_1", "F1_2", "F1_3"], *rows]))
     assert "9 distinct items" in dashboard.text()
     unfold(dashboard, "Roles, scales and values")
     for word in words[:3]:

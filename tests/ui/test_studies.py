@@ -145,13 +145,15 @@ def test_the_step_after_an_upload_moves_a_battery_as_one():
     assert (uses["sex"], uses["region"]) == (editing.FORM, "left out")
 
 
-def test_the_step_after_an_upload_asks_about_a_stray_code():
+def test_the_step_after_an_upload_lets_a_stray_code_be_kept():
     rng = random.Random(0)
     rows = [rng.choices(["1", "2", "3", "4", "-1"], [5, 5, 5, 5, 1], k=3) for _ in range(80)]
     content = "\n".join(map(",".join, [["q_1", "q_2", "q_3"], *rows]))
-    visitor = Visitor({"data": "figure-1"}).upload("s.csv", content.encode()).click("Make them missing")
+    visitor = Visitor({"data": "figure-1"}).upload("s.csv", content.encode())
     assert set(visitor.session.shown["rock"].dataset.items.vocabulary.values) == set("1234")
-    assert "Make them missing" not in [button.label for button in visitor.app.button]
+    visitor.click("Keep them as answers")
+    assert set(visitor.session.shown["rock"].dataset.items.vocabulary.values) == {*"1234", "-1"}
+    assert "Make them missing" in visitor.buttons()
 
 
 def test_the_baseline_keeps_its_colours_and_sweep_leads_to_the_run_that_it_shows():

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from rock._base.wording import percent
 from rock._explain import value_tables
 from rock._explain.commercial import Commercial, commercial_of
 from rock._explain.describing import NO_SIGNIFICANCE, describe
@@ -44,7 +45,7 @@ def _categories(commercial: Commercial, group: int) -> None:
 
 def _frequent_values(view: View, number: int) -> None:
     frequent = value_tables.frequent_values(view.run, number)
-    others = f"any other that at least {value_tables.FREQUENT_SHARE:.0%} of those who answered have"
+    others = f"any other that at least {percent(value_tables.FREQUENT_SHARE, 0)} of those who answered have"
     if view.run.dataset.table is None:
         widgets.section(
             "Frequent values", "The items that most rows hold, however common they are elsewhere."

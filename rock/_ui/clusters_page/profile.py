@@ -104,7 +104,7 @@ def _question_rows(question: Question, title: str, lines: Sequence[Line], groups
     if question.held_back:
         remarks.append("held back")
     heading = f'<th scope="row">{_text(title)} <small>{" · ".join(remarks)}</small></th>'
-    separation = "<td></td>" if name == SALES else f"<td>{question.separation:.0%}</td>"
+    separation = "<td></td>" if name == SALES else f"<td>{percent(question.separation, 0)}</td>"
     if len(question.lines) == 1 and lines[0].label.split() == title.split():  # A tick box repeats its title.
         return [f'<tr class="question">{heading}{_cells(lines[0], groups)}{separation}</tr>']
     bases = "".join(f"<td><small>n&nbsp;=&nbsp;{question.bases[group]:,}</small></td>" for group in groups)

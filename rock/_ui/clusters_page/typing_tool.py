@@ -5,7 +5,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from rock._base.wording import counted, percent
+from rock._base.wording import counted, percent, rounded
 from rock._explain.typing_tool import TypingTool, check_typable, typing_tool
 from rock._export.files import typing_tool_bytes
 from rock._plots.typing_tool import agreement_curve
@@ -46,7 +46,9 @@ def draw(view: View) -> None:
 
 
 def _tables(tool: TypingTool, names: list[str]) -> None:
-    rates = pd.DataFrame({"Cluster": names, "Hit rate": 100 * tool.hit_rates, "Rows": tool.tested_rows})
+    rates = pd.DataFrame(
+        {"Cluster": names, "Hit rate": rounded(100 * tool.hit_rates), "Rows": tool.tested_rows}
+    )
     bar = st.column_config.ProgressColumn(format="%.0f%%", min_value=0, max_value=100, width=110)
     narrow = {
         "Cluster": st.column_config.TextColumn(width=250),

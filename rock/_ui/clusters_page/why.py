@@ -4,6 +4,7 @@ import numpy as np
 import streamlit as st
 
 from rock._base.errors import RockError
+from rock._base.wording import rounded
 from rock._explain.members import find_row, rows_table, typical_rows
 from rock._explain.naming import titled
 from rock._explain.reasons import Reasons, reasons
@@ -37,7 +38,7 @@ def draw(view: View) -> None:
     rows = np.append(row, found.nearest)
     leading = {
         "Cluster": list(map(view.label, run.labels[rows])),
-        "Similarity": np.append(np.nan, found.similarities.round(3)),
+        "Similarity": np.append(np.nan, rounded(found.similarities, 3)),
     }
     widgets.rows(view, rows_table(run, rows, leading))
 
@@ -83,6 +84,7 @@ def _by_cluster(view: View, found: Reasons) -> None:
         st.caption("It has no neighbour or link in any cluster.")
         return
     table = found.by_cluster.rename(index=view.label).reset_index(names="Cluster")
+    table[table.columns[-1]] = rounded(table.iloc[:, -1], 2)
     columns = {name: st.column_config.NumberColumn(format="localized") for name in ("Neighbours", "Links")}
     widgets.table(
         table, visible=8, columns=columns | {table.columns[-1]: st.column_config.NumberColumn(format="%.2f")}

@@ -8,6 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from rock._base.bidi import isolated
+from rock._base.wording import rounded
 from rock._explain import value_tables
 from rock._explain.members import MOST_ATTRIBUTES
 from rock._explain.short_labels import briefs
@@ -15,7 +16,7 @@ from rock._plots.profiles import Side, share_gaps
 from rock._plots.style import GREY
 from rock._ui.clusters_page.view import View
 from rock._ui.text import literal
-from rock._ui.widgets import chart
+from rock._ui.widgets import chart, with_rounded
 
 MOST_LINES = 300
 _LINE_PIXELS = 30
@@ -98,7 +99,8 @@ def share_table(
             format="%.2f", width=50, help="Share over everyone's."
         ),
     }
-    in_points = lines.assign(**{name: 100 * lines[name] for name in shares})
+    in_points = lines.assign(**{name: rounded(100 * lines[name], 1) for name in shares})
+    in_points = with_rounded(in_points, {value_tables.LIFT: 2})
     # A cell would cut a long label at its end, where the value is.
     longest = _LONGEST_ALONE if _needs_whole_width(lines) else _FITS_BESIDE
     labels = lines[value_tables.VALUE].head(MOST_LINES)

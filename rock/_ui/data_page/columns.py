@@ -137,6 +137,8 @@ def one_column(dataset: Dataset) -> None:
         with st.container(horizontal=True):
             _role(dataset, report)
             _details(dataset.settings, column)
+        if report.role == WEIGHT:
+            counts_switch(dataset.settings, "column")
         _id_button(dataset, report)
     with counts:
         has_texts = column.role in (CATEGORY, MULTI_SELECT, HELD_BACK) and column.edges is None
@@ -144,6 +146,20 @@ def one_column(dataset: Dataset) -> None:
             values.form(dataset, report)
         else:
             _distribution(dataset, report)
+
+
+def counts_switch(settings: Settings, place: str) -> None:
+    """Nothing is drawn without a weight."""
+    if settings.weight is not None:
+        bound(
+            st.checkbox,
+            "The weights are counts",
+            f"{place}-weight-is-count",
+            settings.weight_is_count,
+            lambda on: edit_reading(editing.with_choices, weight_is_count=on),
+            help="Tick it if each line stands for that many identical rows, as in a table of frequencies. "
+            "Otherwise they are sampling weights, and only their proportions matter.",
+        )
 
 
 def _titles(reports: Sequence[ColumnReport]) -> dict[str, str]:

@@ -12,7 +12,7 @@ from rock._data.settings import LEFT_OUT
 from rock._io import editing, roles, summary
 from rock._io.preview import Peek, peek
 from rock._ui.remedies import on_page
-from rock._ui.state import Refusal, edit_reading
+from rock._ui.state import Refusal, edit_reading, session
 from rock._ui.text import literal
 
 _LINES, _COLUMNS, _ITEMS = 200, 50, 200
@@ -47,8 +47,10 @@ def _has_action(note: Note) -> bool:
 
 def _action(note: Note, key: str) -> None:
     if note.kind == "stray codes":
-        make_missing = partial(edit_reading, editing.with_choices, stray_missing=True)
-        st.button("Make them missing", key="make-missing", on_click=make_missing)
+        are_missing = session().dataset.settings.stray_missing
+        switch = partial(edit_reading, editing.with_choices, stray_missing=not are_missing)
+        label = "Keep them as answers" if are_missing else "Make them missing"
+        st.button(label, key="stray-codes", type="tertiary", on_click=switch)
         return
     names = note.facts.names
     use = partial(edit_reading, editing.with_uses, dict.fromkeys(names, editing.FORM))

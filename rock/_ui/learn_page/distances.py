@@ -3,6 +3,7 @@
 import numpy as np
 import streamlit as st
 
+from rock._base.wording import fixed
 from rock._plots import lessons as plots
 from rock._teaching import distances as lessons
 from rock._teaching.walk import sizes_text
@@ -53,8 +54,8 @@ def fading() -> None:
     with right:
         chart(plots.fading_distance(fading, size), "learn-fading")
     st.markdown(
-        f"The two centroids are **{fading.apart[size]:.2f}** apart. "
-        f"Two baskets of one group are **{fading.within:.2f}** apart, on average."
+        f"The two centroids are **{fixed(fading.apart[size], 2)}** apart. "
+        f"Two baskets of one group are **{fixed(fading.within, 2)}** apart, on average."
     )
     question(
         "From what size do the unrelated clusters look nearer than two baskets of one group?",

@@ -5,6 +5,7 @@ from dataclasses import asdict, replace
 import numpy as np
 import streamlit as st
 
+from rock._base.wording import fixed
 from rock._plots import lessons as plots
 from rock._plots import lessons_graphs as graphs
 from rock._teaching import claims, settings
@@ -35,8 +36,9 @@ def contest() -> None:
     question(
         "Press “Centroids win”. Can you rescue ROCK without changing the baskets?",
         f"Raise theta. At {losing.theta:g}, baskets of different groups are neighbours too, and ROCK scores "
-        f"{before:.2f}. At 0.6 it scores {after:.2f}. Links help most with small, varied baskets, and only "
-        "with a fitting theta. Group average and Ward need no theta, and often do as well.",
+        f"{fixed(before, 2)}. At 0.6 it scores {fixed(after, 2)}. Links help most with small, varied "
+        "baskets, and only with a fitting theta. Group average and Ward need no theta, and often do "
+        "as well.",
     )
     st.caption(
         f"{lessons.ROWS} generated baskets in {lessons.GROUPS} groups, each with {lessons.MENU} items. "

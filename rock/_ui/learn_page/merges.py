@@ -3,7 +3,7 @@
 import numpy as np
 import streamlit as st
 
-from rock._base.wording import counted
+from rock._base.wording import counted, fixed, rounded
 from rock._plots import lessons_graphs as graphs
 from rock._teaching import handout
 from rock._teaching.settings import figure_1_walk
@@ -96,7 +96,9 @@ def _goodness(walk: Walk, done: int) -> None:
     pair, a, b = step.merged, len(step.merged.first), len(step.merged.second)
     st.markdown(f"{_names(walk, pair)} have {counted(pair.links, 'link')}. {_runner_up(step)}")
     formula = _goodness_formula(pair.links, a, b, a + b, f"{1 + 2 * walk.f:.4g}" if walk.f else None)
-    st.latex(rf"{formula} = \frac{{{pair.links}}}{{{pair.expected:.3f}}} = \mathbf{{{pair.score:.2f}}}")
+    st.latex(
+        rf"{formula} = \frac{{{pair.links}}}{{{fixed(pair.expected, 3)}}} = \mathbf{{{fixed(pair.score, 2)}}}"
+    )
 
 
 def _goodness_formula(links: object, a: object, b: object, both: object, power: str | None) -> str:
@@ -114,7 +116,7 @@ def _distance(walk: Walk, done: int) -> None:
     pair = step.merged
     strangers = ", yet **share no item**" if walk.share_nothing(pair) else ""
     st.markdown(f"{_names(walk, pair)} are nearest{strangers}. {_runner_up(step)}")
-    st.latex(rf"\text{{distance}} = \sqrt{{{pair.score**2:.3f}}} = \mathbf{{{pair.score:.2f}}}")
+    st.latex(rf"\text{{distance}} = \sqrt{{{fixed(pair.score**2, 3)}}} = \mathbf{{{fixed(pair.score, 2)}}}")
 
 
 def _names(walk: Walk, pair: Pair) -> str:
@@ -127,7 +129,7 @@ def _names(walk: Walk, pair: Pair) -> str:
 def _runner_up(step: Step) -> str:
     if step.ties:
         return f":gray[Tied with {counted(step.ties, 'other pair')}; ties go by the items.]"
-    return f":gray[Next best: {step.others[0].score:.2f}.]" if step.others else ""
+    return f":gray[Next best: {fixed(step.others[0].score, 2)}.]" if step.others else ""
 
 
 def _passed_over(walk: Walk, done: int) -> None:
@@ -143,8 +145,8 @@ def _passed_over(walk: Walk, done: int) -> None:
             for step in steps[done - 1 : done]:
                 lines = [
                     {"Pair": f"{name(pair.first)} and {name(pair.second)}"}
-                    | ({"Links": pair.links, "Expected": round(pair.expected, 3)} if pair.links else {})
-                    | {score: round(pair.score, 3)}
+                    | ({"Links": pair.links, "Expected": rounded(pair.expected, 3)} if pair.links else {})
+                    | {score: rounded(pair.score, 3)}
                     for pair in [step.merged, *step.others][:_PAIRS_SHOWN]
                 ]
                 column.dataframe(lines, hide_index=True)

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from rock._base.wording import fixed, percent
 from rock._plots import lessons as plots
 from rock._plots import lessons_graphs as graphs
 from rock._teaching import settings as lessons
@@ -24,7 +25,10 @@ def theta() -> None:
     with left:
         chart(plots.similarity_bars(lessons.votes_similarities(), chosen), "learn-pairs")
     with right, st.container(key="theta-result"):
-        st.markdown(f"**{near:.1%}** of pairs are neighbours, and **{same:.1%}** of those are of one party.")
+        st.markdown(
+            f"**{percent(near, 1)}** of pairs are neighbours, "
+            f"and **{percent(same, 1)}** of those are of one party."
+        )
         scores = lessons.votes_scores(chosen, None)
         results.figures(scores)
         with st.container(height=215, border=False):
@@ -33,9 +37,9 @@ def theta() -> None:
     question(
         "Over what range of theta does ROCK find the two parties?",
         f"From {good.index.min():g} to {good.index.max():g} the adjusted Rand index stays between "
-        f"{good.min():.2f} and {good.max():.2f}. At {index.index[0]:g} it is {index.iloc[0]:.2f}, and at "
-        f"{index.index[-1]:g} it is {index.iloc[-1]:.2f}. On other data the range differs: the Sweep page "
-        "shows it.",
+        f"{fixed(good.min(), 2)} and {fixed(good.max(), 2)}. At {index.index[0]:g} it is "
+        f"{fixed(index.iloc[0], 2)}, and at {index.index[-1]:g} it is {fixed(index.iloc[-1], 2)}. "
+        "On other data the range differs: the Sweep page shows it.",
     )
 
 
@@ -51,7 +55,9 @@ def f() -> None:
     left, right = st.columns(2, gap="large")
     with left:
         chart(
-            plots.expected_curves({f"f = {walk.f:.2g}": walk.f, f"The paper's f, {paper.f:.2f}": paper.f}),
+            plots.expected_curves(
+                {f"f = {walk.f:.2g}": walk.f, f"The paper's f, {fixed(paper.f, 2)}": paper.f}
+            ),
             "learn-expected",
         )
     with right:
@@ -60,8 +66,8 @@ def f() -> None:
     st.markdown(f"At theta {walk.theta:g}, ROCK splits Figure 1 into **{sizes_text(clusters)}**: {found}.")
     question(
         "What is the lowest f that finds the two groups of Figure 1?",
-        f"{lessons.least_f_for_figure_1():g}, in these steps. The paper's own f, {paper.f:.2f}, expects too "
-        "few links of the large cluster, which then swallows 126 and 127.",
+        f"{lessons.least_f_for_figure_1():g}, in these steps. The paper's own f, {fixed(paper.f, 2)}, "
+        "expects too few links of the large cluster, which then swallows 126 and 127.",
     )
 
 
@@ -89,10 +95,10 @@ def purity() -> None:
     purest, best = table["Purity"].idxmax(), table[_INDEX].idxmax()
     question(
         "Make the purity perfect. Is that a good clustering?",
-        f"Theta {purest:g} gives purity {table.at[purest, 'Purity']:.2f}, with "
+        f"Theta {purest:g} gives purity {fixed(table.at[purest, 'Purity'], 2)}, with "
         f"{table.at[purest, 'Clusters']} clusters and an adjusted Rand index of "
-        f"{table.at[purest, _INDEX]:.2f}. The index is highest at theta {best:g}. Read purity beside the "
-        "number of clusters and the share of rows clustered.",
+        f"{fixed(table.at[purest, _INDEX], 2)}. The index is highest at theta {best:g}. "
+        "Read purity beside the number of clusters and the share of rows clustered.",
     )
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from rock._base.wording import counted
+from rock._base.wording import counted, fixed
 from rock._plots import lessons_graphs as graphs
 from rock._teaching.baskets import braced, figure_1
 from rock._teaching.settings import figure_1_walk
@@ -35,7 +35,7 @@ def similarity() -> None:
         st.text("\n".join(map(walk.baskets.describe, pair)))
         st.text(f"In both: {braced(shared)}\nIn either: {braced(either)}")
         fraction = rf"\frac{{{len(shared)}}}{{{len(either)}}}"
-        st.latex(rf"\large\text{{similarity}} = {fraction} = {walk.similarities[pair]:.2f}")
+        st.latex(rf"\large\text{{similarity}} = {fraction} = {fixed(walk.similarities[pair], 2)}")
     with right:
         chart(graphs.pair_grid(walk, walk.similarities, pair, whole=False), "learn-similarities")
     table = _by_name(figure_1_walk(None).similarities)

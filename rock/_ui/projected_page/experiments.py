@@ -5,6 +5,7 @@ from collections.abc import Callable
 import pandas as pd
 import streamlit as st
 
+from rock._base.wording import fixed
 from rock._plots import projected as plots
 from rock._results.methods import METHODS
 from rock._teaching import review
@@ -37,7 +38,7 @@ def noise() -> None:
         f"Agreement with {against}, for k = {k}{sample}. The dashed methods use every attribute. "
         "PROCLUS looks for half as many attributes per cluster as the data had before the noise."
     )
-    st.dataframe(scores.rename_axis("Noise attributes").style.format("{:.2f}"))
+    st.dataframe(scores.rename_axis("Noise attributes").style.format(lambda figure: fixed(figure, 2)))
 
 
 def comparison() -> None:

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from rock._base.wording import fixed
 from rock._plots import projected as plots
 from rock._results.scores import cluster_label
 from rock._teaching import projected as lessons
@@ -36,7 +37,7 @@ def compactness() -> None:
         "Cluster C1 deviates least on A1 and A2, but only because all rows are tight there. It is A3 and A4 "
         "that set it apart. A method that never looks at the whole data picks the wrong pair."
     )
-    st.table(lessons.compactness_table().style.format("{:.2f}"), border="horizontal")
+    st.table(lessons.compactness_table().style.format(lambda figure: fixed(figure, 2)), border="horizontal")
     spread = st.slider(
         "Standard deviation of all rows on A1 and A2", 0.1, 2.0, 0.2, 0.1, key="lesson-spread", width=420
     )

@@ -10,7 +10,8 @@ from rock._results.run import Run
 from rock._study.study import PROJECTED
 from rock._ui import results, state
 from rock._ui.projected_page import controls
-from rock._ui.widgets import chart
+from rock._ui.verdict import show_verdict
+from rock._ui.widgets import chart, with_rounded
 from rock.projected._boxes import BoxSearch
 from rock.projected._estimator import Projected
 from rock.projected._grid.estimator import GridMethod
@@ -26,6 +27,8 @@ def draw() -> None:
     chosen = now.projected
     if not (run := state.result(PROJECTED, lambda: now.request(PROJECTED))):
         return
+    with st.container(key="verdict", gap="xsmall"):
+        show_verdict(run, PROJECTED, subject=f"{run.title}'s result: ")
     runs = {PROJECTED: run}
     if beside := _beside(chosen.beside):
         runs[chosen.beside] = beside
@@ -70,6 +73,7 @@ def _side_by_side(runs: dict[str, Run]) -> None:
         with column, st.container(key=f"result-{kind}"):
             results.summary(run)
             results.run_table(run)
+            results.weights(run)
             if run.sample_note:
                 st.caption(f":material/casino: {run.sample_note}")
             if isinstance(model := run.model, BoxSearch) and model.trials_needed_ > model.max_iter:
@@ -121,4 +125,8 @@ def _values(run: Run) -> None:
         "Relevance": st.column_config.NumberColumn(format="%.2f"),
         "Shift": st.column_config.NumberColumn(format="%.2f"),
     }
-    st.dataframe(profiles.profile(run, cluster), hide_index=True, column_config=columns)
+    st.dataframe(
+        with_rounded(profiles.profile(run, cluster), dict.fromkeys(columns, 2)),
+        hide_index=True,
+        column_config=columns,
+    )

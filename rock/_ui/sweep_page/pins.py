@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from rock._base.wording import counted
+from rock._base.wording import counted, fixed
 from rock._plots.style import Legend
 from rock._results import tables
 from rock._results.comparison import distinct_titles, scoreboard
@@ -52,7 +52,7 @@ def _compare(first: Run, second: Run) -> None:
     moved = tables.moved_rows(first.labels, second.labels)
     st.markdown(
         f"**{counted(len(moved), 'row')} moved**, once the clusters are paired to agree the most. "
-        f"The adjusted Rand index between the two is {agreement(first.labels, second.labels):.2f}."
+        f"The adjusted Rand index between the two is {fixed(agreement(first.labels, second.labels), 2)}."
     )
     with st.container(key="cross-table"):
         crossed = tables.cross_table(first.labels, second.labels.clip(max=_MOST_COLUMNS))

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from rock._base.wording import percent
 from rock._cluster.rock import Rock
 from rock._plots import results as result_plots
 from rock._plots import sweep as plots
@@ -25,7 +26,8 @@ def similarities(run: Run) -> None:
     shares, neighbours = similarity_spread(run)
     st.subheader("How similar the rows are", anchor=False)
     st.caption(
-        f"At this theta, {neighbours:.1%} of pairs are neighbours. A valley is a natural place for it."
+        f"At this theta, {percent(neighbours, 1)} of pairs are neighbours. "
+        "A valley is a natural place for it."
     )
     chart(plots.similarities(shares, run.model_as(Rock).theta), "sweep-similarities")
 
