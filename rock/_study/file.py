@@ -8,8 +8,9 @@ from rock._base.checks import check_integer
 from rock._base.errors import RockError
 from rock._base.files import PathLike, write_whole
 from rock._base.memory import fits
+from rock._io.failures import damage_refused
 from rock._io.limits import MOST_BYTES
-from rock._io.source import damage_refused, load
+from rock._io.source import load
 from rock._results.run import Run
 from rock._study.packing import MANIFEST, MOST_MANIFEST_BYTES, Damaged, Packed
 from rock._study.study import Study
