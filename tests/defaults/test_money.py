@@ -199,6 +199,11 @@ def test_money_is_called_gross_while_a_discounts_unit_is_unknown(tmp_path):
     assert_earned(read(lines, discount_unit="percent"), lines, gross * (1 - lines.Discount / 100))
 
 
+def test_half_a_unit_off_cheap_lines_is_not_taken_for_half_their_price():
+    lines = sales()[0]
+    assert read(lines.assign(Discount=0.5 * (lines.index % 3 == 0))).purchases.is_gross
+
+
 def shop(layout, seed=0):
     """Of ten orders, one is voided, one cancelled, one refunded and one refunded by 1.50."""
     lines, gross = sales(seed)

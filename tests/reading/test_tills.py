@@ -28,7 +28,7 @@ def test_returns_and_totals_are_told():
     data = csv(
         [["order", "item", "qty"], [100, "gin", 0], [101, "rum", -1], [100, "TOTAL", 4], *order_lines()]
     )
-    assert "“qty” is 0 or less on 2 lines" in notes(read(data))
+    assert "2 lines on which “qty” is 0 or less are left out" in notes(read(data))
     assert "Read as items: “TOTAL”" in notes(read(data))
     assert "TOTAL" not in read(data, missing=["TOTAL"]).items.vocabulary.labels
 

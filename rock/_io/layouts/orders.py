@@ -195,7 +195,7 @@ def _less_undone(lines: Lines, settings: Settings, orders: Values, notes: list[N
     ]
     if settings.netting and (name := _by_name(unused, QUANTITY_NAME)):
         values = lines.column(name)
-        if (returned := values.spread(values.numbers < 0, False) & ~gone).any():
+        if (returned := values.spread(values.numbers <= 0, False) & ~gone).any():
             notes.append(Note("returned lines", name, count=returned.sum()))
         gone = gone | returned
     if not gone.any():

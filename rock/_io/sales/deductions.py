@@ -13,8 +13,8 @@ INCLUDED, UNKNOWN = "included", "unknown"
 _AMOUNTS, _RATES = ("amount", "per order", "per unit"), ("fraction", "percent")
 _CENT, _MOSTLY, _FEWEST_LINES = UNITS / 100, 0.9, 3
 _SAME_PRICE = 0.005
-_DEAR = 10 * UNITS
-"""Where lines cost this much, discounts that never pass 1 are no sums of money."""
+_TRIFLE = 0.03
+"""As money, figures under a half that are no more of the usual line would be no discount worth giving."""
 
 
 def refund_unit(sales: Sales, settings: Settings) -> str | None:
@@ -165,7 +165,8 @@ def _likeliest(sales: Sales, units: list[str], money: np.ndarray, on: np.ndarray
         return min(in_step, key=counts.__getitem__)
     if not rates:
         return amounts[0] if amounts else UNKNOWN
-    if not amounts or (rates == ["fraction"] and np.quantile(money[on], _MOSTLY) >= _DEAR):
+    is_trifle = np.median(figures) < min(UNITS / 2, _TRIFLE * np.median(money[on]))
+    if not amounts or (rates == ["fraction"] and is_trifle):
         # A rate on each order's first line alone may be meant for all its lines.
         is_on_one = (sales.order_sum(~np.isnan(sales["discount"])) == 1).all()
         return UNKNOWN if is_on_one and np.isnan(sales["discount"]).any() else rates[0]
