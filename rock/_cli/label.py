@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from rock._base.errors import RockError
 from rock._base.files import whole_file
+from rock._base.messages import Message
 from rock._cli.cluster import add_shared_options
 from rock._cli.outputs import check_outputs
 from rock._cli.reading_options import add_reading_options, files_beside, settings_from
@@ -75,9 +76,9 @@ def _print(findings: "Findings", model: "Model", files: int, *, as_json: bool) -
 
     guard = [f"{guard_note(findings.guarded)} --raw leaves them as typed."] if findings.guarded else []
     names, agreement = model.names, with_columns_at_hand(model, findings)
-    notes, warnings = [*findings.notes, *guard], findings.warnings()
+    notes, warnings = [*findings.notes, *guard], findings.warnings(model)
     (warnings if agreement.is_doubtful else notes).extend(filter(None, [agreement.note]))
-    for note in (*notes, *(f"Warning: {warning}" for warning in warnings)):
+    for note in (*(Message("Warning: ", warning) for warning in warnings), *notes):
         tell(note)
     rows = findings.scores.rows
     if as_json:
@@ -86,6 +87,7 @@ def _print(findings: "Findings", model: "Model", files: int, *, as_json: bool) -
             "unseen_rows": findings.unseen_rows,
             "unseen_cells": findings.unseen_cells,
             "unseen": dict(findings.commonest_unseen(_LISTED_UNSEEN)),
+            "unknown_share": findings.unknown_share,
             "lacking": findings.lacking,
             "weighted": findings.is_weighted,
             "agreement": agreement.share,

@@ -38,7 +38,9 @@ def numbers_by_column(dataset: Dataset) -> dict[str, Numbers]:
     settings, found = dataset.settings, {}
     of_customers = settings.customer_column is not None
     columns = {} if of_customers else {column.name: column for column in settings.columns}
-    money = () if of_customers else [getattr(settings, part) for part in MONEY_COLUMNS]
+    money = [getattr(settings, part) for part in MONEY_COLUMNS]
+    if of_customers and (bought := dataset.purchases):
+        money = [bought.called("spend"), bought.called(bought.terms.trip_value)]
     # A customer's figures were never typed, and have decimal points.
     decimal = "." if of_customers else settings.decimal or "."
     for position, (name, cells) in enumerate(dataset.original.items()):

@@ -12,10 +12,10 @@ from rock._base.errors import RockError
 from rock._base.messages import unnamed, worded
 from rock._base.parallel import blocks
 from rock._base.progress import report
-from rock._base.wording import quoted
+from rock._base.wording import quoted, rounded
 from rock._data.dataset import Dataset
 from rock._explain import value_tables
-from rock._explain.commercial import REVENUE, Commercial, commercial_of, purchases_of
+from rock._explain.commercial import Commercial, commercial_of, purchases_of
 from rock._explain.describing import NO_SIGNIFICANCE, describe
 from rock._explain.members import typical_table
 from rock._explain.profile_table import profile_of
@@ -156,7 +156,7 @@ def _sales(commercial: Commercial, numbers: list[int], titles: list[str]) -> pd.
         return table
     rest = {
         CLUSTER_NAME: [f"Lines with no {commercial.bought.row}", "The whole file"],
-        REVENUE: [unplaced, round(table[REVENUE].iloc[-1] + unplaced, 2)],
+        commercial.revenue_label: [unplaced, rounded(table[commercial.revenue_label].iloc[-1] + unplaced, 2)],
     }
     return pd.concat([table, pd.DataFrame(rest)], ignore_index=True)
 

@@ -170,7 +170,10 @@ def with_roles(settings: Settings, roles: Mapping[str, str]) -> Settings:
     request = with_uses(settings, chosen)
     # A stated role already makes a column form the clusters.
     needless = {column.name for column in kinds}
-    return _with_columns(replace(request, use=tuple(n for n in request.use if n not in needless)), kinds)
+    # A personal column is left out even when it is held back, unless it was asked for by name.
+    wanted = [c.name for c in settings.columns if c.is_personal and roles.get(str(c.name)) == HELD_BACK]
+    use = tuple(name for name in dict.fromkeys([*request.use, *wanted]) if name not in needless)
+    return _with_columns(replace(request, use=use), kinds)
 
 
 def with_left_out(settings: Settings, names: Collection[str]) -> Settings:
@@ -243,7 +246,8 @@ def _with_weight(request: Settings, settings: Settings, name: str | None) -> Set
     proposed += [column.name for column in request.columns if column.role == WEIGHT]
     class_column = None if request.class_column == name else request.class_column
     ignore = tuple(dict.fromkeys([*request.ignore, *proposed]))
-    return replace(request, weight=name, ignore=ignore, class_column=class_column)
+    is_count = request.weight_is_count and name == settings.weight
+    return replace(request, weight=name, weight_is_count=is_count, ignore=ignore, class_column=class_column)
 
 
 def _with_columns(request: Settings, added: Iterable[Column]) -> Settings:

@@ -25,7 +25,6 @@ from rock._data.settings import (
     LEFT_OUT,
     MULTI_SELECT,
     NUMBER,
-    SALES_COLUMNS,
     WEIGHT,
     Column,
     Settings,
@@ -83,7 +82,7 @@ def concealed(dataset: Dataset, rule: Rule) -> Concealed:
         thinned[column.name], own = _thinned(name, column, settings, told[name], shown)
         aliases |= {name: own} if own else {}
     renamer = _Renamer(shown, told)
-    columns = tuple(thinned.get(column.name) or _bare(column, settings) for column in settings.columns)
+    columns = tuple(thinned.get(column.name) or _bare(column, dataset) for column in settings.columns)
     spellings = thinned[_BASKETS].spellings if _BASKETS in thinned else settings.spellings
     return Concealed(
         replace(settings, columns=columns, spellings=spellings, summed=(), averaged=(), request=None),
@@ -144,14 +143,19 @@ def _typed_columns(settings: Settings) -> dict[str, Column]:
     return {str(c.name): c for c in settings.columns if c.role in (CATEGORY, NUMBER, MULTI_SELECT)}
 
 
-def _bare(column: Column, settings: Settings) -> Column:
+def _bare(column: Column, dataset: Dataset) -> Column:
     """A column that formed no clusters keeps its name, by which a file without a header is matched."""
+    settings, bought = dataset.settings, dataset.purchases
+    if column.name == settings.item_column and bought is not None and not bought.level:
+        # Codes of digits need no spelling, but the list also tells a new product from a known one.
+        codes = (name for name in bought.items if name.isdigit())
+        return replace(column, spellings=tuple(sorted({*(column.spellings or ()), *codes})))
     if column.role in CLUSTERED_ROLES:
         return column
-    if column.role == WEIGHT or column.name in (getattr(settings, part) for part in SALES_COLUMNS):
-        codes = tuple(filter(_is_public, column.missing or ())) or None
-        return Column(column.name, column.role if column.role == WEIGHT else LEFT_OUT, missing=codes)
-    return Column(column.name, LEFT_OUT)
+    if column.role == WEIGHT:
+        return Column(column.name, WEIGHT, missing=tuple(filter(_is_public, column.missing or ())) or None)
+    # On order lines, the reason says whether the reader or the user left the column out.
+    return Column(column.name, LEFT_OUT, column.reason if settings.layout == "long" else "")
 
 
 def _is_public(text: str) -> bool:

@@ -11,13 +11,15 @@ import numpy as np
 import pandas as pd
 
 from rock._base.errors import RockError
-from rock._base.messages import Setting
-from rock._base.wording import counted, listed, named, quoted
+from rock._base.messages import Message, Setting
+from rock._base.wording import counted, listed, named, percent, quoted
 from rock._data.dataset import Dataset
 from rock._data.notes import Note, merged
+from rock._data.purchases import NO_ITEM, Purchases
 from rock._data.settings import CLUSTERED_ROLES
 from rock._export.rows import renaming_notes, write_csv
 from rock._io.header import distinct_names
+from rock._io.recoding import new_names
 from rock._io.streaming.spool import each_chunk
 from rock._io.streaming.stream import Reading, opened
 from rock._model.concealing import as_concealed
@@ -43,6 +45,8 @@ class Findings:
         are listed; `unseen_cells` counts all.
     lacking : the model's columns that the rows do not have.
     answered : for each column, how many rows have an answer that the model knows.
+    unknown_products : the spend, or without money the purchases, on each product that the model cannot place.
+    bought, basis : that on all products, and its name.
     notes : how the rows were read.
     guarded : the cells that were written with a leading apostrophe.
     """
@@ -55,6 +59,9 @@ class Findings:
     unseen_rows: int = 0
     lacking: list[str] = field(default_factory=list)
     answered: Counter[str] = field(default_factory=Counter)
+    unknown_products: dict[str, float] = field(default_factory=dict)
+    bought: float = 0.0
+    basis: str = ""
     notes: list[str] = field(default_factory=list)
     guarded: int = 0
 
@@ -68,6 +75,9 @@ class Findings:
         if any(scores.totals is None for scores in both):  # Weights have no unit, so none can be made up.
             self.scores = replace(self.scores, totals=None)
         self.answered.update(other.answered)
+        for product, amount in other.unknown_products.items():
+            self.unknown_products[product] = self.unknown_products.get(product, 0) + amount
+        self.bought, self.basis = self.bought + other.bought, self.basis or other.basis
         self.blank_rows += other.blank_rows
         self.placed_blank_rows += other.placed_blank_rows
         self.unseen.update(other.unseen)
@@ -82,15 +92,35 @@ class Findings:
     def is_weighted(self) -> bool:
         return self.scores.totals is not None
 
+    @property
+    def unknown_share(self) -> float | None:
+        """Of `bought`. None for rows that are no purchases."""
+        return sum(self.unknown_products.values()) / self.bought if self.bought else None
+
     def share_word(self, model: "Model") -> str:
         """What the shares are called. Where the study had no weights either, they need no word."""
-        return "weighted" if self.is_weighted else "unweighted" if model.settings.weight else ""
+        had_weights = model.settings.weight or model.settings.join_weight
+        return "weighted" if self.is_weighted else "unweighted" if had_weights else ""
 
     def commonest_unseen(self, most: int) -> list[tuple[str, int]]:
         return sorted(self.unseen.items(), key=lambda pair: (-pair[1], pair[0]))[:most]
 
-    def warnings(self) -> list[str]:
-        sentences = []
+    def warnings(self, model: "Model") -> list[str]:
+        sentences: list[str] = []
+        if share := self.unknown_share:
+            products = sorted(self.unknown_products, key=lambda name: (-self.unknown_products[name], name))
+            remedy = (
+                ("Give a newer file of items", Setting("items"), " with their categories.")
+                if model.settings.item_groups is not None
+                else ("To take them into account, cluster the new lines.",)
+            )
+            sentences.append(
+                Message(
+                    f"{percent(share)} of the {self.basis} went to {counted(len(products), 'product')} that "
+                    f"the model does not know: {named(products, 3)}. ",
+                    *remedy,
+                )
+            )
         if self.lacking:
             columns = counted(len(self.lacking), "column")
             sentences.append(f"The rows lack {columns} of the model, taken as empty: {named(self.lacking)}.")
@@ -132,12 +162,33 @@ def label_rows(model: "Model", rows: Dataset) -> tuple[np.ndarray, Findings]:
     findings.answered.update(dict.fromkeys(present.difference(model.single_valued), len(rows)))
     answers = pd.Series(items.counts * ~is_new).groupby(items.vocabulary.item_attributes).sum()
     findings.answered.update(answers[answers.index.isin(model.single_valued)].to_dict())
+    if (bought := rows.purchases) is not None:
+        amounts = np.where(bought.items == NO_ITEM, 0, bought.by_item.sum(axis=0).clip(0))
+        is_unknown = _unknown_products(model, bought) & (amounts > 0)
+        findings.unknown_products = (
+            pd.Series(amounts[is_unknown]).groupby(bought.items[is_unknown]).sum().to_dict()
+        )
+        findings.bought, findings.basis = float(amounts.sum()), bought.basis
     if is_new.any():
         unseen = items.unseen_by(known)
         findings.unseen = Counter(unseen.head(_MOST_UNSEEN).to_dict())
         findings.unseen_cells = int(unseen.sum())
         findings.unseen_rows = int(np.count_nonzero(items.matrix @ is_new.astype(np.int64)))
     return labels, findings
+
+
+def _unknown_products(model: "Model", bought: Purchases) -> np.ndarray:
+    """bool (products,): those in none of the model's categories, or without any, not in its study."""
+    settings = model.settings
+    if settings.item_groups is not None:
+        return ~pd.Index(bought.categories).isin([name for name, _ in settings.item_groups])[
+            bought.category_of
+        ]
+    column = next(column for column in settings.columns if column.name == settings.item_column)
+    known = new_names(column.spellings or (), column)
+    # Models before format 3 list no codes of digits, so none can be called new.
+    is_unlisted = np.array([name.isdigit() for name in bought.items]) & (not any(map(str.isdigit, known)))
+    return ~pd.Index(bought.items).isin(known) & ~is_unlisted
 
 
 def for_method(method: str, notes: Iterable[Note]) -> list[str]:
@@ -148,8 +199,9 @@ def for_method(method: str, notes: Iterable[Note]) -> list[str]:
 
 
 def notes_beside(model: "Model", notes: Iterable[Note]) -> list[str]:
-    """The reader's notes, less the one on lacking columns, which `Findings.warnings` has."""
-    return for_method(model.method, (note for note in notes if note.kind != "lacking columns"))
+    """The reader's notes, less those that `Findings.warnings` has."""
+    said = ("lacking columns", "unmatched items")
+    return for_method(model.method, (note for note in notes if note.kind not in said))
 
 
 def label_chunks(

@@ -15,6 +15,7 @@ from rock._cluster.rules import Rule
 from rock._data.items import Vocabulary
 from rock._data.partitions import is_partitioned, label_partitions
 from rock._data.settings import Settings
+from rock._io.reader import lookup_files
 from rock._io.streaming.stream import Reading
 from rock._model.agreement import with_all_columns, with_columns_at_hand
 from rock._model.concealing import Aliases
@@ -111,12 +112,13 @@ class Model:
             self, settings=self.settings.changed(weight=None, **({"rates": rates} if rates else {}))
         )
         if isinstance(data, str | os.PathLike):
-            findings, reading = Findings.none(model), Reading(model.settings, items=items)
+            lookup: Any = next((file.content for file in lookup_files(items, None)), None)
+            findings, reading = Findings.none(model), Reading(model.settings, items=lookup)
             chunks = label_chunks(model, Path(data), reading, findings, lambda _, labels, __: labels)
             labels = np.concatenate(list(chunks))
         else:
             labels, findings = label_rows(model, as_model_reads(model, data, items))
         agreement = with_columns_at_hand(model, findings)
-        for sentence in [*findings.warnings(), *([agreement.note] if agreement.is_reduced else [])]:
+        for sentence in [*findings.warnings(model), *([agreement.note] if agreement.is_reduced else [])]:
             warnings.warn(str(sentence), RockWarning, stacklevel=2)
         return labels

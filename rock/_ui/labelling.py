@@ -10,8 +10,10 @@ import pandas as pd
 import streamlit as st
 
 from rock._base.errors import RockError
+from rock._base.messages import unnamed, worded
 from rock._base.wording import counted, rounded
 from rock._data.dataset import Dataset
+from rock._data.purchases import MixedCurrencies
 from rock._export.rows import count_formulas, csv_bytes, guard_note, labelled_lines, renaming_notes
 from rock._io import read
 from rock._model.agreement import Agreement, with_all_columns, with_columns_at_hand
@@ -21,6 +23,7 @@ from rock._model.model import Model
 from rock._results.scores import OUTLIERS
 from rock._ui import downloads, state
 from rock._ui.progress import attempt
+from rock._ui.sales import rates_form
 from rock._ui.text import literal
 from rock._ui.widgets import uploader
 
@@ -38,7 +41,6 @@ class _Upload:
 
 @dataclass(frozen=True)
 class _Labelled:
-    request: tuple[str, str]
     rows: Dataset
     labels: np.ndarray
     findings: Findings
@@ -67,14 +69,24 @@ def label_new_rows(own: Model | None, own_key: str) -> None:
         if model_file:
             st.caption(f"The model has {counted(len(model.names), 'cluster')}. Now choose the rows to label.")
         return
-    request = (model_file.digest if model_file else own_key, rows_file.digest)
-    kept = state.session().labelling
-    done = kept.get("labelled rows")
-    if done is None or done.request != request:
-        whose = "the uploaded model's" if model_file else "this result's"
-        done = attempt("label", request, lambda: _label(model, rows_file, request, whose))
-        kept["labelled rows"] = done
-    if done is not None:
+    lookup = None if model.settings.item_groups is None else _upload("A newer file of items", "label-items")
+    kept, whose = state.session().labelling, "the uploaded model's" if model_file else "this result's"
+    rates_key = f"rates of {rows_file.digest}"
+    rates = kept.get(rates_key)
+    request = (
+        model_file.digest if model_file else own_key,
+        rows_file.digest,
+        lookup and lookup.digest,
+        rates,
+    )
+    answered, done = kept.get("labelled rows", (None, None))
+    if done is None or answered != request:
+        done = attempt("label", request, partial(_label, model, rows_file, lookup, rates, whose))
+        kept["labelled rows"] = request, done
+    if isinstance(done, MixedCurrencies):
+        st.warning(literal(worded(done, unnamed)), icon=":material/warning:")
+        rates_form(done.currencies, "label-rates", partial(kept.__setitem__, rates_key), model.settings.rates)
+    elif done is not None:
         with st.container(key="label-result"):
             _show(model, done, rows_file.name, is_uploaded=model_file is not None)
 
@@ -106,11 +118,17 @@ def _upload(label: str, key: str) -> _Upload | None:
     return upload
 
 
-def _label(model: Model, file: _Upload, request: tuple[str, str], whose: str) -> _Labelled:
-    rows = read(file.content, model.settings, name=file.name)
+def _label(
+    model: Model, file: _Upload, lookup: _Upload | None, rates: dict[str, float] | None, whose: str
+) -> _Labelled | MixedCurrencies:
+    settings = model.settings.changed(rates=rates) if rates else model.settings
+    try:
+        rows = read(file.content, settings, name=file.name, items=lookup.content if lookup else None)
+    except MixedCurrencies as question:
+        return question
     labels, findings = label_rows(model, rows)
     agreement = with_columns_at_hand(model, findings, whose)
-    return _Labelled(request, rows, labels, findings, agreement, count_formulas(rows, labels, model.names))
+    return _Labelled(rows, labels, findings, agreement, count_formulas(rows, labels, model.names))
 
 
 def _show(model: Model, done: _Labelled, file_name: str, *, is_uploaded: bool) -> None:
@@ -118,8 +136,8 @@ def _show(model: Model, done: _Labelled, file_name: str, *, is_uploaded: bool) -
     st.markdown(
         f"Labelled **{counted(len(done.rows), 'row')}**, with {counted(findings.scores.outliers, 'outlier')}."
     )
-    for warning in findings.warnings():
-        st.warning(literal(warning), icon=":material/warning:")
+    for warning in findings.warnings(model):
+        st.warning(literal(worded(warning, unnamed)), icon=":material/warning:")
     if is_uploaded or done.agreement.is_reduced:
         _say(done.agreement)
     share = f"Share, {word}" if (word := findings.share_word(model)) else "Share"

@@ -1,6 +1,7 @@
 """What is said of labelled rows is true of these rows."""
 
 import json
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -110,3 +111,37 @@ def test_a_reworded_answer_is_matched_by_its_code(tmp_path):
         rock.load_model(tmp_path / "model.json").predict(tmp_path / "next.sav").tolist()
         == run.labels.tolist()
     )
+
+
+def order_lines(new_from=None):
+    """Each customer keeps to one of three aisles. From a line on, the products have new codes."""
+    rng = np.random.default_rng(6)
+    customers = rng.integers(45, size=900)
+    codes = 100 + 10 * (customers % 3) + rng.integers(4, size=900)
+    codes[new_from or 900 :] += 500
+    amounts = rng.integers(1, 20, 900)
+    return pd.DataFrame({"order": np.arange(900), "customer": customers, "item": codes, "amount": amounts})
+
+
+def aisles(first):
+    codes = [first + 10 * aisle + product for aisle in range(3) for product in range(4)]
+    return pd.DataFrame({"item": codes, "aisle": np.repeat(["bread", "fruit", "wine"], 4)})
+
+
+@pytest.mark.parametrize("has_lookup", [True, False])
+def test_spend_on_unknown_products_is_said_first(label, tmp_path, has_lookup):
+    parts = {f"{part}_column": part for part in ("order", "customer", "item", "amount")}
+    data = rock.read(order_lines(), layout="long", items=aisles(100) if has_lookup else None, **parts)
+    rock.save_model(run := rock.cluster(data, n_clusters=3), path := tmp_path / "model.json")
+    assert label(order_lines(), model=path)[0]["unknown_share"] == 0
+    new = order_lines(600)
+    said, _ = label(new, model=path)
+    assert said["unknown_share"] == pytest.approx(new["amount"][600:].sum() / new["amount"].sum())
+    assert said["warnings"][0].startswith(f"{said['unknown_share']:.0%} of the spend")
+    if has_lookup:
+        aisles(600).to_csv(newer := tmp_path / "newer.csv", index=False)
+        said, rows = label(new, options=["--json", "--items", str(newer)], model=path)
+        assert (said["unknown_share"], rows["cluster"].tolist()) == (0, run.labels.tolist())
+        for lines in (new, tmp_path / "0.csv"):
+            with warnings.catch_warnings(action="error"):
+                assert rock.load_model(path).predict(lines, items=aisles(600)).tolist() == run.labels.tolist()

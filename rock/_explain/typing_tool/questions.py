@@ -184,9 +184,7 @@ class Questionnaire:
 
     def _told(self, typed: pd.DataFrame, question: Question) -> dict[str, int]:
         """So that pasted rows are read alike. A rare text that was renamed or blanked is not told."""
-        [column] = [c for c in self._dataset.settings.columns if c.name == question.name] or [None]
-        labels = (text for pair in (column and column.codes) or () for text in pair)
-        public = {*map(folded, (*question.answers, *self._dataset.missing_markers, *labels))}
+        public = {*map(folded, (*question.answers, *self._dataset.missing_markers))}
         texts = typed.index.tolist()
         is_public = np.array([folded(text) in public or is_non_answer(text) for text in texts], bool)
         is_told = (
