@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pyarrow as pa
 
@@ -14,6 +14,7 @@ from rock._io.recoding import is_set, new_names, recoded
 from rock._io.roles import keeps_case
 from rock._io.spelling import folded, respelled
 from rock._io.splitting import answers_of
+from rock._io.tick_boxes import as_ones_and_zeros
 from rock._io.values import Coded
 
 
@@ -61,6 +62,8 @@ def _as_in_the_file(dataset: Dataset, column: Column) -> Coded:
     name, settings = str(column.name), dataset.settings
     lines = _lines_of(dataset, name, settings)
     plain = Column(name, separator=column.separator, codes=column.codes, options=column.options)
+    if column.tick is not None:
+        return as_ones_and_zeros(replace(plain, tick=column.tick, unticked=column.unticked), lines)
     values: Coded = recoded(plain, lines)
     if is_set(column):
         _, values = answers_of(values, plain, lines.missing)

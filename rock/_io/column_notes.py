@@ -5,14 +5,23 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from rock._base.errors import RockError
-from rock._base.messages import Setting
-from rock._base.wording import quoted
 from rock._data.notes import Note
-from rock._data.settings import CATEGORY, HELD_BACK, LEFT_OUT, MULTI_SELECT, NUMBER, SEQUENCE, WEIGHT, Column
+from rock._data.settings import (
+    CATEGORY,
+    HELD_BACK,
+    ITEM,
+    LEFT_OUT,
+    MULTI_SELECT,
+    NUMBER,
+    SEQUENCE,
+    WEIGHT,
+    Column,
+)
 from rock._io.lines import Lines
 from rock._io.personal import untellable
 from rock._io.recoding import among, missing_codes, new_names, recoded, reworded, shown_order
+from rock._io.stray_columns import stray_notes
+from rock._io.tick_boxes import BESIDE_TICKS
 from rock._io.values import Values
 
 _CLASS_NAMES = ("class", "label", "target")
@@ -28,7 +37,6 @@ def column_notes(columns: list[Column], lines: Lines, class_name: str | None) ->
             by_reason[column.role, column.reason].append(column.name)
     for (role, reason), names in by_reason.items():
         yield Note("set aside", names=names, role=role, reason=reason)
-    yield from (_weight_note(column, lines) for column in by_role[WEIGHT])
     for role, kind in _KINDS.items():
         if by_role[role]:
             yield Note(kind, names=[column.name for column in by_role[role]])
@@ -44,15 +52,19 @@ def column_notes(columns: list[Column], lines: Lines, class_name: str | None) ->
     in_use = [column for column in columns if column.role not in (LEFT_OUT, WEIGHT)]
     yield from _scale_notes(in_use, lines)
     yield from _code_notes(in_use, lines)
+    yield from stray_notes(in_use, lines)
+    boxes = [column for column in in_use if column.tick and column.role != ITEM]
+    for to_some in (False, True):
+        if names := [c.battery or c.name for c in boxes if (c.unticked == BESIDE_TICKS) == to_some]:
+            yield Note("tick boxes", names=dict.fromkeys(names), to_some=to_some)
     if names := [column.name for column in in_use if reworded(column, lines)]:
         yield Note("reworded answers", names=names)
 
 
 def without_blanked(notes: list[Note]) -> list[Note]:
     """A code that its own columns read as missing is not among the values that only look like it."""
-    blanked = sum(
-        (Counter(note.facts.tally) for note in notes if note.kind == "missing codes"), Counter[str]()
-    )
+    blanking = (n for n in notes if n.kind == "missing codes" or n.facts.about.get("are_missing"))
+    blanked = sum((Counter(note.facts.tally) for note in blanking), Counter[str]())
     kept = []
     for note in notes:
         if note.kind != "like missing":
@@ -60,22 +72,6 @@ def without_blanked(notes: list[Note]) -> list[Note]:
         elif left := Counter(note.facts.tally) - blanked:
             kept.append(Note(note.kind, tally=left))
     return kept
-
-
-def _weight_note(column: Column, lines: Lines) -> Note:
-    """Lines with a bad weight are named when the rows are built. Only here are all weights in sight."""
-    values = recoded(column, lines)
-    if values.filled == len(values) and not values.numbers.any():
-        raise RockError(
-            f"The weight {quoted(str(column.name))} is 0 in every row, so no row would count. "
-            "Choose another weight",
-            Setting("weight"),
-            ", or leave that column out",
-            Setting("ignore", column.name),
-            ".",
-        )
-    numbers = values.numbers[~np.isnan(values.numbers)]
-    return Note("weight", column.name, low=numbers.min(initial=np.inf), high=numbers.max(initial=0))
 
 
 def _may_be_ids(values: Values) -> bool:
@@ -98,17 +94,13 @@ def _scale_notes(columns: list[Column], lines: Lines) -> Iterator[Note]:
 
 
 def _code_notes(columns: list[Column], lines: Lines) -> Iterator[Note]:
-    found: dict[str, dict[str, Counter[str]]] = {"missing codes": {}, "stray codes": {}}
+    tallies = {}
     for column in columns:
         name = str(column.name)
-        if missing := missing_codes(column, lines):
-            found["missing codes"][name] = _tally(lines.column(name), among(lines.column(name), missing))
-        if column.stray_codes:
-            values = recoded(column, lines)
-            found["stray codes"][name] = _tally(values, among(values, column.stray_codes))
-    for kind, tallies in found.items():
-        if names := [name for name, tally in tallies.items() if tally]:
-            yield Note(kind, names=names, tally=dict(sum(tallies.values(), Counter()).most_common()))
+        if codes := [code for code in missing_codes(column, lines) if code not in (column.stray_codes or ())]:
+            tallies[name] = _tally(lines.column(name), among(lines.column(name), codes))
+    if names := [name for name, tally in tallies.items() if tally]:
+        yield Note("missing codes", names=names, tally=dict(sum(tallies.values(), Counter()).most_common()))
 
 
 def _tally(values: Values, chosen: np.ndarray) -> Counter[str]:

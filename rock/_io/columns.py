@@ -21,12 +21,13 @@ from rock._data.settings import (
     Settings,
     overlay,
 )
-from rock._io import personal, roles, scales
+from rock._io import personal, roles, scales, weights
 from rock._io.column_notes import column_notes
 from rock._io.lines import Lines
-from rock._io.recoding import missing_codes, recoded
+from rock._io.recoding import missing_codes
 from rock._io.stated import FORM, Stated, stated_choices, with_resolved
-from rock._io.stray_codes import stray_codes
+from rock._io.stray_columns import with_stray_codes, without_stray_codes
+from rock._io.tick_boxes import with_tick_boxes
 
 _NOT_IN_SETTINGS = "not in the settings"
 SPARE_WEIGHT = "another weight"
@@ -43,7 +44,10 @@ def resolve_columns(
     for name, use in stated.uses.items():
         if use != FORM:
             columns[name] = _set_aside(columns[name], use, is_class=name == stated.class_name)
-    columns |= _spare_weights(columns, stated)
+    columns |= _spare_weights(columns, stated, lines)
+    weights.check_none_in_doubt(
+        {n: c for n, c in columns.items() if c.role == WEIGHT or n not in stated.uses}, settings
+    )
     if not any(columns[name].role in CLUSTERED_ROLES for name in lines.names):
         columns |= _last_resort(columns, lines, settings)
     for name in lines.names:
@@ -88,28 +92,17 @@ def _what_they_hold(
 def _as_questions(
     columns: dict[str, Column], lines: Lines, settings: Settings, stated: Stated, notes: list[Note]
 ) -> dict[str, Column]:
-    """With stray codes, batteries and scales. Complete settings get none that they do not have."""
+    """With stray codes, batteries, scales and tick boxes. Complete settings get none that they lack."""
+    asked = [name for name in columns if name != stated.class_name and stated.uses.get(name) != WEIGHT]
     if not settings.complete:
-        columns = {name: scales.declared_order(c) for name, c in _with_stray_codes(columns, lines).items()}
-        columns = scales.with_scales(columns, lines, notes)
-    if settings.stray_missing:
-        for name, column in columns.items():
-            settled = (*(column.missing or ()), *(column.not_missing or ()))
-            if codes := [code for code in column.stray_codes or () if code not in settled]:
-                missing = (*(column.missing or ()), *codes)
-                edges = None if settings.complete else column.edges
-                columns[name] = replace(column, missing=missing, edges=edges)
-    return scales.with_stated_orders(columns, stated.orders, lines, notes)
-
-
-def _with_stray_codes(columns: dict[str, Column], lines: Lines) -> dict[str, Column]:
-    names = [name for name, column in columns.items() if column.role in (CATEGORY, NUMBER)]
-    cells = [recoded(columns[name], lines) for name in names]
-    for at, (name, values) in enumerate(zip(names, cells, strict=True)):
-        neighbours = [other for other in cells[max(at - 1, 0) : at + 2] if other is not values]
-        if (found := stray_codes(values, neighbours)).any():
-            texts = values.distinct.filter(found).to_pylist()
-            columns[name] = replace(columns[name], stray_codes=tuple(sorted(texts)))
+        columns |= with_stray_codes({name: columns[name] for name in asked}, lines, stated.orders)
+        columns = scales.with_scales({n: scales.declared_order(c) for n, c in columns.items()}, lines, notes)
+    columns = {name: without_stray_codes(column, settings) for name, column in columns.items()}
+    columns = scales.with_stated_orders(columns, stated.orders, lines, notes)
+    if not settings.complete:
+        columns |= with_tick_boxes(
+            {name: columns[name] for name in asked if not stated.orders.get(name)}, lines
+        )
     return columns
 
 
@@ -131,11 +124,11 @@ def _set_aside(column: Column, role: str, *, is_class: bool) -> Column:
     return overlay(column, Column(column.name, role))
 
 
-def _spare_weights(columns: dict[str, Column], stated: Stated) -> dict[str, Column]:
-    """Of the weights that were proposed, the first counts, unless the user chose one."""
-    weights = [name for name, column in columns.items() if column.role == WEIGHT]
-    chosen = [name for name in weights if stated.uses.get(name) == WEIGHT] or weights[:1]
-    spare = (name for name in weights if name not in chosen)
+def _spare_weights(columns: dict[str, Column], stated: Stated, lines: Lines) -> dict[str, Column]:
+    """Of the weights that were proposed, one counts, unless the user chose one."""
+    names = [name for name, column in columns.items() if column.role == WEIGHT]
+    chosen = [name for name in names if stated.uses.get(name) == WEIGHT] or weights.likeliest(names, lines)
+    spare = (name for name in names if name not in chosen)
     return {name: replace(columns[name], role=LEFT_OUT, reason=SPARE_WEIGHT) for name in spare}
 
 

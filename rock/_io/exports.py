@@ -25,6 +25,7 @@ class Export:
     signs : commoner names, which can count as one of those two, and must if `needs_sign`.
     machinery : further columns that the tool records itself, under names that any table might use.
     trailing : names that are machinery only straight after other machinery, and otherwise questions.
+    status : names of a form's status, which a question may have too.
     write_ins : its own names for what was typed beside an answer.
     timings : the first of the timings, which run to the last column.
     id : the column that names a response.
@@ -39,6 +40,7 @@ class Export:
     needs_sign: bool = False
     machinery: str = _NOTHING
     trailing: str = _NOTHING
+    status: str = _NOTHING
     write_ins: str = _NOTHING
     timings: str = _NOTHING
     id: str = _NOTHING
@@ -77,7 +79,8 @@ EXPORTS = (
         "SurveyMonkey",
         signature=r"collector id|custom data \d*",
         signs="respondent id",
-        machinery="(start|end) date|date (created|modified)",
+        machinery="(start|end) date|date (created|modified)|collector type source",
+        trailing="device( type)?",
         id="respondent id",
         header_cells="(open ended )?response",
     ),
@@ -87,7 +90,9 @@ EXPORTS = (
         "|heure de (fin|la dernière modification)|hora de (finalización|la última modificación)",
         signs="start time|startzeit|hora de início|adresse de messagerie|correo electrónico",
         machinery="start time|startzeit|heure de début|hora de in[ií]cio|name|nom(e|bre)?|language|langue"
-        "|grade posted time|total (points|de p[ou]ntos)|(points|feedback|p[ou]ntos|coment[aá]rios) [-–] .+",
+        "|sprache|idioma|grade posted time|uhrzeit der notenveröffentlichung|zeitpunkt der letzten änderung"
+        "|total (points|des points|de p[ou]ntos)|gesamtpunktzahl|(prüfungs|quiz) feedback"
+        "|(points|punkte|feedback|p[ou]ntos|coment[aá]rios) [-–] .+",
         id="id",
         separator=";",
     ),
@@ -118,6 +123,7 @@ EXPORTS = (
         signature=r"redcap_\w+|\w+_complete|complete\?.*|survey (identifier|timestamp).*",
         signs=r"(record|study) id|redcap_\w+|\w+___\w+",
         needs_sign=True,
+        status=r"\w+_complete",
         machinery=r"\w+_timestamp|event name|repeat (instrument|instance)|data access group",
         id="(record|study|participant|subject|patient) id",
     ),

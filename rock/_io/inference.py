@@ -21,6 +21,7 @@ from rock._io.streaming.sources import CannotStream
 from rock._io.streaming.tallies import Tallies
 from rock._io.summary import LAYOUT_NAMES
 from rock._io.tidying import tidy
+from rock._io.weights import with_mean_weight
 
 _ORIGIN_LETTERS = 16
 _JUDGED_LINES = 5_000
@@ -80,6 +81,8 @@ def infer(parsed: Parsed, request: Request, chunks: Chunks | None = None) -> Inf
     settings = layouts.BY_NAME[layout].settle(lines, settings, notes)
     if tallies is not None:
         settings = tallies.with_all_numbers(settings, given, notes)
+    parts = [lines] if chunks is None else (lines.of(chunks[n]) for n in range(len(chunks)))
+    lines = with_mean_weight(lines, replace(settings, layout=layout), parts, notes)
     assumed = settings.assumed + (("layout",) if given.stated("layout") is None else ())
     settings = replace(
         settings,

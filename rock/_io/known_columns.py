@@ -11,6 +11,7 @@ from rock._io import roles
 from rock._io.binary_cells import holds_ticks, ticked
 from rock._io.exports import CONTACT_DETAILS, WRITE_INS, Export, fits
 from rock._io.lines import Lines
+from rock._io.spelling import folded
 from rock._io.splitting import is_ranking
 from rock._io.values import Values
 
@@ -45,6 +46,8 @@ def _of_export(lines: Lines, export: Export) -> dict[str, Column]:
             or (fits(export.signs, label) and fits(export.machinery, label))
             or any(fits(pattern, own) for pattern in (export.signature, export.machinery, CONTACT_DETAILS))
         )
+        if in_machinery and fits(export.status, own):
+            in_machinery = _is_a_status(name, lines, export)
         if fits(export.id, own):
             known[name] = Column(name, LEFT_OUT, roles.ID)
         elif export.lists_orders:
@@ -57,6 +60,16 @@ def _of_export(lines: Lines, export: Export) -> dict[str, Column]:
             reason = f"several answers, as {export.tool} writes them"
             known[name] = Column(name, MULTI_SELECT, reason, separator=export.separator)
     return known
+
+
+def _is_a_status(name: str, lines: Lines, export: Export) -> bool:
+    """A form's status is 0, 1 or 2, and closes its fields. Before more fields, 0 and 1 are no and yes."""
+    if f"{name.rpartition('_')[0]}_timestamp" in lines.positions:
+        return True
+    texts, after = set(map(folded, lines.column(name).texts)), lines.names[lines.positions[name] + 1 :]
+    if not texts <= {"0", "1", "2", "incomplete", "unverified", "complete"}:
+        return False
+    return len(texts) < 2 or not after or not (texts <= {"0", "1"} or fits(export.status, after[0]))
 
 
 def _is_written_in(name: str, lines: Lines) -> bool:

@@ -23,9 +23,10 @@ from rock._io.layouts.repeats import ITEM_CODE, ITEM_NAME
 from rock._io.lines import Lines
 from rock._io.sales import rows as sales
 from rock._io.sales.baskets import by_category
-from rock._io.sales.joining import joined
+from rock._io.sales.joining import with_joined, with_joined_weight
 from rock._io.sales.lookups import Lookup
 from rock._io.source import Source, load
+from rock._io.weights import check_are_counts, check_has_weight
 
 
 def read(
@@ -83,13 +84,16 @@ def read(
     frame = Frame(source, given) if isinstance(source, pd.DataFrame) else None
     data, name = load(source if frame is None else frame.to_bytes(), name)
     digest, files = hashlib.sha256(data), [SourceFile("data", name, data)]
-    request = Request(given, digest.hexdigest(), has_class_file=classes is not None)
+    lookups = lookup_files(items, join)
+    request = Request(
+        with_joined_weight(given, lookups), digest.hexdigest(), has_class_file=classes is not None
+    )
     path = Path(source) if isinstance(source, str | PathLike) else None
     parsed = formats.parse(data, request.settings, path) if frame is None else frame.parsed
-    lookups = lookup_files(items, join)
     lookup = item_lookup(lookups)
     inferred = matched_to(lookup, parsed, request, infer(parsed, request))
     dataset = with_details(build(inferred.lines, inferred.settings, name=name, lookup=lookup), lookups)
+    check_has_weight(given, dataset.weights is not None)
     for file in lookups:
         files.append(file)
         digest.update(hashlib.sha256(file.content).digest())
@@ -133,7 +137,12 @@ def item_lookup(files: list[SourceFile]) -> Lookup | None:
 
 
 def with_details(dataset: Dataset, files: list[SourceFile]) -> Dataset:
-    return next((joined(dataset, file.content, read) for file in files if file.role == "join"), dataset)
+    """With what a joined file adds, and with the meaning of the weights, wherever they came from."""
+    dataset = with_joined(dataset, files, read)
+    if dataset.weights is None or not dataset.settings.weight_is_count:
+        return dataset
+    check_are_counts(dataset.weights)
+    return replace(dataset, items=replace(dataset.items, weights_are_counts=True))
 
 
 def matched_to(lookup: Lookup | None, parsed: Parsed, request: Request, inferred: Inferred) -> Inferred:

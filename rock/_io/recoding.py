@@ -100,7 +100,9 @@ def attribute_of(column: Column) -> Attribute:
         return Attribute(name, "number", *about)
     if is_set(column) or column.role == ITEM:
         return Attribute(name, "set", *about)
-    listed = tuple(dict.fromkeys(new_names((label for _, label in column.codes or ()), column)))
+    listed = tuple(
+        dict.fromkeys(new_names((label for _, label in column.codes or () if not column.tick), column))
+    )
     steps = column.order or ()
     codes = scale_codes(column, order, dict(zip(steps, new_names(steps, column), strict=True)))
     return Attribute(name, "scale" if order else "category", *about, listed=listed, codes=codes)

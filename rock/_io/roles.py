@@ -26,9 +26,10 @@ from rock._io.recoding import as_codes, is_set, recoded
 from rock._io.spelling import folded, usual_spellings
 from rock._io.stray_codes import stray_codes
 from rock._io.values import Coded, Values, coded
+from rock._io.weights import DOUBTFUL, WITH_GAPS, proposed_weight
 
 ID, TIMESTAMP, FREE_TEXT = "an id or name", "a date or time", personal.FREE_TEXT
-SERIAL_DATE, LIKE_A_WEIGHT = "dates written as numbers", "named like a weight, but has gaps"
+SERIAL_DATE = "dates written as numbers"
 CONSTANT, EMPTY = "the same in every row", "empty"
 SAYING_NOTHING = (ID, CONSTANT, EMPTY, personal.NAMES, personal.EMAIL, personal.TELEPHONE)
 """Columns left out for these reasons could not make any rows more alike than others."""
@@ -46,17 +47,6 @@ _ID_NAME = re.compile(
     r"|^(u|gu|p|s|r|resp|response|subj|cust|emp|hh|pat|patient|person|member|student|sample|panel)id$)|[a-z]I[Dd]$"
 )
 _CODE_NAME = re.compile(r"(?i)(^|[\W_])(zip|zipcode|postcode|code|id)$")
-_WEIGHT_WORD = re.compile(r"weights?|weighting|wt|wgt|wght|gewicht|poids|peso|pond|ponderation|ponderador")
-_SURVEY_WEIGHT = re.compile(
-    r"(survey|sampl(e|ing)|design|case|resp(ondent)?|person|per|household|hh|pop(ulation)?|final|fnl|rake|raked"
-    r"|rim|post|poststrat|dsp|psp|p|d|an|f)(weight|wt|wgt|wght)\d*|(wt|wgt|weight)(final|ss|ssall|ssnr|ssps)"
-)
-_OF_A_SURVEY = frozenset({"survey", "sample", "sampling", "design", "population", "stratification", "raked"})
-"""One of these makes a survey weight of a wording that ends in "weight"."""
-_OTHER_WEIGHT = re.compile(
-    r"body|birth|baby|net|gross|item|product|parcel|dry|wet|carat|gain|loss|kg|g|lbs?|oz|tons?"
-)
-_USUAL_MEAN_WEIGHT = (0.5, 2.0)
 _DATE_WORD = re.compile(
     r"date|datum|fecha|time|timestamp|day|dob|born|joined|created|updated|start|end|at|on"
 )
@@ -97,6 +87,10 @@ def proposed(name: str, lines: Lines, stated: Column | None = None) -> Column:
         found = found if found.role in (LEFT_OUT, WEIGHT) else Column(name, NUMBER)
     if name not in lines.declared:
         return found
+    # Programs call a weight nominal unless told otherwise.
+    is_weight = found.role == WEIGHT or found.reason in (DOUBTFUL, WITH_GAPS)
+    if is_weight and declared.role == CATEGORY and not (declared.codes or declared.order):
+        return overlay(declared, found)
     return overlay(declared, found) if declared.role is None or found.reason == ID else declared
 
 
@@ -109,7 +103,7 @@ def why_personal(name: str, lines: Lines) -> str | None:
 def _personal_reason(found: Column, values: Values, lines: Lines) -> str | None:
     if found.reason in (ID, FREE_TEXT) and values.numeric_share < 1:
         return found.reason
-    if found.role == SEQUENCE:
+    if found.role in (SEQUENCE, WEIGHT):
         return None
     reason = personal.why_personal(str(found.name), values, lines)
     return ID if reason and found.reason == ID else reason
@@ -169,11 +163,8 @@ def _by_values(name: str, values: Values, lines: Lines, label: str) -> Column:
         return Column(name, LEFT_OUT, ID)
     if (distinct > MOST_CODES or distinct == filled > 2) and values.dated_share > _MOSTLY:
         return Column(name, LEFT_OUT, TIMESTAMP)
-    if _is_weight(name, label, values):
-        usable = filled == len(values) and values.numeric_share == 1
-        return (
-            Column(name, WEIGHT, "named like a weight") if usable else Column(name, LEFT_OUT, LIKE_A_WEIGHT)
-        )
+    if weight := proposed_weight(name, label, values, lines):
+        return weight
     if _are_serial_dates(name, values):
         return Column(name, LEFT_OUT, SERIAL_DATE)
     if mark := _multi_select_mark(values):
@@ -218,25 +209,6 @@ def _is_id(name: str, label: str, values: Values, *, first: bool) -> bool:
 def _words_of(name: str) -> list[str]:
     """``finalWeight_2`` has the words final and weight."""
     return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
-
-
-def _is_weight(name: str, label: str, values: Values) -> bool:
-    """Survey weights lie around 1. Those that add up to a population are known only by a plainer name."""
-    if values.numeric_share < _MOSTLY:
-        return False
-    words, said = _words_of(name), _words_of(label)
-    surely = any(_SURVEY_WEIGHT.fullmatch("".join(each)) for each in (words, said))
-    surely = surely or (said[-1:] == ["weight"] and not _OF_A_SURVEY.isdisjoint(said))
-    is_named = surely or any(map(_WEIGHT_WORD.fullmatch, words))
-    numeric = ~np.isnan(values.numbers)
-    numbers = values.numbers[numeric]
-    if not is_named or any(map(_OTHER_WEIGHT.fullmatch, [*words, *said[-2:]])) or numbers.min() < 0:
-        return False
-    fractional = bool((numbers % 1 > 0).any())
-    if surely:
-        return fractional or len(numbers) > MOST_CODES
-    low, high = _USUAL_MEAN_WEIGHT
-    return fractional and low <= np.average(numbers, weights=values.counts[numeric]) <= high
 
 
 def _are_serial_dates(name: str, values: Values) -> bool:

@@ -23,6 +23,7 @@ from rock._data.settings import (
 from rock._io import roles
 from rock._io.lines import Lines
 from rock._io.references import column_named, position_of
+from rock._io.stray_columns import stray_notes, with_stray_codes, without_stray_codes
 
 FORM = "form"
 SET_ASIDE = (HELD_BACK, LEFT_OUT, WEIGHT)
@@ -105,6 +106,13 @@ def chosen_columns(
             chosen[name] = overlay(column, Column(name, use))
         else:
             chosen[name] = Column(name) if column.role in SET_ASIDE else column
+    if not settings.complete:
+        held = {
+            name: chosen[name] for name, use in uses.items() if use == HELD_BACK and name != stated.class_name
+        }
+        chosen |= with_stray_codes(held, lines, stated.orders)
+        chosen |= {name: without_stray_codes(chosen[name], settings) for name in held}
+    notes += stray_notes((column for name, column in chosen.items() if name in lines.positions), lines)
     if stated.class_name is not None:
         chosen[stated.class_name] = replace(chosen[stated.class_name], edges=None, separator=None, reason="")
     return chosen, stated.class_name

@@ -1,5 +1,6 @@
 """Codes for no answer, such as -9 or 999, known by their looks and by standing apart from the answers."""
 
+import re
 from collections.abc import Collection, Mapping
 
 import numpy as np
@@ -10,9 +11,16 @@ _NINES = (98, 99, 997, 998, 999, 9997, 9998, 9999, 99998, 99999, 999998, 999999,
 _HIGH = (77, 88, 96, 97, 777, 888, 8888, *_NINES)
 _CODES = (*range(-9, 0), -66, *_HIGH, *(-code for code in _HIGH))
 _SINGLE_DIGITS = (8, 9)
+_UNIT = re.compile(r"[%$€£¥₹]")
 _SUSPECTS = frozenset((*_CODES, *_SINGLE_DIGITS))
 _APART = 0.25
 """A code lies beyond the answers by this share of their range, or more."""
+_FAR = 3
+"""That many ranges beyond the answers, one cell is enough. Nearer, it may be a rare answer."""
+_SPIKE, _TOP_VALUES, _LEAST_GAP, _LEAST_SHARE = 3, 5, 5, 0.1
+_LONG_TAIL = 10
+"""Amounts whose highest is this many times their ninth decile are capped at 99999, not coded so."""
+_TAPERED = 0.03
 
 
 def stray_codes(values: Values, neighbours: Collection[Values] = ()) -> np.ndarray:
@@ -20,11 +28,13 @@ def stray_codes(values: Values, neighbours: Collection[Values] = ()) -> np.ndarr
     numbers = values.numbers
     if _SUSPECTS.isdisjoint(numbers.tolist()):
         return np.zeros(len(numbers), bool)
+    # Nobody types a code as 99% or $999.
     is_code = np.isin(numbers, _CODES)
+    is_code[is_code] = [not _UNIT.search(text) for text in values.distinct.filter(is_code).to_pylist()]
     answers = numbers[~is_code & ~np.isnan(numbers)]
     if not len(answers):
         return is_code & (np.count_nonzero(~is_code) > 1)
-    is_code &= ~_negative_steps(numbers, answers)
+    is_code &= ~_negative_steps(numbers, answers, neighbours)
     answers = numbers[~is_code & ~np.isnan(numbers)]
     if len(answers) < 2:
         # Beside a single value, as in a tick list, a code is the other answer.
@@ -32,11 +42,32 @@ def stray_codes(values: Values, neighbours: Collection[Values] = ()) -> np.ndarr
     low, high = answers.min(), answers.max()
     gap = max(_APART * (high - low), 1)
     below = (numbers < 0) if low >= 0 else (numbers < low - gap)
-    above = numbers > high + gap
-    # A 99 just above a 97 that is an answer is an answer too.
-    if (is_code & (numbers > high) & ~above).any():
-        above = numbers > 2 * high + gap
-    return (is_code & (below | above)) | _past_a_short_scale(numbers, answers, neighbours)
+    above = _above_the_answers(values, is_code, neighbours) if (numbers[is_code] > high).any() else False
+    return (is_code & (below | above)) | _past_a_short_scale(values, answers, neighbours)
+
+
+def _above_the_answers(values: Values, is_code: np.ndarray, neighbours: Collection[Values]) -> np.ndarray:
+    """An age of 99 is the end of a tail. A code lies far from the answers, or is too common for their end."""
+    numbers, known = values.numbers, np.flatnonzero(~is_code & ~np.isnan(values.numbers))
+    rising = known[np.argsort(numbers[known])]
+    answers, counts = numbers[rising], values.counts[rising]
+    low, high = answers[0], answers[-1]
+    if np.mean(answers % 10 == 9) > 1 / 2 and high > 10:  # Prices.
+        return np.zeros(len(numbers), bool)
+    is_far = numbers > high + _FAR * max(high - low, high / 2)
+    if high > _LONG_TAIL * answers[np.searchsorted(np.cumsum(counts), 0.9 * counts.sum())]:
+        return is_far
+    is_beyond = is_code & (numbers > high + max(_LEAST_SHARE * (high - low), _LEAST_GAP))
+    spikes = numbers[is_beyond & (values.counts >= _SPIKE * counts[-_TOP_VALUES:].mean())]
+    # A rare 98 goes with a common 99.
+    is_spike = is_beyond & np.isin(numbers, [*spikes, *spikes - 1, *spikes - 2, *spikes + 1])
+    # Questions side by side do not all have the same one outlier.
+    is_apart = numbers > high + max(_APART * (high - low), _LEAST_GAP)
+    is_shared = np.isin(
+        numbers, [n for other in neighbours if (n := np.nanmax(other.numbers, initial=0)) > 2 * high]
+    )
+    is_past_a_list = (low in (0, 1) and len(answers) == high - low + 1) & (numbers > 2 * high)
+    return is_far | is_spike | (is_apart & (is_shared | is_past_a_list))
 
 
 def stray_labels(codes: Mapping[str, int]) -> list[str]:
@@ -51,24 +82,38 @@ def stray_labels(codes: Mapping[str, int]) -> list[str]:
     return [label for label, code in codes.items() if code in _SUSPECTS and not low <= code <= high]
 
 
-def _negative_steps(numbers: np.ndarray, answers: np.ndarray) -> np.ndarray:
-    """Negative numbers that mirror the positive ones, or that go on from 0 for more than one step."""
-    if -answers.max() in numbers and -1 in numbers:
-        return (numbers < 0) & (numbers >= -answers.max())
+def _negative_steps(numbers: np.ndarray, answers: np.ndarray, neighbours: Collection[Values]) -> np.ndarray:
+    """Negative numbers that mirror the positive ones, here or next door, or that go on from 0."""
+    top = answers.max()
+    if -1 in numbers and any(
+        -top in own and np.nanmax(own) == top for own in (numbers, *(n.numbers for n in neighbours))
+    ):
+        return (numbers < 0) & (numbers >= -top)
+    near = (numbers < 0) & (numbers > -10)
+    # Changes and temperatures pass through 0, and have fractions or several values below it.
+    passes_zero = answers.min() <= 0 and np.count_nonzero(near) > 2 and -1 in numbers and len(answers) > 11
+    if passes_zero or answers.min() < 0:
+        return near
     steps = 0
     while 0 in answers and -steps - 1 in numbers:
         steps += 1
     return (numbers < 0) & (numbers >= -steps) & (steps > 1)
 
 
-def _past_a_short_scale(
-    numbers: np.ndarray, answers: np.ndarray, neighbours: Collection[Values]
-) -> np.ndarray:
-    """An 8 or a 9 after a run from 1 that stops short of it."""
+def _past_a_short_scale(values: Values, answers: np.ndarray, neighbours: Collection[Values]) -> np.ndarray:
+    """An 8 or a 9 after a run from 1 that stops short of it, and does not taper off as a count does."""
+    numbers = values.numbers
     found = np.isin(numbers, _SINGLE_DIGITS)
     if not found.any():
         return found
     run = np.unique(answers[~np.isin(answers, _SINGLE_DIGITS)])
     is_run = len(run) > 1 and np.array_equal(run, np.arange(1, len(run) + 1))
+    if not is_run or numbers[found].min() <= len(run) + 1:
+        return found & False
     go_on = [len(run) + 1 in other.numbers for other in neighbours if other.numeric_share]
-    return found & (is_run and numbers[found].min() > len(run) + 1 and not (go_on and all(go_on)))
+    last = values.share(numbers == len(run))
+    is_shared = any(
+        np.isin(numbers[found], n.numbers).any() and len(run) + 1 not in n.numbers for n in neighbours
+    )
+    is_tail = len(run) > 3 and values.share(found) <= last < _TAPERED and not is_shared
+    return found & (not is_tail and not (go_on and all(go_on)))

@@ -165,19 +165,20 @@ def test_merged_values_keep_the_order():
     assert dict(dataset.columns[0].distribution)["low"] == np.count_nonzero(opinions("abc")["a"] <= 2)
 
 
-def test_stray_codes_are_questioned_and_one_choice_blanks_them():
+def test_stray_codes_are_found_and_one_choice_keeps_them():
     columns = opinions("abc", 11) | {"age": 20 + np.arange(300) % 50, "score": 1 + np.arange(300) % 100}
     for name in "abc":
         columns[name] -= 1
     columns["a"][:6], columns["b"][:5], columns["b"][5:9], columns["age"][:3] = -9, 98, 99, 999
-    first = table(columns)
+    first = read(content(columns), stray_missing=False)
+    assert not any(column.missing for column in first.columns)
     assert kinds(first)["stray codes"].tally == {"-9": 6, "98": 5, "99": 4, "999": 3}
     assert orders(first)["b"] == tuple(map(str, range(11)))
     for settings in (Settings(), first.settings):
         blanked = read(content(columns), settings, stray_missing=True)
         assert [column.missing for column in blanked.columns] == [6, 9, 0, 3, 0]
         assert blanked.schema["b"].missing_codes == ("98", "99")
-        assert "stray codes" not in kinds(blanked)
+        assert kinds(blanked)["stray codes"]["are_missing"]
 
 
 @pytest.mark.parametrize("values", [range(-2, 3), [-2, -1, 1, 2], [-1, 0, 1], range(1, 10), range(-5, 30)])

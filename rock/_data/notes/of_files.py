@@ -28,6 +28,31 @@ def _merges(n: Facts) -> str:
     )
 
 
+def _weight(n: Facts) -> tuple[str | Setting, ...]:
+    span = f"{quoted(n.column)}, which runs from {n['low']:,.4g} to {n['high']:,.6g}"
+    if n["are_counts"]:
+        return (f"Each row stands for as many identical ones as its count, {span}.",)
+    counts = (" If it counts identical rows, say so", Setting("weight_is_count", True), ".")
+    return (
+        f"Each row counts by its weight, {span}. If that is no survey weight, leave it out",
+        Setting("ignore", n.column),
+        ".",
+        *(counts if n["are_whole"] else ()),
+    )
+
+
+def _stray_codes(n: Facts) -> str | tuple[str | Setting, ...]:
+    apart = f"{_tallied(n)}, which stand{'s' if len(n.tally) == 1 else ''} apart from the answers"
+    apart += f" in {named(n.names, 3)}."
+    if not n["are_missing"]:
+        return f"Kept as values: {apart}"
+    return (
+        f"Read as missing: {apart} If such codes are answers, keep them",
+        Setting("stray_missing", False),
+        ".",
+    )
+
+
 _FORMATS: Wording = {
     "null characters": lambda n: f"Removed {counted(n.count, 'stray NUL character')} from the text.",
     "encoding": lambda n: (
@@ -124,14 +149,13 @@ _ROLES: Wording = {
 }
 
 _QUESTIONS: Wording = {
-    "weight": lambda n: (
-        f"Each row counts by its weight, {quoted(n.column)}, which runs from {n['low']:,.4g} to "
-        f"{n['high']:,.6g}. If that is no survey weight, leave it out",
-        Setting("ignore", n.column),
-        ".",
+    "weight": _weight,
+    "mean weight": lambda n: (
+        f"{counted(n.count, 'row has', 'rows have')} no weight in {quoted(n.column)}, and so the mean, "
+        f"{n['mean']:,.6g}."
     ),
     "lacking weight": lambda n: (
-        f"The weight {quoted(n.column)} is not in this file, so each row counts once."
+        f"The weight {quoted(n.column)} is not in this file, or is empty, so each row counts once."
     ),
     "waiting choices": lambda n: (
         f"Read this way, the file lacks {named(n.names)}. Your choices for such columns are kept."
@@ -152,11 +176,10 @@ _QUESTIONS: Wording = {
         ".",
     ),
     "unknown values": lambda n: f"{quoted(n.column)} never holds {named(n.names)}. Check the spelling.",
-    "stray codes": lambda n: (
-        f"{_tallied(n)} stand{'s' if len(n.tally) == 1 else ''} apart from the answers in "
-        f"{named(n.names, 3)}. If such codes mean no answer, make them missing",
-        Setting("stray_missing", True),
-        ".",
+    "stray codes": _stray_codes,
+    "tick boxes": lambda n: (
+        f"Read as tick boxes, with 1 for a tick and 0 for none: {named(n.names, 3)}."
+        + (" Rows without any tick there count as not asked." if n["to_some"] else "")
     ),
     "reworded answers": lambda n: (
         f"Answers that are worded otherwise were matched by their codes in {named(n.names, 3)}."

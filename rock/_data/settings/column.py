@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from rock._base.checks import check_switch, shown
+from rock._base.checks import check_choice, check_switch, shown
 from rock._base.errors import RockError
 from rock._data.settings.checks import (
     COLUMN_CHECKS,
@@ -17,7 +17,15 @@ from rock._data.settings.checks import (
 )
 from rock._data.settings.terms import Pairs, Reference
 
-_CHECKS = COLUMN_CHECKS | {"is_personal": check_switch}
+UNTICKED = ("missing", "empty", "beside ticks", "coded")
+
+
+def _unticked(name: str, value: Any) -> str:
+    check_choice(name, value, UNTICKED)
+    return value
+
+
+_CHECKS = COLUMN_CHECKS | {"is_personal": check_switch, "tick": check_text, "unticked": _unticked}
 
 
 @dataclass(frozen=True)
@@ -45,6 +53,9 @@ class Column:
     options : a multi-select's answers that hold the separator themselves.
     stray_codes : numbers that stand apart from the answers, such as -9. The reader fills this in.
     is_personal : it holds names, contact details or people's own words. The reader fills this in.
+    tick : the text that ticks a box. With it, the column's values are 1 and 0.
+    unticked : which cells of a box are 0, besides those that say so: all that are ``missing``, only the
+        ``empty`` ones, those ``beside ticks`` in its battery, or none, as a no is ``coded``.
     """
 
     name: Reference
@@ -67,6 +78,8 @@ class Column:
     options: tuple[str, ...] | None = None
     stray_codes: tuple[str, ...] | None = None
     is_personal: bool = False
+    tick: str | None = None
+    unticked: str | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "name", check_reference("A column", self.name))

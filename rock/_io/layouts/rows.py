@@ -5,9 +5,6 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from rock._base.errors import RockError
-from rock._base.messages import Setting
-from rock._base.wording import lines_at, quoted
 from rock._data.dataset import ColumnReport
 from rock._data.encoding import basket_items
 from rock._data.items import Items
@@ -20,7 +17,9 @@ from rock._io.references import position_of
 from rock._io.roles import keeps_case
 from rock._io.spelling import respelled
 from rock._io.splitting import answers_of
+from rock._io.tick_boxes import BESIDE_TICKS, as_ones_and_zeros, ticked_rows
 from rock._io.values import Coded, Values, numbered
+from rock._io.weights import check_are_counts, line_weights
 
 MISSING_VALUE = "(missing)"
 
@@ -54,6 +53,7 @@ class Builder:
     sets: dict[str, Items] = field(default_factory=dict)
     weights: np.ndarray | None = None
     _cells: dict[str, Values] = field(default_factory=dict)
+    _ticking: dict[str | None, np.ndarray] = field(default_factory=dict)
 
     def present(self) -> list[Column]:
         """The columns of the settings that the lines have, in the lines' order."""
@@ -71,7 +71,7 @@ class Builder:
             return values
         keep_case = keeps_case(column, self.settings)
         texts = respelled(values.texts, column.spellings, keep_case, on_a_scale=bool(column.order))
-        pairs = zip(values.texts, texts, strict=True)
+        pairs = () if column.is_personal else zip(values.texts, texts, strict=True)
         self.merges += [
             (str(column.name), old, new) for old, new in pairs if old != new and old.split() != new.split()
         ]
@@ -80,7 +80,11 @@ class Builder:
     def single_valued(self, column: Column) -> Coded:
         """A column as categories or bins, reported."""
         name, values = str(column.name), self.cells(column)
-        if column.edges is None:
+        if column.tick is not None and column.edges is None:
+            read = renamed(as_ones_and_zeros(column, self.lines, self._has_any_tick(column)), column)
+            self.report(column, read)
+            self.reports[name] = replace(self.reports[name], missing=len(read) - read.filled)
+        elif column.edges is None:
             read = renamed(self.spelled(values, column), column)
             self.report(column, read)
         else:
@@ -89,6 +93,14 @@ class Builder:
             self.report(column, values)
             self.reports[name] = replace(self.reports[name], distribution=read.in_order(read.texts))
         return read
+
+    def _has_any_tick(self, column: Column) -> np.ndarray | None:
+        if column.unticked != BESIDE_TICKS:
+            return None
+        if column.battery not in self._ticking:
+            boxes = (box for box in self.present() if box.tick and box.battery == column.battery)
+            self._ticking[column.battery] = np.any([ticked_rows(box, self.lines) for box in boxes], axis=0)
+        return self._ticking[column.battery]
 
     def answers(self, column: Column) -> tuple[np.ndarray, Coded]:
         """A multi-select's answers, reported, and the line that gave each."""
@@ -110,15 +122,7 @@ class Builder:
         values = self.cells(column)
         self.report(column, values)
         if column.role == WEIGHT:
-            self.weights = values.spread(values.numbers, np.nan)
-            if len(bad := np.flatnonzero(~(self.weights >= 0))):
-                raise RockError(
-                    f"The weight {quoted(str(column.name))} is missing, negative, huge or no number on "
-                    f"{lines_at(self.lines.grid.line_numbers[bad].tolist())}. Give every row a weight of 0 "
-                    "or more, or leave that column out",
-                    Setting("ignore", column.name),
-                    ".",
-                )
+            self.weights = line_weights(column, self.lines)
 
     def report(
         self, column: Column, values: Coded, role: str | None = None, reason: str | None = None
@@ -148,12 +152,22 @@ class Builder:
         names = pd.Index(self.lines.column(self.lines.names[position]).as_text())
         return names.where(names.notna(), numbers)
 
-    def _row_weights(self, row_of_line: np.ndarray | None) -> np.ndarray | None:
-        """A row of several lines has the weight of its first."""
-        if self.weights is None or row_of_line is None:
-            return self.weights
-        rows, firsts = np.unique(row_of_line, return_index=True)
-        return self.weights[firsts[rows >= 0]]
+    def _row_weights(self, row_of_line: np.ndarray | None, notes: list[Note]) -> np.ndarray | None:
+        """A row of several lines has the first weight on them. A row without any has the mean."""
+        weights, mean = self.weights, self.lines.mean_weight
+        if weights is None or (np.isnan(weights).all() and mean is None):
+            return None
+        if row_of_line is not None:
+            known = np.flatnonzero((row_of_line >= 0) & ~np.isnan(weights))
+            rows, firsts = np.unique(row_of_line[known], return_index=True)
+            of_lines, weights = weights, np.full(row_of_line.max() + 1, np.nan)
+            weights[rows] = of_lines[known[firsts]]
+            mean = float(weights[rows].mean()) if len(rows) else mean
+            if gaps := len(weights) - len(rows):
+                notes.append(Note("mean weight", self.settings.weight, count=gaps, mean=mean))
+        if self.settings.weight_is_count:
+            check_are_counts(weights)
+        return np.where(np.isnan(weights), mean or 0.0, weights)
 
     def rows(
         self,
@@ -171,11 +185,17 @@ class Builder:
         schema = {str(c.name): attribute_of(c) for c in self.present() if c.name in used}
         numbers = self.numbers if row_of_line is None else {}
         clustered = {name: column for name, column in numbers.items() if name not in held}
+        told = [
+            *notes,
+            *([Note("merged spellings", names=dict.fromkeys(self.merges))] if self.merges else ()),
+        ]
+        weights = self._row_weights(row_of_line, told)
         return Rows(
             replace(
                 items.with_schema(schema),
-                weights=self._row_weights(row_of_line),
+                weights=weights,
                 numbers=clustered,
+                weights_are_counts=self.settings.weight_is_count and weights is not None,
             ),
             table,
             pd.DataFrame(held, index=pd.RangeIndex(len(items))),
@@ -183,9 +203,7 @@ class Builder:
             self.lines.as_typed(self.lines.names, self.lines.block) if original is None else original,
             np.arange(len(items)) if row_of_line is None else row_of_line,
             [self.reports[name] for name in self.lines.names if name in self.reports],
-            [*notes, Note("merged spellings", names=dict.fromkeys(self.merges))]
-            if self.merges
-            else list(notes),
+            told,
             {name: column for name, column in numbers.items() if name in held},
             self.sets if row_of_line is None else {},
         )

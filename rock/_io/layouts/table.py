@@ -22,10 +22,10 @@ from rock._data.settings import (
     Settings,
 )
 from rock._io import splitting
-from rock._io.binary_cells import ticked
 from rock._io.columns import resolve_columns
 from rock._io.layouts.rows import MISSING_VALUE, Builder, Rows
 from rock._io.lines import Lines
+from rock._io.tick_boxes import is_ticked
 from rock._io.values import Coded, coded, frame_of
 
 settle = resolve_columns
@@ -54,7 +54,7 @@ def build(lines: Lines, settings: Settings) -> Rows:
             table[name] = values
         elif column.role == ITEM:
             builder.report(column, values)
-            ticks[name] = np.flatnonzero(values.spread(ticked(values), False))
+            ticks[name] = np.flatnonzero(values.spread(is_ticked(column, values), False))
             table[name] = values
         else:
             builder.set_aside(column)

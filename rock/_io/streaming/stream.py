@@ -17,10 +17,12 @@ from rock._data.settings import Settings, fingerprint
 from rock._io import limits, read
 from rock._io.inference import Request, check_streamable, infer
 from rock._io.reader import build, item_lookup, lookup_files, with_details
+from rock._io.sales.joining import with_joined_weight
 from rock._io.streaming.chunks import Chunks, gathered
 from rock._io.streaming.sales import customers
 from rock._io.streaming.sources import FEW_ROWS, CannotStream, is_compressed, open_source
 from rock._io.streaming.spool import Spool
+from rock._io.weights import check_has_weight
 
 WHOLE_BYTES = 20_000_000
 """Smaller files are read whole, unless streaming is asked for."""
@@ -82,7 +84,8 @@ def _streamed(path: Path, reading: Reading, spool: Spool, fewest_rows: int) -> "
 
 def _customers(path: Path, reading: Reading, spool: Spool) -> Dataset:
     """Only the lines are streamed. Their customers are all held."""
-    files, request = lookup_files(reading.items, reading.join), Request(reading.settings, _digest(path))
+    files = lookup_files(reading.items, reading.join)
+    request = Request(with_joined_weight(reading.settings, files), _digest(path))
     with ExitStack() as stack:
         source = open_source(path, request.settings, stack)
         dataset = customers(source, _unpacked_size(path), request, spool, path.name, item_lookup(files))
@@ -127,6 +130,7 @@ class Stream:
         inferred = infer(replace(source.parsed, grid=sketch), request, self._chunks)
         self._lines, self.settings, self.notes = inferred.lines, inferred.settings, inferred.notes
         self.starts = inferred.starts
+        check_has_weight(settings, self.settings.weight is not None)
 
     def __len__(self) -> int:
         return self.starts[-1]

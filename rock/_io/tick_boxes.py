@@ -1,0 +1,147 @@
+"""Tick boxes that are written as a text or nothing, read as the 1 and 0 that they stand for."""
+
+import re
+from collections.abc import Collection, Mapping
+from itertools import groupby
+
+import numpy as np
+
+from rock._data.settings import CATEGORY, HELD_BACK, ITEM, LEFT_OUT, Column, amended
+from rock._data.settings.column import UNTICKED
+from rock._io.binary_cells import holds_ticks, ticked
+from rock._io.lines import Lines
+from rock._io.recoding import among, recoded
+from rock._io.spelling import folded
+from rock._io.values import Coded, Values, coded
+
+MISSING, EMPTY, BESIDE_TICKS, CODED = UNTICKED
+
+_FEWEST_SKIPPING, _MOST_FILTER_VALUES, _JUDGED_COLUMNS = 10, 16, 300
+_EXPLAINED = 0.8
+"""A filter accounts for this share of the rows without any tick."""
+_BY_CHANCE = 1e-6
+_ABRUPT = 10
+"""Where all were asked, rows without a tick are not this many times as common as those with one."""
+
+
+def own_tick(name: str, lines: Lines) -> str | None:
+    """The option's text, if that is all that the column named after it holds."""
+    text = _only_text(lines.column(name))
+    label = lines.declared[name].label if name in lines.declared else None
+    if text is None:
+        return None
+    option = re.compile(rf"(?<!\w){re.escape(folded(text))}\W*$")
+    return text if option.search(folded(name)) or option.search(folded(label or "")) else None
+
+
+def with_tick_boxes(columns: Mapping[str, Column], lines: Lines) -> dict[str, Column]:
+    """Those of the columns, in the order of the file, that are tick boxes, pinned as such."""
+    in_use = [column for column in columns.values() if column.role != LEFT_OUT]
+    # Boxes that are ticked with their own numbers look like a scale, until one sees that none has two.
+    scales = {c.battery for c in in_use if c.order and len(lines.column(str(c.name)).distinct) > 1} | {None}
+    in_use = [c if c.battery in scales or not c.order else amended(c, order=None) for c in in_use]
+    found = {}
+    for (_, kind), group in groupby(in_use, lambda column: (column.battery, _kind(column, lines))):
+        boxes = list(group)
+        if kind is None or (len(boxes) == 1 and (kind == CODED or not _is_plainly_a_box(boxes[0], lines))):
+            continue
+        boxes = [amended(box, tick=_tick(box, lines), unticked=kind) for box in boxes]
+        if kind == MISSING and len(boxes) > 1 and _was_put_to_some(boxes, lines.head):
+            battery = boxes[0].battery or f"{boxes[0].name} to {boxes[-1].name}"
+            boxes = [amended(box, unticked=BESIDE_TICKS, battery=battery) for box in boxes]
+        found |= {str(box.name): box for box in boxes}
+    return found
+
+
+def is_ticked(column: Column, values: Values) -> np.ndarray:
+    """bool (distinct,). A later file may have 1 and 0 for the same box."""
+    if column.tick is None:
+        return ticked(values)
+    return among(values, [column.tick]) | (ticked(values) & ~(values.numbers < 0))
+
+
+def ticked_rows(column: Column, lines: Lines) -> np.ndarray:
+    values = recoded(column, lines)
+    return values.spread(is_ticked(column, values), False)
+
+
+def as_ones_and_zeros(column: Column, lines: Lines, has_any_tick: np.ndarray | None = None) -> Coded:
+    """`has_any_tick` tells which rows ticked a box of its list."""
+    values = recoded(column, lines)
+    codes = values.spread(is_ticked(column, values).astype(np.int32), -1)
+    is_no = {
+        MISSING: True,
+        EMPTY: column.unticked == EMPTY and _is_empty(str(column.name), lines),
+        BESIDE_TICKS: has_any_tick is not None and has_any_tick,
+    }.get(str(column.unticked), False)
+    return Coded(np.where((codes < 0) & is_no, np.int32(0), codes), coded(["0", "1"]).distinct)
+
+
+def _is_empty(name: str, lines: Lines) -> np.ndarray:
+    return lines.grid.lexicon.words_in(lines.cells_of(name)) == 0
+
+
+def _only_text(values: Values) -> str | None:
+    if values.filled == len(values) or not 0 < len(values.distinct) <= 3:
+        return None
+    return values.commonest()[0][0] if len(set(map(folded, values.texts))) == 1 else None
+
+
+def _tick(column: Column, lines: Lines) -> str:
+    return _only_text(recoded(column, lines)) or "1"
+
+
+def _kind(column: Column, lines: Lines) -> str | None:
+    """Which cells would mean no, if the column could be a tick box."""
+    if column.role not in (CATEGORY, HELD_BACK, ITEM) or column.order or column.is_personal:
+        return None
+    name, values = str(column.name), recoded(column, lines)
+    if (
+        column.battery
+        and len(values.distinct) == 2
+        and values.numbers.max() == 1
+        and values.numbers.min() < 0
+    ):
+        return CODED
+    text = _only_text(values)
+    if (
+        text is None
+        or values.filled < lines.column(name).filled
+        or text in dict(column.rename or ()).keys() - {"1"}
+    ):
+        return None
+    if not ticked(values).all() and own_tick(name, lines) is None:
+        return None
+    if column.role == ITEM:
+        return None if ticked(values).all() else MISSING
+    # LimeSurvey leaves an unticked box empty, and writes N/A where it did not show the question.
+    is_empty = _is_empty(name, lines.head)
+    return EMPTY if 0 < is_empty.sum() < np.count_nonzero(lines.head.column(name).codes < 0) else MISSING
+
+
+def _is_plainly_a_box(column: Column, lines: Lines) -> bool:
+    """Alone, a column of one value may also be a question to which all gave the same answer."""
+    return holds_ticks(recoded(column, lines)) or own_tick(str(column.name), lines) is not None
+
+
+def _was_put_to_some(boxes: Collection[Column], lines: Lines) -> bool:
+    """Whether those who ticked nothing never saw the list: they stand apart, or an answer tells them."""
+    ticks = sum(ticked_rows(box, lines).astype(np.int32) for box in boxes)
+    silent = np.asarray(ticks == 0)
+    if not _FEWEST_SKIPPING <= silent.sum() < len(silent):
+        return False
+    if silent.sum() > _ABRUPT * max(1, np.count_nonzero(ticks == 1)) and silent.mean() < 1 - 1 / _ABRUPT:
+        return True
+    own = {box.name for box in boxes}
+    first = min(lines.positions[str(name)] for name in own)
+    for name in lines.names[max(0, first - _JUDGED_COLUMNS) : first + len(own) + _JUDGED_COLUMNS]:
+        values = lines.column(name)
+        if name in own or len(values.distinct) > _MOST_FILTER_VALUES:
+            continue
+        rows, ticking = (
+            np.bincount(values.codes + 1, each, len(values.distinct) + 1) for each in (None, ~silent)
+        )
+        skipping = rows[ticking == 0].sum()
+        if skipping >= _EXPLAINED * silent.sum() and silent.mean() ** skipping < _BY_CHANCE:
+            return True
+    return False

@@ -1,0 +1,249 @@
+"""Tells a survey weight from what something weighs, and gives rows without a weight the mean."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from rock._base.errors import Question, RockError
+from rock._base.messages import Setting
+from rock._base.wording import counted, lines_at, quoted
+from rock._data.notes import Note
+from rock._data.settings import LEFT_OUT, WEIGHT, Column, Settings
+from rock._io.lexicon import MARKER_LIKE
+from rock._io.lines import Lines
+from rock._io.personal_words import plain
+from rock._io.recoding import among, recoded
+from rock._io.values import Values
+
+DOUBTFUL, WITH_GAPS = "perhaps a weight", "named like a weight, but has gaps"
+
+_WORD = re.compile(
+    r"weights?|wt|wgt|wght|gew|gewicht|poids|peso|pond|vikt|vekt|vægt|waga|paino|вес|weighting|gewichtung"
+)
+_QUALIFIER = (
+    r"survey|sampl(?:e|ing)|design|case|resp(?:ondent)?|pers?(?:on)?|household|hh|pop(?:ulation)?|fin(?:al|l)?"
+    r"|fnl|raked?|rim|post|poststrat|strat|calib|norm|scaled|trim(?:med)?|cross|panel|wave|fac?t(?:or)?|fakt(?:or)?"
+)
+_SURVEY_WEIGHT = re.compile(
+    rf"(?:{_QUALIFIER}|dsp|psp|llcp|p|d|an|f)(?:weight|wt|wgt|wght|gewicht)"
+    rf"|(?:wt|wgt|weight|weighting|gew|gewichtungs|gewichts)(?:{_QUALIFIER}|ss|ssall|ssnr|ssps|ssnrps|mecyr|intyr)"
+    r"|p?wgtp|weighting|gewichtung|personengewicht|hochrechnungsfaktor|weging|weegfactor|pondera[a-z]+|fexp"
+    r"|factor(?:de)?exp(?:ansion)?|peso(?:amostral|muestral|campionario)|权重|權重|ウ[ェエ]イト|가중치"
+)
+_OF_A_SURVEY = frozenset({"survey", "sample", "sampling", "design", "population", "stratification", "raked"})
+"""One of these makes a survey weight of a wording that ends in "weight"."""
+_NEUTRAL_WORD = re.compile(rf"{_QUALIFIER}|[a-z]{{1,2}}|main|all|adj|base|var|nat|rep")
+_OF_A_THING = re.compile(
+    r"body|birth|baby|net|gross|item|product|parcel|dry|wet|carat|gain|loss|kg|kilos?|g|grams?|lbs?|pounds|oz|tons?"
+)
+_SIZE = re.compile(
+    r"height|ht|bmi|waist|length|width|diameter|(korper)?grosse|taille|altura|estatura|talla|altezza|lengte|рост"
+)
+_SHORT_NAME = re.compile(r"(?i)w_?\d{0,2}")
+
+_NO, _PERHAPS, _YES = range(3)
+_MOSTLY, _FEW_GAPS = 0.9, 0.1
+_MOST_ANSWERS, _JUDGED_COLUMNS, _FEWEST_MEASURES = 16, 200, 3
+_USUAL_MEAN, _EXACT_MEAN = (0.5, 2.0), (0.998, 1.002)
+_ADULT_WEIGHT = (40, 250)
+"""In kilograms or pounds."""
+_WIDEST_ADULT_SPREAD = 0.35
+"""Standard deviation over mean."""
+
+
+def proposed_weight(name: str, label: str, values: Values, lines: Lines) -> Column | None:
+    """The weight; a column that is left out until the user says what it is; or None for any other."""
+    if values.numeric_share < _FEW_GAPS or (values := _without_markers(values)).numeric_share < 1 / 2:
+        return None
+    verdict = _judged(name, label, values, lines)
+    if verdict == _YES and values.filled * values.numeric_share < (1 - _FEW_GAPS) * len(values):
+        return Column(name, LEFT_OUT, WITH_GAPS)
+    return (None, Column(name, LEFT_OUT, DOUBTFUL), Column(name, WEIGHT, "named like a weight"))[verdict]
+
+
+def likeliest(names: Iterable[str], lines: Lines) -> list[str]:
+    """The file's own weight, or else the first with more of a name than ``W1``. Empty if there is none."""
+
+    def doubt(name: str) -> tuple[bool, bool]:
+        return lines.declared.get(name, Column(name)).role != WEIGHT, bool(_SHORT_NAME.fullmatch(name))
+
+    return sorted(names, key=doubt)[:1]
+
+
+def check_none_in_doubt(columns: Mapping[str, Column], settings: Settings) -> None:
+    """Beside a plain weight, a doubtful one is just left out. Without one, every share depends on it."""
+    if settings.complete or any(column.role == WEIGHT for column in columns.values()):
+        return
+    for name, column in columns.items():
+        if column.reason not in (DOUBTFUL, WITH_GAPS):
+            continue
+        has_gaps = column.reason == WITH_GAPS
+        raise Question(
+            f"{quoted(name)} is named like a weight, but over a tenth of the rows have none. Name it as "
+            "the weight, which gives those the mean"
+            if has_gaps
+            else f"{quoted(name)} may be a survey weight, or an answer such as a body weight. Name it as "
+            "the weight",
+            Setting("weight", name),
+            ", cluster it",
+            Setting("use", name),
+            ", or leave it out",
+            Setting("ignore", name),
+            ".",
+            answers={
+                "It is the weight": {"weight": name},
+                "It is an answer": {"use": (*settings.use, name)},
+                "Leave it out": {"ignore": (*settings.ignore, name)},
+            },
+        )
+
+
+def with_mean_weight(lines: Lines, settings: Settings, parts: Iterable[Lines], notes: list[Note]) -> Lines:
+    """`parts` are all the chunks of the file. A line with a bad weight is named when its row is built."""
+    column = next((c for c in settings.columns if c.role == WEIGHT and c.name in lines.positions), None)
+    if column is None or settings.reads_sales:
+        return lines
+    total, known, gaps, low, high, are_whole = 0.0, 0, 0, np.inf, 0.0, True
+    for part in parts:
+        values = _without_markers(recoded(column, part))
+        is_number = ~np.isnan(values.numbers)
+        numbers, counts = values.numbers[is_number], values.counts[is_number]
+        total, known, gaps = (
+            total + numbers @ counts,
+            known + counts.sum(),
+            gaps + len(values) - values.filled,
+        )
+        low, high = numbers.min(initial=low), numbers.max(initial=high)
+        are_whole &= not (numbers % 1).any()
+    if not known:
+        notes.append(Note("lacking weight", column.name))
+        return lines
+    if low == high == 0:
+        raise RockError(
+            f"The weight {quoted(str(column.name))} is 0 in every row, so no row would count. "
+            "Choose another weight",
+            Setting("weight"),
+            ", or leave that column out",
+            Setting("ignore", column.name),
+            ".",
+        )
+    are_counts = settings.weight_is_count
+    notes.append(Note("weight", column.name, low=low, high=high, are_counts=are_counts, are_whole=are_whole))
+    # A sum in chunks differs from one at once in its last digits.
+    mean = float(f"{total / known:.10g}")
+    if gaps and settings.layout != "long":
+        notes.append(Note("mean weight", column.name, count=gaps, mean=mean))
+    return replace(lines, mean_weight=mean)
+
+
+def line_weights(column: Column, lines: Lines) -> np.ndarray:
+    """NaN for a line without a weight."""
+    values = _without_markers(recoded(column, lines))
+    numbers, name = values.numbers, quoted(str(column.name))
+    if len(bad := lines.grid.line_numbers[values.spread(~(numbers >= 0), False)]):
+        raise RockError(
+            f"The weight {name} is negative, huge or no number on {lines_at(bad.tolist())}. Give every "
+            "row a weight of 0 or more, or leave that column out",
+            Setting("ignore", column.name),
+            ".",
+        )
+    return values.spread(numbers, np.nan)
+
+
+def check_are_counts(weights: np.ndarray) -> None:
+    """How many people a row without a count stands for cannot be guessed."""
+    if bad := np.count_nonzero(weights % 1 != 0):
+        raise RockError(
+            f"The weight is to be a count, but is empty or no whole number in {counted(bad, 'row')}. "
+            "Correct that, or read it as a sampling weight",
+            Setting("weight_is_count", False),
+            ".",
+        )
+
+
+def check_has_weight(given: Settings, has_weight: bool) -> None:
+    """Saved settings and the Data page keep the choice while the column is gone."""
+    if given.weight_is_count and not (has_weight or given.complete) and given.seen_columns is None:
+        raise RockError(
+            "The weights are to be counts, but no column is the weight. Name it", Setting("weight"), "."
+        )
+
+
+def _without_markers(values: Values) -> Values:
+    """In a weight, the likes of ``.`` and ``#NULL!`` can only be gaps."""
+    return (
+        values
+        if values.numeric_share == 1
+        else values.without(among(values, MARKER_LIKE) & np.isnan(values.numbers))
+    )
+
+
+def _words_of(name: str) -> list[str]:
+    """``finalWeight_2`` has the words final and weight."""
+    return re.findall(r"[^\W\d_]+", plain(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)))
+
+
+def _judged(name: str, label: str, values: Values, lines: Lines) -> int:
+    """By the name and the company that the column keeps. Its size only tells where to ask."""
+    is_usable = values.numbers >= 0
+    numbers, counts = values.numbers[is_usable], values.counts[is_usable]
+    if values.share(is_usable) < _MOSTLY or ((numbers == 0) | (numbers == 1)).all():
+        return _NO
+    words, said = _words_of(name), _words_of(label)
+    if any(map(_OF_A_THING.fullmatch, [*words, *said[-2:]])):
+        return _NO
+    if any(_SURVEY_WEIGHT.fullmatch("".join(each)) for each in (words, said)) or (
+        said[-1:] == ["weight"] and not _OF_A_SURVEY.isdisjoint(said)
+    ):
+        return _YES
+    mean, has_fractions = np.average(numbers, weights=counts), bool((numbers % 1).any())
+    is_short = _SHORT_NAME.fullmatch(name) is not None
+    if (
+        not is_short
+        and not any(map(_WORD.fullmatch, words))
+        and not (said and all(map(_WORD.fullmatch, said)))
+    ):
+        # Weights are often scaled to add up to the rows, as little else is.
+        is_scaled = has_fractions and len(numbers) > _MOST_ANSWERS and _EXACT_MEAN[0] < mean < _EXACT_MEAN[1]
+        return _PERHAPS if is_scaled and not _measures_beside(name, lines) else _NO
+    is_around_one = has_fractions and _USUAL_MEAN[0] <= mean <= _USUAL_MEAN[1]
+    if is_around_one and not is_short:
+        return _YES
+    others = [other for other in lines.names[:_JUDGED_COLUMNS] if other != name]
+    spread = np.sqrt(np.average((numbers - mean) ** 2, weights=counts)) / mean
+    is_human = _ADULT_WEIGHT[0] <= mean <= _ADULT_WEIGHT[1] and spread < _WIDEST_ADULT_SPREAD
+    has_size = any(_SIZE.fullmatch(word) for other in others for word in _words_of(other))
+    measures = _measures_beside(name, lines)
+    if measures >= max(_FEWEST_MEASURES, len(others) / 3) or (has_size and (is_human or spread < 1 / 4)):
+        return _NO
+    is_few = not has_fractions and len(numbers) <= _MOST_ANSWERS
+    if is_short:
+        if sum(map(bool, map(_SHORT_NAME.fullmatch, others))) > 1 or (len(name) == 1 and is_few):
+            return _YES if is_around_one else _NO
+        if is_human or (len(name) == 1 and not is_around_one):
+            return _PERHAPS
+        return _YES if has_fractions or numbers.max() > 100 else _PERHAPS
+    if not all(_WORD.fullmatch(word) or _NEUTRAL_WORD.fullmatch(word) for word in said or words):
+        return _NO if is_few or is_human else _PERHAPS
+    if is_few:
+        return (_YES, _PERHAPS, _NO)[_rated_alike(name, values, lines)]
+    return _PERHAPS if is_human or (has_size and measures > len(others) / 3) else _YES
+
+
+def _measures_beside(name: str, lines: Lines) -> int:
+    """How many other columns are measurements. Sliders, ids and further weights are none."""
+    count = 0
+    for other in lines.names[:_JUDGED_COLUMNS]:
+        values = lines.column(other)
+        if other != name and len(values.distinct) > _MOST_ANSWERS and values.numeric_share > _MOSTLY:
+            count += not re.search(r"(?i)\d$|id$|weight|wt|wgt", other)
+    return count
+
+
+def _rated_alike(name: str, values: Values, lines: Lines) -> int:
+    """How many neighbours have its answers and a word for a name, as Price has beside Weight."""
+    at = lines.positions[name]
+    beside = [other for other in lines.names[max(0, at - 1) : at + 2] if other != name]
+    return sum(set(lines.column(n).texts) == set(values.texts) and not re.search(r"\d", n) for n in beside)
