@@ -40,7 +40,13 @@ def _way_back() -> None:
         "in any browser, and those of this browser join them."
     )
     with st.form("account", border=False, clear_on_submit=True):
-        st.text_input("The link", key=_LINK, autocomplete="off", label_visibility="collapsed")
+        st.text_input(
+            "The link",
+            key=_LINK,
+            autocomplete="off",
+            placeholder="Paste the link",
+            label_visibility="collapsed",
+        )
         st.form_submit_button("Open my studies", on_click=received)
     st.caption(
         "Anyone else's studies stay with the browser and the address that they were made at. "

@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from rock._base.errors import Question
+from rock._base.messages import unnamed, worded
 from rock._data.dataset import Dataset
 from rock._data.notes import Note
 from rock._data.purchases import MixedCurrencies
@@ -57,12 +58,17 @@ def show_refusal(*, on_data_page: bool) -> None:
     now = state.session()
     if (refusal := now.refusal) is None:
         return
-    said, name = messages.worded(refusal.error), refusal.source.name
+    name = refusal.source.name
     kept = f"The pages still show {now.source.name}." if refusal.afresh else "Nothing was changed."
     if answers := refusal.error.answers if isinstance(refusal.error, Question) else {}:
-        st.warning(literal(f"A question about {name}. {said}"), icon=":material/help:")
+        # The answers stand below it, so it names no other control.
+        st.warning(
+            literal(f"A question about {name}. {worded(refusal.error, unnamed)}"), icon=":material/help:"
+        )
     else:
-        st.error(literal(f"Could not use {name}. {said} {kept}"), icon=":material/error:")
+        st.error(
+            literal(f"Could not use {name}. {messages.worded(refusal.error)} {kept}"), icon=":material/error:"
+        )
     if isinstance(refusal.error, MixedCurrencies):
         sales.rates_form(
             refusal.error.currencies,

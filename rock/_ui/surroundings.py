@@ -17,7 +17,6 @@ from rock._ui import (
     sidebar,
     state,
     study_list,
-    widgets,
 )
 
 _PAGES_WITH_FIRST_STEP = ("compare", "data", "clusters")
@@ -50,9 +49,6 @@ def draw(page: st.Page, notices: DeltaGenerator) -> None:
             page.run()
     except RockError as error:
         messages.show_error(error)
-    except Exception:
-        widgets.renew_all()
-        raise
     _keep()
     study_list.show_problem(save_problem)
     downloads.make_asked(held_files)

@@ -6,7 +6,6 @@ from typing import Any
 
 import pandas as pd
 import streamlit as st
-from streamlit.delta_generator_singletons import get_last_dg_added_to_context_stack
 
 from rock._base.wording import rounded
 from rock._io.limits import MOST_UPLOAD_MEGABYTES
@@ -34,7 +33,8 @@ def bound(
     if place != (study, page) or not _same(shown, current):
         edition += 1
     held[key], own = (edition, current, (study, page)), _edition_key(key, edition)
-    if own not in st.session_state or _is_in_popover():
+    # A box that may be emptied must keep its empty default, so it is sent its value each time.
+    if own not in st.session_state or "value" in options:
         st.session_state[own] = current
 
     def received() -> None:
@@ -42,17 +42,7 @@ def bound(
             held[key] = (held[key][0], st.session_state[own], (study, page))
             on_change(st.session_state[own])
 
-    widget(label, key=own, on_change=received, **options)
-
-
-def renew_all() -> None:
-    """After a run that ended early. Streamlit then keeps the values of widgets that the browser has dropped.
-
-    Drawn again, those would start at their defaults, which would pass for the visitor's choice. For the
-    same reason no page calls `st.stop`.
-    """
-    held = st.session_state.get("bound", {})
-    held.update({key: (edition + 1, *rest) for key, (edition, *rest) in held.items()})
+    widget(label, key=own, on_change=received, **_as_default(widget, current, options) | options)
 
 
 def uploader(label: str, key: str, on_file: Callable[[str, bytes], Any], **options: Any) -> None:
@@ -93,13 +83,23 @@ def heading(title: str, lead: str) -> None:
     st.caption(lead)
 
 
-def _is_in_popover() -> bool:
-    """A browser makes such a widget only when the popover opens.
+def _as_default(widget: Callable[..., Any], current: Any, options: Mapping[str, Any]) -> dict[str, Any]:
+    """A browser may make a widget anew at any time: when a popover opens, or after a run was stopped.
 
-    Unless the latest run has sent its value, it starts at its default and reports that as a choice.
+    It then starts at its default and reports that as a choice, so the default must be what is shown.
     """
-    container = get_last_dg_added_to_context_stack()
-    return container is not None and "popover" in container._ancestor_block_types
+    if "options" not in options or widget == st.select_slider:
+        return {"value": current}
+    listed = list(options["options"])
+    if widget == st.multiselect:
+        return {"default": [each for each in current if each in listed]}
+    if current not in listed:
+        return {}
+    return (
+        {"default": current}
+        if widget in (st.segmented_control, st.pills)
+        else {"index": listed.index(current)}
+    )
 
 
 def _same(shown: Any, current: Any) -> bool:

@@ -136,9 +136,9 @@ def test_a_battery_is_ordered_at_once_and_stray_codes_are_blanked(dashboard, upl
 
 def set_role(dashboard, line, role):
     """In the grid, which is a canvas. The role's cell is the second of its line."""
-    dashboard.part("roles").locator("canvas").first.dblclick(
-        position={"x": 220, "y": 52 + 35 * line}, force=True
-    )
+    for _ in range(2):
+        dashboard.part("roles").click(position={"x": 220, "y": 52 + 35 * line}, delay=50)
+        dashboard.page.wait_for_timeout(500)
     with dashboard.rerun():
         dashboard.page.get_by_role("option", name=role, exact=True).click()
 

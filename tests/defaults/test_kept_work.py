@@ -1,5 +1,6 @@
 """In the dashboard, work is never changed or lost unasked."""
 
+import random
 import re
 import stat
 import sys
@@ -10,6 +11,7 @@ from rock._study import keys
 from rock._study.packing import MANIFEST
 from rock._ui.browser import BROWSER_KEY
 from tests.studies.samples import SURVEY
+from tests.ui import tour
 from tests.ui.visitor import Visitor
 
 SMALL = {"data": "figure-1"}
@@ -131,3 +133,68 @@ def test_nothing_is_saved_where_the_cookie_does_not_arrive(folder):
     assert "not saved" in visitor.go_to("data").upload("survey.csv", SURVEY).said()
     assert "Download this study" in visitor.buttons()
     assert not folder.exists()
+
+
+def test_a_control_that_the_browser_makes_anew_starts_at_the_study_s_value():
+    """That happens after a refusal or a stopped run, and the next action would save what it shows."""
+    visitor = with_study().set("Class column", "group").go_to("compare").set("k", 3).set("Theta", 0.4)
+    identity = visitor.control("k").id
+    k, theta, classes = (visitor.set("k", 4).control(label).proto for label in ("k", "Theta", "Class column"))
+    assert (k.default, list(theta.default), classes.options[classes.default]) == (4, [0.4], "group")
+    assert k.id == identity  # Or it would lose the focus at each step.
+
+
+def test_rows_and_a_model_for_labelling_go_when_another_study_is_opened():
+    def labelling(visitor):
+        visitor.app.session_state["clusters-tab"], visitor.app.session_state["label-fold"] = "Hand over", True
+        return visitor.go_to("clusters")
+
+    visitor = labelling(with_study())
+    tour.widget(visitor.app.file_uploader, "New rows").set_value(("new.csv", SURVEY, "text/csv"))
+    assert "Download the new rows with clusters" in labelling(visitor).buttons()
+    assert "Remove" not in labelling(visitor.upload("other.csv", SURVEY)).buttons()
+
+
+def test_a_question_keeps_the_upload_and_is_answered_in_the_page():
+    lines = [f"{n // 3},c{n // 6},p{n % 7},{n % 5 + 1},{'EUR' if n < 60 else 'JPY'}" for n in range(120)]
+    content = "\n".join(["Order,Customer,Product,Price,Currency", *lines]).encode()
+    visitor = Visitor(SMALL, page="data").upload("sales.csv", content)
+    visitor.app.radio(key="step-rows").set_value("Customer")
+    assert ("JPY" in visitor.go_to("data").said(), len(visitor.session.dataset)) == (True, 40)
+    visitor.control("EUR").set_value(1.0)
+    visitor.control("JPY").set_value(0.01)
+    visitor.click("Use these rates")
+    assert (visitor.session.refusal, len(visitor.session.dataset)) == (None, 20)
+
+
+@pytest.mark.parametrize("page", ["compare", "projected"])
+def test_no_structure_is_said_before_the_clusters_are_shown(page):
+    rng = random.Random(0)
+    content = "\n".join(["p,q,r,s,t", *(",".join(rng.choices("abcd", k=5)) for _ in range(120))])
+    visitor = Visitor(SMALL, page="data").upload("letters.csv", content.encode()).go_to(page)
+    drawn = [each for each in visitor.app.main if each.type in ("warning", "metric")]
+    assert "No structure" in drawn[0].value
+
+
+def test_only_a_weight_can_be_called_counts():
+    def switches():
+        return [box for box in visitor.app.checkbox if box.label == "The weights are counts"]
+
+    header, *lines = SURVEY.decode().split()
+    content = "\n".join([f"{header},people", *(f"{line},{1 + n % 4}" for n, line in enumerate(lines))])
+    visitor = Visitor(SMALL, page="data").upload("s.csv", content.encode())
+    assert not switches()
+    visitor.set("Weight", "people")
+    switches()[0].check().run()
+    assert visitor.session.dataset.settings.weight_is_count
+    assert not visitor.set("Weight", "").set("Weight", "people").session.dataset.settings.weight_is_count
+
+
+def test_forming_from_the_batteries_alone_brings_no_personal_column_back():
+    rng, scale = random.Random(0), ["Disagree", "Neutral", "Agree"]
+    rows = [[*rng.choices(scale, k=4), rng.choice("NSW"), f"p{n % 20}@example.org"] for n in range(80)]
+    content = "\n".join(map(",".join, [["q1", "q2", "q3", "q4", "region", "email"], *rows]))
+    visitor = Visitor(SMALL, page="data").upload("s.csv", content.encode()).set("Columns left out", [])
+    visitor.click("Form them from the batteries only")
+    roles = {column.name: column.role for column in visitor.session.dataset.columns}
+    assert (roles["region"], roles["email"]) == ("held back", "left out")

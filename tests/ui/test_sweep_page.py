@@ -76,7 +76,7 @@ def test_random_data_gets_the_verdict_and_no_best_cell(app):
     small_map(app)
     choose(app, automatic=False, refine=False, theta=0.9, n_clusters=2)
     assert not any(label.startswith("Open the best") for label in labels(app.button))
-    assert any("**No structure.**" in text.value for text in app.markdown)
+    assert any("**No structure.**" in text.value for text in app.warning)
 
 
 def test_pins_have_names_that_differ_and_can_be_reopened(app):

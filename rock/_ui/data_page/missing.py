@@ -30,7 +30,7 @@ def draw(dataset: Dataset) -> None:
             "Missing markers",
             "missing-markers",
             markers,
-            lambda chosen: edit_reading(editing.with_choices, missing=chosen),
+            lambda chosen: edit_reading(editing.with_markers, chosen, dataset),
             options=list(dict.fromkeys([*DEFAULT_MISSING, *markers])),
             accept_new_options=True,
             placeholder="Type a marker",
