@@ -2,11 +2,12 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
-from rock._base.wording import counted
+from rock._base.wording import counted, fixed, percent
 from rock._cli.terminal import printable, tell
 from rock._cluster.rock import Rock
 from rock._explain.commercial import Commercial, commercial_of
@@ -73,14 +74,18 @@ def _print_scores(
     if scores.totals is not None:
         print(WEIGHTED_CELLS, end="\n\n")
     figures = [
-        ("Rows clustered", scores.share_clustered, ".1%"),
-        ("Purity", scores.purity, ".3f"),
-        ("Adjusted Rand index", scores.ari, ".3f"),
-        ("Criterion", facts.get("criterion"), ",.1f"),
+        (
+            "Rows clustered" if scores.totals is None else "Share clustered",
+            scores.share_clustered,
+            partial(percent, places=1),
+        ),
+        ("Purity", scores.purity, partial(fixed, places=3)),
+        ("Adjusted Rand index", scores.ari, partial(fixed, places=3)),
+        ("Criterion", facts.get("criterion"), partial(fixed, places=1)),
     ]
     for name, value, form in figures:
         if value is not None:
-            print(f"{name:<20}{value:{form}}")
+            print(f"{name:<20}{form(value)}")
 
 
 def json_counts(scores: Scores) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import TYPE_CHECKING, Literal
 
 from rock._base.files import whole_file
+from rock._base.wording import fixed
 from rock._cli.method_options import add_rock_options, parameters_from
 from rock._cli.outputs import check_outputs
 from rock._cli.reading_options import add_reading_options, files_beside, read_from
@@ -69,7 +70,9 @@ def _print_by_k(table: "pd.DataFrame") -> None:
 def _print_grid(table: "pd.DataFrame") -> None:
     from rock._results.sweep import best_cell
 
-    print(table.to_string(index=False, formatters={"theta": "{:g}".format}, float_format="{:.3f}".format))
+    print(
+        table.to_string(index=False, formatters={"theta": "{:g}".format}, float_format=lambda x: fixed(x, 3))
+    )
     if (best := best_cell(table, "fit")) is not None:
         tell(f"The best fit without trouble is at theta {best['theta']:g}, k {best['k']}.")
 

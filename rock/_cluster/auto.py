@@ -1,6 +1,6 @@
 """ROCK with its settings chosen from the data."""
 
-from dataclasses import KW_ONLY, dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -23,7 +23,6 @@ from rock._cluster.similarity.base import Similarity
 from rock._cluster.similarity.ordered import Ordered
 from rock._cluster.structure import Structure, measure_structure
 from rock._data.items import Items
-from rock._data.sampling import draw_sample
 
 _MERGE_ROWS = 2000
 _MERGE_ROWS_PER_CLUSTER = 20
@@ -99,15 +98,17 @@ class AutoRock(Refinable):
     def _prepare(self) -> None:
         self._structure = None
         self._searches: dict[int, Search] = {}
-        items = self._sample if self.refine else replace(self._sample, weights=None)
-        self._mixture = Mixture(items, response_style=self.response_style, leave_one_out=True)
+        self._mixture = Mixture(self._sample, response_style=self.response_style, leave_one_out=True)
 
     def _search(self, size: int) -> Search:
         if size not in self._searches:
-            merged = draw_sample(len(self._sample), size, self.seed_)
+            merged = self._part_of_sample(size)
             shares = SHARES_BEFORE_REFINING if self.refine else NEIGHBOUR_SHARES
             self._searches[size] = Search(self._similarity, self._mixture, merged, shares)
         return self._searches[size]
+
+    def _uses_weights(self) -> bool:
+        return True
 
     def chosen(self) -> Rock:
         return self.best_estimator_
@@ -128,7 +129,6 @@ class AutoRock(Refinable):
             "random_state": self.seed_,
             "merge_size": size if size < len(self._sample) else None,
             "response_style": self.response_style,
-            "leave_one_out": self.refine,
         }
         self.best_estimator_ = Rock(**self.best_params_)._adopt(self, search.histories[best.theta])
         return self.best_estimator_._partition(self._mixture, best.fit)

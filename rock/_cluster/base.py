@@ -2,8 +2,9 @@
 
 import copy
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -13,20 +14,27 @@ from scipy import sparse
 from rock._base.checks import shown
 from rock._base.errors import RockError
 from rock._base.wording import counted, named
+from rock._cluster.continuous import with_numbers_as_in, with_numbers_found
 from rock._cluster.cross_validation import cross_validated, matched
 from rock._cluster.estimator import Estimator, checked_weights, warn
 from rock._cluster.history import History, cluster_sizes, default_min_size, renumbered
 from rock._cluster.learned_rules import RememberingRule, faithful_rule
 from rock._cluster.rules import CentroidRule, Rule
 from rock._cluster.similarity.base import Similarity
+from rock._cluster.similarity.expert import Expert
 from rock._cluster.similarity.sets import ItemSimilarity, Jaccard
+from rock._data.counts import cross_counts
 from rock._data.items import BASKET, Items
 from rock._data.mistaken_forms import mistaken_form
-from rock._data.sampling import draw_sample
+from rock._data.sampling import MOST_PEOPLE_LISTED, draw_people, draw_sample, people_at, plain_seed
+from rock._data.schema import Schema
 
 
 class Clusterer(Estimator):
-    """A subclass clusters `_sample`, whose rows are in the order of their ranks."""
+    """A subclass clusters `_sample`, whose rows are in the order of their ranks.
+
+    Where weights are counts, `_sample` holds the repeated rows, and `_sample_rows` repeats their positions.
+    """
 
     sample_size: int | None
     random_state: int | None
@@ -38,10 +46,16 @@ class Clusterer(Estimator):
 
         No link or merge is computed again, unless another parameter was changed since the fit.
         """
+        warn((other := self.recut_silently(n_clusters)).warnings_)
+        return other
+
+    def recut_silently(self, n_clusters: int | None) -> Self:
+        """`recut` for results that nobody asked for by name."""
         self._check_fitted()
         other = self._draft(n_clusters=n_clusters)
         changed = {name for name, old in self._fitted_with.items() if not _same(old, vars(self)[name])}
-        if changed <= {"n_clusters"} and len(self._sample) == len(self.sample_indices_):
+        same_rows = self.is_repeatable() and len(np.unique(self._sample_rows)) == len(self.sample_indices_)
+        if changed <= {"n_clusters"} and same_rows:
             other = copy.copy(self).set_params(n_clusters=n_clusters)
             other._check_data(other._points)
             other._finish()
@@ -52,7 +66,6 @@ class Clusterer(Estimator):
                 raise RockError("The new similarity needs the rows in another form. Call fit again.")
             other.n_features_in_ = self.n_features_in_
             other._fit_points(similarity, self._points)
-        warn(other.warnings_)
         return other
 
     def chosen(self) -> "Clusterer":
@@ -84,6 +97,18 @@ class Clusterer(Estimator):
 
         return cross_validated(labels, label_all)
 
+    def is_weighted(self) -> bool:
+        return self._uses_weights() or _has_counts(self._points)
+
+    def _labeller(self) -> Callable[[Any], np.ndarray]:
+        return partial(_label, self.rule_for_rest(), self._schema())
+
+    def _points_of(self, data: Any) -> Any:
+        return self.rule_.points(with_numbers_as_in(self._schema(), data))
+
+    def _schema(self) -> Schema:
+        return self._points.vocabulary.schema if isinstance(self._points, Items) else {}
+
     def _refit(self, points: Any, labels: np.ndarray) -> Rule:
         """The method's rule for some of the sampled rows. A method may start from their `labels`."""
         draft = self._draft(random_state=self.seed_)
@@ -94,7 +119,17 @@ class Clusterer(Estimator):
         """If so, the rows outside a sample get the method's own rule, however well that suits."""
         return False
 
+    def _for_other_clusters(self, fresh: Self, data: Any) -> dict[str, Any]:
+        """The encoded rows, of which any sample serves, and what follows from the parameters."""
+        kept = {
+            name: part for name, part in vars(fresh).items() if name[0] == "_" or name in ("theta_", "f_")
+        }
+        return super()._for_other_clusters(fresh, data) | kept | {"_faithful": []}
+
     def _faithful_rule(self) -> RememberingRule:
+        if not self.is_repeatable():
+            general = faithful_rule(self.rule_, self._sample, self.labels_[self._sample_rows]).general
+            return RememberingRule.of(general, self._points, self.labels_)
         sampled, rest = (
             self.labels_[self._sample_rows],
             np.delete(np.arange(len(self.labels_)), self.sample_indices_),
@@ -104,11 +139,12 @@ class Clusterer(Estimator):
         # The method's own rule has labelled the rest, and those labels must come back too.
         return RememberingRule.of(self.rule_, self._sample, sampled).forgetting(self._points.take(rest))
 
-    def _fit(self, data: Any, sample_weight: Any) -> None:
+    def _fit(self, data: Any, sample_weight: Any, weights_are_counts: bool) -> None:
         similarity = self._choose_similarity(data)
-        points = similarity.points(data)
+        points = points_to_fit(similarity, data)
         if sample_weight is not None and isinstance(points, Items):
-            points = replace(points, weights=checked_weights(sample_weight, len(points)))
+            weights = checked_weights(sample_weight, len(points))
+            points = replace(points, weights=weights, weights_are_counts=weights_are_counts)
         self.n_features_in_ = _count_features(data, points)
         self._fit_points(similarity, points)
         if isinstance(points, Items):
@@ -116,13 +152,37 @@ class Clusterer(Estimator):
 
     def _fit_points(self, similarity: Similarity, points: Any) -> None:
         self._check_data(points)
-        self.sample_indices_ = drawn = draw_sample(len(points), self.sample_size, self.seed_)
+        drawn = draw_sample(len(points), self.sample_size, self.seed_)
+        if _has_counts(points):  # First the lines, as a streamed file must, and then the people on them.
+            drawn = drawn[self._people_among(points.take(drawn))]
+        self.sample_indices_ = np.unique(drawn)
         self._points, self._fitted_with = points, {name: vars(self)[name] for name in self.declared()}
         self._use_rows(similarity, drawn[similarity.order(points.take(drawn))])
         self._finish()
 
+    def _people_among(self, lines: Items) -> np.ndarray:
+        if lines.n_people < max(2, self.n_clusters or 2):
+            raise RockError(
+                f"The counts add up to {lines.n_people:,}, too few to cluster. If they are sampling weights, "
+                "do not call them counts."
+            )
+        if self.sample_size is None and lines.n_people > MOST_PEOPLE_LISTED:
+            raise self._error(
+                f"The counts add up to {lines.n_people:,}, too many to cluster. Set {{sample_size}}."
+            )
+        return draw_people(lines, self.sample_size, self.seed_)
+
+    def _part_of_sample(self, size: int | None) -> np.ndarray:
+        """Only rows of items are ranked. Others may still be in the order in which they were simulated."""
+        seed = plain_seed(self.seed_) if isinstance(self._sample, Items) else self.seed_
+        return draw_sample(len(self._sample), size, seed)
+
     def _use_rows(self, similarity: Similarity, rows: np.ndarray) -> None:
-        self._sample_rows, self._sample = rows, self._points.take(rows)
+        points = self._points
+        sample = people_at(points, rows) if isinstance(points, Items) else points.take(rows)
+        if isinstance(sample, Items) and not self._uses_weights():
+            sample = replace(sample, weights=None)
+        self._sample_rows, self._sample = rows, sample
         self._similarity = similarity.fitted(self._sample)
         self._prepare()
 
@@ -188,6 +248,8 @@ class Clusterer(Estimator):
         """The sampled rows' clusters, and the rule for other rows."""
 
     def _label_all(self, sampled: np.ndarray, rule: Rule) -> Self:
+        if counts := _has_counts(self._points):
+            sampled, rule = _copies_together(self._sample_rows, sampled, rule)
         labels = np.full(len(self._points), -1)
         labels[self._sample_rows] = sampled
         faithful = None
@@ -196,7 +258,8 @@ class Clusterer(Estimator):
                 faithful = faithful_rule(rule, self._sample, sampled)
             rest = np.flatnonzero(labels < 0)
             labels[rest] = (faithful or rule).label_points(self._points.take(rest))
-        self.number_by_size(labels, cluster_sizes(labels), rule, faithful)
+        sizes = np.bincount(labels + 1, self._points.weights if counts else None)[1:]
+        self.number_by_size(labels, sizes, rule, faithful)
         missed = self.n_clusters not in (None, self.n_clusters_)
         found = f"Found {counted(self.n_clusters_, 'cluster')}"
         self.warnings_ = [f"{found}, not {self.n_clusters:,}: {self._why_not_k()}"] if missed else []
@@ -242,6 +305,31 @@ class Hierarchical(Clusterer):
             f"at no point of the merging are there more with at least {self.min_cluster_size_:,} rows. "
             "Try a lower k, or a smaller minimum cluster size."
         )
+
+
+def points_to_fit(similarity: Similarity, data: Any) -> Any:
+    """A user's rows in the similarity's form. Among items, a table's continuous columns are numbers."""
+    if isinstance(similarity, ItemSimilarity):
+        data = with_numbers_found(data, similarity.tables if isinstance(similarity, Expert) else ())
+    return similarity.points(data)
+
+
+def _label(rule: Rule, schema: Schema, data: Any) -> np.ndarray:
+    return rule.label(with_numbers_as_in(schema, data))
+
+
+def _has_counts(points: Any) -> bool:
+    return isinstance(points, Items) and points.weights_are_counts and points.weights is not None
+
+
+def _copies_together(rows: np.ndarray, labels: np.ndarray, rule: Rule) -> tuple[np.ndarray, Rule]:
+    """A row has one label, so its copies go where most of them are. That can empty a cluster."""
+    lines, n_clusters = np.unique(rows, return_inverse=True)[1], int(labels.max()) + 1
+    most = cross_counts(lines, labels)[:-1].argmax(axis=1)
+    labels = np.where(most < n_clusters, most, -1)[lines]
+    filled = cluster_sizes(labels, n_clusters) > 0
+    numbers = np.where(filled, np.cumsum(filled) - 1, -1)
+    return renumbered(labels, numbers), replace(rule, numbers=renumbered(rule.numbers, numbers))
 
 
 def check_rows(points: Any) -> None:

@@ -1,6 +1,5 @@
 """Traditional methods from SciPy and scikit-learn, with ROCK's sample, row order and rule for k."""
 
-from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Annotated, Any, ClassVar
 
@@ -20,18 +19,16 @@ from rock._cluster.parameters import (
     Seed,
     Switch,
 )
-from rock._cluster.rules import CentroidRule, Rule
+from rock._cluster.rules import CentroidRule, Rule, masses
 from rock._cluster.scored_rules import ScoredCentroidRule
 from rock._cluster.scores import Scoring
 from rock._cluster.similarity.sets import jaccard_of
+from rock._cluster.weighted_linkage import Distances, weighted_history
 from rock._data.items import Items
 
 # Half of the pairs in float64, and SciPy's working copy.
 _BYTES_PER_PAIR = 8
 _STARTS = 10
-
-Distances = Callable[[slice], np.ndarray]
-"""A block of rows -> their distances to every row from the block's first."""
 
 UseOrder = Annotated[bool, Switch(about="Read scales and numbers as standardised scores, not as categories.")]
 
@@ -45,6 +42,9 @@ class _Linkage(Hierarchical):
     sample_size: SampleSize = 10_000
     random_state: Seed = 0
 
+    def _uses_weights(self) -> bool:
+        return True
+
     def _distances(self, points: Items) -> Distances:
         overlap, sizes = Overlap(points.matrix, points.matrix), points.sizes
 
@@ -57,6 +57,8 @@ class _Linkage(Hierarchical):
     def _merge(self, points: Items) -> History:
         from scipy.cluster import hierarchy
 
+        if (weights := masses(points)) is not None:
+            return weighted_history(self.linkage, self._distances(points), weights)
         n = len(points)
         check_pairs_fit(n, _BYTES_PER_PAIR, f"The {self.linkage} linkage")
         distances, condensed, filled = self._distances(points), np.empty(n * (n - 1) // 2), 0
@@ -72,6 +74,9 @@ class _Linkage(Hierarchical):
 class SingleLink(_Linkage):
     linkage = "single"
 
+    def _uses_weights(self) -> bool:
+        return False  # The nearest pair of rows is the same whatever they weigh.
+
 
 class GroupAverage(_Linkage):
     linkage = "average"
@@ -83,7 +88,8 @@ class _OnScores(Clusterer):
     use_order: Any
 
     def _scoring(self) -> Scoring:
-        return Scoring.standardised(replace(self._sample, weights=None)) if self.use_order else Scoring()
+        sample = replace(self._sample, weights=self._sample.relative_weights)
+        return Scoring.standardised(sample) if self.use_order else Scoring()
 
     def _split(self) -> tuple[Items, np.ndarray]:
         """The sample's other items, and its scores, with the mean for a missing one."""
@@ -103,7 +109,7 @@ class Ward(_OnScores, _Linkage):
     linkage = "ward"
 
     _: KW_ONLY
-    use_order: UseOrder = False
+    use_order: UseOrder = True
 
     def _distances(self, points: Items) -> Distances:
         from scipy.spatial.distance import cdist
@@ -131,7 +137,10 @@ class KMeans(_OnScores):
     sample_size: SampleSize = 10_000
     random_state: Seed = 0
     _: KW_ONLY
-    use_order: UseOrder = False
+    use_order: UseOrder = True
+
+    def _uses_weights(self) -> bool:
+        return True
 
     def _partition(self) -> tuple[np.ndarray, Rule]:
         from sklearn import cluster
@@ -141,9 +150,10 @@ class KMeans(_OnScores):
         if scores.size:
             matrix = sparse.hstack([matrix, sparse.csr_array(scores)], format="csr") if matrix.nnz else scores
         # One start at a time, to report progress. They draw from one stream, as with `n_init`.
-        stream, fits = np.random.RandomState(self.seed_), []
+        stream, weights, fits = np.random.RandomState(self.seed_), masses(self._sample), []
         for start in range(_STARTS):
             report("Running k-means", start / _STARTS)
-            fits.append(cluster.KMeans(self.n_clusters, n_init=1, random_state=stream).fit(matrix))
+            one_start = cluster.KMeans(self.n_clusters, n_init=1, random_state=stream)
+            fits.append(one_start.fit(matrix, sample_weight=weights))
         labels = np.unique(min(fits, key=lambda fit: fit.inertia_).labels_, return_inverse=True)[1]
         return labels, self._nearest_centroid(labels)

@@ -17,6 +17,8 @@ from rock._cluster.parameters import (
     Seed,
     Switch,
 )
+from rock._cluster.rules import masses
+from rock._cluster.weighted_linkage import weighted_history
 from rock._data.items import Items
 from rock._kernels.merging import CENTROID
 
@@ -25,7 +27,7 @@ from rock._kernels.merging import CENTROID
 class Centroid(Hierarchical):
     """Merge the two clusters whose centroids are nearest, with one 0/1 column per item.
 
-    Memory is at most 6 n² bytes for n sampled rows, and time is close to quadratic.
+    Memory is at most 6 n² bytes for n sampled rows (8 n² with weights), and time is close to quadratic.
 
     Parameters
     ----------
@@ -68,14 +70,25 @@ class Centroid(Hierarchical):
     sample_size: SampleSize = 10_000
     random_state: Seed = 0
 
+    def _uses_weights(self) -> bool:
+        return True
+
     def _blank_rows(self) -> np.ndarray:
         return np.zeros(len(self._sample), bool)  # As in the paper, they are points at the origin.
 
     def _merge(self, points: Items) -> History:
-        n = len(points)
+        n, overlap = len(points), Overlap(points.matrix, points.matrix)
+        two_thirds = n - -(-n // 3)
+        if (weights := masses(points)) is not None:
+
+            def apart(block: slice) -> np.ndarray:
+                squares = points.sizes[block, None] + points.sizes - 2.0 * overlap.counts(block)
+                return np.sqrt(squares[:, block.start :])
+
+            return weighted_history("centroid", apart, weights, two_thirds if self.drop_outliers else None)
         check_pairs_fit(n, BYTES_PER_PAIR, "Centroid linkage")
-        merger = Merger(Overlap(points.matrix, points.matrix).all_counts("Comparing rows"), n, CENTROID)
-        dropped_at = len(merger.merge(n - -(-n // 3))) if self.drop_outliers else 0
+        merger = Merger(overlap.all_counts("Comparing rows"), n, CENTROID)
+        dropped_at = len(merger.merge(two_thirds)) if self.drop_outliers else 0
         dropped = merger.drop_single_rows() if self.drop_outliers else np.empty(0, np.int64)
         history = History.from_log(n, merger.merge())
         distances, no_links = history.scores**-0.5, np.zeros(len(history))

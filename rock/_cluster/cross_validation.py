@@ -8,6 +8,7 @@ from rock._base.errors import RockError
 from rock._base.progress import part_of
 from rock._cluster.history import renumbered
 from rock._data.counts import cross_counts
+from rock._data.sampling import sample_keys
 
 _FOLDS = 5
 # The standard error is then at most two and a half points.
@@ -16,7 +17,7 @@ _ENOUGH_ROWS = 400
 
 def cross_validated(labels: np.ndarray, label_all: Callable[[np.ndarray], np.ndarray]) -> float | None:
     """``label_all(seen)`` labels every row by a rule made from some. None if they are too few for one."""
-    folds = np.random.default_rng(0).permutation(len(labels)) % _FOLDS
+    folds = sample_keys(0).permutation(len(labels)) % _FOLDS
     agreeing: list[bool] = []
     for fold in range(min(_FOLDS, len(labels))):
         try:

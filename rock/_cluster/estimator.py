@@ -4,19 +4,29 @@ import inspect
 import sys
 import warnings
 from abc import ABCMeta, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from string import Formatter
 from typing import TYPE_CHECKING, Any, Self, get_args
 
 import numpy as np
 
+from rock._base.checks import check_switch
 from rock._base.errors import RockError, RockWarning
 from rock._base.messages import Message, Setting
 from rock._cluster.parameters import Parameter
 from rock._cluster.rules import Rule
 from rock._data.partitions import is_partitioned, label_partitions
 from rock._data.sampling import drawn_seed
+
+UNWEIGHTED = (
+    "The weights do not shape these clusters, since this method counts every row once. "
+    "Automatic settings, refined ROCK, k-means and Ward use them."
+)
+
+
+class NotRepeatableError(RockError):
+    """What is asked for was not stored, and fitting again would give it for other clusters."""
 
 
 class _UntilScikitLearn:
@@ -64,35 +74,42 @@ class Estimator(_UntilScikitLearn, metaclass=ABCMeta):
         """The parameters by name, in the order of their declaration."""
         return _declared(cls)
 
-    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None, weights_are_counts: bool = False) -> Self:
         """Cluster the rows of `X`. If that fails or is cancelled, the last result stays whole.
 
         Parameters
         ----------
         X : DataFrame, 2-D array, list of sets or lists, sparse matrix, or Dataset
-            A DataFrame or array is a table, in which only NaN and None are missing. A list holds
-            baskets. A sparse matrix's non-zero cells are the items.
+            A DataFrame or array is a table, in which continuous columns are numbers, and only NaN and
+            None are missing. A list holds baskets. A sparse matrix's non-zero cells are the items.
         y : ignored
         sample_weight : array of shape (n,), optional
-            How many people each row stands for. It replaces the weights of a Dataset.
+            Sampling weights, whose scale does not matter. They replace the weights of a Dataset.
+        weights_are_counts : bool, default False
+            `sample_weight` says how many people gave each row, and the result is that of the repeated rows.
         """
-        warn(self.fit_silently(X, sample_weight).warnings_)
+        warn(self.fit_silently(X, sample_weight, weights_are_counts).warnings_)
         return self
 
     def fit_predict(self, X: Any, y: Any = None, **kwargs: Any) -> np.ndarray:
         """Fit, and return `labels_`. Further arguments go to `fit`."""
         return self.fit(X, **kwargs).labels_
 
-    def fit_silently(self, data: Any, sample_weight: Any = None) -> Self:
+    def fit_silently(self, data: Any, sample_weight: Any = None, weights_are_counts: bool = False) -> Self:
         """`fit` for callers that show `warnings_` themselves."""
+        check_switch("weights_are_counts", weights_are_counts)
+        if weights_are_counts and sample_weight is None:
+            raise RockError(
+                "weights_are_counts says what sample_weight means. Give that too, or leave it out."
+            )
         draft = self._draft()
-        draft._fit(data, sample_weight)
-        if sample_weight is not None and not draft._uses_weights():
+        draft._fit(data, sample_weight, weights_are_counts)
+        if sample_weight is not None and not draft.is_weighted():
             checked_weights(sample_weight, len(draft.labels_))
-            draft.warnings_.append("With these settings every row counts once, whatever its weight.")
+            draft.warnings_.append(UNWEIGHTED)
         for name in [name for name in vars(self) if name.endswith("_")]:
             delattr(self, name)
-        vars(self).update(vars(draft), _restored_on=None)
+        vars(self).update(vars(draft), _restored_on=None, _fresh=None)
         return self
 
     def predict(self, X: Any) -> np.ndarray:
@@ -103,7 +120,7 @@ class Estimator(_UntilScikitLearn, metaclass=ABCMeta):
         """
         self._check_fitted()
         if is_partitioned(X):
-            return label_partitions(self.rule_for_rest().label, X)
+            return label_partitions(self._labeller(), X)
         return self.rule_for_rest().label_points(self._new_points(X))
 
     def chosen(self) -> "Estimator":
@@ -124,15 +141,36 @@ class Estimator(_UntilScikitLearn, metaclass=ABCMeta):
         vars(self).update(results, _restored_on=data)
         return self
 
+    def is_repeatable(self) -> bool:
+        """False for a stored result that fitting no longer gives, as one of an earlier release may be."""
+        self._complete()
+        return vars(self).get("_fresh") is None
+
+    def _complete(self) -> None:
+        """Fit what a restored result lacks. Nothing that belongs to other clusters is taken over."""
+        if (data := vars(self).get("_restored_on")) is None:
+            return
+        fresh = self._draft()
+        fresh.seed_ = self.seed_
+        fresh._fit(data, None, False)
+        same = np.array_equal(fresh.labels_, self.labels_)
+        parts = vars(fresh) if same else self._for_other_clusters(fresh, data) | {"_fresh": fresh}
+        vars(self).update(parts | vars(self), _restored_on=None)
+
+    def _for_other_clusters(self, fresh: Self, data: Any) -> dict[str, Any]:
+        """The results that hold for the stored clusters, though the `fresh` fit found others."""
+        return {"n_features_in_": fresh.n_features_in_}
+
     if not TYPE_CHECKING:  # A type checker would accept any misspelt attribute.
 
         def __getattr__(self, name: str) -> Any:
-            is_result = (name.startswith("_") or name.endswith("_")) and not name.startswith(("__", "_repr"))
-            if is_result and (data := vars(self).get("_restored_on")) is not None:
-                draft = self._draft()
-                draft.seed_ = self.seed_
-                draft._fit(data, None)
-                vars(self).update(vars(draft) | vars(self), _restored_on=None)
+            if (name.startswith("_") or name.endswith("_")) and not name.startswith(("__", "_repr")):
+                self._complete()
+                if name not in vars(self) and hasattr(vars(self).get("_fresh"), name):
+                    raise NotRepeatableError(
+                        "This result was saved by an earlier release, and clustering again gives other "
+                        "clusters. Change a setting, or cluster again, to see how rows were merged."
+                    )
             return object.__getattribute__(self, name)
 
     def check_parameters(self) -> None:
@@ -140,7 +178,7 @@ class Estimator(_UntilScikitLearn, metaclass=ABCMeta):
             parameter.check("n_clusters (k)" if name == "n_clusters" else name, vars(self)[name])
 
     @abstractmethod
-    def _fit(self, data: Any, sample_weight: Any) -> None:
+    def _fit(self, data: Any, sample_weight: Any, weights_are_counts: bool) -> None:
         """Set `labels_`, `n_clusters_`, `n_features_in_` and `rule_`, and add to `warnings_`."""
 
     @abstractmethod
@@ -151,8 +189,20 @@ class Estimator(_UntilScikitLearn, metaclass=ABCMeta):
     def held_out_agreement(self, data: Any) -> float | None:
         """How often a rule like the saved one, made without some fitted rows, gives them their clusters."""
 
+    def is_weighted(self) -> bool:
+        """Whether the weights that it was fitted with shaped the clusters."""
+        return self._uses_weights()
+
     def _uses_weights(self) -> bool:
+        """Whether the method takes sampling weights."""
         return False
+
+    def _labeller(self) -> Callable[[Any], np.ndarray]:
+        """What labels a user's rows, without the fitted ones that the estimator holds."""
+        return self.rule_for_rest().label
+
+    def _points_of(self, data: Any) -> Any:
+        return self.rule_.points(data)
 
     def _draft(self, **changes: Any) -> Self:
         """An unfitted copy with checked parameters and a seed."""
@@ -164,7 +214,7 @@ class Estimator(_UntilScikitLearn, metaclass=ABCMeta):
 
     def _new_points(self, data: Any) -> Any:
         """Rows in the form that the rule takes, with a warning for whatever it does not know."""
-        points = self.rule_.points(data)
+        points = self._points_of(data)
         if isinstance(data, np.ndarray) and data.ndim == 2 and data.shape[1] != self.n_features_in_:
             raise RockError(
                 f"The array has {data.shape[1]:,} columns, and {self.n_features_in_:,} were fitted. "

@@ -4,7 +4,8 @@ The rows of two clusters are placed on the line from one to the other. There is 
 density has a valley that is clearly deeper than in data drawn from a continuum fitted to the same rows.
 """
 
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -12,8 +13,9 @@ from scipy import sparse
 
 from rock._base.progress import report
 from rock._cluster.continuum import Continuum
+from rock._data.encoding import with_unticked
 from rock._data.items import Items, incidence
-from rock._data.sampling import probe_sample, rank_order
+from rock._data.sampling import people_at, probe, probe_sample, rank_order
 
 MOST_JUDGED = 20
 FEWEST_ROWS = 5
@@ -52,7 +54,7 @@ class Border:
 
 @dataclass(frozen=True)
 class Gaps:
-    """`groups` are the judged clusters, joined wherever no gap parts them, and `shares` their rows.
+    """`groups` are the judged clusters, joined wherever no gap parts them, and `shares` their weight.
 
     `borders` has those at which clusters were joined, and those between the groups.
     """
@@ -71,13 +73,14 @@ class Gaps:
         )
 
 
-def find_gaps(items: Items, labels: np.ndarray) -> Gaps:
+def find_gaps(items: Items, labels: np.ndarray, subspaces: Sequence[Collection[str]] = ()) -> Gaps:
     """Join the nearest clusters that have no gap between them, until every pair that is left has one.
 
     Outliers and the rows of very small clusters count with the nearest cluster: leaving out the rows
-    in between would make a gap. Survey weights play no part.
+    in between would make a gap. Each respondent is one piece of evidence, whatever their sampling weight.
+    `subspaces` names each projected cluster's columns. Two such clusters are compared on theirs alone.
     """
-    rows = probe_sample(len(items), _ROWS)
+    rows, _ = probe(items, _ROWS)
     rows = rows[items.sizes[rows] > 0]
     rows = rows[rank_order(items.take(rows))]
     sizes = np.bincount(labels[rows] + 1)[1:]
@@ -86,7 +89,8 @@ def find_gaps(items: Items, labels: np.ndarray) -> Gaps:
     )
     if len(judged) < 2:
         return Gaps()
-    answers = _Answers.of(items.take(rows))
+    people = people_at(items, rows)
+    answers = _Answers.of(with_unticked(people))
     labels = _nearest(answers.matrix, labels[rows], judged)
     members = {(n,): labels == n for n in judged}
     centres = {group: answers.centre(own) for group, own in members.items()}
@@ -94,8 +98,9 @@ def find_gaps(items: Items, labels: np.ndarray) -> Gaps:
     while untried := [pair for pair in combinations(sorted(members), 2) if pair not in borders]:
         report("Looking for gaps", len(borders) / (len(borders) + len(untried)))
         first, second = min(untried, key=lambda pair: np.square(centres[pair[0]] - centres[pair[1]]).sum())
+        seen = answers.on({name for n in first + second for name in subspaces[n]}) if subspaces else answers
         border = borders[first, second] = Border(
-            first, second, *_judge(answers, members[first], members[second])
+            first, second, *_judge(seen, members[first], members[second])
         )
         if not border.gap:
             joined = tuple(sorted(first + second))
@@ -103,27 +108,35 @@ def find_gaps(items: Items, labels: np.ndarray) -> Gaps:
             centres[joined] = answers.centre(members[joined])
     groups = tuple(sorted(members))
     final = (one for one in borders.values() if not one.gap or {one.first, one.second} <= set(groups))
-    return Gaps(groups, tuple(float(members[group].mean()) for group in groups), tuple(final))
+    shares = (float(np.average(members[group], weights=people.relative_weights)) for group in groups)
+    return Gaps(groups, tuple(shares), tuple(final))
 
 
 @dataclass(frozen=True, eq=False)
 class _Answers:
-    """Rows of items. For each item: its attribute, its score or NaN, and whether it is one of few steps."""
+    """Rows of items. For each item: its attribute, its score or NaN, and whether it is one of few steps.
+
+    `columns` has the name of each item's column.
+    """
 
     matrix: sparse.csr_array
     attribute_of: np.ndarray
     scores: np.ndarray
     coarse: np.ndarray
+    columns: np.ndarray
 
     @classmethod
     def of(cls, items: Items) -> "_Answers":
         """Numbers are cut anew into equal steps, since bins of equal size would close any gap."""
         vocabulary = items.vocabulary
-        numbers = [column for name, column in items.numbers.items() if name in vocabulary.attributes]
-        numbers = [column for column in numbers if np.isfinite(column).any()]
+        numbers = {
+            name: column
+            for name, column in items.numbers.items()
+            if name in vocabulary.attributes and np.isfinite(column).any()
+        }
         kept = np.flatnonzero(~np.isin(vocabulary.item_attributes, list(items.numbers)))
         matrix = sparse.hstack(
-            [items.matrix[:, kept], *map(_in_equal_steps, numbers)], format="csr", dtype=float
+            [items.matrix[:, kept], *map(_in_equal_steps, numbers.values())], format="csr", dtype=float
         )
         steps = np.arange(len(numbers) * _NUMBER_BINS)
         return cls(
@@ -131,14 +144,24 @@ class _Answers:
             np.append(vocabulary.attribute_of[kept], len(vocabulary.attributes) + steps // _NUMBER_BINS),
             np.append(vocabulary.scores[kept], steps % _NUMBER_BINS),
             np.append(vocabulary.exclusive[vocabulary.attribute_of[kept]], np.zeros(len(steps), bool)),
+            np.append(vocabulary.item_attributes[kept], np.array(list(numbers), object).repeat(_NUMBER_BINS)),
         )
+
+    def on(self, columns: Collection[str]) -> "_Answers":
+        """Some columns, without their order: a projected cluster may lie amid the values of other rows."""
+        kept = np.array([name in columns for name in self.columns], bool)
+        matrix = self.matrix.multiply(kept).tocsr()
+        matrix.eliminate_zeros()
+        return replace(self, matrix=matrix, scores=np.full(len(kept), np.nan))
 
     def take(self, rows: np.ndarray) -> "_Answers":
         """Some rows, and only the items that they hold."""
         matrix = self.matrix[rows]
         used = np.flatnonzero(np.bincount(matrix.indices))
         attribute_of = np.unique(self.attribute_of[used], return_inverse=True)[1]
-        return _Answers(matrix[:, used], attribute_of, self.scores[used], self.coarse[used])
+        return _Answers(
+            matrix[:, used], attribute_of, self.scores[used], self.coarse[used], self.columns[used]
+        )
 
     def centre(self, members: np.ndarray) -> np.ndarray:
         """The roots of the items' frequencies, so that distances are Hellinger's."""
@@ -166,7 +189,7 @@ def _judge(answers: _Answers, first: np.ndarray, second: np.ndarray) -> tuple[fl
     most = max(_FEWEST_SAMPLED, _CELLS_PER_PAIR * len(first) // max(1, answers.matrix.nnz))
     rows = rows[probe_sample(len(rows), most)]
     pair, side = answers.take(rows), second[rows]
-    if side.all() or not side.any():
+    if side.all() or not side.any() or not pair.matrix.nnz:
         return 1.0, None, False
     positions, weights, step = _line_between(pair, side)
     bandwidth = max(_BANDWIDTH, step)

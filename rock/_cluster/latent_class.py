@@ -15,6 +15,7 @@ from rock._base.entropy import entr, xlogy
 from rock._base.progress import report
 from rock._cluster.gaussian import Gaussians
 from rock._cluster.scores import Scoring
+from rock._data.encoding import with_unticked
 from rock._data.items import Items
 from rock._kernels import mixture as kernels
 
@@ -23,7 +24,7 @@ _CONVERGED = 1e-4  # In log-likelihood per row.
 _CONVERGED_SHARE = 3e-4  # Of the gain. Cross-validated fits go on trading single rows long after that.
 _POWER_ROUNDS = 10
 _ROUGH_POWER_ROUNDS = 4  # Enough where rows are left out, since they then leave a wrong half freely.
-_WHOLE = 1e-9  # The rounding error of weights that were whole numbers before they were rescaled.
+_TINY = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,6 +56,8 @@ class Fit:
 class Mixture:
     """Fits mixtures to some rows. Their order decides ties, so give them by rank.
 
+    Each row is one respondent, whom a weight makes count for more or less. Counts are repeated beforehand.
+
     Parameters
     ----------
     response_style : keep in the scores how readily each row uses the ends of a scale.
@@ -63,8 +66,10 @@ class Mixture:
     """
 
     def __init__(self, items: Items, *, response_style: bool = False, leave_one_out: bool = False) -> None:
-        self.weights, self._own_weights = row_weights(items)
-        self.items = items = replace(items.without_unused(), weights=self.weights)
+        relative = items.relative_weights
+        self.weights = np.ones(len(items)) if relative is None else relative
+        self.items = replace(items.without_unused(), weights=self.weights)
+        self.answers = items = with_unticked(self.items)
         self.n_rows, self.total_weight = len(items), float(self.weights.sum())
         self.response_style, self.leave_one_out = response_style, leave_one_out
         self.scoring = Scoring.of(items, response_style=response_style)
@@ -73,10 +78,9 @@ class Mixture:
         held = self.weights @ items.matrix
         by_others = held
         if leave_one_out:
-            own = self.weights * self._own_weights
-            by_others = held - own @ items.matrix / np.maximum(held, _WHOLE)
+            by_others = held - self.weights**2 @ items.matrix / np.maximum(held, _TINY)
         # An item that one row alone holds can tell nothing about it.
-        self.counted = np.flatnonzero((by_others > _WHOLE) & ~self.scoring.covers(items.vocabulary))
+        self.counted = np.flatnonzero((by_others > _TINY) & ~self.scoring.covers(items.vocabulary))
         self.categories = categories = items.only(self.counted)
         self._csr = tuple(
             part.astype(np.int32) for part in (categories.matrix.indptr, categories.matrix.indices)
@@ -196,7 +200,7 @@ class Mixture:
     def halves(self, labels: np.ndarray) -> np.ndarray:
         """Cut every group in two, across the direction in which its rows vary most."""
         labels = np.unique(labels, return_inverse=True)[1]
-        weights = np.maximum(self.weights, _WHOLE)
+        weights = np.maximum(self.weights, _TINY)
         sizes, width = np.bincount(labels, weights), len(self.counted)
         position: np.ndarray = np.random.default_rng(0).standard_normal(self.n_rows)
         # A row has a cell for each of its items, in the column of that item in its own group.
@@ -293,7 +297,7 @@ class Mixture:
         self, shares: np.ndarray, counts: np.ndarray, sizes: np.ndarray, scores: np.ndarray
     ) -> None:
         """Take from `scores` what each row gains by being among the `counts`."""
-        parts = shares * self._own_weights[:, None]
+        parts = shares * self.weights[:, None]
         if len(self.counted):
             smoothed = counts[: len(self.counted)] + self._prior
             by_group = (np.ascontiguousarray(table.T) for table in (smoothed, self.by_attribute(smoothed)))
@@ -328,22 +332,3 @@ class Mixture:
         if len(self.scoring):
             own += self.gaussians.group_likelihoods(counts[len(self.counted) :], pooled)
         return own
-
-
-def row_weights(items: Items) -> tuple[np.ndarray, np.ndarray]:
-    """The weights on a scale of their own, and how much of each is left out with its row.
-
-    Whole multiples of the smallest weight count as repeated rows, of which one is left out.
-    Other weights are brought to a mean of 1. So the scale of the given weights never matters.
-    """
-    ones = np.ones(len(items))
-    if items.weights is None or not items.weights.any():
-        return ones, ones
-    weights = items.weights / items.weights.max()
-    positive = weights[weights > 0]
-    if positive.min() > _WHOLE:
-        repeats = weights / positive.min()
-        if np.allclose(repeats, np.rint(repeats), rtol=1e-13, atol=_WHOLE):
-            return np.rint(repeats), np.sign(repeats)
-    weights /= positive.mean()
-    return weights, weights

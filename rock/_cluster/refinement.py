@@ -173,10 +173,14 @@ def groups_of(mixture: Mixture, cut: np.ndarray, n_clusters: int) -> np.ndarray:
 
 
 def _rule(mixture: Mixture, fit: Fit, groups: np.ndarray, numbers: np.ndarray) -> LikelihoodRule:
-    vocabulary, coefficients = mixture.items.vocabulary, fit.coefficients[:, groups]
+    vocabulary, coefficients = mixture.answers.vocabulary, fit.coefficients[:, groups]
     weights = np.zeros((len(vocabulary), len(groups)))
     weights[mixture.counted] = coefficients[: len(mixture.counted)]
-    parts = numbers, vocabulary, weights, fit.offsets[groups]
+    # Every row starts with its boxes unticked, and a tick undoes that. So the rule needs no further items.
+    blanks = np.flatnonzero(mixture.items.vocabulary.positions_of(vocabulary) < 0)
+    weights[blanks + 1] -= weights[blanks]
+    offsets = fit.offsets[groups] + weights[blanks].sum(axis=0)
+    parts = numbers, mixture.items.vocabulary, np.delete(weights, blanks, axis=0), offsets
     if not len(mixture.scoring):
         return LikelihoodRule(*parts)
     return ScoredLikelihoodRule(*parts, mixture.scoring, coefficients[len(mixture.counted) :].copy())

@@ -28,7 +28,6 @@ from rock._cluster.rules import LARGEST_F, NeighbourRule, Rule
 from rock._cluster.similarity import choose_similarity
 from rock._cluster.similarity.base import Similarity
 from rock._cluster.similarity.sets import ItemSimilarity
-from rock._data.sampling import draw_sample
 
 ResponseStyle = Annotated[
     bool,
@@ -68,7 +67,7 @@ class Rock(Refinable, Hierarchical):
     refine : bool, default False
         From the cut, fit a latent class model by EM and move rows, outliers too, to their most likely
         cluster. Only a clear background of random rows stays out. Refinement uses the order of scales
-        and numbers, and the rows' weights; merging counts every row once.
+        and numbers, and sampling weights; merging counts every respondent once.
     sample_size : int or None, default 10_000
         Above this many rows, cluster a sample and label the rest. None clusters all rows.
     random_state : int or None, default 0
@@ -77,7 +76,7 @@ class Rock(Refinable, Hierarchical):
         Merge only this many of the sampled rows. Refinement still uses them all.
     response_style : bool, default False
         Let refinement cluster on how readily people use the ends of a scale, besides what they think.
-    leave_one_out : bool, default False
+    leave_one_out : bool, default True
         Refinement judges each row by clusters fitted without it, which helps where most values are rare.
 
     Attributes
@@ -156,7 +155,7 @@ class Rock(Refinable, Hierarchical):
     leave_one_out: Annotated[
         bool,
         Switch("Leave one out", "Refinement judges each row by clusters that were fitted without it."),
-    ] = False
+    ] = True
 
     def _choose_similarity(self, data: Any) -> Similarity:
         similarity = choose_similarity(self.similarity, data)
@@ -170,7 +169,7 @@ class Rock(Refinable, Hierarchical):
         # Through its text, so that a float32 too means the decimal that was typed.
         self.theta_ = float(str(self.theta) if isinstance(self.theta, np.floating) else self.theta)
         self.f_ = paper_f(self.theta_) if self.f is None else float(self.f)
-        self._merged = draw_sample(len(self._sample), self.merge_size, self.seed_)
+        self._merged = self._part_of_sample(self.merge_size)
         self.history_rows_ = self._sample_rows[self._merged]
         self.history_ = self._merge(self._sample.take(self._merged)) if history is None else history
         # Few rows make the default minimum size 1, and a row without any value must not be a cluster then.

@@ -24,6 +24,7 @@ LARGEST_F = 10
 DAMAGE = (KeyError, IndexError, TypeError, ValueError, OverflowError, AttributeError)
 
 _BLOCK_ROWS = 4096
+_LEAST_MASS = 1e-9
 _ELEMENTS = (bool, int, float)
 
 
@@ -249,6 +250,12 @@ class LikelihoodRule(LinearRule):
     kind = "likelihood"
 
 
+def masses(items: Items) -> np.ndarray | None:
+    """Relative weights that are never quite 0, so that any cluster has a centre. None if all are equal."""
+    weights = items.relative_weights
+    return None if weights is None else np.maximum(weights, _LEAST_MASS)
+
+
 class CentroidRule(LinearRule):
     """The nearest centroid: a score is the row's size less its squared distance."""
 
@@ -256,9 +263,9 @@ class CentroidRule(LinearRule):
 
     @classmethod
     def of_clusters(cls, items: Items, labels: np.ndarray) -> Self:
-        sizes = cluster_sizes(labels)
         items = items.without_unused()
-        centroids = items.counts_by(labels, len(sizes)) / sizes[:, None]
+        sums, sizes = items.sums_by(labels, int(labels.max(initial=-1)) + 1, masses(items))
+        centroids = sums.toarray() / sizes[:, None]
         weights = np.ascontiguousarray(2 * centroids.T)
         return cls(np.arange(len(sizes)), items.vocabulary, weights, -(centroids**2).sum(axis=1))
 

@@ -6,8 +6,7 @@ from typing import Annotated, Self
 import numpy as np
 
 from rock._cluster.gaussian import feature_count, features
-from rock._cluster.history import cluster_sizes
-from rock._cluster.rules import CentroidRule, LikelihoodRule, Scorer
+from rock._cluster.rules import CentroidRule, LikelihoodRule, Scorer, masses
 from rock._cluster.scores import Scoring
 from rock._data.items import Items
 
@@ -56,9 +55,10 @@ class ScoredCentroidRule(CentroidRule):
 
     @classmethod
     def of_scored(cls, items: Items, labels: np.ndarray, scoring: Scoring) -> Self:
-        plain, sizes = CentroidRule.of_clusters(items, labels), cluster_sizes(labels)
+        plain, weights = CentroidRule.of_clusters(items, labels), masses(items)
+        members = (labels[:, None] == plain.numbers) * (1 if weights is None else weights[:, None])
         scored = scoring.covers(plain.vocabulary)[:, None]
-        centres = np.nan_to_num(scoring.values(items)).T @ (labels[:, None] == plain.numbers) / sizes
+        centres = np.nan_to_num(scoring.values(items)).T @ members / members.sum(axis=0)
         offsets = -(np.where(scored, 0, plain.weights / 2) ** 2).sum(axis=0) - (centres**2).sum(axis=0)
         # A weight of 1 keeps a score at the row's size less its squared distance.
         return cls(

@@ -21,7 +21,7 @@ from rock._cluster.refinement import (
 )
 from rock._cluster.similarity.base import Similarity
 from rock._data.items import Items
-from rock._data.sampling import draw_sample
+from rock._data.sampling import draw_sample, plain_seed
 
 NEIGHBOUR_SHARES = (0.005, 0.01, 0.02, 0.03, 0.05, 0.075, 0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5)
 SHARES_BEFORE_REFINING = (0.01, 0.04, 0.1, 0.25, 0.5)
@@ -44,8 +44,8 @@ class Candidate:
 def pair_similarities(
     similarity: Similarity, points: Items, most_rows: int = _ROWS_FOR_SIMILARITIES
 ) -> np.ndarray:
-    """The similarity of every pair in a sample of the rows."""
-    some = points.take(draw_sample(len(points), most_rows, 0))
+    """The similarity of every pair in a sample of the rows, which are given by rank."""
+    some = points.take(draw_sample(len(points), most_rows, plain_seed(0)))
     table = similarity.compare(some, some)(slice(0, len(some)))
     return np.nan_to_num(table[np.triu_indices(len(some), 1)])
 

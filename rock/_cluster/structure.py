@@ -4,11 +4,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from rock._base.entropy import entr
 from rock._base.parallel import run_tasks
 from rock._cluster.latent_class import Mixture
 from rock._cluster.refinement import start_from
+from rock._data.encoding import with_unticked
 from rock._data.items import Items, incidence
-from rock._data.sampling import probe_sample, rank_order
+from rock._data.sampling import people_at, probe, rank_order
 
 _ROWS = 4000
 _CELLS = 1_500_000  # More rows of a wide table add time, and little else.
@@ -53,10 +55,10 @@ class Structure:
 def measure_structure(items: Items) -> Structure:
     """Every copy gets the same fit, so the answer is about the data, whatever method or k is on screen."""
     size = _CELLS * len(items) // max(1, items.matrix.nnz)
-    rows = probe_sample(len(items), min(_ROWS, max(_FEWEST_ROWS, size)))
-    rows = rows[rank_order(items.take(rows))]
+    rows, people = probe(items, min(_ROWS, max(_FEWEST_ROWS, size)))
+    rows = rows[rank_order(people)]
     # Shuffling moves only the items, so nothing else may count.
-    items = replace(items.take(rows), weights=None, numbers={}).with_schema({})
+    items = replace(with_unticked(people_at(items, rows)), weights=None, numbers={}).with_schema({})
     if not items.matrix.nnz:
         return Structure(0, 0, 0, rows, np.zeros_like(rows))
     items = _without_rare_basket_items(items)
@@ -69,6 +71,27 @@ def measure_structure(items: Items) -> Structure:
         copies += run_tasks(fit, range(1 + _FIRST_SHUFFLES, 1 + _SHUFFLES), _STAGE)
     others = [other for other, _ in copies]
     return Structure(gain, float(np.mean(others)), float(np.std(others, ddof=1)), rows, labels)
+
+
+def saving_in_subspaces(items: Items, labels: np.ndarray) -> float:
+    """How many nats per row are saved in writing the rows down by clusters that differ on few columns.
+
+    The description pays for the labels, for naming each cluster's columns and for their frequencies. By
+    chance it saves s nats with a probability of at most exp(-s), however hard the clusters were sought.
+    """
+    from scipy.special import gammaln
+
+    rows, people = probe(items, _ROWS)
+    people, groups = people.without_unused(), labels[rows] + 1
+    attribute_of, columns = people.vocabulary.attribute_of, people.vocabulary.exclusive
+    counts, sizes = people.counts_by(groups, groups.max() + 1), np.bincount(groups)
+    owners = incidence(np.arange(len(attribute_of)), attribute_of, (len(attribute_of), len(columns)))
+    overall = people.counts / (people.counts @ owners)[attribute_of]
+    # The Dirichlet-multinomial likelihood, with a prior of one row, against that of the overall frequencies.
+    by_value = gammaln(counts + overall) - gammaln(overall) - counts * np.log(overall)
+    savings = by_value @ owners - gammaln(counts @ owners + 1.0) - np.log(2 * len(columns))
+    of_labels = len(rows) * entr(sizes / len(rows)).sum() + len(sizes) * np.log(len(rows))
+    return float(np.maximum(savings[:, columns], 0).sum() - of_labels) / len(rows)
 
 
 def shuffled(items: Items, rng: np.random.Generator) -> Items:

@@ -156,7 +156,7 @@ class Counts:
 
 
 def quantile(rising: np.ndarray, weights: np.ndarray, share: float) -> float:
-    """Of sorted numbers. With whole-number weights, that of the rows repeated."""
+    """Of sorted numbers. A weight acts as that many repeats, on any scale."""
     if not weights.any():
         return np.nan
     below = np.cumsum(weights) / weights.sum()

@@ -11,9 +11,12 @@ import pandas as pd
 from scipy import sparse
 
 from rock._base.errors import RockError
+from rock._data.counts import tick_boxes
 from rock._data.dataset import Dataset
 from rock._data.items import BASKET, Items, Vocabulary, from_rows, incidence
 from rock._data.schema import Attribute, Schema
+
+_UNTICKED = "\0"
 
 _ACCEPTED = "a DataFrame or 2-D array (a table), a list of sets or lists (baskets), or a sparse matrix"
 
@@ -120,6 +123,27 @@ def join_items(parts: Sequence[Items]) -> Items:
     )
     matrix = sparse.hstack([part.matrix for part in parts], format="csr")[:, order].sorted_indices()
     return Items(from_rows(matrix.indices, matrix.indptr, len(order)), vocabulary)
+
+
+def with_unticked(items: Items) -> Items:
+    """Where a column holds one value or nothing, as tick boxes do, a blank is an answer too.
+
+    Its item stands just before its tick. A row without any value stays empty.
+    """
+    items = items.without_unused()
+    vocabulary, filled = items.vocabulary, items.sizes > 0
+    ticks = np.flatnonzero(tick_boxes(items)[vocabulary.attribute_of] & (items.counts < filled.sum()))
+    if not len(ticks):
+        return items
+    blanks = sparse.csr_array(filled[:, None] & (items.matrix[:, ticks].toarray() == 0), dtype=np.int8)
+    order = np.insert(np.arange(len(vocabulary)), ticks, len(vocabulary) + np.arange(len(ticks)))
+    matrix = sparse.hstack([items.matrix, blanks], format="csr")[:, order].sorted_indices()
+    wider = replace(
+        vocabulary,
+        attribute_of=np.insert(vocabulary.attribute_of, ticks, vocabulary.attribute_of[ticks]),
+        values=np.insert(vocabulary.values, ticks, np.array(_UNTICKED, object)),
+    )
+    return replace(items, matrix=from_rows(matrix.indices, matrix.indptr, len(wider)), vocabulary=wider)
 
 
 def as_text(value: Any) -> str:

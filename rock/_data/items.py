@@ -185,6 +185,21 @@ class Items:
         """`weights`, or ones."""
         return np.ones(len(self)) if self.weights is None else self.weights
 
+    @property
+    def n_people(self) -> int:
+        """The number of rows, or the sum of the weights if they are counts."""
+        return round(self.row_weights.sum()) if self.weights_are_counts else len(self)
+
+    @property
+    def relative_weights(self) -> np.ndarray | None:
+        """With a mean of 1 among those above 0, so that their scale never matters. None if all are equal."""
+        if self.weights is None or not len(self) or self.weights.min() == self.weights.max():
+            return None
+        weights = self.weights / self.weights.max()
+        # Rounded, or the last digit would depend on the scale, and could decide a tie.
+        weights = (weights / weights[weights > 0].mean()).astype(np.float32)
+        return weights.astype(float)
+
     @cached_property
     def answered(self) -> sparse.csr_array:
         """CSR (rows, attributes) of int8 ones: where a row has any value."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 from weakref import WeakKeyDictionary, ref
@@ -13,12 +13,12 @@ import pandas as pd
 from rock._base.checks import check_integer, shown
 from rock._base.errors import RockError
 from rock._base.progress import part_of
-from rock._base.wording import counted, percent
+from rock._base.wording import counted, fixed, percent
 from rock._cluster.auto import AutoRock
-from rock._cluster.base import check_rows
+from rock._cluster.base import check_rows, points_to_fit
 from rock._cluster.choosing_k import Suggestion
+from rock._cluster.similarity.sets import Jaccard
 from rock._data.dataset import Dataset
-from rock._data.encoding import as_items
 from rock._results import stability
 from rock._results.likelihood_score import FIT_HELP, clarity, fit_score
 from rock._results.methods import METHODS
@@ -57,17 +57,17 @@ class ByK:
 
     def readable(self) -> pd.DataFrame:
         """As text, under the headings that `HELP` explains."""
-        table = self.table
+        table, two_places = self.table, partial(fixed, places=2)
         smallest = zip(table["smallest_share"], table["smallest_rows"], strict=True)
         lines = {
             "k": list(map(_k_in_words, table["k"], table["clusters"], table["suggested"])),
-            "Fit": table["fit"].map("{:.2f}".format),
-            "Clarity": table["clarity"].map("{:.1%}".format),
+            "Fit": table["fit"].map(two_places),
+            "Clarity": table["clarity"].map(partial(percent, places=1)),
             "Smallest cluster": [f"{percent(share)} ({counted(rows, 'row')})" for share, rows in smallest],
-            "Stability": table["stability"].map("{:.2f}".format),
+            "Stability": table["stability"].map(two_places),
         }
         if "ari" in table:
-            lines["Adjusted Rand index"] = table["ari"].map("{:.2f}".format)
+            lines["Adjusted Rand index"] = table["ari"].map(two_places)
         return pd.DataFrame(lines)
 
 
@@ -75,7 +75,7 @@ class KSearch:
     """Fills in one k at a time from one search, and can go on after it was stopped."""
 
     def __init__(self, data: Any, parameters: Mapping[str, Any], fitted: AutoRock | None = None) -> None:
-        self._items = as_items(data)
+        self._items = points_to_fit(Jaccard(), data)
         # A restored estimator holds its data set, and would keep it in `_searches` for ever.
         self._fitted = fitted and ref(fitted)
         check_rows(self._items)
@@ -125,8 +125,8 @@ class KSearch:
     @cached_property
     def _model(self) -> AutoRock:
         if fitted := self._fitted and self._fitted():
-            return fitted.recut(fitted.n_clusters)
-        return AutoRock(**self._parameters).fit(self._items)
+            return fitted.recut_silently(fitted.n_clusters)
+        return AutoRock(**self._parameters).fit_silently(self._items)
 
     @cached_property
     def _suggestion(self) -> Suggestion:
@@ -137,24 +137,23 @@ class KSearch:
         return stability.Resamples(self._items, response_style=self._model.response_style)
 
     def _line(self, k: int) -> dict[str, Any]:
-        items, model = self._items, self._model.recut(k).best_estimator_
+        items, model = self._items, self._model.recut_silently(k).best_estimator_
         labels = model.labels_
         self.labels[k] = labels.astype(np.min_scalar_type(-model.n_clusters_ - 1))
-        scores = Scores.of(labels, self._classes)
-        totals = np.bincount(labels + 1, items.weights)
+        scores = Scores.for_items(labels, self._classes, items)
         if model.refine:
             overlaps = self._resamples.overlaps(labels)
         else:
             overlaps = stability.by_refitting(model, items, stability.QUICK_RESAMPLES)
-        smallest = int(totals[1:].argmin()) if model.n_clusters_ else None
+        smallest = int(scores.shares[:-1].argmin()) if model.n_clusters_ else None
         return {
             "k": k,
             "theta": model.theta,
             "clusters": model.n_clusters_,
-            "share_clustered": totals[1:].sum() / totals.sum(),
+            "share_clustered": scores.share_clustered,
             "fit": fit_score(items, labels),
             "clarity": clarity(items, labels, model.rule_),
-            "smallest_share": 0.0 if smallest is None else totals[1 + smallest] / totals.sum(),
+            "smallest_share": 0.0 if smallest is None else scores.shares[smallest],
             "smallest_rows": 0 if smallest is None else scores.sizes[smallest],
             "stability": overlaps.mean() if len(overlaps) else 0.0,
             "purity": scores.purity,

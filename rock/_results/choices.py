@@ -7,7 +7,6 @@ from typing import Any, Self
 from rock._base.checks import check_choice, check_switch
 from rock._base.errors import RockError
 from rock._cluster.parameters import from_text
-from rock._cluster.scores import ordered_attributes
 from rock._results.methods import METHODS, RIVALS, compared_defaults, compared_parameters
 from rock._results.run import Run
 from rock._results.stored import plain_parameters
@@ -81,14 +80,9 @@ class Choices:
         return method, parameters
 
     def rival_request(self, beside: Run, name: str | None = None) -> Request:
-        """A rival gets the same k and sample, and the same minimum size unless refinement overrides it.
-
-        One that can use the order of scales and numbers does, so that the comparison is fair.
-        """
+        """A rival gets the same k and sample, and the same minimum size unless refinement overrides it."""
         name = name or self.rival
         choices = self.changed(min_cluster_size=None) if self["refine"] else self
-        if ordered_attributes(beside.dataset.items.vocabulary):
-            choices = choices.changed(use_order=True)
         return name, choices._differing(name) | {"n_clusters": beside.model.n_clusters}
 
     def showing(self, run: Run) -> Self:

@@ -8,7 +8,7 @@ from rock._data.counts import ratio
 from rock._results.scores import Scores, cluster_label
 
 TOTAL, NO_CLASS = "Total", "(no class)"
-WEIGHTED_CELLS = "Percentages are weighted. The unweighted rows are in brackets."
+WEIGHTED_CELLS = "Percentages and scores are weighted. The unweighted rows are in brackets."
 
 
 def class_counts(scores: Scores, *, most_classes: int | None = None) -> pd.DataFrame:
@@ -37,7 +37,7 @@ def _by_class(
         rest = cells.iloc[:, most_classes:].sum(axis=1)
         parts = [cells.iloc[:, :most_classes], rest.to_frame(f"({others:,} other classes)")]
     if scores.classes.to_numpy().sum() < scores.rows:
-        parts.append((sizes - cells.sum(axis=1)).round(9).to_frame(NO_CLASS))
+        parts.append((sizes - cells.sum(axis=1)).clip(lower=0).to_frame(NO_CLASS))
     return pd.concat(parts, axis=1)
 
 

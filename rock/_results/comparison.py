@@ -6,7 +6,7 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
-from rock._base.wording import counted
+from rock._base.wording import counted, fixed, percent
 from rock._data.counts import ratio
 from rock._results.likelihood_score import fit_score
 from rock._results.run import Run, derived
@@ -45,7 +45,7 @@ def variance_explained(run: Run) -> float:
         cells = counts.weighted.holders[:, own].toarray()
         scores = vocabulary.scores[own] - cells.sum(axis=0) @ vocabulary.scores[own] / (cells.sum() or 1)
         if spread := cells.sum(axis=0) @ scores**2:
-            explained += ((cells @ scores) ** 2 / np.maximum(cells.sum(axis=1), 1e-12))[:-1].sum() / spread
+            explained += ((cells @ scores) ** 2 / np.maximum(cells.sum(axis=1), 1e-300))[:-1].sum() / spread
             variance += 1
     return float(explained / variance) if variance else 0.0
 
@@ -62,7 +62,7 @@ def scoreboard(runs: Sequence[Run]) -> pd.DataFrame:
             "Variance explained": variance_explained(run),
             "Purity": run.scores.purity,
             "Adjusted Rand index": run.scores.ari,
-            "Agreement with ROCK": agreement(runs[0].labels, run.labels),
+            "Agreement with ROCK": agreement(runs[0].labels, run.labels, run.dataset.items),
         }
         for run in runs
     ]
@@ -110,18 +110,18 @@ def who_does_better(rock: Run, rivals: Sequence[Run]) -> str:
         own = rock.scores.ari
         best, title = max((run.scores.ari or 0.0, run.title) for run in rivals)
         if not _lead(own, best):
-            figures = f"adjusted Rand index {best:.2f} and {own:.2f}"
+            figures = f"adjusted Rand index {fixed(best, 2)} and {fixed(own, 2)}"
             return f"{title} and ROCK match the classes about equally well ({figures})."
         (high, winner), (low, loser) = sorted([(own, "ROCK"), (best, title)], reverse=True)
-        figures = f"adjusted Rand index {high:.2f} against {low:.2f}"
+        figures = f"adjusted Rand index {fixed(high, 2)} against {fixed(low, 2)}"
         return f"{winner} matches the classes better than {loser} here ({figures})."
     rival = max(rivals, key=variance_explained)
     leads = {_lead(score(rock), score(rival)) for score in (fit_of, variance_explained)}
     first, second = (rival, rock) if leads == {-1} else (rock, rival)
     names = ["ROCK" if run is rock else run.title for run in (first, second)]
     figures = (
-        f"fit {fit_of(first):.2f} against {fit_of(second):.2f}; variance explained "
-        f"{variance_explained(first):.0%} against {variance_explained(second):.0%}"
+        f"fit {fixed(fit_of(first), 2)} against {fixed(fit_of(second), 2)}; variance explained "
+        f"{percent(variance_explained(first), 0)} against {percent(variance_explained(second), 0)}"
     )
     if leads in ({1}, {-1}):
         return f"{names[0]} leads {names[1]} on both measures here ({figures})."
@@ -134,9 +134,9 @@ def _lead(own: float, other: float) -> int:
 
 
 def how_far_others_agree(rock: Run, rivals: Sequence[Run]) -> str:
-    agreements = [agreement(rock.labels, run.labels) for run in rivals]
+    agreements = [agreement(rock.labels, run.labels, rock.dataset.items) for run in rivals]
     low, high = min(agreements), max(agreements)
-    span = f"Other methods agree with ROCK at an adjusted Rand index of {low:.2f} to {high:.2f}."
+    span = f"Other methods agree with ROCK at an adjusted Rand index of {fixed(low, 2)} to {fixed(high, 2)}."
     if high >= _AGREEING:
         reading = f"{rivals[int(np.argmax(agreements))].title} finds much the same clusters."
     else:

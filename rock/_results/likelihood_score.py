@@ -7,7 +7,7 @@ from rock._cluster.latent_class import Mixture
 from rock._cluster.probabilities import probabilities
 from rock._cluster.rules import LikelihoodRule, Rule
 from rock._data.items import Items
-from rock._data.sampling import probe_sample
+from rock._data.sampling import probe
 
 FIT_HELP = (
     "How much likelier the clusters make each row (in natural logarithms), when that row is left out of "
@@ -45,5 +45,5 @@ def clarity(items: Items, labels: np.ndarray, rule: Rule) -> float:
 
 @cached_while_alive
 def _mixture(items: Items) -> tuple[np.ndarray, Mixture]:
-    rows = probe_sample(len(items), _ROWS)
-    return rows, Mixture(items.take(rows), leave_one_out=True)
+    rows, people = probe(items, _ROWS)
+    return rows, Mixture(people, leave_one_out=True)

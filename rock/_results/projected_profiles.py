@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rock._base.bidi import isolated
-from rock._base.wording import percent
+from rock._base.wording import percent, rounded
 from rock._data.counts import quantile
 from rock._data.schema import Attribute
 from rock._results.run import Run, derived
@@ -121,7 +121,9 @@ def rules(run: Run, most: int) -> pd.DataFrame | None:
 
     None for a method without regions.
     """
-    regions = run.model.subspace_clusters_ if isinstance(run.model, GridMethod) else None
+    regions = (
+        run.model.subspace_clusters_ if isinstance(run.model, GridMethod) and run.is_repeatable else None
+    )
     if regions is None:
         return None
     labels = regions.labels
@@ -164,5 +166,5 @@ def _middle(part: _Observed) -> str:
     order = np.argsort(part.values)
     low, median, high = (quantile(part.values[order], part.weights[order], at) for at in (0.1, 0.5, 0.9))
     decimals = max(0, 1 - int(np.floor(np.log10(high - low)))) if high > low else 6
-    texts = (np.format_float_positional(round(value, decimals), trim="-") for value in (median, low, high))
+    texts = (np.format_float_positional(rounded(value, decimals), trim="-") for value in (median, low, high))
     return "{} ({} to {})".format(*texts)

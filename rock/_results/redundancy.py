@@ -10,7 +10,7 @@ from rock._base.caching import cached_while_alive
 from rock._base.entropy import entr
 from rock._base.wording import named
 from rock._data.items import Items, incidence
-from rock._data.sampling import probe_sample
+from rock._data.sampling import probe
 
 _ROWS = 2000
 _MOST_ITEMS = 3000  # Every pair of values is counted.
@@ -41,7 +41,7 @@ def redundant_columns(items: Items) -> list[list[str]]:
     """Sets of columns in which one nearly follows from another, in the order of the file."""
     if any(attribute.is_share for attribute in items.vocabulary.described):
         return []  # Two products that sell together are a finding, and no column that could be left out.
-    sample = items.take(probe_sample(len(items), _ROWS))
+    _, sample = probe(items, _ROWS)
     sets: list[set[str]] = []
     for pair in [*_foretold(sample), *_correlated(sample)]:
         joined = pair.union(*(one for one in sets if one & pair))

@@ -13,9 +13,9 @@ from rock._base.checks import check_choice
 from rock._base.errors import RockError
 from rock._base.files import PathLike, write_whole
 from rock._base.messages import Setting
-from rock._base.wording import counted
+from rock._base.wording import counted, fixed, percent
 from rock._cluster.base import Clusterer, Hierarchical
-from rock._cluster.estimator import Estimator
+from rock._cluster.estimator import UNWEIGHTED, Estimator
 from rock._cluster.history import default_min_size
 from rock._cluster.rock import Rock
 from rock._cluster.rules import LikelihoodRule
@@ -25,7 +25,7 @@ from rock._data.encoding import held_back_items
 from rock._data.sampling import smallest_share_seen
 from rock._io import read
 from rock._results.advice import advice
-from rock._results.methods import METHODS
+from rock._results.methods import METHODS, PROJECTED
 from rock._results.names import edited
 from rock._results.redundancy import redundancy_warnings
 from rock._results.scores import Scores
@@ -92,7 +92,7 @@ class Run:
 
     @cached_property
     def scores(self) -> Scores:
-        return Scores.of(self.labels, self.dataset.classes, self.dataset.weights)
+        return Scores.for_items(self.labels, self.dataset.classes, self.dataset.items)
 
     @property
     def counts(self) -> Counts:
@@ -195,11 +195,20 @@ class Run:
 
     @property
     def warnings(self) -> list[str]:
+        unweighted = (
+            METHODS[self.method].family == PROJECTED and self.dataset.items.relative_weights is not None
+        )
         return [
             *self.estimator.warnings_,
+            *([UNWEIGHTED] if unweighted else []),
             *advice(self.file_scores, self.estimator.get_params()),
             *redundancy_warnings(self.dataset.items),
         ]
+
+    @property
+    def is_repeatable(self) -> bool:
+        """False if an earlier release stored it, and its parameters now give other clusters."""
+        return self.estimator.is_repeatable()
 
     @property
     def verdict(self) -> "Verdict":
@@ -235,18 +244,22 @@ class Run:
     @property
     def sample_note(self) -> str | None:
         """Says so when only a sample was clustered."""
-        model, rows, notes = self.model, self.file_scores.rows, []
+        model, scores, notes = self.model, self.file_scores, []
+        rows = scores.rows
+        if scores.weights_are_counts and scores.totals is not None and isinstance(model, Clusterer):
+            rows = max(rows, round(scores.totals.sum()))
         size, merged = (
             min(rows, model.get_params().get(name) or rows) for name in ("sample_size", "merge_size")
         )
         if size < rows:
+            unit = "rows" if rows == scores.rows else "counted rows"
             by_size = isinstance(model, Hierarchical) and merged >= size
             least = model.get_params()["min_cluster_size"] if by_size else None
             share = smallest_share_seen(size, least or default_min_size(size))
             notes.append(
-                f"A random sample of {size:,} of the {rows:,} rows was clustered, and the rest were labelled "
-                f"from it. A cluster of fewer than about {share * rows:,.0f} rows ({share:.2%}) may be "
-                "missed."
+                f"A random sample of {size:,} of the {rows:,} {unit} was clustered, and the rest were "
+                f"labelled from it. A cluster of fewer than about {fixed(share * rows)} {unit} "
+                f"({percent(share, 2)}) may be missed."
             )
         if isinstance(model, Rock) and merged < size:
             rest = "refinement placed the others" if model.refine else "the others joined their neighbours"

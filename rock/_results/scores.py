@@ -8,6 +8,7 @@ import pandas as pd
 
 from rock._base.bidi import isolated
 from rock._data.counts import cluster_totals, cross_counts
+from rock._data.items import Items
 
 OUTLIERS, EVERYONE_LABEL = "Outliers", "Everyone"
 
@@ -23,7 +24,8 @@ def cluster_label(number: int, given_names: Mapping[int, str] | None = None) -> 
 class Scores:
     """All that the counts of a result tell. Those of a file's chunks add up to those of the file.
 
-    Purity and the index score the method on the rows that have a class, and take no weights.
+    Every share is weighted, and so are purity and the index, which go by the rows that have a class.
+    `sizes`, `outliers`, `rows` and `classes` count rows, whatever they weigh.
 
     Attributes
     ----------
@@ -31,6 +33,7 @@ class Scores:
     classes : rows by cluster (outliers last, as -1) and class (largest first); None without classes.
     totals : the sum of the weights in each cluster, with the outliers last; None without weights.
     class_totals : `classes` as sums of weights; None without classes or weights.
+    own_pairs : with weights, what the rows that have a class weigh as pairs with themselves.
     """
 
     sizes: np.ndarray
@@ -38,6 +41,14 @@ class Scores:
     classes: pd.DataFrame | None = None
     totals: np.ndarray | None = None
     class_totals: pd.DataFrame | None = None
+    own_pairs: float = 0.0
+    weights_are_counts: bool = False
+
+    @classmethod
+    def for_items(cls, labels: np.ndarray, classes: pd.Series | None, items: Items | None) -> "Scores":
+        if items is None:
+            return cls.of(labels, classes)
+        return cls.of(labels, classes, items.weights, weights_are_counts=items.weights_are_counts)
 
     @classmethod
     def of(
@@ -46,21 +57,27 @@ class Scores:
         classes: pd.Series | None = None,
         weights: np.ndarray | None = None,
         n_clusters: int | None = None,
+        *,
+        weights_are_counts: bool = False,
     ) -> "Scores":
         """A chunk may lack some clusters, so give `n_clusters` for scores that are to be added."""
         count = int(labels.max(initial=-1)) + 1 if n_clusters is None else n_clusters
         rows = cluster_totals(labels, count)
         totals = None if weights is None else cluster_totals(labels, count, weights)
+        plain = cls(rows[:-1], int(rows[-1]), None, totals, weights_are_counts=weights_are_counts)
         if classes is None or not classes.notna().any():
-            return cls(rows[:-1], int(rows[-1]), None, totals)
+            return plain
         codes, names = pd.factorize(classes, sort=True)
 
         def crossed(amounts: np.ndarray | None) -> pd.DataFrame:
             cells = cross_counts(labels, codes, (count, len(names)), amounts)[:, :-1]
             return pd.DataFrame(cells, index=[*range(count), -1], columns=[str(name) for name in names])
 
-        weighted = None if weights is None else crossed(weights)
-        return cls(rows[:-1], int(rows[-1]), crossed(None), totals, weighted)._largest_class_first()
+        scores = replace(plain, classes=crossed(None))
+        if weights is not None:
+            own_pairs = _own_pairs(weights[codes >= 0], weights_are_counts)
+            scores = replace(scores, class_totals=crossed(weights), own_pairs=own_pairs)
+        return scores._largest_class_first()
 
     def __add__(self, other: "Scores") -> "Scores":
         weighted = self.totals is not None or other.totals is not None
@@ -70,6 +87,8 @@ class Scores:
             _summed(self.classes, other.classes),
             self._amounts + other._amounts if weighted else None,
             _summed(self.class_totals, other.class_totals),
+            self.own_pairs + other.own_pairs,
+            self.weights_are_counts or other.weights_are_counts,
         )._largest_class_first()
 
     def renumbered(self, numbers: np.ndarray) -> "Scores":
@@ -80,7 +99,8 @@ class Scores:
             for table in (self.classes, self.class_totals)
         )
         totals = None if self.totals is None else self.totals[order]
-        return Scores(self.sizes[order[:-1]], self.outliers, classes, totals, class_totals)
+        sizes = self.sizes[order[:-1]]
+        return replace(self, sizes=sizes, classes=classes, totals=totals, class_totals=class_totals)
 
     def _largest_class_first(self) -> "Scores":
         if self.classes is None:
@@ -105,28 +125,36 @@ class Scores:
         return self._amounts / (self._amounts.sum() or 1)
 
     @property
+    def people(self) -> np.ndarray:
+        """`sizes`, or the sums of the weights if they are counts. Clusters are numbered by this."""
+        return self._amounts[:-1] if self.weights_are_counts else self.sizes
+
+    @property
     def rows(self) -> int:
         return int(self.sizes.sum()) + self.outliers
 
     @property
     def share_clustered(self) -> float:
-        return 1 - self.outliers / self.rows
+        return 1 - float(self.shares[-1])
 
     @property
     def largest_share(self) -> float:
-        """Of all rows."""
-        return float(self.sizes.max(initial=0) / self.rows)
+        """Of everyone."""
+        return float(self.shares[:-1].max(initial=0))
 
     @property
     def purity(self) -> float | None:
         """The share of clustered rows that are of their cluster's commonest class."""
-        if self.classes is None or not (clustered := self.classes.to_numpy()[:-1]).any():
+        table = self.classes if self.class_totals is None else self.class_totals
+        if table is None or not (clustered := table.to_numpy()[:-1]).any():
             return None
         return float(clustered.max(axis=1).sum() / clustered.sum())
 
     @property
     def ari(self) -> float | None:
         """The adjusted Rand index over all rows, with the outliers as one group."""
+        if self.class_totals is not None:
+            return adjusted_rand(self.class_totals.to_numpy(), self.own_pairs)
         return None if self.classes is None else adjusted_rand(self.classes.to_numpy())
 
 
@@ -137,17 +165,29 @@ def _summed(first: pd.DataFrame | None, second: pd.DataFrame | None) -> pd.DataF
     return first.reindex(columns=names, fill_value=0) + second.reindex(columns=names, fill_value=0)
 
 
-def adjusted_rand(counts: np.ndarray) -> float:
-    """From a cross table, which is all that is kept of a streamed file."""
+def adjusted_rand(counts: np.ndarray, own_pairs: float | None = None) -> float:
+    """From a cross table, which is all that is kept of a streamed file.
+
+    Under weights a pair of people weighs the product of theirs, and `own_pairs` is taken off.
+    """
+    own = float(counts.sum()) if own_pairs is None else own_pairs
     both, first, second, total = (
-        float((part * (part - 1.0)).sum())
+        float(np.square(part, dtype=float).sum()) - own
         for part in (counts, counts.sum(axis=1), counts.sum(axis=0), counts.sum())
     )
     chance = first * second / total if total else 0.0
     best = (first + second) / 2
-    return 1.0 if best == chance else (both - chance) / (best - chance)
+    return 1.0 if abs(best - chance) <= 1e-12 * (total + own) else (both - chance) / (best - chance)
 
 
-def agreement(first: np.ndarray, second: np.ndarray) -> float:
-    """The adjusted Rand index of two labellings of the same rows."""
-    return adjusted_rand(cross_counts(first, second))
+def _own_pairs(weights: np.ndarray, are_counts: bool) -> float:
+    """Nobody is a pair with themselves, but the people that one row counts are pairs with each other."""
+    return float(weights.sum() if are_counts else np.square(weights).sum())
+
+
+def agreement(first: np.ndarray, second: np.ndarray, items: Items | None = None) -> float:
+    """The adjusted Rand index of two labellings of the same rows, by the weights of `items`."""
+    if items is None or items.weights is None:
+        return adjusted_rand(cross_counts(first, second))
+    own_pairs = _own_pairs(items.weights, items.weights_are_counts)
+    return adjusted_rand(cross_counts(first, second, weights=items.weights), own_pairs)

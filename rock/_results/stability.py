@@ -8,9 +8,9 @@ from rock._base.parallel import run_tasks
 from rock._base.progress import part_of
 from rock._cluster.latent_class import Mixture
 from rock._cluster.refinement import split_and_merge, start_from
-from rock._data.counts import cross_counts
+from rock._data.counts import cross_counts, ratio
 from rock._data.items import Items
-from rock._data.sampling import draw_sample, rank_order
+from rock._data.sampling import draw_people, people_at, rank_order
 
 RESAMPLES = 10
 QUICK_RESAMPLES = 4
@@ -26,10 +26,13 @@ def by_refitting(model: Any, items: Items, resamples: int = RESAMPLES) -> np.nda
     size = max(model.n_clusters or 0, _part_size(items, _MOST_ROWS))
     overlaps = []
     for turn in range(resamples):
-        rows = draw_sample(len(items), size, turn + 1)
+        rows = draw_people(items, size, turn + 1)
+        part = people_at(items, rows)
         with part_of("Resampling", turn, resamples):
-            again = type(model)(**model.get_params()).fit(items.take(rows))
-        overlaps.append(_overlaps(model.labels_[rows], again.labels_, model.n_clusters_))
+            again = type(model)(**model.get_params()).fit_silently(part)
+        overlaps.append(
+            _overlaps(model.labels_[rows], again.labels_, model.n_clusters_, part.relative_weights)
+        )
     return _mean(overlaps)
 
 
@@ -41,10 +44,10 @@ class Resamples:
 
     def __init__(self, items: Items, *, response_style: bool) -> None:
         size = _part_size(items, _MOST_QUICK_ROWS)
-        parts = (draw_sample(len(items), size, turn + 1) for turn in range(QUICK_RESAMPLES))
+        parts = (draw_people(items, size, turn + 1) for turn in range(QUICK_RESAMPLES))
         self._parts = [rows[rank_order(items.take(rows))] for rows in parts]
         self._mixtures = [
-            Mixture(items.take(rows), response_style=response_style, leave_one_out=True)
+            Mixture(people_at(items, rows), response_style=response_style, leave_one_out=True)
             for rows in self._parts
         ]
 
@@ -56,20 +59,22 @@ class Resamples:
             fit = start_from(mixture, np.zeros(len(rows), np.int64), n_clusters, _QUICK_ROUNDS)
             found = split_and_merge(mixture, fit, n_clusters).labels
             # The refit has no outliers, so it is not blamed for placing them.
-            return _overlaps(labels[rows], np.where(labels[rows] < 0, -1, found), n_clusters)
+            return _overlaps(labels[rows], np.where(labels[rows] < 0, -1, found), n_clusters, mixture.weights)
 
         return _mean(run_tasks(again, range(QUICK_RESAMPLES), "Resampling"))
 
 
 def _part_size(items: Items, most: int) -> int:
-    return max(2, min(most, int(_RESAMPLED_SHARE * len(items))))
+    return max(2, min(most, int(_RESAMPLED_SHARE * items.n_people)))
 
 
-def _overlaps(labels: np.ndarray, again: np.ndarray, n_clusters: int) -> np.ndarray:
-    """Each cluster's Jaccard overlap with its best match, or NaN if none of its rows was drawn."""
-    counts = cross_counts(labels, again, (n_clusters, again.max() + 1))
+def _overlaps(
+    labels: np.ndarray, again: np.ndarray, n_clusters: int, weights: np.ndarray | None
+) -> np.ndarray:
+    """Each cluster's weighted Jaccard overlap with its best match, or NaN if none of its rows was drawn."""
+    counts = cross_counts(labels, again, (n_clusters, again.max() + 1), weights)
     union = counts.sum(axis=1, keepdims=True) + counts.sum(axis=0) - counts
-    best = (counts / np.maximum(union, 1))[:-1, :-1].max(axis=1, initial=0)
+    best = ratio(counts, union, 0)[:-1, :-1].max(axis=1, initial=0)
     return np.where(counts[:-1].any(axis=1), best, np.nan)
 
 

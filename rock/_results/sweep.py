@@ -1,6 +1,5 @@
 """ROCK over a grid of theta and k, with one merge history for each theta."""
 
-import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, Literal
 
@@ -8,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from rock._base.checks import check_number
-from rock._base.errors import RockError, RockWarning
+from rock._base.errors import RockError
 from rock._base.progress import part_of
-from rock._cluster.base import check_rows
+from rock._cluster.base import check_rows, points_to_fit
 from rock._cluster.rock import Rock
 from rock._cluster.search import pair_similarities
 from rock._cluster.similarity import choose_similarity
@@ -63,13 +62,11 @@ def sweep(
     """
     if not isinstance(thetas, Iterable) or (isinstance(thetas, str) and thetas != "auto"):
         raise RockError(f'thetas must be a list of numbers from 0 to 1, or "auto", not {thetas!r}.')
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", RockWarning)  # The table says where k was missed.
-        if isinstance(thetas, str):
-            return KSearch(data, parameters).complete(n_clusters).table
-        grid = Sweep(data, thetas, n_clusters, parameters)
-        for _ in grid.fill():
-            pass
+    if isinstance(thetas, str):
+        return KSearch(data, parameters).complete(n_clusters).table
+    grid = Sweep(data, thetas, n_clusters, parameters)
+    for _ in grid.fill():
+        pass
     return grid.table()
 
 
@@ -79,7 +76,7 @@ class Sweep:
     def __init__(
         self, data: Any, thetas: Iterable[float], n_clusters: Iterable[int], parameters: Mapping[str, Any]
     ) -> None:
-        points = choose_similarity(parameters.get("similarity", "jaccard"), data).points(data)
+        points = points_to_fit(choose_similarity(parameters.get("similarity", "jaccard"), data), data)
         check_rows(points)
         self._items = (
             data.items if isinstance(data, Dataset) else points if isinstance(points, Items) else None
@@ -115,12 +112,12 @@ class Sweep:
     def _cells(self, theta: float) -> Iterator[dict[str, Any]]:
         first = self.cluster_counts[0]
         model: Any = METHODS["rock"].estimator(self.parameters | {"theta": theta, "n_clusters": first})
-        model.fit(self._data)
+        model.fit_silently(self._data)
         for k in self.cluster_counts:
             same_cut = model.history_.state_for(k, model.min_cluster_size_) == model.state_
             if k == first or model.refine or not same_cut:
-                model = model if k == first else model.recut(k)
-                scores = Scores.of(model.labels_, self._classes)
+                model = model if k == first else model.recut_silently(k)
+                scores = Scores.for_items(model.labels_, self._classes, self._items)
                 fit = np.nan if self._items is None else fit_score(self._items, model.labels_)
             yield {
                 "theta": theta,
@@ -167,4 +164,5 @@ def labels_across_k(run: Run) -> dict[int, np.ndarray]:
     model = run.model_as(Rock)
     most = min(len(run.dataset), model.sample_size or len(run.dataset))
     first = max(1 + (most > 2), model.n_clusters - _K_EACH_WAY)
-    return {k: model.recut(k).labels_ for k in range(first, min(most, first + 2 * _K_EACH_WAY) + 1)}
+    counts = range(first, min(most, first + 2 * _K_EACH_WAY) + 1)
+    return {k: run.labels if k == model.n_clusters else model.recut_silently(k).labels_ for k in counts}

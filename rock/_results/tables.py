@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+from rock._cluster.base import Clusterer
 from rock._data.counts import cross_counts, ratio
 from rock._results.run import Run, derived
 from rock._results.scores import cluster_label
@@ -18,8 +19,16 @@ def weights_note(run: Run) -> str:
     """Where the weights count. Empty without any."""
     if run.dataset.weights is None:
         return ""
-    if run.model._uses_weights():
+    if run.dataset.items.weights_are_counts and isinstance(run.model, Clusterer):
+        return "The weights are counts: shares, means and clusters are those of the repeated rows."
+    if isinstance(run.model, Clusterer) and not run.is_repeatable:
+        return "Shares and means are weighted. The clusters are as an earlier release found them."
+    if run.refined:
         return "Shares, means and refinement are weighted. Merging is unweighted."
+    if run.estimator._uses_weights():
+        if run.method == "auto":
+            return "Shares, means and the choice of theta and k are weighted. Merging is unweighted."
+        return "Shares, means and the clustering are weighted."
     return "Shares and means are weighted. The clustering itself is unweighted."
 
 

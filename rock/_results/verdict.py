@@ -3,28 +3,27 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from math import comb
 from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 
 from rock._base.caching import cached_while_alive
-from rock._base.wording import counted, listed, quoted
+from rock._base.wording import counted, fixed, listed, percent, quoted
 from rock._cluster.gaps import FEWEST_ROWS, MOST_JUDGED, Gaps, find_gaps
-from rock._cluster.structure import Structure, measure_structure
+from rock._cluster.structure import Structure, measure_structure, saving_in_subspaces
 from rock._data.dataset import Dataset
+from rock._data.sampling import people_at
+from rock._results.advice import DUST, trouble
 from rock._results.artefacts import find_artefacts
 from rock._results.redundancy import redundancy_warnings
 from rock._results.run import Run, derived
 from rock._results.scores import cluster_label
+from rock.projected._estimator import Projected
 
 Kind = Literal["separate", "continuum", "none"]
 
-_HEADINGS: dict[Kind, str] = {
-    "separate": "Separate groups",
-    "continuum": "Slices of a continuum",
-    "none": "No structure",
-}
 GAP_HELP = (
     "The density between two clusters is that of the emptiest place, against the thinner cluster: 0% is "
     "empty, and 100% is no dip at all. It is a gap only if a continuum would leave it clearly fuller."
@@ -34,6 +33,8 @@ _TOO_FEW_ROWS = 30
 _FEW_ROWS = 50
 _SMALLEST_GROUP = 0.05  # A few odd rows beyond a gap do not make the rest into groups.
 _MOST_NAMED = 5
+_LEAST_SAVING = 0.05  # Per row, as for structure in all columns,
+_BEYOND_CHANCE = 7  # and in all: chance gives that once in a thousand.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,8 +43,10 @@ class Verdict(str):
 
     Attributes
     ----------
-    kind : that text alone.
+    kind : that text alone. It is about these clusters, and "none" if they divide nothing.
+    heading : the same in a few words, which are more exact.
     meaning : what it means, for a reader who is no statistician. `headline` puts `heading` before it.
+    has_structure : whether the data has any, whatever these clusters make of it.
     cautions : sentences on clusters that reflect a habit of answering, and on columns that count twice.
     figures : sentences that give the evidence.
     gaps : a line for each pair of clusters: `first`, `second`, `gap` (bool), `valley` (the density
@@ -52,7 +55,9 @@ class Verdict(str):
     """
 
     kind: Kind
+    heading: str
     meaning: str
+    has_structure: bool
     cautions: list[str]
     figures: list[str]
     gaps: pd.DataFrame
@@ -62,16 +67,8 @@ class Verdict(str):
         return super().__new__(cls, kind)
 
     @property
-    def heading(self) -> str:
-        return _HEADINGS[self.kind]
-
-    @property
     def headline(self) -> str:
         return f"{self.heading}. {self.meaning}"
-
-    @property
-    def has_structure(self) -> bool:
-        return self.kind != "none"
 
     @property
     def sentences(self) -> list[str]:
@@ -80,35 +77,49 @@ class Verdict(str):
     @property
     def warnings(self) -> list[str]:
         """The sentences that are bad news."""
-        return self.cautions if self.has_structure else self.sentences
+        return self.sentences if self.kind == "none" else self.cautions
 
 
 def verdict(run: Run, names: Sequence[str] | None = None) -> Verdict:
     """Clusters are called by `names`, or else by the user's names or their numbers."""
-    kind, gaps, artefacts = _findings(run)
+    has_structure, gaps, artefacts = _findings(run)
     called = _Names(run.given_names if names is None else dict(enumerate(names)))
     cautions = [
         _on_artefact([number for number, own in artefacts.items() if own == cause], cause, called)
         for cause in dict.fromkeys(artefacts.values())
     ]
     return Verdict(
-        kind,
-        _meaning(kind, gaps, run, called),
+        *(_reading(gaps, run, called) if has_structure else _without_structure(run)),
+        has_structure,
         [*cautions, *redundancy_warnings(run.dataset.items)],
-        _figures(_structure(run.dataset), gaps, run),
+        _figures(has_structure, gaps, run),
         _by_pair(gaps),
         artefacts,
     )
 
 
 @derived
-def _findings(run: Run) -> tuple[Kind, Gaps, dict[int, str]]:
-    dataset = run.dataset
-    artefacts = find_artefacts(dataset.items, run.labels, run.n_clusters)
-    if not _structure(dataset).found:
-        return "none", Gaps(), artefacts
-    gaps = find_gaps(dataset.items, run.labels)
-    return "separate" if _parted(gaps) or _groups_elsewhere(dataset) else "continuum", gaps, artefacts
+def _findings(run: Run) -> tuple[bool, Gaps, dict[int, str]]:
+    """Whether the data has structure, the gaps between the clusters, and their artefacts."""
+    items, model = run.dataset.items, run.model
+    artefacts = find_artefacts(items, run.labels, run.n_clusters)
+    if not (_structure(run.dataset).found or _holds_in_subspaces(run)):
+        return False, Gaps(), artefacts
+    gaps = find_gaps(items, run.labels)
+    if isinstance(model, Projected) and len(gaps.groups) < run.n_clusters:
+        # The noise of all other columns can fill a gap.
+        column_of = {each.name: each.column for each in model.rule_.schema.attributes}
+        subspaces = [{column_of[str(name)] for name in names} for names in model.selected_attributes_]
+        gaps = max(gaps, find_gaps(items, run.labels, subspaces), key=lambda found: len(found.groups))
+    return True, gaps, artefacts
+
+
+def _holds_in_subspaces(run: Run) -> bool:
+    """Clusters that agree on a few columns of very many can be lost in a test of all."""
+    if not isinstance(run.model, Projected):
+        return False
+    saving = saving_in_subspaces(run.dataset.items, run.labels)
+    return saving > max(_LEAST_SAVING, _BEYOND_CHANCE / len(run.labels))
 
 
 @cached_while_alive
@@ -120,7 +131,7 @@ def _structure(dataset: Dataset) -> Structure:
 def _groups_elsewhere(dataset: Dataset) -> bool:
     """A poor clustering of separate groups has no gaps, but that does not make the data a continuum."""
     structure = _structure(dataset)
-    return _parted(find_gaps(dataset.items.take(structure.rows), structure.labels))
+    return _parted(find_gaps(people_at(dataset.items, structure.rows), structure.labels))
 
 
 def _parted(gaps: Gaps) -> bool:
@@ -140,57 +151,92 @@ class _Names:
         return f"Clusters {listed([*map(str, numbers)], _MOST_NAMED)}"
 
 
-def _meaning(kind: Kind, gaps: Gaps, run: Run, called: _Names) -> str:
-    if kind == "none":
-        if len(run.dataset) < _TOO_FEW_ROWS:
-            return f"With {counted(len(run.dataset), 'row')}, no clustering can be told from chance."
+def _without_structure(run: Run) -> tuple[Kind, str, str]:
+    if (people := run.dataset.items.n_people) < _TOO_FEW_ROWS:
         return (
-            f"The data has {_structure(run.dataset).amount} structure than when it is shuffled. "
-            "Treat these clusters as arbitrary cuts, not as natural groups."
+            "none",
+            "No structure",
+            f"With {counted(people, 'row')}, no clustering can be told from chance.",
         )
-    if kind == "continuum":
-        finding = "the clusters shade into each other, with no clear gap"
-        if run.n_clusters > 1 and sorted(run.scores.sizes[: run.n_clusters])[-2] < _FEW_ROWS:
-            finding = "no clear gap was found, though clusters of so few rows can hide one"
-        meaning = (
-            f"The patterns in the data are real, but {finding}. "
-            "They are still useful segments, as age bands are: the borders are a choice."
-        )
-        largest = gaps.groups[int(np.argmax(gaps.shares))] if gaps.groups else ()
-        if apart := [number for group in gaps.groups if group != largest for number in group]:
-            return f"{meaning} Only the few rows of {called(apart)} stand apart."
-        return meaning
-    if not _parted(gaps):
-        return (
-            "The data holds groups with a gap between them, but these clusters do not clearly follow it. "
-            "Try another number of clusters, or other settings."
-        )
-    joined = [group for group in gaps.groups if len(group) > 1]
-    if not joined:
-        return "The clusters stand apart, with few rows between them."
-    return (
-        f"The clusters form {len(gaps.groups)} groups with few rows between them. No clear gap divides "
-        f"{', or '.join(called(group) for group in joined)}: treat those as useful slices of one group."
+    meaning = (
+        f"The data has {_structure(run.dataset).amount} structure than when it is shuffled. "
+        "Treat these clusters as arbitrary cuts, not as natural groups."
     )
+    return "none", "No structure", meaning
+
+
+def _reading(gaps: Gaps, run: Run, called: _Names) -> tuple[Kind, str, str]:
+    """The kind, heading and meaning of some clusters of data that has structure."""
+    scores, joined = run.scores, [group for group in gaps.groups if len(group) > 1]
+    if not _parted(gaps):
+        if scores.share_clustered - scores.largest_share < _SMALLEST_GROUP * scores.share_clustered + 1e-12:
+            return "none", "No division", _undivided(run)
+        if _groups_elsewhere(run.dataset):
+            meaning = (
+                "The data holds groups with a gap between them, but these clusters do not clearly follow it. "
+                "Try another number of clusters, or other settings."
+            )
+            return "continuum", "Slices that miss the gaps", meaning
+        return "continuum", "Slices of a continuum", _on_continuum(gaps, run, called)
+    meaning = "The clusters stand apart, with few rows between them."
+    if joined:
+        meaning = (
+            f"The clusters form {len(gaps.groups)} groups with few rows between them. No clear gap divides "
+            f"{', or '.join(called(group) for group in joined)}: treat those as useful slices of one group."
+        )
+    if is_dust := trouble(scores, run.n_clusters) == DUST:
+        meaning = f"The clusters hold only {percent(scores.share_clustered)} of everyone. " + (
+            meaning if joined else "Each lies in a group of its own."
+        )
+    if 2 * sum(comb(len(group), 2) for group in joined) > comb(sum(map(len, gaps.groups)), 2):
+        return "continuum", "Mostly slices of a continuum", meaning
+    if joined:
+        return "separate", "Partly separate groups", meaning
+    return "separate", "Cores of separate groups" if is_dust else "Separate groups", meaning
+
+
+def _undivided(run: Run) -> str:
+    finding = "no row is in a cluster" if not run.n_clusters else "there is only one cluster"
+    if run.n_clusters > 1:
+        share = percent(run.scores.largest_share / (run.scores.share_clustered or 1))
+        finding = f"one cluster holds {share} of the clustered rows"
+    return f"The data has structure, but {finding}. Try more clusters, or other settings."
+
+
+def _on_continuum(gaps: Gaps, run: Run, called: _Names) -> str:
+    finding = "the clusters shade into each other, with no clear gap"
+    if sorted(run.scores.people)[-2] < _FEW_ROWS:
+        finding = "no clear gap was found, though clusters of so few rows can hide one"
+    meaning = (
+        f"The patterns in the data are real, but {finding}. "
+        "They are still useful segments, as age bands are: the borders are a choice."
+    )
+    largest = gaps.groups[int(np.argmax(gaps.shares))] if gaps.groups else ()
+    if apart := [number for group in gaps.groups if group != largest for number in group]:
+        return f"{meaning} Only the few rows of {called(apart)} stand apart."
+    return meaning
 
 
 def _on_artefact(numbers: list[int], cause: str, called: _Names) -> str:
     return f"{called(numbers)} mostly {'reflects' if len(numbers) == 1 else 'reflect'} {cause}."
 
 
-def _figures(structure: Structure, gaps: Gaps, run: Run) -> list[str]:
+def _figures(has_structure: bool, gaps: Gaps, run: Run) -> list[str]:
+    structure = _structure(run.dataset)
     figures = [
         f"The data has {structure.amount} structure than when it is shuffled: a few "
-        f"clusters raise the log-likelihood by {structure.gain:.2f} per row, against "
-        f"{structure.shuffled_gain:.2f} in shuffled copies."
+        f"clusters raise the log-likelihood by {fixed(structure.gain, 2)} per row, against "
+        f"{fixed(structure.shuffled_gain, 2)} in shuffled copies."
     ]
+    if has_structure and not structure.found:
+        figures.append("That is over all columns. On their own few, these clusters agree far beyond chance.")
     judged = sum(map(len, gaps.groups))
     if 0 < judged < run.n_clusters:
         figures.append(
             f"Gaps were sought among {judged} of the {run.n_clusters:,} clusters: the largest, up to "
             f"{MOST_JUDGED}, with at least {FEWEST_ROWS} sampled rows each."
         )
-    if any(run.scores.sizes[n] < _FEW_ROWS for group in gaps.groups if len(group) > 1 for n in group):
+    if any(run.scores.people[n] < _FEW_ROWS for group in gaps.groups if len(group) > 1 for n in group):
         figures.append(f"Beside a cluster of fewer than about {_FEW_ROWS} rows, a gap can go unseen.")
     return figures
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 import pandas as pd
 
 from rock._base.progress import part_of
+from rock._base.wording import fixed
 from rock._cluster.baselines import GroupAverage, Ward
 from rock._cluster.centroid import Centroid
 from rock._cluster.rock import Rock
@@ -77,7 +78,7 @@ def outcome(recipe: Recipe) -> str:
 
 
 def scores_text(recipe: Recipe) -> str:
-    scores = ", ".join(f"{name} {index:z.2f}" for name, index in _indices(recipe).items())
+    scores = ", ".join(f"{name} {fixed(index, 2)}" for name, index in _indices(recipe).items())
     return f"Adjusted Rand index on these baskets: {scores}."
 
 

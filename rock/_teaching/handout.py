@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rock._base.wording import rounded
 from rock._data.sampling import rank_order
 from rock._teaching.baskets import braced
 from rock._teaching.walk import Step, Walk, sizes_text
@@ -31,14 +32,14 @@ def rock_merges(walk: Walk) -> pd.DataFrame:
     numbers = {
         "Links": [pair.links for pair in pairs],
         "Formula": [expected_in_numbers(len(pair.first), len(pair.second), walk.f) for pair in pairs],
-        "Expected links": [round(pair.expected, 3) for pair in pairs],
-        "Goodness": [round(pair.score, 3) for pair in pairs],
+        "Expected links": [rounded(pair.expected, 3) for pair in pairs],
+        "Goodness": [rounded(pair.score, 3) for pair in pairs],
     }
     return _merges(walk, walk.rock_steps, numbers)
 
 
 def centroid_merges(walk: Walk) -> pd.DataFrame:
-    distances = [round(step.merged.score, 3) for step in walk.centroid_steps]
+    distances = [rounded(step.merged.score, 3) for step in walk.centroid_steps]
     return _merges(walk, walk.centroid_steps, {"Distance": distances})
 
 
@@ -66,7 +67,7 @@ def handout_html(walk: Walk) -> str:
         (
             "Similarities",
             "The items that two baskets share, over the items in either.",
-            _square(np.char.mod("%.2f", walk.similarities), names),
+            _square(np.char.mod("%.2f", rounded(walk.similarities, 2)), names),
         ),
         ("Links", "The number of neighbours that two baskets have in common.", _square(walk.links, names)),
         (

@@ -9,6 +9,7 @@ import pandas as pd
 from rock import projected
 from rock._base.checks import check_integer
 from rock._base.progress import part_of
+from rock._base.wording import rounded
 from rock.projected import REVIEW_SETS, error_rate, make_projected, outlier_rate
 
 RUNS = 20
@@ -89,7 +90,7 @@ def side_by_side(comparison: pd.DataFrame) -> pd.DataFrame:
     cells: dict[tuple[str, str, str], dict[str, str]] = {}
     for name, method, run, error, outliers, clusters, their_error, their_outliers in comparison.to_numpy():
         run = "one run" if method == "HARP" else run
-        count = "" if clusters == _K else f" ({round(clusters, 1):g} clusters)"
+        count = "" if clusters == _K else f" ({rounded(clusters, 1):g} clusters)"
         cells.setdefault((method, run, "ours"), {})[name] = f"{error:.1f} / {outliers:.1f}{count}"
         if not np.isnan(their_error):
             count = f" ({_FASTDOC_K} clusters)" if method == "FastDOC" else ""

@@ -69,7 +69,7 @@ class BoxSearch(Projected):
 
     def _find(self, table: Table) -> None:
         rng, d = self._generator(), len(table.schema)
-        remaining = self._sample(table, rng)
+        remaining = self._sample(table)
         least, counts = self._least_size(len(remaining)), plan(d, self.alpha, self.beta)
         boxes: list[Box] = []
         while len(boxes) != self.n_clusters and len(remaining) >= max(1, least):

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -11,6 +11,7 @@ from rock._base.checks import check_integer
 from rock._base.errors import RockError
 from rock._cluster.cross_validation import cross_validated, matched
 from rock._cluster.estimator import Estimator
+from rock._data.sampling import sample_keys
 from rock.projected._rules import TableRule
 from rock.projected._statistics import relevance, strongest_first
 from rock.projected._table import Table, read_table
@@ -37,7 +38,7 @@ class Projected(Estimator):
 
         return cross_validated(self.labels_, label_all)
 
-    def _fit(self, data: Any, sample_weight: Any) -> None:
+    def _fit(self, data: Any, sample_weight: Any, weights_are_counts: bool) -> None:
         table = self._table(data)
         if self.n_clusters is not None:
             check_integer("n_clusters", self.n_clusters, 1, len(table))
@@ -88,16 +89,28 @@ class Projected(Estimator):
         ]
         return order
 
+    def _for_other_clusters(self, fresh: Self, data: Any) -> dict[str, Any]:
+        """The stored rule knows its attributes."""
+        table, used = self._table(data), self.rule_.attributes_used()
+        strengths = relevance(table, self.labels_, self.n_clusters_)
+        return super()._for_other_clusters(fresh, data) | {
+            "relevance_": pd.DataFrame(strengths, columns=table.names),
+            "selected_attributes_": [
+                [table.names[j] for j in strongest_first(own, used[self.rule_.numbers == number].any(axis=0))]
+                for number, own in enumerate(strengths)
+            ],
+        }
+
     def _warn(self, template: str) -> None:
         self.warnings_.append(self._worded(template))
 
     def _generator(self) -> np.random.Generator:
         return np.random.default_rng(self.seed_)
 
-    def _sample(self, table: Table, rng: np.random.Generator) -> Table:
+    def _sample(self, table: Table) -> Table:
         """The rows to search on, whose positions are kept as `sample_indices_`."""
         self._check_sample_size(self.sample_size)
-        self.sample_indices_ = table.sample(self.sample_size, rng)
+        self.sample_indices_ = table.sample(self.sample_size, sample_keys(self.seed_))
         return table.take(self.sample_indices_)
 
     def __sklearn_tags__(self) -> Any:

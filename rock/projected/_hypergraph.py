@@ -129,7 +129,7 @@ class Hypergraph(Projected):
         for module in ("mtkahypar", "mlxtend.frequent_patterns"):
             _library(module)
         grid = Grid.even(table, self.n_bins)
-        edges = self._edges(grid, grid.items_of(self._sample(table, self._generator())), support)
+        edges = self._edges(grid, grid.items_of(self._sample(table)), support)
         vertices = np.array(sorted({item for edge in edges for item in edge}), int)
         if len(vertices) < k:
             raise self._error(

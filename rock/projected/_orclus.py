@@ -116,9 +116,8 @@ class Orclus(Projected):
         if self.outliers and k > 1:
             radii = np.where(np.eye(k), np.inf, projected_distances(centres, centres, best.bases)).min(axis=1)
         weights = np.square(best.bases).sum(axis=2).round(12)
-        selected = np.argsort(np.argsort(-weights, axis=1, kind="stable"), axis=1) < n_dims
         rule = SubspaceRule(np.arange(k), table.schema, centres, best.bases, fill, radii)
-        order = self._adopt(rule, table, selected, weights)
+        order = self._adopt(rule, table, rule.attributes_used(), weights)
 
         self.components_ = best.bases[order]
         self.centres_ = table.in_original_units(centres[order])

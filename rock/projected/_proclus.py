@@ -86,7 +86,7 @@ class Proclus(Projected):
     def _find(self, table: Table) -> None:
         rng, improved = self._generator(), self.variant == "improved"
         scales = 1 / typical_differences(table) if improved else np.ones(len(table.schema))
-        sample = self._sample(table, rng)
+        sample = self._sample(table)
         search = Search(
             sample, scales, self.n_clusters, self._mean_attributes(table), self.patience, improved
         )

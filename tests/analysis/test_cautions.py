@@ -67,7 +67,7 @@ def test_a_habit_reaches_the_verdicts_sentences(rng):
     data = survey(np.where(FIRST[:, None], 0, opinions(rng)))
     assert (
         "mostly reflects giving the same answer throughout."
-        in rock.cluster(data, "ward").verdict.sentences[1]
+        in rock.cluster(data, "ward", use_order=False).verdict.sentences[1]
     )
 
 

@@ -99,9 +99,9 @@ def test_the_verdict_is_its_kind_as_text(votes):
     assert pickle.loads(pickle.dumps(found)).headline == found.headline
 
 
-def test_a_poor_clustering_does_not_make_groups_a_continuum(votes):
-    found = rock.cluster(votes, "rock", theta=0.5, min_cluster_size=1).verdict
-    assert found == "separate"
+def test_a_poor_clustering_does_not_deny_the_groups_in_the_data(votes):
+    found = rock.cluster(votes, "rock", theta=0).verdict
+    assert (found, found.heading) == ("continuum", "Slices that miss the gaps")
     assert "these clusters do not clearly follow it" in found.headline
 
 

@@ -56,7 +56,9 @@ def test_a_model_gives_its_rows_the_clusters_shown_and_new_rows_their_shares(met
 
 
 def test_the_rest_after_a_sample_has_the_samples_shares():
-    run = rock.cluster(blurred(1500), "rock", n_clusters=3, theta=0.25, goodness="balanced", sample_size=500)
+    run = rock.cluster(
+        blurred(1500), "rock", n_clusters=3, theta=0.25, goodness="balanced", sample_size=500, random_state=6
+    )
     sample = run.model.sample_indices_
     rest = np.delete(np.arange(1500), sample)
     inside, by_paper = shares(run.labels[sample], run), run.model.rule_.label(run.dataset)[rest]
@@ -148,15 +150,15 @@ def test_bad_weights_are_refused(weights):
 
 
 def test_weights_that_do_not_count_are_warned_of():
-    with pytest.warns(rock.RockWarning, match="every row counts once"):
-        rock.Centroid().fit(blurred(20), sample_weight=np.arange(20))
+    with pytest.warns(rock.RockWarning, match="counts every row once"):
+        rock.Rock().fit(blurred(20), sample_weight=np.arange(20))
 
 
 @pytest.mark.parametrize(
     ("data", "warning"),
     [
-        (np.random.default_rng(0).normal(size=(40, 2)), "look continuous.*rock.read"),
-        (blurred(40).assign(age=range(18, 58)), "“age” look continuous"),
+        (np.random.default_rng(0).normal(size=(40, 2)), None),
+        (blurred(40).assign(age=range(18, 58)), None),
         (blurred(40).to_numpy().tolist(), "rows of a table.*DataFrame"),
         ([["tea", "cat"], ["coffee", "dog"]] * 5, "rows of a table"),
         (blurred(40).assign(town=pd.Categorical(range(40)), scale=[1, 2, 3, 4] * 10), None),

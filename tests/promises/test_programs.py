@@ -13,7 +13,7 @@ from tests.ui.tour import visit
 
 RECORD = json.loads((Path(__file__).parent / "release-1.1.json").read_text("utf-8"))
 POSITIONAL = "POSITIONAL_OR_KEYWORD"
-NEW_DEFAULTS = {"stray_missing": "True"}
+NEW_DEFAULTS = {"stray_missing": "True", "leave_one_out": "True", "use_order": "True"}
 """Each has its upgrade step in CHANGELOG.md."""
 
 

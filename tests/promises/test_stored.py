@@ -33,6 +33,8 @@ def recorded(part):
 @recorded("labels")
 def test_fixed_settings_keep_their_labels(files, saved):
     name, method, parameters, old = saved
+    if "sample_size" in parameters:
+        pytest.skip("Samples are drawn from another stream since 1.1. CHANGELOG.md says why.")
     data = observing.load(name)
     new = observing.as_text(rock.cluster(data, method, **UPGRADE_STEPS.get(method, {}) | parameters).labels)
     # A row without any value joined a cluster in 1.0, which was wrong.

@@ -31,7 +31,8 @@ ROCK = ("--theta", 0.4, "-k", 3, "--goodness", "balanced", "--sample-size", 200)
 def no_verdict(monkeypatch):
     """It takes longer than all else here."""
     monkeypatch.setattr(
-        "rock._results.verdict.verdict", lambda _: Verdict("separate", "", [], [], pd.DataFrame(), {})
+        "rock._results.verdict.verdict",
+        lambda _: Verdict("separate", "", "", True, [], [], pd.DataFrame(), {}),
     )
 
 

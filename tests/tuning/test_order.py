@@ -187,11 +187,11 @@ def test_ward_on_scores_is_scipys():
     assert squares == pytest.approx(((points[:, None] - centres) ** 2).sum(axis=2))
 
 
-def test_comparisons_let_rivals_use_the_order():
-    ordered, plain = (rock.cluster(data, n_clusters=2) for data in (untidy_data(), rock.datasets.load("zoo")))
-    assert Choices().rival_request(ordered, "kmeans") == ("kmeans", {"n_clusters": 2, "use_order": True})
-    assert Choices().rival_request(ordered, "centroid") == ("centroid", {"n_clusters": 2})
-    assert Choices().rival_request(plain, "ward") == ("ward", {"n_clusters": 2})
+def test_the_library_gives_the_rivals_of_the_page():
+    beside = rock.cluster(data := untidy_data(), n_clusters=2)
+    for name in ("kmeans", "ward"):
+        assert Choices().rival_request(beside, name) == (name, {"n_clusters": 2})
+        assert rock.cluster(data, name).estimator.rule_.scoring
 
 
 def test_a_very_wide_table_gets_coarser_steps():

@@ -58,7 +58,7 @@ def test_refined_rock_is_the_plain_refinement_of_its_cut():
     table, _ = make_table(200, 3, n_attributes=8, noise=0.4, outliers=0)
     settings = {"n_clusters": 3, "theta": 0.3, "goodness": "balanced"}
     cut = rock.Rock(**settings).fit_predict(table)
-    refined = rock.Rock(**settings, refine=True).fit(table)
+    refined = rock.Rock(**settings, refine=True, leave_one_out=False).fit(table)
     expected, _ = reference.refine(as_rows(as_items(table)), cut.tolist())
     assert adjusted_rand_score(cut, expected) < 1
     assert adjusted_rand_score(refined.labels_, expected) == 1

@@ -1,4 +1,3 @@
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -7,8 +6,6 @@ from sklearn.metrics import adjusted_rand_score
 
 import rock
 from benchmarks import planted
-from rock._cluster.latent_class import Mixture
-from rock._data.encoding import as_items
 from rock.datasets import make_baskets, make_table
 
 KINDS = {
@@ -16,21 +13,6 @@ KINDS = {
     "categories": lambda: make_table(200, 3, n_attributes=14, noise=0.6)[0],
     "baskets": lambda: pd.Series(make_baskets(200, 3, basket_size=4, overlap=0.7)[0]),
 }
-
-
-@pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("leave_one_out", [False, True])
-def test_whole_weights_give_the_fit_of_repeated_rows(kind, leave_one_out):
-    items, rng = as_items(KINDS[kind]()), np.random.default_rng(0)
-    weights, cut = rng.integers(0, 5, 200), rng.integers(3, size=200)
-    repeated = np.repeat(np.arange(200), weights)
-    starts = (replace(items, weights=weights * 1.0), cut), (items.take(repeated), cut[repeated]), (items, cut)
-    weighted, expected, plain = (
-        Mixture(rows, leave_one_out=leave_one_out).from_labels(labels) for rows, labels in starts
-    )
-    assert weighted.likelihood == pytest.approx(expected.likelihood, rel=1e-5)
-    assert weighted.shares[repeated] == pytest.approx(expected.shares, abs=1e-3)
-    assert weighted.shares != pytest.approx(plain.shares, abs=1e-3)
 
 
 @pytest.mark.parametrize("kind", KINDS)

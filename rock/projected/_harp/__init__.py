@@ -97,7 +97,7 @@ class Harp(Projected):
 
     def _find(self, table: Table) -> None:
         cut = math.nan if self.outlier_cut is None else float(self.outlier_cut)
-        sample, totals = self._sample(table, self._generator()), total_spreads(table)
+        sample, totals = self._sample(table), total_spreads(table)
         groups, merges = merge(sample, totals, self.n_clusters)
 
         assigner = Assigner(table, totals, self.min_relevance, cut)

@@ -24,6 +24,10 @@ class TableRule(Rule):
     def groups(self, columns: np.ndarray) -> np.ndarray:
         """The group of each row in a block, or -1."""
 
+    @abstractmethod
+    def attributes_used(self) -> np.ndarray:
+        """bool (groups, attributes)."""
+
     def points(self, data: Any) -> np.ndarray:
         return self.schema.encode(data)
 

@@ -24,6 +24,9 @@ class GridRule(TableRule):
     cuts: Annotated[np.ndarray, float, "attributes", "cuts"]
     units: Annotated[np.ndarray, int, "groups", "attributes"]
 
+    def attributes_used(self) -> np.ndarray:
+        return self.units >= 0
+
     def groups(self, columns: np.ndarray) -> np.ndarray:
         cells = intervals_of(columns, self.schema, self.cuts)
         groups = np.full(columns.shape[1], -1)
@@ -51,6 +54,11 @@ class ItemRule(TableRule):
     item_intervals: Annotated[np.ndarray, int, "items"]
     item_groups: Annotated[np.ndarray, int, "items"]
     min_score: Annotated[float, float]
+
+    def attributes_used(self) -> np.ndarray:
+        used = np.zeros((len(self.numbers), len(self.schema)), bool)
+        used[self.item_groups, self.item_attributes] = True
+        return used
 
     def groups(self, columns: np.ndarray) -> np.ndarray:
         cells = intervals_of(columns, self.schema, self.cuts)

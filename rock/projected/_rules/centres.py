@@ -26,6 +26,9 @@ class MedoidRule(TableRule):
     radii: Annotated[np.ndarray, float, "groups"]
     any_radius: Annotated[bool, bool]
 
+    def attributes_used(self) -> np.ndarray:
+        return self.weights > 0
+
     def groups(self, columns: np.ndarray) -> np.ndarray:
         distances = segmental_distances(columns, self.schema.categorical, self.centres, self.weights)
         groups, beyond = nearest(distances), distances > self.radii[:, None]
@@ -50,6 +53,11 @@ class SubspaceRule(TableRule):
     fill: Annotated[np.ndarray, float, "attributes"]
     radii: Annotated[np.ndarray, float, "groups"]
 
+    def attributes_used(self) -> np.ndarray:
+        """As many as there are directions: those that weigh most in them."""
+        weights = np.square(self.bases).sum(axis=2).round(12)
+        return np.argsort(np.argsort(-weights, axis=1, kind="stable"), axis=1) < self.bases.shape[2]
+
     def groups(self, columns: np.ndarray) -> np.ndarray:
         points = np.where(np.isnan(columns.T), self.fill, columns.T)
         distances = projected_distances(points, self.centres, self.bases)
@@ -66,6 +74,9 @@ class BoxRule(TableRule):
     pivots: Annotated[np.ndarray, float, "groups", "attributes"]
     selected: Annotated[np.ndarray, bool, "groups", "attributes"]
     half_width: Annotated[float, float]
+
+    def attributes_used(self) -> np.ndarray:
+        return self.selected
 
     def groups(self, columns: np.ndarray) -> np.ndarray:
         inside = np.array(

@@ -36,6 +36,9 @@ class LikelihoodRatioRule(TableRule):
     background: Annotated[np.ndarray, float, "slots"]
     cut: Annotated[float, float]
 
+    def attributes_used(self) -> np.ndarray:
+        return self.selected
+
     def groups(self, columns: np.ndarray) -> np.ndarray:
         return self.best(self.scores(columns))
 
