@@ -32,6 +32,7 @@ GAP_HELP = (
 _TOO_FEW_ROWS = 30
 _FEW_ROWS = 50
 _SMALLEST_GROUP = 0.05  # A few odd rows beyond a gap do not make the rest into groups.
+_PAIRS_PER_GAP = 3  # Nor does one cluster that stands apart from many.
 _MOST_NAMED = 5
 _LEAST_SAVING = 0.05  # Per row, as for structure in all columns,
 _BEYOND_CHANCE = 7  # and in all: chance gives that once in a thousand.
@@ -188,7 +189,8 @@ def _reading(gaps: Gaps, run: Run, called: _Names) -> tuple[Kind, str, str]:
         meaning = f"The clusters hold only {percent(scores.share_clustered)} of everyone. " + (
             meaning if joined else "Each lies in a group of its own."
         )
-    if 2 * sum(comb(len(group), 2) for group in joined) > comb(sum(map(len, gaps.groups)), 2):
+    pairs = comb(sum(map(len, gaps.groups)), 2)
+    if _PAIRS_PER_GAP * (pairs - sum(comb(len(group), 2) for group in joined)) < pairs:
         return "continuum", "Mostly slices of a continuum", meaning
     if joined:
         return "separate", "Partly separate groups", meaning
