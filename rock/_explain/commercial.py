@@ -1,6 +1,6 @@
 """The commercial profile: each cluster's money, trips and categories, and the items behind those.
 
-Nothing here is weighted, so that it adds up to the file. Figures are by group, as in `questions`.
+Shares and means are weighted. Revenue is not, so that it adds up to the file. Figures are by group, as in `questions`.
 """
 
 from dataclasses import dataclass, replace
@@ -23,7 +23,6 @@ from rock._explain.short_labels import brief
 from rock._results.run import Run, derived
 
 SALES, SHARES, INDICES = "(sales)", "(category shares)", "(category indices)"
-REVENUE = "Revenue"
 CATEGORY, INDEX, DETAIL = "Category", "Index", "Detail"
 
 _MOST_CELLS = 500_000
@@ -41,7 +40,7 @@ _FULL_SHADE_INDEX = 4  # As a multiple of everyone's share.
 
 @dataclass(frozen=True, eq=False)
 class Commercial:
-    """`counts` are unweighted, and serve for their groups. What under `fewest` rows bought is never named."""
+    """What under `fewest` rows bought is never named."""
 
     bought: Purchases
     counts: Counts
@@ -49,7 +48,7 @@ class Commercial:
 
     @property
     def revenue_label(self) -> str:
-        return self._label(REVENUE.lower())
+        return self._label("revenue")
 
     def _label(self, figure: str) -> str:
         return self.bought.called(figure).capitalize()
@@ -67,6 +66,11 @@ class Commercial:
         return sparse.csr_array((np.ones(2 * len(rows)), places), (n_groups + 1, len(rows)))
 
     @cached_property
+    def _weighted(self) -> sparse.csr_array:
+        weights = self.counts.items.weights
+        return self._members if weights is None else sparse.csr_array(self._members * weights)
+
+    @cached_property
     def sizes(self) -> np.ndarray:
         return self._members.sum(axis=1).astype(np.int64)
 
@@ -78,6 +82,11 @@ class Commercial:
         parts = in_cents((self._members @ self.bought.spend)[:EVERYONE])
         return np.append(parts, parts.sum().round(2))
 
+    @cached_property
+    def _spend(self) -> np.ndarray:
+        """The weighted revenue, from which shares and means follow."""
+        return self._weighted @ np.asarray(self.bought.spend)
+
     @property
     def unplaced(self) -> float | None:
         """The money on lines without a row, rounded so that it adds up with everyone's."""
@@ -88,7 +97,7 @@ class Commercial:
 
     @cached_property
     def _by_category(self) -> sparse.csr_array:
-        return self._members @ self.bought.by_category
+        return self._weighted @ self.bought.by_category
 
     @cached_property
     def _buyers(self) -> sparse.csr_array:
@@ -142,7 +151,7 @@ class Commercial:
 
     @cached_property
     def _by_item(self) -> sparse.csr_array:
-        return self._members @ self.bought.by_item
+        return self._weighted @ self.bought.by_item
 
     def drill_down(self, group: int, category: int) -> str:
         """A sentence to follow one on the category. Empty without a lookup, or if it would only repeat it."""
@@ -175,17 +184,18 @@ class Commercial:
         def mean(label: str, numbers: np.ndarray, places: int) -> Line:
             return replace(Tabulator(self.counts).number_lines(numbers)[0], label=label, places=places)
 
-        of_rows = self.sizes / self.sizes[EVERYONE]
+        totals = self._weighted.sum(axis=1)
+        of_rows = totals / totals[EVERYONE]
         lines.append(Line(f"Share of {row}s", "share", of_rows, self.sizes, level))
         if bought.spend is not None and (revenue := self.revenue) is not None:
-            shares = ratio(revenue, revenue[EVERYONE])
+            shares = ratio(self._spend, self._spend[EVERYONE])
             lines.append(Line(self._share_label, "share", shares, self.sizes, shares - of_rows))
             lines.append(Line(self.revenue_label, "sum", revenue, self.sizes, level, places=2))
             lines.append(mean(self._label(f"spend per {row}"), bought.spend, 2))
         if bought.trips is not None:
             lines.append(mean(bought.terms.frequency.capitalize(), bought.trips, 1))
             if self.revenue is not None:
-                values = ratio(self.revenue, self._members @ bought.trips)
+                values = ratio(self._spend, self._weighted @ bought.trips)
                 contrast = _shading(ratio(values, values[EVERYONE]))
                 lines.append(
                     Line(self._label(bought.terms.trip_value), "mean", values, self.sizes, contrast, places=2)
@@ -242,7 +252,7 @@ class Commercial:
         bought, terms, said = self.bought, self.bought.terms, []
         lines = {line.label: line for line in self.sales.lines}
         if self.revenue is not None:
-            own, usual = map(bought.money, (self.revenue / self.sizes)[[group, EVERYONE]])
+            own, usual = map(bought.money, ratio(self._spend, self._weighted.sum(axis=1))[[group, EVERYONE]])
             said.append(
                 f"They bring {lines[self._share_label].text(group)} of {bought.called('revenue')}, and spend "
                 f"{own} each{' gross' if bought.is_gross else ''} (everyone: {usual})."
@@ -264,12 +274,12 @@ class Commercial:
         total = self.revenue[EVERYONE] + self.unplaced
         money = f"Money is net of {listed(bought.net_of)}"
         money += " but gross of discounts" if bought.is_gross else ""
-        if not bought.unplaced:
-            return f"{money}, and adds up to the file's {bought.money(total)}."
-        return (
-            f"{money}. With {bought.money(self.unplaced)} on lines that have no {bought.row}, it adds up to "
-            f"the file's {bought.money(total)}."
-        )
+        if bought.unplaced:
+            money += f". With {bought.money(self.unplaced)} on lines that have no {bought.row}, it"
+        said = f"{money}{'' if bought.unplaced else ', and'} adds up to the file's {bought.money(total)}."
+        if self.counts.items.weights is None:
+            return said
+        return f"{said} Shares and means are weighted, and {self.revenue_label.lower()} is not."
 
 
 @derived
@@ -277,10 +287,7 @@ def purchases_of(run: Run) -> Commercial | None:
     """For any data that knows its purchases, baskets with a file of items too."""
     if (bought := run.dataset.purchases) is None:
         return None
-    counts = run.counts
-    if run.dataset.weights is not None:
-        counts = Counts.of(replace(run.dataset.items, weights=None), run.labels, run.n_clusters)
-    return Commercial(bought, counts, fewest_to_tell(run))
+    return Commercial(bought, run.counts, fewest_to_tell(run))
 
 
 def commercial_of(run: Run) -> Commercial | None:

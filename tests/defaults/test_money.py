@@ -261,8 +261,29 @@ def test_a_voided_line_leaves_its_order_and_a_credit_note_counts_once():
     back = lines[void].assign(Order=lambda own: own.Order + 9000, Quantity=lambda own: -own.Quantity)
     both = pd.concat([lines.assign(Status="completed"), back.assign(Status="refunded")])
     assert_earned(read(both), lines, gross * ~void)
+    mixed = lines.assign(Quantity=lines.Quantity.mask(lines.Order.duplicated(), -1))
+    fate = np.where(lines.Order % 4 == 0, "cancelled", "paid")
+    assert_earned(read(mixed.assign(Status=fate)), lines, mixed.Quantity * mixed.Price * (fate == "paid"))
     refund = (gross * void / 2).round(2)
     assert_earned(read(lines.assign(Refund=refund)), lines, gross - refund)
+
+
+def test_a_saved_model_nets_a_second_file(tmp_path):
+    def with_discounts(seed):
+        lines, earned, _ = shop("every line", seed)
+        off = (lines.Quantity * lines.Price * 0.2 * (lines.Order % 10 > 6)).round(2)
+        return lines.assign(Discount=off), earned - off
+
+    rock.save_model(rock.cluster(read(with_discounts(0)[0]), n_clusters=2), tmp_path / "model.json")
+    lines, earned = with_discounts(1)
+    lines.to_csv(tmp_path / "later.csv", index=False)
+    main(
+        ["label", str(tmp_path / "model.json"), str(tmp_path / "later.csv"), "-o", str(tmp_path / "out.csv")]
+    )
+    spend = pd.read_csv(tmp_path / "out.csv").set_index("Customer").spend
+    assert spend.to_dict() == pytest.approx(earned.groupby(lines.Customer).sum().to_dict(), abs=0.001)
+    with pytest.raises(rock.RockError, match="EUR and JPY"):
+        rock.load_model(tmp_path / "model.json").predict(in_two_currencies()[0])
 
 
 def test_streamed_lines_are_netted_as_whole_ones_are(tmp_path, monkeypatch, capsys):
@@ -375,6 +396,22 @@ def test_a_weight_in_the_joined_file_is_the_weight(name, choices):
     alone = read(sales(1)[0], data.settings)
     assert alone.weights is None and "lacking weight" in facts(alone)
     assert read(sales()[0], join=details, join_weight="").weights is None
+
+
+def test_shares_of_sales_are_weighted_and_revenue_is_the_files():
+    lines, gross = sales()
+    run = rock.cluster(read(lines, join=members(), weight="weighting"), n_clusters=2)
+    rows = pd.DataFrame({"weight": run.dataset.weights, "cluster": run.labels}, run.dataset.row_names)
+    lines = lines.assign(gross=gross).join(rows, on="Customer").eval("weighted = gross * weight")
+    own, table = lines[lines.cluster == 0], run.profile().set_index(["Column", "Answer"])[run.names[0]]
+    expected = {
+        ("(sales)", "Share of customers"): rows.weight[rows.cluster == 0].sum() / rows.weight.sum(),
+        ("(sales)", "Share of revenue"): own.weighted.sum() / lines.weighted.sum(),
+        ("(sales)", "Revenue"): own.gross.sum(),
+        ("(sales)", "Basket value"): own.weighted.sum() / own.drop_duplicates("Order").weight.sum(),
+        ("(category shares)", "p5"): own.weighted[own.Product == "p5"].sum() / own.weighted.sum(),
+    }
+    assert {key: table.to_dict()[key] for key in expected} == pytest.approx(expected)
 
 
 def test_no_note_or_setting_names_a_customer():

@@ -2,7 +2,7 @@
 
 from rock._data.settings.checks import without_defaults
 from rock._data.settings.column import Column, amended, overlay
-from rock._data.settings.file import Settings, answering, fingerprint, for_labelling
+from rock._data.settings.file import Settings, answering, fingerprint
 from rock._data.settings.stored import FORMAT
 from rock._data.settings.terms import (
     BINNINGS,
@@ -82,7 +82,6 @@ __all__ = [
     "amended",
     "answering",
     "fingerprint",
-    "for_labelling",
     "overlay",
     "without_defaults",
 ]

@@ -268,11 +268,6 @@ def fingerprint(settings: Settings) -> bytes:
     return json.dumps(choices).encode()
 
 
-def for_labelling(settings: Settings) -> Settings:
-    """What a model keeps. New rows are labelled one by one, so they need no weight."""
-    return replace(settings.changed(weight=None), request=None)
-
-
 def _as_written(settings: Settings, stated: Mapping[str, Any]) -> Settings:
     """Without the columns by which the lines were netted. The reader may propose them again."""
     choices: dict[str, Any] = dict.fromkeys((*NETTING_COLUMNS, "discount_unit", "refund_unit", "rates"))

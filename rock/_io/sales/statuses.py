@@ -42,10 +42,11 @@ def cancelled(
 ) -> np.ndarray:
     """Which lines to leave out. `goods` numbers each pair of a buyer and an item.
 
-    A marked return whose sale is not marked stays, since it is what undoes that sale.
+    A marked credit note whose sale is not marked stays, since it is what undoes that sale.
     """
     is_marked = marked(columns, orders)
-    return is_marked & (~is_return | np.isin(goods, goods[is_marked & ~is_return]))
+    sold = is_marked & ~is_return
+    return is_marked & (np.isin(orders, orders[sold]) | np.isin(goods, goods[sold]))
 
 
 def marked(columns: Mapping[str, Coded], orders: np.ndarray) -> np.ndarray:
