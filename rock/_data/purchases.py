@@ -69,6 +69,7 @@ class Purchases:
     currency : its symbol or code, if the lines name it.
     net_of : what was taken off the money, such as ``returns`` and ``discounts``.
     is_gross : whether the lines have discounts or refunds that were not.
+    is_new : bool (items,) with a lookup: those that neither it nor the settings' own lines had.
     """
 
     terms: Terms
@@ -85,6 +86,7 @@ class Purchases:
     currency: str = ""
     net_of: tuple[str, ...] = ("returns",)
     is_gross: bool = False
+    is_new: np.ndarray | None = None
 
     @property
     def row(self) -> str:

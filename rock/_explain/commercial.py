@@ -1,6 +1,7 @@
 """The commercial profile: each cluster's money, trips and categories, and the items behind those.
 
-Shares and means are weighted. Revenue is not, so that it adds up to the file. Figures are by group, as in `questions`.
+Shares and means are weighted. Revenue is not, so that it adds up to the file.
+Figures are by group, as in `questions`.
 """
 
 from dataclasses import dataclass, replace

@@ -450,9 +450,18 @@ def test_a_lookup_without_descriptions_keeps_the_products_names(customer):
 
 def test_a_newer_lookup_adds_to_the_categories_that_settings_remember():
     lines, lookup = coded_lines()
-    settings = read(lines, items=lookup.head(9)).settings
+    settings = read(lines[lines.StockCode < 21009], items=lookup.head(9)).settings
+    assert read(lines, settings).purchases.is_new.sum() == 3
     newer = read(lines, settings, items=lookup.tail(3).assign(aisle=list("XYZ")))
     whole = read(lines, items=lookup).purchases
     assert "unmatched items" not in facts(newer) and newer.settings.usual_shares == settings.usual_shares
     assert list(newer.purchases.categories) == list(whole.categories)
     assert (newer.purchases.by_category != whole.by_category).nnz == 0
+
+
+def test_products_that_had_no_category_keep_none_under_a_fuller_lookup():
+    lines, lookup = coded_lines()
+    first = read(lines, items=lookup.head(9))
+    again = read(lines, first.settings, items=lookup)
+    assert again.settings == first.settings and not again.purchases.is_new.any()
+    assert (again.purchases.by_category != first.purchases.by_category).nnz == 0

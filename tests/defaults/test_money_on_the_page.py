@@ -34,7 +34,7 @@ def test_rates_settle_two_currencies_and_outlast_other_choices():
     assert spend(visitor.set("Quantity", "").set("Quantity", "Quantity").reloaded()) == pytest.approx(
         gross.sum()
     )
-    assert visitor.set("Customer", "").session.dataset.purchases is None
+    assert visitor.set("Customer", "").session.dataset.purchases.row == "order"
 
 
 def test_money_can_be_left_out_and_brought_back():

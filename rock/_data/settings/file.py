@@ -193,7 +193,8 @@ class Settings:
         if "netting" in differing and not new.netting:
             new = _as_written(new, choices)
         stale = [name for name, causes in _DERIVED.items() if differing & causes and name not in choices]
-        new = replace(new, **dict.fromkeys(stale if self.complete else {"usual_shares"}.intersection(stale)))
+        forgotten: dict[str, Any] = dict.fromkeys(stale if self.complete else {"usual_shares"} & {*stale})
+        new = replace(new, **forgotten)
         if differing & {"customer_column", *MONEY_COLUMNS} and "measure" not in choices and self.complete:
             new = replace(new, measure=None)
         if differing & {*STORAGE, "layout"} and "origin" not in choices:
@@ -271,7 +272,7 @@ def fingerprint(settings: Settings) -> bytes:
 def _as_written(settings: Settings, stated: Mapping[str, Any]) -> Settings:
     """Without the columns by which the lines were netted. The reader may propose them again."""
     choices: dict[str, Any] = dict.fromkeys((*NETTING_COLUMNS, "discount_unit", "refund_unit", "rates"))
-    dropped = {
+    dropped: dict[str, Any] = {
         name: value for name, value in (choices | {"status_columns": ()}).items() if name not in stated
     }
     return replace(settings, **dropped) if settings.complete else settings

@@ -33,7 +33,16 @@ def by_category(dataset: Dataset, lookup: Lookup | None) -> Dataset:
     return replace(
         dataset,
         items=replace(present(held, found.names).with_schema(dataset.schema), weights=items.weights),
-        purchases=Purchases(Terms(row), found.labels, found.names, found.category_of, by_item, held, level),
+        purchases=Purchases(
+            Terms(row),
+            found.labels,
+            found.names,
+            found.category_of,
+            by_item,
+            held,
+            level,
+            is_new=found.is_new,
+        ),
     )
 
 

@@ -30,7 +30,7 @@ def with_part(settings: Settings, part: str, name: str | None) -> Settings:
     if part == "customer_column" or (name is None and part in MONEY_COLUMNS):
         choices["measure"] = None
     if name is None and part in ("customer_column", "amount_column", "price_column"):
-        choices |= dict.fromkeys((*NETTING_COLUMNS, "rates"))
+        choices |= dict.fromkeys(NETTING_COLUMNS)
     if part in _GOES_WITH:
         choices[_GOES_WITH[part]] = None
     if name is not None and part in ("amount_column", "price_column"):

@@ -115,9 +115,18 @@ class Lookup:
         # Other keys than those of items may be people's names or addresses.
         names = keys.distinct.take(repeated).to_pylist() if what == "items" else []
         again = (keys.codes >= 0) & codes.duplicated(key).to_numpy()
-        about = {"differing": int(np.count_nonzero(versions > 1)), "what": what}
+        differing = int(np.count_nonzero(versions > 1))
         places = self.lines.grid.line_numbers[again].tolist()
-        return [Note("repeated keys", count=len(repeated), names=names, lines=places, **about)]
+        return [
+            Note(
+                "repeated keys",
+                count=len(repeated),
+                names=names,
+                lines=places,
+                differing=differing,
+                what=what,
+            )
+        ]
 
     def levels(self, key: str) -> dict[str, int]:
         """How many values each other column has."""
@@ -132,6 +141,7 @@ class Categories:
     labels: np.ndarray
     names: np.ndarray
     category_of: np.ndarray
+    is_new: np.ndarray | None = None
     levels: tuple[str, ...] = ()
 
 
@@ -164,6 +174,11 @@ def categorised(
         pairs = list(
             zip(lookup.texts(key), _categories(lookup, key, level, names, settings.keep_case), strict=True)
         )
+        if settings.item_groups is None:
+            # A model knows these items as having no category, whatever a later lookup says of them.
+            listed = [pair for pair in pairs if pair[1]]
+            places = positions_in([item for item, _ in listed], real)
+            pairs = [(real[at], NO_CATEGORY) for at in np.flatnonzero(places < 0).tolist()] + pairs
         groups = _groups(_over_remembered(pairs, settings, keeps_names=level == key))
         settings = replace(settings, item_level=level, item_groups=groups)
     elif settings.item_level is not None and settings.item_groups is None:
@@ -175,17 +190,21 @@ def categorised(
             ".",
         )
     if settings.item_groups is None:
-        return Categories(settings, labels, labels, np.arange(len(items)), levels)
+        return Categories(settings, labels, labels, np.arange(len(items)), levels=levels)
     groups = settings.item_groups
-    owners = np.repeat(np.arange(len(groups) + 1), [*(len(own) for _, own in groups), 1])
-    found = owners[positions_in([item for _, own in groups for item in own], items)]
-    if unmatched := [
-        item for item, at in zip(items, found, strict=True) if at == len(groups) and item != NO_ITEM
-    ]:
+    names = [*(name for name, _ in groups if name != NO_CATEGORY), NO_CATEGORY]
+    numbers = {name: number for number, name in enumerate(names)}
+    owners = np.repeat(
+        [*(numbers[name] for name, _ in groups), len(names) - 1], [*(len(own) for _, own in groups), 1]
+    )
+    places = positions_in([item for _, own in groups for item in own], items)
+    is_real = np.array(items, object) != NO_ITEM
+    if unmatched := [items[at] for at in np.flatnonzero((owners[places] == len(names) - 1) & is_real)]:
         notes.append(Note("unmatched items", count=len(unmatched), names=unmatched))
-    used, category_of = np.unique(found, return_inverse=True)
-    names = np.array([*(name for name, _ in groups), NO_CATEGORY], object)[used]
-    return Categories(settings, labels, names, category_of, levels)
+    used, category_of = np.unique(owners[places], return_inverse=True)
+    return Categories(
+        settings, labels, np.array(names, object)[used], category_of, (places < 0) & is_real, levels
+    )
 
 
 def _level(lookup: Lookup, key: str, settings: Settings) -> str:
@@ -222,17 +241,19 @@ def _over_remembered(
         return pairs
     old, spelled = [(item, name) for name, own in groups for item in own], [name for name, _ in groups]
     new = respelled([name for _, name in pairs], spelled, settings.keep_case)
-    first, rest = [(item, name) for (item, _), name in zip(pairs, new, strict=True) if name], old
-    first, rest = (rest, first) if keeps_names else (first, rest)
-    places = positions_in([item for item, _ in first], [item for item, _ in rest])
-    return first + [pair for pair, place in zip(rest, places, strict=True) if place < 0]
+    newer = [(item, name) for (item, _), name in zip(pairs, new, strict=True) if name]
+    kept = [pair for pair in old if keeps_names or pair[1] == NO_CATEGORY]
+    for further in (newer, old):
+        places = positions_in([item for item, _ in kept], [item for item, _ in further])
+        kept += [pair for pair, place in zip(further, places, strict=True) if place < 0]
+    return kept
 
 
 def _groups(pairs: list[tuple[str, str]]) -> ItemGroups:
     """All the lookup's items, for next quarter's lines may hold any. Of repeated keys, the first counts."""
     groups: dict[str, list[str]] = {}
     for item, category in dict(reversed(pairs)).items():
-        if item and category and category != NO_CATEGORY:
+        if item and category:
             groups.setdefault(category, []).append(item)
     return ItemGroups((category, tuple(sorted(own))) for category, own in sorted(groups.items()))
 

@@ -185,6 +185,7 @@ def _purchases(ledger: Ledger, totals: Totals, found: Categories, last_day: floa
         currency=currencies.currency_of(
             settings, ledger.held_currencies[1], ledger.symbols.texts.to_pylist()
         ),
+        is_new=found.is_new,
         net_of=("returns", *(what for name, what in taken_off.items() if ledger.tally[name])),
         is_gross=settings.discount_unit == "unknown"
         or (as_written and bool(deductions_among(ledger.present))),
