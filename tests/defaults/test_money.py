@@ -398,6 +398,15 @@ def test_a_weight_in_the_joined_file_is_the_weight(name, choices):
     assert read(sales()[0], join=details, join_weight="").weights is None
 
 
+def test_a_joined_weight_may_have_any_scale_and_a_doubtful_one_is_asked_about():
+    lines, details = sales()[0], members()
+    assert read(lines, join=details.eval("weighting = weighting * 41000")).weights is not None
+    kilograms = details.drop(columns="weighting").assign(weight=np.linspace(55, 95, 38).round(1))
+    with pytest.raises(rock.RockError, match="may be a sampling weight"):
+        read(lines, join=kilograms)
+    assert list(read(lines, join=kilograms, join_weight="").held_back) == ["town", "weight"]
+
+
 def test_shares_of_sales_are_weighted_and_revenue_is_the_files():
     lines, gross = sales()
     run = rock.cluster(read(lines, join=members(), weight="weighting"), n_clusters=2)

@@ -6,17 +6,18 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from rock._base.errors import RockError
+from rock._base.errors import Question, RockError
 from rock._base.messages import Setting
 from rock._base.wording import quoted
 from rock._data.dataset import Dataset, SourceFile
 from rock._data.items import Items, from_rows
 from rock._data.notes import Note
-from rock._data.settings import LEFT_OUT, WEIGHT, Settings
+from rock._data.settings import LEFT_OUT, WEIGHT, Column, Settings
 from rock._io import roles
 from rock._io.header import distinct_names
 from rock._io.references import column_named, position_of
 from rock._io.sales.lookups import Lookup, blamed_on, positions_in
+from rock._io.weights import DOUBTFUL, WITH_GAPS, likeliest, line_weights
 
 
 def with_joined_weight(given: Settings, files: list[SourceFile]) -> Settings:
@@ -47,9 +48,12 @@ def joined(dataset: Dataset, content: bytes, read: Callable[..., Dataset]) -> Da
         raise RockError(f"The file of {what} has only their keys. Add the columns that describe them.")
     places = positions_in(lookup.texts(key), wanted)
     personal = {name: why for name in others if (why := roles.why_personal(name, lookup.lines))}
-    weights = [name for name in others if roles.proposed(name, lookup.lines).role == WEIGHT]
+    proposed = [roles.proposed(name, lookup.lines) for name in others]
+    weights = [str(column.name) for column in proposed if column.role == WEIGHT]
+    if not weights and dataset.weights is None and settings.join_weight is None:
+        _check_none_in_doubt(proposed, what)
     with blamed_on(what):
-        weight = _weight_among(weights, lookup, dataset)
+        weight = _weight_among(likeliest(weights, lookup.lines), lookup, dataset)
         unused = [name for name in others if name in (*personal, *weights, weight)]
         described = [name for name in others if name not in unused]
         table = read(content, layout="table", header=True, use=[key], hold_back=described, ignore=unused)
@@ -97,6 +101,19 @@ def joined(dataset: Dataset, content: bytes, read: Callable[..., Dataset]) -> Da
     )
 
 
+def _check_none_in_doubt(proposed: list[Column], what: str) -> None:
+    for name in (str(column.name) for column in proposed if column.reason in (DOUBTFUL, WITH_GAPS)):
+        raise Question(
+            f"{quoted(name)} in the file of {what} may be a sampling weight, on which every share depends. "
+            "Name it as the weight",
+            Setting("join_weight", name),
+            ", or say that there is none",
+            Setting("join_weight", ""),
+            ".",
+            answers={"It is the weight": {"join_weight": name}, "It is no weight": {"join_weight": ""}},
+        )
+
+
 def _weight_among(proposed: list[str], lookup: Lookup, dataset: Dataset) -> str | None:
     """A weight on the data's own lines comes first."""
     if dataset.weights is not None or (stated := dataset.settings.join_weight) == "":
@@ -111,12 +128,12 @@ def _weight_among(proposed: list[str], lookup: Lookup, dataset: Dataset) -> str 
 
 
 def _weights(lookup: Lookup, name: str, places: np.ndarray, what: str, notes: list[Note]) -> np.ndarray:
-    values = lookup.lines.column(name)
-    weights = np.append(values.spread(values.numbers, np.nan), np.nan)[places]
-    if not (values.numbers >= 0).all() or not (weights > 0).any():
+    with blamed_on(what):
+        weights = np.append(line_weights(Column(name), lookup.lines), np.nan)[places]
+    if not (weights > 0).any():
         raise RockError(
-            f"The weight {quoted(name)} in the file of {what} must hold numbers of 0 or more, and some above "
-            "0. Correct it, or use none",
+            f"The weight {quoted(name)} in the file of {what} is 0 or empty for them all. Correct it, or use "
+            "none",
             Setting("join_weight", ""),
             ".",
         )
