@@ -194,7 +194,7 @@ def _thinned(
             read_as(text, None if {code, label} & missing else label)
     for text in (text for text in missing if not (is_told(text) or _is_public(text))):
         read_as(text, None)
-    declared = {
+    declared: dict[str, Any] = {
         part: kept(texts, lambda text: is_told(text) or _is_public(text)) or (None if texts else texts)
         for part, texts in (("missing", column.missing), ("not_missing", column.not_missing))
     }
