@@ -58,6 +58,8 @@ class _Writer:
         *self._firsts, self._end = np.cumsum([_NO_ANSWER_LINE + 1, *lengths]).tolist()
         self._numeric = [number for number, question in enumerate(tool.asked) if question.edges is not None]
         self._enough = f"It needs at least {counted(fewest_answers(len(lengths)), 'answer')}."
+        self._has_boxes = any(question.blank >= 0 for question in tool.asked)
+        self._enough += " An empty tick box is a no." if self._has_boxes else ""
 
     def write(self, rows: int) -> None:
         one, many, accuracy, points = map(self._book.add_worksheet, (ONE, MANY, ACCURACY, POINTS))
@@ -113,6 +115,7 @@ class _Writer:
         last = further + 2 * len(self._numeric) - 1
         sheet.write_string(0, 0, "Paste one person's answers on each line", styles["title"])
         note = f"{self._enough} There is room for {prepared:,} people; for more, copy whole lines down."
+        note += " Give an id to anyone whose line would be empty." if self._has_boxes else ""
         sheet.write_string(1, 0, note, styles["note"])
         sheet.set_row(first - 2, 4 * _LINE_POINTS)
         sheet.write_string(first - 1, 0, "id (optional)", styles["heading"])
@@ -135,7 +138,7 @@ class _Writer:
             cells = [(line, column) for column in range(last + 1)]
             parts = cells[1:result], cells[working:scored], cells[scored:further], cells[further:]
             cluster, name, why = cells[result:working]
-            self._formulas(sheet, *parts, cluster=cluster, name=name, why=why)
+            self._formulas(sheet, *parts, cluster=cluster, name=name, why=why, id_at=cells[0])
 
     def _formulas(
         self,
@@ -148,6 +151,7 @@ class _Writer:
         cluster: tuple[int, int],
         name: tuple[int, int],
         why: tuple[int, int],
+        id_at: tuple[int, int] | None = None,
         style: Any = None,
     ) -> None:
         """Each answer gives a line of the sheet Points, or 0 if it is unknown. The lines add up to scores.
@@ -161,7 +165,7 @@ class _Writer:
 
         all_answers, all_lines, all_scores = (
             f"{xl_rowcol_to_cell(*cells[0])}:{xl_rowcol_to_cell(*cells[-1])}"
-            for cells in (answers, lines, scores)
+            for cells in ([id_at, *answers] if id_at else answers, lines, scores)
         )
         cluster_at, why_at = xl_rowcol_to_cell(*cluster), xl_rowcol_to_cell(*why)
         for number, (answer, place) in enumerate(zip(answers, lines, strict=True)):
@@ -200,7 +204,8 @@ class _Writer:
             otherwise = f"IF(ISNUMBER({as_number}),{first + 1}+{bins_below},{otherwise})"
         if otherwise != "0":
             found = f"IF({found}>0,{found},{otherwise})"
-        return f'IFERROR(IF(TRIM({cell})="",{_NO_ANSWER_LINE + 1},{found}),0)'
+        blank = 1 + (first + question.blank if question.blank >= 0 else _NO_ANSWER_LINE)
+        return f'IFERROR(IF(TRIM({cell})="",{blank},{found}),0)'
 
     def _drop_down(self, sheet: Any, number: int, top: int, bottom: int, column: int) -> None:
         question, first = self._tool.asked[number], self._firsts[number]

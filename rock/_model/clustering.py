@@ -112,7 +112,10 @@ def _label_the_rest(
     scores, notes = Scores.of(sampled[:0], n_clusters=run.n_clusters), list[Note]()
     seen: set[tuple[str, str]] = set()
     for chunk, labels, places in each_chunk(label, stream.numbers, "Labelling rows"):
-        scores += Scores.of(labels, chunk.classes, chunk.weights, run.n_clusters)
+        are_counts = chunk.items.weights_are_counts
+        scores += Scores.of(
+            labels, chunk.classes, chunk.weights, run.n_clusters, weights_are_counts=are_counts
+        )
         seen.update(zip(chunk.items.vocabulary.item_attributes, chunk.items.vocabulary.values, strict=True))
         notes = merged([*notes, *chunk.notes])
         if saved is not rule and len(saved.digests):
@@ -121,7 +124,7 @@ def _label_the_rest(
             waiting.append((chunk.original, labels.astype(np.min_scalar_type(-run.n_clusters - 1))))
     for estimator in {run.estimator, run.model}:
         assert isinstance(estimator, Clusterer)
-        numbers = estimator.number_by_size(sampled, scores.sizes, estimator.rule_, saved)
+        numbers = estimator.number_by_size(sampled, scores.people, estimator.rule_, saved)
     items = run.dataset.items.in_vocabulary(_widened(run.dataset.items.vocabulary, seen))
     dataset = replace(run.dataset, items=items, notes=(*stream.notes, *notes))
     return ClusteredFile(replace(run, dataset=dataset, streamed=scores.renumbered(numbers)), waiting, numbers)

@@ -36,6 +36,7 @@ from rock._io.roles import keeps_case
 from rock._io.scale_words import is_non_answer
 from rock._io.spelling import folded
 from rock._io.splitting import answers_in
+from rock._io.tick_boxes import BESIDE_TICKS
 from rock.projected._table import Attribute, Schema
 
 Aliases = Mapping[str, Mapping[str, str | None]]
@@ -140,7 +141,8 @@ def _typed_columns(settings: Settings) -> dict[str, Column]:
         return {BASKET: Column(_BASKETS, ITEM, spellings=settings.spellings)}
     if settings.layout == "long":
         return {BASKET: next(column for column in settings.columns if column.name == settings.item_column)}
-    return {str(c.name): c for c in settings.columns if c.role in (CATEGORY, NUMBER, MULTI_SELECT)}
+    typed = (column for column in settings.columns if column.role in (CATEGORY, NUMBER, MULTI_SELECT))
+    return {str(column.name): column for column in typed if column.tick is None}
 
 
 def _bare(column: Column, dataset: Dataset) -> Column:
@@ -152,6 +154,10 @@ def _bare(column: Column, dataset: Dataset) -> Column:
         return replace(column, spellings=tuple(sorted({*(column.spellings or ()), *codes})))
     if column.role in CLUSTERED_ROLES:
         return column
+    if column.unticked == BESIDE_TICKS and any(
+        other.battery == column.battery and other.role in CLUSTERED_ROLES for other in settings.columns
+    ):  # Its tick shows that the list was put to a row, which makes the other boxes' blanks a no.
+        return Column(column.name, LEFT_OUT, battery=column.battery, tick=column.tick, unticked=BESIDE_TICKS)
     if column.role == WEIGHT:
         return Column(column.name, WEIGHT, missing=tuple(filter(_is_public, column.missing or ())) or None)
     # On order lines, the reason says whether the reader or the user left the column out.

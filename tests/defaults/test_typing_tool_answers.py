@@ -103,3 +103,25 @@ def test_rare_answers_are_pooled_and_still_typed(tmp_path):
         text = b"".join(map(parts.read, parts.namelist()))
     assert b"15%" in text and b"zebediah" not in text and b"quirinal" not in text
     assert (tool.predict(table) >= 0).all()
+
+
+def test_a_blank_tick_box_is_a_no(tmp_path):
+    rng = np.random.default_rng(1)
+    ticks = {
+        f"has {j}": np.where(rng.random(ROWS) < 0.85 * (j % 2 == GROUPS) + 0.05, f"Brand {j}", "")
+        for j in range(6)
+    }
+    table = pd.DataFrame({"id": np.arange(ROWS) + 1} | ticks)
+    run = rock.cluster(rock.read(table.to_csv(index=False).encode(), layout="table"), n_clusters=3)
+    tool = run.typing_tool(path := tmp_path / "tool.xlsx", questions=6)
+    expected = tool.predict(table)
+    assert (expected == run.labels).mean() > 0.9
+    book = openpyxl.load_workbook(path)
+    for row, line in enumerate(table[["id", *tool.questions]].itertuples(index=False), 5):
+        for column, answer in enumerate(line, 1):
+            book["Many people"].cell(row, column).value = answer or None
+    book.save(path)
+    sheet = openpyxl.load_workbook(converted(path, "xlsx"), data_only=True)["Many people"]
+    assert [line[0] for line in sheet.iter_rows(5, 4 + ROWS, 8, 8, values_only=True)] == expected.tolist()
+    rock.save_model(run, tmp_path / "model.json")
+    assert rock.load_model(tmp_path / "model.json").predict(table).tolist() == run.labels.tolist()

@@ -12,12 +12,14 @@ import pyarrow as pa
 from rock._data.dataset import Dataset
 from rock._data.encoding import as_text
 from rock._data.items import BASKET
+from rock._data.settings import Column
 from rock._explain.pooling import FEWEST_PEOPLE, people_of_rows
 from rock._explain.private_values import private_items
 from rock._io.grid import TEXT
 from rock._io.sales.cells import values_in
 from rock._io.scale_words import is_non_answer
 from rock._io.spelling import folded
+from rock._io.tick_boxes import CODED
 
 UNANSWERED, UNKNOWN = -1, -2
 ANY_OTHER = "(any other answer)"
@@ -41,6 +43,7 @@ class Question:
     pools : whether the last answer stands for the rare ones, and so for any that is not listed.
     decimal : the study's decimal mark, which settles the likes of ``1,234``.
     in_per_cent : whether the study's numbers have per cent signs.
+    blank : the code of an empty cell, which for a tick box is a no.
     """
 
     name: str
@@ -51,6 +54,7 @@ class Question:
     pools: bool = False
     decimal: str = "."
     in_per_cent: bool = False
+    blank: int = UNANSWERED
 
     @property
     def unlisted(self) -> int:
@@ -90,7 +94,7 @@ class Question:
 
         def code(value: object, text: str, number: float) -> int:
             if not _folded(text):
-                return UNANSWERED
+                return self.blank
             if self.edges is None or np.isnan(number):
                 return known.get(self._key(text), self.unlisted)
             if not isinstance(value, str):
@@ -99,7 +103,7 @@ class Question:
                 number = round(number / 100, PLACES)
             return known.get(_plain(number), int(np.searchsorted(self.edges, number)))
 
-        return np.array([*map(code, distinct, texts, numbers), UNANSWERED])[places]
+        return np.array([*map(code, distinct, texts, numbers), self.blank])[places]
 
     def _key(self, text: str) -> str:
         return text if self.minds_case else _folded(text)
@@ -122,6 +126,9 @@ class Questionnaire:
         starts = self._ticked[order] | (np.diff(vocabulary.attribute_of[order], prepend=-1) != 0)
         groups = np.split(order, np.flatnonzero(starts)[1:])
         private = private_items(dataset)
+        boxes = {column.name for column in dataset.settings.columns if column.tick is not None}
+        for group in groups:  # A box has no other answer to pool a rare one with.
+            private[group] |= vocabulary.item_attributes[group[0]] in boxes and private[group].any()
         parts = [(group[~private[group]], group[private[group]]) for group in groups]
         parts = [(told, rare) for told, rare in parts if 0 < len(told) <= _MOST_ANSWERS]
         self._members, self._pooled = [told for told, _ in parts], [rare for _, rare in parts]
@@ -157,12 +164,18 @@ class Questionnaire:
         decimal, typed = self._dataset.settings.decimal or ".", self._typed(number, name)
         numbers = _numbers(typed.index.tolist(), decimal)
         plain = Question(name, attribute.title, answers, pools=pools, decimal=decimal)
+        column = next((c for c in self._dataset.settings.columns if c.name == name), Column(name))
+        if column.tick is not None and answers == ("0", "1"):
+            spellings = _TICKS | {column.tick: 1} | self._told(typed, plain)
+            blank = UNANSWERED if column.unticked == CODED else 0
+            return replace(plain, answers=_YES_OR_NO, spellings=spellings, blank=blank)
         if attribute.kind != "number":
             spellings = self._told(typed, plain)
             return replace(plain, spellings=_as_spreadsheets_store(plain, spellings) | spellings)
-        [all_edges] = (c.edges or () for c in self._dataset.settings.columns if c.name == name)
         # A bin that no row fills joins the next.
-        uppers = [edge for own, edge in zip(attribute.order, all_edges, strict=False) if own in answers]
+        uppers = [
+            edge for own, edge in zip(attribute.order, column.edges or (), strict=False) if own in answers
+        ]
         edges = tuple(uppers if attribute.order[-1] in answers else uppers[:-1])
         plain = replace(
             plain, edges=edges, in_per_cent=any("%" in text for text in typed.index[~np.isnan(numbers)])
