@@ -407,6 +407,16 @@ def test_a_joined_weight_may_have_any_scale_and_a_doubtful_one_is_asked_about():
     assert list(read(lines, join=kilograms, join_weight="").held_back) == ["town", "weight"]
 
 
+def test_a_joined_weight_gets_no_slide_and_lasts_in_every_file(tmp_path):
+    run = rock.cluster(read(sales()[0], join=members()), n_clusters=2)
+    run.slides(tmp_path / "slides.pptx")
+    assert not any("weighting" in s.shapes.title.text for s in Presentation(tmp_path / "slides.pptx").slides)
+    run.report(tmp_path / "report.html")
+    assert "The weight is “weighting”" in (tmp_path / "report.html").read_text()
+    run.save(tmp_path / "study")
+    assert rock.load_study(tmp_path / "study").dataset.weights == pytest.approx(run.dataset.weights)
+
+
 def test_shares_of_sales_are_weighted_and_revenue_is_the_files():
     lines, gross = sales()
     run = rock.cluster(read(lines, join=members(), weight="weighting"), n_clusters=2)

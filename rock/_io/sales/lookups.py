@@ -192,18 +192,18 @@ def categorised(
     if settings.item_groups is None:
         return Categories(settings, labels, labels, np.arange(len(items)), levels=levels)
     groups = settings.item_groups
-    names = [*(name for name, _ in groups if name != NO_CATEGORY), NO_CATEGORY]
-    numbers = {name: number for number, name in enumerate(names)}
+    titles = [*(name for name, _ in groups if name != NO_CATEGORY), NO_CATEGORY]
+    numbers = {name: number for number, name in enumerate(titles)}
     owners = np.repeat(
-        [*(numbers[name] for name, _ in groups), len(names) - 1], [*(len(own) for _, own in groups), 1]
+        [*(numbers[name] for name, _ in groups), len(titles) - 1], [*(len(own) for _, own in groups), 1]
     )
     places = positions_in([item for _, own in groups for item in own], items)
     is_real = np.array(items, object) != NO_ITEM
-    if unmatched := [items[at] for at in np.flatnonzero((owners[places] == len(names) - 1) & is_real)]:
+    if unmatched := [items[at] for at in np.flatnonzero((owners[places] == len(titles) - 1) & is_real)]:
         notes.append(Note("unmatched items", count=len(unmatched), names=unmatched))
     used, category_of = np.unique(owners[places], return_inverse=True)
     return Categories(
-        settings, labels, np.array(names, object)[used], category_of, (places < 0) & is_real, levels
+        settings, labels, np.array(titles, object)[used], category_of, (places < 0) & is_real, levels
     )
 
 
