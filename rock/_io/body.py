@@ -38,7 +38,7 @@ class Body:
         whole, grid = grid, grid if self.keeps_empty else grid.where(grid.filled > 0)
         top, first, end = np.searchsorted(grid.line_numbers, [self.top, self.first, self.last + 1]).tolist()
         notes = [
-            Note(kind, lines=lines.line_numbers)
+            Note(kind, lines=lines.line_numbers.tolist())
             for kind, lines in (("lines above", grid.between(0, top)), ("lines below", grid.between(end)))
             if len(lines)
         ]

@@ -32,6 +32,7 @@ _EMAIL = re.compile(
 _DIALLED = re.compile(r"\(?[+\uff0b]?\d[\d ()./\-–\uff0d\xa0]{5,}\d")
 _RANGE = re.compile(r"([1-9][\d .]*[09]) ?[-–] ?([1-9][\d .]*[09])")
 _DATE = re.compile(r"\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2\d{2,4}")
+_HOUSE_NUMBER = re.compile(r"(?<![A-Za-z\d])\d+(?!\d|st|nd|rd|th)")
 _IDEOGRAPHS = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30ff\u4e00-\u9fff]")
 """Scripts without spaces between words."""
 _LETTERS_PER_WORD = 2
@@ -98,7 +99,8 @@ class _Judged:
             return None
         for reason, shape in ((EMAIL, _is_email), (TELEPHONE, _is_telephone)):
             found = [text for text in self.said if shape(text[:_JUDGED_LETTERS])]
-            if self.row_share(found) >= 1 / 4:
+            is_a_code = reason == TELEPHONE and self.hints(words.THING) and not self.hints(words.TELEPHONE)
+            if self.row_share(text for text in found if "+" in text or not is_a_code) >= 1 / 4:
                 return reason
         if self._are_bare_telephones():
             return TELEPHONE
@@ -157,6 +159,12 @@ class _Judged:
         return bool(_FEWEST_VERBATIMS <= stretches <= 1.1 * is_said.sum() and held.sum() >= 2 * stretches)
 
     @property
+    def _are_a_panel(self) -> bool:
+        """Many values, and none commoner than chance makes it. Jobs and products have favourites."""
+        rows = np.array(list(self.said.values()))
+        return bool(len(rows) > 2 * _MOST_OPTIONS and rows.var() < 2 * rows.mean())
+
+    @property
     def _are_rare(self) -> bool:
         return self.row_share(text for text, rows in self.said.items() if rows < _FEW_ROWS) > 1 / 2
 
@@ -183,11 +191,12 @@ class _Judged:
             return False
         if self.share(_is_postal) > 1 / 2:
             return self.has_many or self._are_rare or self._follow_people
-        return self.has_many and self._follow_people and self.share(_is_full_address) > _MOSTLY
+        return (self.has_many or self._are_rare) and self.share(_is_full_address) > _MOSTLY
 
     def _are_names(self) -> bool:
         if self.hints(words.PERSON) and len(self.said) > 2 and self.share(_may_be_name) > _MOSTLY:
-            return self.has_many or self._are_rare or self._follow_people or self.share(_has_known_name) > 0
+            is_shaped = self.share(_has_known_name) > 0 or self.share(_is_full_name) >= _MOSTLY
+            return is_shaped or self.has_many or self._are_rare or self._follow_people
         if self.hints(words.THING) or self.share(_may_be_name) < _MOSTLY:
             return False
         known, are_full = self.share(_has_known_name), self.share(_is_full_name) >= _MOSTLY
@@ -197,11 +206,11 @@ class _Judged:
             is_a_box = self.is_sparse and self._are_rare and len(self.values) >= _FEWEST_ROWS
             if known >= 1 / 2 or (known and are_full):
                 return is_hinted or is_a_box or self._follow_people
-            return are_full and is_hinted and (is_a_box or self._follow_people)
+            return are_full and is_hinted and (is_a_box or self._follow_people or len(self.said) > _FEW_ROWS)
         if known >= (1 / 5 if are_full else 1 / 3) and not self._start_alike_by_chance(known):
             return True
         if are_full:
-            return is_hinted or self._are_rare or self._follow_people
+            return is_hinted or self._are_rare or self._follow_people or self._are_a_panel
         return is_hinted and (self._are_rare or self._follow_people)
 
     def _start_alike_by_chance(self, known: float) -> bool:
@@ -210,18 +219,20 @@ class _Judged:
 
     def _are_verbatims(self, rare: list[str]) -> bool:
         """`rare` values could be one person's. A few beside a question's options are only write-ins."""
-        if not rare or len(self.values) < _FEWEST_ROWS:
+        if len(self.values) < _FEWEST_ROWS:
             return False
-        if self.hints(words.WRITE_IN) and self.is_sparse and self.row_share(rare) > 1 / 2:
-            return len(self.values.distinct) > 1 or (_is_wordy(rare[0]) and rare[0] not in self.name)
-        wordy = [text for text in rare if _is_wordy(text)]
+        is_a_box = self.is_sparse and self.hints(words.WRITE_IN)
+        if is_a_box and self.has_many and self.share(_is_wordy) > 1 / 2 and not self._are_lists:
+            return True
+        wordy = [text for text in rare if _is_wordy(text) and text not in self.name]
+        if self.is_sparse and len(wordy) > len(self.said) / 2 and self.share(_is_wordy) == 1:
+            return not self._are_lists
+        if is_a_box and self.row_share(rare) > 1 / 2 and len(self.values.distinct) > 1:
+            return True
         if len(wordy) < _FEWEST_VERBATIMS or self._are_lists:
             return False
-        if (
-            self.is_sparse
-            and len(self.said) - len(rare) <= _MOST_STOCK_ANSWERS
-            and self.hints(words.WRITE_IN)
-        ):
+        has_few_stock_answers = len(self.said) - len(rare) <= _MOST_STOCK_ANSWERS
+        if self.is_sparse and has_few_stock_answers and (is_a_box or len(wordy) >= _FEW_ROWS):
             return True
         is_open = self.has_many or self.is_sparse or len(rare) == len(self.said) == self.values.filled
         return (
@@ -280,7 +291,7 @@ def _is_telephone(text: str) -> bool:
 
 
 def _has_house_number(text: str) -> bool:
-    return any(map(str.isdecimal, text)) and sum(map(str.isalpha, text)) > 3
+    return _HOUSE_NUMBER.search(text) is not None and sum(map(str.isalpha, text)) > 3
 
 
 def _is_postal(text: str) -> bool:
@@ -288,8 +299,10 @@ def _is_postal(text: str) -> bool:
 
 
 def _is_full_address(text: str) -> bool:
-    """A house number and a postcode, or a comma before the town."""
-    return len(re.findall(r"\d+", text)) + text.count(",") > 1 and _count_words(text) > 2
+    """A house number and a postcode, among words and not in a band or a size."""
+    numbers = re.findall(r"\d+", text)
+    has_postcode = any(4 <= len(number) <= 6 and not number.endswith("00") for number in numbers)
+    return has_postcode and min(map(len, numbers)) < 4 and len(re.findall(r"[^\W\d]{3,}", text)) > 1
 
 
 def _count_words(text: str) -> int:

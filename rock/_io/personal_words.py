@@ -31,6 +31,7 @@ PERSON_ID = re.compile(
 )
 THING = _any_of(
     r"brands?|products?|items?|models?|shop|store|company|team|category|type|segment|title|job|occupation"
+    r"|sku|ean|isbn|barcode|amount|revenue|sales|income|turnover|population|price|cost|value"
     r"|profession|industry|department|country|nation|state|region|province|county|district|town|city|village"
     r"|marke|produkt|artikel|beruf|land|stadt|(wohn)?ort|marque|produit|metier|pays|ville|marca|producto"
     r"|produto|prodotto|pais|paese|ciudad|cidade|citta|ocupacion|город|страна|товар|бренд|профессия",
@@ -45,13 +46,13 @@ ADDRESS = _any_of(
     "ad+res|anschrift|direccion|endereco|indirizzo|адрес|地址|住所|주소|عنوان",
 )
 WRITE_IN = _any_of(
-    r"other|specify|comments?|remarks?|notes?|verbatim|open|text|why|autres?|otr[oa]s?|outr[oa]s?|altro|anders",
+    r"other|specify|comments?|remarks?|notes?|verbatim|open|text|autres?|otr[oa]s?|outr[oa]s?|altro|anders",
     "sonstig|[ck]om+enta|anmerkung|precise|especifi|друго|коммент|其他|その他|自由|기타|أخرى",
 )
 
 STREET = _any_of(
     r"st|street|rd|road|ave|avenue|lane|ln|drive|dr|way|close|court|place|square|terrace|crescent|blvd"
-    r"|boulevard|apt|flat|box|str|rue|chemin|impasse|calle|avenida|av|avda|plaza|paseo|carrera|rua|via|viale"
+    r"|boulevard|apt|flat|str|rue|chemin|impasse|calle|avenida|av|avda|plaza|paseo|carrera|rua|via|viale"
     r"|piazza|corso|ul|ulica|sokak|sok|cad|caddesi|jalan|jl|duong|ул|улица|вул|пр|проспект|пер|οδός",
     r"(strasse|str|weg|gasse|platz|allee|straat|laan|gatan|vagen|vej|gade|veien|katu)\b"
     r"|丁目|番地|[市区區町村].*\d|[路街道巷].*\d+[号號]|[로길] ?\d|شارع|רחוב|मार्ग|ถนน",

@@ -40,7 +40,7 @@ def with_tick_boxes(columns: Mapping[str, Column], lines: Lines) -> dict[str, Co
     # Boxes that are ticked with their own numbers look like a scale, until one sees that none has two.
     scales = {c.battery for c in in_use if c.order and len(lines.column(str(c.name)).distinct) > 1} | {None}
     in_use = [c if c.battery in scales or not c.order else amended(c, order=None) for c in in_use]
-    found = {}
+    found: dict[str, Column] = {}
     for (_, kind), group in groupby(in_use, lambda column: (column.battery, _kind(column, lines))):
         boxes = list(group)
         if kind is None or (len(boxes) == 1 and (kind == CODED or not _is_plainly_a_box(boxes[0], lines))):
@@ -130,7 +130,7 @@ def _was_put_to_some(boxes: Collection[Column], lines: Lines) -> bool:
     silent = np.asarray(ticks == 0)
     if not _FEWEST_SKIPPING <= silent.sum() < len(silent):
         return False
-    if silent.sum() > _ABRUPT * max(1, np.count_nonzero(ticks == 1)) and silent.mean() < 1 - 1 / _ABRUPT:
+    if silent.sum() > _ABRUPT * max(1, int(np.count_nonzero(ticks == 1))) and silent.mean() < 1 - 1 / _ABRUPT:
         return True
     own = {box.name for box in boxes}
     first = min(lines.positions[str(name)] for name in own)

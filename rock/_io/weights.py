@@ -46,6 +46,7 @@ _SHORT_NAME = re.compile(r"(?i)w_?\d{0,2}")
 _NO, _PERHAPS, _YES = range(3)
 _MOSTLY, _FEW_GAPS = 0.9, 0.1
 _MOST_ANSWERS, _JUDGED_COLUMNS, _FEWEST_MEASURES = 16, 200, 3
+_FEWEST_QUESTIONS = 3
 _USUAL_MEAN, _EXACT_MEAN = (0.5, 2.0), (0.998, 1.002)
 _ADULT_WEIGHT = (40, 250)
 """In kilograms or pounds."""
@@ -220,6 +221,8 @@ def _judged(name: str, label: str, values: Values, lines: Lines) -> int:
         return _NO
     is_few = not has_fractions and len(numbers) <= _MOST_ANSWERS
     if is_short:
+        if len(others) < _FEWEST_QUESTIONS:
+            return _NO
         if sum(map(bool, map(_SHORT_NAME.fullmatch, others))) > 1 or (len(name) == 1 and is_few):
             return _YES if is_around_one else _NO
         if is_human or (len(name) == 1 and not is_around_one):

@@ -33,6 +33,8 @@ PERSONAL = {
     "french": [f"06 39 98 {i + 10} {i + 20}" for i in range(PEOPLE)],
     "digits alone": numbered("13800138{}7"),
     "street": numbered("{} Mill Road, Ashby"),
+    "postcode": numbered("Havenkade {}, 1011 AB Amsterdam"),
+    "few comments": numbered("My manager on ward {} never listens", 14),
     "strasse": numbered("Lindenstraße {}"),
     "japanese address": numbered("東京都港区芝{}-2-8"),
     "comment": numbered("My manager on ward {} never listens", 3),
@@ -106,6 +108,12 @@ def test_a_shuffled_diary_is_counted_by_its_people():
         e=rng.choice(ORDINARY["long answers"].split("|"), PEOPLE),
     )
     assert read(csv(table)).items.vocabulary.attributes == ("d", "e", "q_1", "q_2", "q_3", "q_4")
+
+
+@pytest.mark.parametrize("kind", ["english", "unknown names", "chinese", "street", "postcode", "american"])
+def test_a_diary_in_any_order_with_nothing_else_about_its_people(kind):
+    table = survey(np.random.default_rng(3).integers(0, PEOPLE, 1_200), v9=PERSONAL[kind])
+    assert read(csv(table)).columns[-1].role == "left out"
 
 
 def test_only_a_role_or_use_brings_one_back():

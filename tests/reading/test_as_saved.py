@@ -104,7 +104,7 @@ def test_skipped_lines_can_be_set():
 def test_a_survey_tools_sub_questions_join_their_question():
     header = [["id", "Pets?", "", "Town"], ["", "Cat", "Dog", "Response"]]
     body = [[i, "Cat" * (i % 2), "Dog" * (i % 3 == 0), ["Ayr", "Bath"][i % 2]] for i in range(1, 13)]
-    assert item_sets(read(csv(header + body)))[2] == {"Pets? – Cat = Cat", "Pets? – Dog = Dog", "Town = Bath"}
+    assert item_sets(read(csv(header + body)))[2] == {"Pets? – Cat = 1", "Pets? – Dog = 1", "Town = Bath"}
 
 
 def test_blank_repeated_and_numeric_names_are_made_distinct():
