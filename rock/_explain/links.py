@@ -90,14 +90,15 @@ class LinkMatrix:
 def graph(run: Run) -> Graph:
     """ROCK's own graph. For other methods, Jaccard with the theta that makes a tenth of pairs neighbours."""
     model, notes = run.model, []
-    if isinstance(model, Rock):
+    if isinstance(model, Rock) and run.is_repeatable:
         similarity, points = model._similarity, model._points
         theta, pool = model.theta_, model.sample_indices_
     else:
         similarity, points = Jaccard(), run.dataset.items
         theta, pool = _stand_in_theta(points), probe_sample(len(points), _STAND_IN_ROWS)
+        lack = "The study does not hold this result's" if isinstance(model, Rock) else "This method uses no"
         notes.append(
-            f"This method uses no neighbours or links. As a stand-in, rows count as neighbours here at a "
+            f"{lack} neighbours or links. As a stand-in, rows count as neighbours here at a "
             f"Jaccard similarity of {theta:g} or more."
         )
     if len(pool) < len(points):

@@ -74,10 +74,8 @@ class Profile:
             notes = [self.commercial.reconciliation]
             if any(question.held_back for question in self.questions):
                 notes.append("Shares in held-back columns are of the rows that have a value.")
-            if self.weighted:
-                notes.append("Sales and categories are not weighted.")
         if self.weighted:
-            notes.append("Figures are weighted, and bases are not.")
+            notes.append("Shares, means and medians are weighted, and bases are not.")
         if any(line.p_values is not None for question in self.questions for line in question.lines):
             is_sampled = self.weighted and not self.weights_are_counts
             notes.append(f"{TESTED} Tests use the smaller, effective base." if is_sampled else TESTED)

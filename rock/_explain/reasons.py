@@ -63,7 +63,10 @@ def reasons(run: Run, row: int) -> Reasons:
     others = [number for number in in_reach if number != cluster and run.dataset.items.sizes[row]]
     rival = others[0] if others else None
 
-    if cluster < 0:
+    if not run.is_repeatable:
+        where = "among the outliers" if cluster < 0 else f"in {cluster_label(cluster, run.given_names)}"
+        sentences = [f"An earlier release put it {where}, and the study does not hold the steps."]
+    elif cluster < 0:
         cause = _why_outlier(run, row, neighbours.sum(), links.sum(), similarities)
         sentences = [f"It is an outlier because {cause}"]
     else:
@@ -113,7 +116,7 @@ def _measure(run: Run, row: int, neighbours: np.ndarray) -> Measure:
     rule = run.model.rule_
     if not run.n_clusters:
         return Measure("Score", "", np.empty(0), np.empty(0))
-    if not isinstance(rule, NeighbourRule | LikelihoodRule | CentroidRule):
+    if not (run.is_repeatable and isinstance(rule, NeighbourRule | LikelihoodRule | CentroidRule)):
         return _fit_on_selected(run, row)
     if isinstance(rule, NeighbourRule) and _placed_by_merging(run, row):
         scores = neighbours / (np.diff(graph(run).edges)[:-1] + 1.0) ** rule.f

@@ -99,7 +99,8 @@ def _how(run: Run) -> str:
 
 
 def _weights(run: Run) -> str:
-    [column] = (column.name for column in run.dataset.columns if column.role == WEIGHT)
+    own = (column.name for column in run.dataset.columns if column.role == WEIGHT)
+    column = next(own, str(run.dataset.settings.join_weight))
     return f"The weight is {quoted(column)}; counts of rows are unweighted. {weights_note(run)}"
 
 

@@ -146,3 +146,9 @@ def test_no_slide_tells_of_visits_that_the_file_lacks(tmp_path):
     lines = [(f"p{n:03}", code) for n, group in enumerate(GROUPS) for code in codes[group]]
     run = run_on(pd.DataFrame(lines, columns=["Patient", "Diagnosis"]), GROUPS, customer_column="Patient")
     assert not any(re.search("How often they come|[Vv]isits", text) for text in both_texts(run, tmp_path))
+
+
+def test_one_cluster_of_separate_groups_is_not_called_separate(tmp_path):
+    run = run_on(people(GROUPS), [0] * len(GROUPS))
+    assert slides_of(run, tmp_path).slides[0].placeholders[1].text.startswith("No division")
+    assert 'id="verdict" class="verdict warning"' in report_text(run, tmp_path)

@@ -29,6 +29,7 @@ def test_bins_stand_in_their_order_in_every_table_and_plot():
     cells = pd.DataFrame({"spend": np.repeat([150, 5, 50, 15], 20), "kind": np.repeat(["a", "b"], 40)})
     columns = [{"name": "spend", "role": "number", "edges": [9, 20, 100]}]
     run = runs.run_of(rock.read(cells, columns=columns), "kmeans", n_clusters=2)
+    run.estimator.labels_ = np.repeat([0, 1], 40)
     labels = [f"spend = {name}" for name in BINS]
     assert list(run.profile().query("Column == 'spend' and Statistic == 'share'")["Answer"]) == BINS
     assert [tick for tick in run.plot("frequencies").layout.yaxis.ticktext if "spend" in tick] == labels

@@ -52,7 +52,9 @@ def test_every_figure_is_that_of_pandas(people):
         ("region", "share", "north"): lambda part: share(part, "region", ["north"]),
         ("age", "mean"): lambda part: mean(part, people["age"]),
         ("age", "median"): lambda part: part["age"].repeat(part["weight"]).median(),
-        ("newsletter", "share"): lambda part: np.average(part["newsletter"].notna(), weights=part["weight"]),
+        ("newsletter", "share", "1"): lambda part: np.average(
+            part["newsletter"].notna(), weights=part["weight"]
+        ),
     }
     for line, figure in expected.items():
         np.testing.assert_allclose(figures(run, *line), by_group(people, figure), err_msg=str(line))
