@@ -15,7 +15,7 @@ from rock._base.messages import Message, Setting
 from rock._base.wording import counted, listed, named, percent, quoted
 from rock._data.dataset import Dataset
 from rock._data.notes import Note, merged
-from rock._data.purchases import NO_ITEM, Purchases
+from rock._data.purchases import NO_CATEGORY, NO_ITEM, Purchases
 from rock._data.settings import CLUSTERED_ROLES
 from rock._export.rows import renaming_notes, write_csv
 from rock._io.header import distinct_names
@@ -178,12 +178,12 @@ def label_rows(model: "Model", rows: Dataset) -> tuple[np.ndarray, Findings]:
 
 
 def _unknown_products(model: "Model", bought: Purchases) -> np.ndarray:
-    """bool (products,): those in none of the model's categories, or without any, not in its study."""
+    """bool (products,): those that neither the study nor a lookup had, or in a category that is new."""
     settings = model.settings
     if settings.item_groups is not None:
-        return ~pd.Index(bought.categories).isin([name for name, _ in settings.item_groups])[
-            bought.category_of
-        ]
+        categories = [NO_CATEGORY, *(name for name, _ in settings.item_groups)]
+        elsewhere = ~pd.Index(bought.categories).isin(categories)[bought.category_of]
+        return elsewhere if bought.is_new is None else elsewhere | bought.is_new
     column = next(column for column in settings.columns if column.name == settings.item_column)
     known = new_names(column.spellings or (), column)
     # Models before format 3 list no codes of digits, so none can be called new.

@@ -82,3 +82,10 @@ def test_the_amounts_of_order_lines(tmp_path):
     content = "\n".join(["order,item,amount", *lines]).encode()
     sheet, spss = exported(rock.read(content, layout="long", amount_column="amount"), tmp_path)
     assert summed(sheet["amount"]) == spss["amount"].sum() == sum(row + 1000.5 for row in range(ROWS))
+
+
+def test_a_scale_with_worded_ends_keeps_its_numbers_in_spss(tmp_path):
+    points = np.arange(ROWS) % 11
+    worded = [{0: "0 - Not at all likely", 10: "10 - Extremely likely"}.get(n, str(n)) for n in points]
+    _, spss = exported(rock.read(survey().assign(likely=worded).to_csv(index=False).encode()), tmp_path)
+    assert spss["likely"].tolist() == points.tolist()

@@ -145,3 +145,14 @@ def test_spend_on_unknown_products_is_said_first(label, tmp_path, has_lookup):
         for lines in (new, tmp_path / "0.csv"):
             with warnings.catch_warnings(action="error"):
                 assert rock.load_model(path).predict(lines, items=aisles(600)).tolist() == run.labels.tolist()
+
+
+def test_a_fuller_lookup_moves_none_of_the_studys_customers(label, tmp_path):
+    parts = {f"{part}_column": part for part in ("order", "customer", "item", "amount")}
+    data = rock.read(order_lines(), layout="long", items=aisles(100)[:8], **parts)
+    rock.save_model(run := rock.cluster(data, n_clusters=3), path := tmp_path / "model.json")
+    aisles(100).assign(aisle=["bread"] * 4 + ["fruit"] * 8).to_csv(
+        newer := tmp_path / "newer.csv", index=False
+    )
+    said, rows = label(order_lines(), options=["--json", "--items", str(newer)], model=path)
+    assert (said["unknown_share"], rows["cluster"].tolist()) == (0, run.labels.tolist())

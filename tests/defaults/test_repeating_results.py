@@ -98,3 +98,16 @@ def test_a_missing_marker_changes_only_the_columns_that_hold_it():
 
     assert changed("skipped") == {"drink"}
     assert changed("77") <= {name for name in table if (table[name] == 77).any()}
+
+
+def test_edits_of_the_weight_and_of_a_personal_column(tmp_path, monkeypatch):
+    rows = np.arange(90)
+    table = survey().assign(
+        n=rows % 3 + 1, m=rows % 4 + 1, email=[f"p{row % 30}@example.org" for row in rows]
+    )
+    content = table.to_csv(index=False).encode()
+    data = rock.read(content, weight="n", weight_is_count=True)
+    data = rock.read(content, editing.with_weight(data.settings, "m"))
+    data = rock.read(content, editing.with_roles(data.settings, {"email": "held back"}), name="s.csv")
+    assert not data.items.weights_are_counts and "email" in data.held_back
+    assert_repeats(rock.cluster(data, n_clusters=3), tmp_path, monkeypatch)
