@@ -29,7 +29,6 @@ from rock._data.settings import (
     Column,
     Settings,
 )
-from rock._explain.private_values import private_items
 from rock._io.layouts.rows import MISSING_VALUE
 from rock._io.recoding import new_names
 from rock._io.roles import keeps_case
@@ -56,10 +55,11 @@ class Concealed:
     aliases: Aliases
 
 
-def concealed(dataset: Dataset, rule: Rule) -> Concealed:
+def concealed(dataset: Dataset, rule: Rule, private: np.ndarray) -> Concealed:
+    """`private` is bool (items,)."""
     settings, vocabulary = dataset.settings, dataset.items.vocabulary
     sources, aliases = _typed_columns(settings), dict[str, dict[str, str | None]]()
-    private = private_items(dataset) & (vocabulary.values != MISSING_VALUE) & np.isnan(vocabulary.scores)
+    private = private & (vocabulary.values != MISSING_VALUE) & np.isnan(vocabulary.scores)
     spellings_of = Counter(zip(vocabulary.item_attributes, map(folded, vocabulary.values), strict=True))
 
     def minds_case(name: str, value: str) -> bool:
@@ -160,8 +160,8 @@ def _bare(column: Column, dataset: Dataset) -> Column:
         return Column(column.name, LEFT_OUT, battery=column.battery, tick=column.tick, unticked=BESIDE_TICKS)
     if column.role == WEIGHT:
         return Column(column.name, WEIGHT, missing=tuple(filter(_is_public, column.missing or ())) or None)
-    # On order lines, the reason says whether the reader or the user left the column out.
-    return Column(column.name, LEFT_OUT, column.reason if settings.layout == "long" else "")
+    # The reason is one of the reader's own phrases, and tells it which column names a series' steps.
+    return Column(column.name, LEFT_OUT, column.reason)
 
 
 def _is_public(text: str) -> bool:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +15,10 @@ from rock._base.files import PathLike, write_whole
 from rock._base.untrusted_json import NotJson, load_json
 from rock._cluster.rules import DAMAGE, stored_rule
 from rock._data.items import Vocabulary
+from rock._data.sampling import draw_sample
 from rock._data.settings import Settings
 from rock._explain.pooling import for_others
+from rock._explain.private_values import private_items
 from rock._model.agreement import general_rule
 from rock._model.concealing import Concealed, concealed
 from rock._model.model import Model
@@ -141,7 +144,8 @@ def _agreement(run: Run) -> float | None:
 
 @derived
 def _concealed(run: Run) -> Concealed:
-    return concealed(run.dataset, run.estimator.rule_to_save())
+    private = private_items(replace(run.dataset, items=run.dataset.items.take(_sampled(run))))
+    return concealed(run.dataset, run.estimator.rule_to_save(), private)
 
 
 @derived
@@ -150,7 +154,14 @@ def _simulation(run: Run) -> Simulation | None:
     if dataset.layout not in ("table", "matrix") or _agreement(run) is None:
         return None
     columns = columns_of_items(dataset.items.vocabulary, dataset.settings)
-    return Simulation.checked(dataset.items, run.labels, run.n_clusters, rule, columns)
+    rows = _sampled(run)
+    return Simulation.checked(dataset.items.take(rows), run.labels[rows], run.n_clusters, rule, columns)
+
+
+def _sampled(run: Run) -> np.ndarray:
+    """The rows that a streamed file has at hand too, so that it gives the same model."""
+    size = run.estimator.get_params().get("sample_size")
+    return np.sort(draw_sample(len(run.dataset), size, run.estimator.seed_))
 
 
 def _checked_body(data: bytes) -> tuple[int, Any]:

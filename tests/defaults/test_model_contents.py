@@ -119,3 +119,13 @@ def test_a_personal_column_that_the_user_clusters_is_neither_stored_nor_asked(tm
     assert "email" in run.dataset.items.vocabulary.attributes
     assert saved(run, tmp_path).predict(table).tolist() == run.labels.tolist()
     assert "email" not in run.typing_tool(tmp_path / "tool.xlsx", questions=6).questions
+
+
+def test_series_keep_the_column_that_names_their_steps(tmp_path):
+    moves = np.random.default_rng(0).choice([-1, 1], (40, 3))
+    prices = {f"fund {j}": 100 + j + np.cumsum(moves[:, j % 3]) for j in range(12)}
+    pd.DataFrame({"day": pd.date_range("2024-01-01", periods=40)} | prices).to_csv(
+        path := tmp_path / "p.csv", index=False
+    )
+    run = rock.cluster(rock.read(path, layout="series"), "ward", n_clusters=3)
+    assert saved(run, tmp_path).predict(path).tolist() == run.labels.tolist()
