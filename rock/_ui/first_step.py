@@ -14,7 +14,7 @@ from rock._io.editing import DESCRIBE, FORM
 from rock._io.summary import headline
 from rock._ui import messages, sales, state
 from rock._ui.data_page.columns import counts_switch
-from rock._ui.data_page.overview import note_with_action
+from rock._ui.data_page.overview import is_on_stray_switch, note_with_action
 from rock._ui.text import literal
 from rock._ui.widgets import bound
 
@@ -129,7 +129,7 @@ def _choose(dataset: Dataset, questions: Questions) -> None:
 def _tell_of_codes(dataset: Dataset) -> None:
     """Someone who never opens the Data page must be able to object."""
     for note in dataset.notes:
-        if isinstance(note, Note) and note.kind == "stray codes":
+        if isinstance(note, Note) and is_on_stray_switch(note):
             note_with_action(note, "step-note")
 
 

@@ -7,6 +7,7 @@ from typing import ParamSpec
 import streamlit as st
 
 from rock._base.errors import Question, RockError
+from rock._cluster.estimator import NotRepeatableError
 from rock._ui.remedies import on_page
 from rock._ui.text import literal
 
@@ -21,7 +22,10 @@ def worded(message: str | Exception) -> str:
 
 
 def show_error(error: str | Exception) -> None:
-    st.error(literal(worded(error)), icon=":material/error:")
+    if isinstance(error, NotRepeatableError):  # Nothing is wrong with the result.
+        st.info(literal(worded(error)), icon=":material/history:")
+    else:
+        st.error(literal(worded(error)), icon=":material/error:")
 
 
 def notify(notice: str) -> None:

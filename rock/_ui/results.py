@@ -42,7 +42,9 @@ def figures(scores: Scores) -> None:
     """Purity never stands alone: many tiny clusters, or many outliers, also raise it."""
     shown: list[tuple[str, str, str | None]] = [
         ("Clusters", f"{len(scores.sizes):,}", None),
-        ("Rows clustered", percent(scores.share_clustered), None),
+        ("Rows clustered", percent(scores.share_clustered), None)
+        if scores.totals is None
+        else ("Share clustered", percent(scores.share_clustered), "As a weighted share of everyone."),
     ]
     if scores.classes is None:
         largest = int(scores.shares[:-1].argmax()) if len(scores.sizes) else None
@@ -57,7 +59,8 @@ def figures(scores: Scores) -> None:
             (
                 "Purity",
                 purity,
-                "The unweighted share of clustered rows that are of their cluster's main class.",
+                "The share of those clustered who are of their cluster's main class, "
+                "weighted if there are weights.",
             )
         )
         about = "Agreement with the classes: 1 is perfect, 0 is chance. Outliers count as one group."
@@ -125,9 +128,8 @@ def frequencies(runs: Sequence[Run], key: str) -> None:
 def flow(first: Run, second: Run, key: str) -> None:
     with _on_request("How rows flow between the two", f"{key}-flow-section") as is_open:
         if is_open:
-            st.caption(
-                f"They agree at an adjusted Rand index of {fixed(agreement(first.labels, second.labels), 2)}."
-            )
+            index = agreement(first.labels, second.labels, first.dataset.items)
+            st.caption(f"They agree at an adjusted Rand index of {fixed(index, 2)}.")
             rows = tables.cross_table(first.labels, second.labels)
             weights = first.dataset.weights
             weighted = None if weights is None else [tables.cross_table(first.labels, second.labels, weights)]

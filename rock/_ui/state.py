@@ -340,7 +340,9 @@ def _old_result(kind: str, *, announce: bool = True) -> Run | None:
 
 def _use_reading(source: Source, dataset: Dataset) -> None:
     now = session()
-    now.refusal, pins_before = None, len(pins())
+    pins_before = len(pins())
+    if now.refusal and not now.refusal.afresh:  # Another upload goes on waiting for its answer.
+        now.refusal = None
     if dataset.digest != now.dataset.digest:
         now.own_runs, now.page_states = RunStore(), {}
     now.use_reading(source, dataset)

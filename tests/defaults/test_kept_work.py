@@ -198,3 +198,16 @@ def test_forming_from_the_batteries_alone_brings_no_personal_column_back():
     visitor.click("Form them from the batteries only")
     roles = {column.name: column.role for column in visitor.session.dataset.columns}
     assert (roles["region"], roles["email"]) == ("held back", "left out")
+
+
+def test_an_upload_waits_for_its_answer_while_the_open_study_is_edited():
+    header, *lines = SURVEY.decode().split()
+    weights = [f"{0.5 + n / 61:.3f}" if n % 3 else "" for n in range(len(lines))]
+    content = "\n".join([f"{header},weight", *map(",".join, zip(lines, weights, strict=True))])
+    visitor = with_study().upload("doubtful.csv", content.encode()).set("Class column", "group")
+    answers = visitor.session.refusal.error.answers
+    visitor.click(next(label for label, choices in answers.items() if "weight" in choices))
+    assert (visitor.session.source.name, visitor.session.dataset.settings.weight) == (
+        "doubtful.csv",
+        "weight",
+    )

@@ -110,7 +110,12 @@ def _model(view: View) -> None:
 
 
 def _code(view: View) -> None:
-    st.caption("Both give exactly these clusters. Run them in the folder that holds the data.")
+    st.caption(
+        "Both give exactly these clusters. Run them in the folder that holds the data."
+        if view.run.is_repeatable
+        else "An earlier release found these clusters, and this code may now give others. "
+        "The study and its saved model keep them."
+    )
     for language, write in (("python", recipes.python_recipe), ("bash", recipes.command_recipe)):
         with st.spinner("Checking how the file must be read"):
             recipe = write(view.run, state.session().source.bundled)

@@ -42,12 +42,19 @@ def note_with_action(note: Note, key: str) -> None:
 def _has_action(note: Note) -> bool:
     if note.kind == "set aside":
         return note.facts["role"] == LEFT_OUT and note.facts["reason"] not in roles.SAYING_NOTHING
-    return note.kind == "stray codes"
+    return is_on_stray_switch(note)
+
+
+def is_on_stray_switch(note: Note) -> bool:
+    """A second note is on the codes that the user has settled one by one."""
+    return (
+        note.kind == "stray codes" and note.facts["are_missing"] == session().dataset.settings.stray_missing
+    )
 
 
 def _action(note: Note, key: str) -> None:
     if note.kind == "stray codes":
-        are_missing = session().dataset.settings.stray_missing
+        are_missing = note.facts["are_missing"]
         switch = partial(edit_reading, editing.with_choices, stray_missing=not are_missing)
         label = "Keep them as answers" if are_missing else "Make them missing"
         st.button(label, key="stray-codes", type="tertiary", on_click=switch)

@@ -76,7 +76,11 @@ def _side_by_side(runs: dict[str, Run]) -> None:
             results.weights(run)
             if run.sample_note:
                 st.caption(f":material/casino: {run.sample_note}")
-            if isinstance(model := run.model, BoxSearch) and model.trials_needed_ > model.max_iter:
+            if (
+                isinstance(model := run.model, BoxSearch)
+                and run.is_repeatable
+                and model.trials_needed_ > model.max_iter
+            ):
                 st.caption(
                     f"It made up to {model.max_iter:,} trials for each pivot. "
                     f"DOC's guarantee of success needs {model.trials_needed_:,.0f}."

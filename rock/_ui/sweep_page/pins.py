@@ -49,10 +49,11 @@ def _compare(first: Run, second: Run) -> None:
     def heading(number: int) -> str:
         return "Smaller clusters" if number == _MOST_COLUMNS else cluster_label(number, second.given_names)
 
+    index = agreement(first.labels, second.labels, first.dataset.items)
     moved = tables.moved_rows(first.labels, second.labels)
     st.markdown(
         f"**{counted(len(moved), 'row')} moved**, once the clusters are paired to agree the most. "
-        f"The adjusted Rand index between the two is {fixed(agreement(first.labels, second.labels), 2)}."
+        f"The adjusted Rand index between the two is {fixed(index, 2)}."
     )
     with st.container(key="cross-table"):
         crossed = tables.cross_table(first.labels, second.labels.clip(max=_MOST_COLUMNS))
