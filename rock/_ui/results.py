@@ -64,7 +64,7 @@ def figures(scores: Scores) -> None:
             )
         )
         about = "Agreement with the classes: 1 is perfect, 0 is chance. Outliers count as one group."
-        shown.append(("Adjusted Rand index", fixed(scores.ari, 3), about))
+        shown.append(("Adjusted Rand index", "–" if scores.ari is None else fixed(scores.ari, 3), about))
     with st.container(horizontal=True, gap="medium"):
         for label, value, help_text in shown:
             st.metric(label, value, help=help_text, width="content")

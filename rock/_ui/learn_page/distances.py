@@ -102,7 +102,9 @@ def _three_methods(trial: lessons.Trial) -> None:
             st.subheader(f"{method} {found}", anchor=False)
             chart(plots.trial_map(trial, method), f"learn-map-{method}")
             clusters = [tuple(np.flatnonzero(labels == number).tolist()) for number in np.unique(labels)]
-            st.caption(f"Sizes {sizes_text(clusters)}. Adjusted Rand index {trial.agreement(method):z.2f}.")
+            st.caption(
+                f"Sizes {sizes_text(clusters)}. Adjusted Rand index {fixed(trial.agreement(method), 2)}."
+            )
     st.caption(
         "A sketch of how the baskets were made. Shape is the true group (a diamond has none), and colour the "
         f"cluster found. Each method is asked for two clusters; ROCK's theta is {lessons.RIVAL_THETA:g}."

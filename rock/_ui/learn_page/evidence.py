@@ -32,7 +32,9 @@ def contest() -> None:
             st.subheader(name, anchor=False)
             results.purity_table(lessons.contest(recipe)[name])
     losing = lessons.PRESETS["Centroids win"]
-    before, after = (lessons.contest(one)[lessons.ROCK].ari for one in (losing, replace(losing, theta=0.6)))
+    before, after = (
+        lessons.contest(one)[lessons.ROCK].ari or 0 for one in (losing, replace(losing, theta=0.6))
+    )
     question(
         "Press “Centroids win”. Can you rescue ROCK without changing the baskets?",
         f"Raise theta. At {losing.theta:g}, baskets of different groups are neighbours too, and ROCK scores "
