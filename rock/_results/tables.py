@@ -21,11 +21,9 @@ def weights_note(run: Run) -> str:
         return ""
     if run.dataset.items.weights_are_counts and isinstance(run.model, Clusterer):
         return "The weights are counts: shares, means and clusters are those of the repeated rows."
-    if isinstance(run.model, Clusterer) and not run.is_repeatable:
-        return "Shares and means are weighted. The clusters are as an earlier release found them."
     if run.refined:
         return "Shares, means and refinement are weighted. Merging is unweighted."
-    if run.estimator._uses_weights():
+    if run.estimator._uses_weights() and run.is_repeatable:  # Earlier releases took none here.
         if run.method == "auto":
             return "Shares, means and the choice of theta and k are weighted. Merging is unweighted."
         return "Shares, means and the clustering are weighted."

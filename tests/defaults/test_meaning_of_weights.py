@@ -1,11 +1,14 @@
 """Weights are sampling weights unless they are called counts, for every method and every figure."""
 
+import json
+
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
 import rock
+from rock._cli import main
 from rock.datasets import make_table
 
 
@@ -155,3 +158,17 @@ def test_a_projected_result_says_that_weights_did_not_shape_it():
     for data, count in ((with_weights, 1), (plain, 0)):
         warnings = rock.cluster(data, "harp", n_clusters=3).warnings
         assert sum("weights do not shape" in warning for warning in warnings) == count
+
+
+@pytest.mark.parametrize("meaning", [[], ["--weight-is-count"]])
+def test_a_streamed_file_gets_the_weighted_figures_of_the_whole(meaning, tmp_path, capsys):
+    table = survey(900)
+    smallest = table["truth"] == table["truth"].value_counts().idxmin()
+    table.assign(w=np.where(smallest, 9, 1 + table.index % 2)).to_csv(tmp_path / "in.csv", index=False)
+    options = ["--class", "truth", "--weight", "w", "-k", "3", "--sample-size", "300", "--json", *meaning]
+    printed = []
+    for way in ([], ["--stream"]):
+        assert main(["cluster", str(tmp_path / "in.csv"), *options, *way]) == 0
+        printed.append(json.loads(capsys.readouterr().out))
+    for key in ("sizes", "shares", "purity", "ari"):
+        assert printed[1][key] == pytest.approx(printed[0][key])
