@@ -1,8 +1,10 @@
 """Files are uploaded, understood, corrected and clustered in the browser."""
 
 import json
+from contextlib import suppress
 
 import pytest
+from playwright.sync_api import TimeoutError as Timeout
 from playwright.sync_api import expect
 
 from tests.reading.samples import baskets, csv, survey, text, walks, workbook
@@ -52,7 +54,7 @@ def test_a_survey_export(dashboard, upload):
     told = upload("wave_1.csv", text(export, ";").encode("cp1252"))
     for fact in (
         "a table, 41 rows, 18 distinct items",
-        "Spring survey",
+        "above the data",
         "header takes 2 lines",
         "![x](y.png)",
     ):
@@ -136,11 +138,15 @@ def test_a_battery_is_ordered_at_once_and_stray_codes_are_blanked(dashboard, upl
 
 def set_role(dashboard, line, role):
     """In the grid, which is a canvas. The role's cell is the second of its line."""
-    for _ in range(2):
-        dashboard.part("roles").click(position={"x": 220, "y": 52 + 35 * line}, delay=50)
-        dashboard.page.wait_for_timeout(500)
+    grid, option = dashboard.part("roles"), dashboard.page.get_by_role("option", name=role, exact=True)
+    grid.evaluate("grid => grid.scrollIntoView({block: 'center', behavior: 'instant'})")
+    for _ in range(20):  # One click selects the cell, and the next opens it, once the grid has loaded.
+        grid.click(position={"x": 220, "y": 52 + 35 * line}, delay=50)
+        with suppress(Timeout):
+            option.wait_for(timeout=1000)
+            break
     with dashboard.rerun():
-        dashboard.page.get_by_role("option", name=role, exact=True).click()
+        option.click(timeout=5000)
 
 
 def test_a_refusal_changes_nothing_and_neither_does_the_action_after_it(dashboard, upload, tmp_path):
