@@ -23,7 +23,7 @@ _REPLACE = "replace"  # This key has been admitted, so it wins over another tab'
 
 _KEEP_KEY = """<script>{
 const [name, offered, step, reloaded] = %s;
-const stored = () => document.cookie.match(`(?:^|; )${name}=([\\w-]{43})(?:;|$)`)?.[1];
+const stored = () => document.cookie.match(`(?:^|; )${name}=([A-Za-z0-9_-]{43})(?:;|$)`)?.[1];
 const wins = step === "replace" && !window.rockReplaced;
 window.rockReplaced ||= wins;
 document.cookie = `${name}=${wins ? offered : stored() ?? offered}; max-age=${400 * 86400}; path=/`
