@@ -13,7 +13,7 @@ import numpy as np
 import rock
 from benchmarks.harness import markdown_table, write_section
 from rock._data.dataset import Dataset
-from rock._results.methods import METHODS
+from rock._solution.methods import METHODS
 
 MOST_ROWS = 2400
 

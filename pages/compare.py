@@ -18,17 +18,17 @@ with controls_place:
     controls.Controls(rock_run if rock_run and state.is_current(rock_run) else None).draw()
 
 if rock_run:
-    runs = {state.ROCK: rock_run}
+    solutions = {state.ROCK: rock_run}
     if rival_run := state.rival_run(rock_run):
-        runs[state.RIVAL] = rival_run
+        solutions[state.RIVAL] = rival_run
     above_results = st.container()
-    compare_page.side_by_side(runs)
+    compare_page.side_by_side(solutions)
     # The verdict takes longest, so it is filled in last.
     verdict_place = st.container(key="verdict", gap="xsmall")
     compare_page.second_opinion(rock_run, rival_run)
     compare_page.published_figures()
-    results.sizes(list(runs.values()), "compare")
-    results.frequencies(list(runs.values()), "compare")
+    results.sizes(list(solutions.values()), "compare")
+    results.frequencies(list(solutions.values()), "compare")
     if rival_run:
         results.flow(rock_run, rival_run, "compare")
     with verdict_place:

@@ -14,12 +14,12 @@ _HOMES = {
     "AutoRock": "rock._cluster.auto",
     "Centroid": "rock._cluster.centroid",
     "read": "rock._io",
-    "cluster": "rock._results.run",
-    "sweep": "rock._results.sweep",
-    "Run": "rock._results.run",
-    "save_model": "rock._model.file",
-    "load_model": "rock._model.file",
-    "load_study": "rock._study.file",
+    "cluster": "rock._api.run",
+    "sweep": "rock._analysis.sweep",
+    "Run": "rock._api.run",
+    "save_model": "rock._api.stored",
+    "load_model": "rock._api.stored",
+    "load_study": "rock._api.stored",
     "Model": "rock._model.model",
     "Dataset": "rock._data.dataset",
     "Settings": "rock._data.settings",
@@ -51,6 +51,9 @@ __all__ = [
 if TYPE_CHECKING:
     from rock import datasets as datasets
     from rock import projected as projected
+    from rock._analysis.sweep import sweep
+    from rock._api.run import Run, cluster
+    from rock._api.stored import load_model, load_study, save_model
     from rock._base.errors import RockError, RockWarning
     from rock._base.progress import watch_progress
     from rock._cluster.auto import AutoRock
@@ -59,11 +62,7 @@ if TYPE_CHECKING:
     from rock._data.dataset import Dataset
     from rock._data.settings import Settings
     from rock._io import read
-    from rock._model.file import load_model, save_model
     from rock._model.model import Model
-    from rock._results.run import Run, cluster
-    from rock._results.sweep import sweep
-    from rock._study.file import load_study
 else:
 
     def __getattr__(name: str) -> Any:

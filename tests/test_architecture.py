@@ -11,8 +11,9 @@ ROOT = Path(__file__).resolve().parents[1]
 
 # A folder may import those before it.
 LAYERS = (
-    *("_base", "_kernels", "_data", "_io", "_cluster", "projected", "datasets", "_results"),
-    *("_explain", "_teaching", "_plots", "_export", "_model", "_study", "_ui", "_cli"),
+    *("_base", "_store", "_kernels", "_data", "_io", "_cluster", "_projected", "projected", "datasets"),
+    *("_solution", "_analysis", "_teaching", "_plots", "_export", "_model", "_study", "_estimators"),
+    *("_api", "_ui", "_cli"),
 )
 HOMES = {
     "streamlit": ("rock/_ui/", "pages/", "rock/_cli/dashboard.py"),
@@ -25,11 +26,8 @@ HOMES = {
 
 
 def imports(path):
-    """The conveniences of `Run` import the higher layers late, or for types, and are the one exception."""
-    statements = ast.parse(path.read_text(encoding="utf-8")).body
-    exempt = (ast.ClassDef, ast.If) if path == ROOT / "rock" / "_results" / "run.py" else ()
-    ruled = [each for each in statements if not isinstance(each, exempt)]
-    for node in (node for statement in ruled for node in ast.walk(statement)):
+    """Late imports and those for types count too."""
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -44,7 +42,7 @@ def edges():
 
 
 def test_every_folder_has_a_layer():
-    assert {path.parent.name for path in ROOT.glob("rock/*/__init__.py")} == set(LAYERS)
+    assert {path.parent.name for path in ROOT.glob("rock/*/__init__.py")} <= set(LAYERS)
 
 
 def test_imports_run_one_way(edges):

@@ -21,7 +21,7 @@ from rock._export.files import CSV, rows_bytes, rows_format
 
 if TYPE_CHECKING:
     from rock._model.clustering import ClusteredFile
-    from rock._results.run import Run
+    from rock._solution.solution import Solution
 
 # A streamed file's report describes only the sample, so more memory is worth spending to avoid that.
 _WHOLE_BYTES_FOR_REPORT = 200_000_000
@@ -89,7 +89,7 @@ def run(arguments: Namespace) -> None:
         notes = [*result.notes, *_write(result, arguments)]
     for note in notes:
         tell(note)
-    _print(result.run, arguments)
+    _print(result.solution, arguments)
 
 
 def _check_exports(arguments: Namespace) -> None:
@@ -116,43 +116,52 @@ def _obstacle(arguments: Namespace, settings: Settings) -> str | None:
 
 def _write(result: "ClusteredFile", arguments: Namespace) -> list[str]:
     """Returns notes on what was written."""
-    run, notes = result.run, list[str]()
-    described = run
-    if run.file_scores.rows > len(run.dataset) and (
+    from rock._analysis.naming import names_of
+    from rock._api.run import Run
+
+    solution, notes = result.solution, list[str]()
+    described = solution
+    if solution.file_scores.rows > len(solution.dataset) and (
         arguments.report or arguments.slides or arguments.typing_tool
     ):
-        name = f"{run.dataset.name}, a sample of {len(run.dataset):,} of {run.file_scores.rows:,} rows"
-        described = replace(run, dataset=replace(run.dataset, name=name))
+        sample = f"a sample of {len(solution.dataset):,} of {solution.file_scores.rows:,} rows"
+        name = f"{solution.dataset.name}, {sample}"
+        described = replace(solution, dataset=replace(solution.dataset, name=name))
         notes.append("Report, slides and typing tool describe the sample. Use --no-stream for all rows.")
 
     def write_rows(draft: Path) -> None:
         from rock._export import rows
 
-        notes.extend(rows.renaming_notes(run.dataset))
+        notes.extend(rows.renaming_notes(solution.dataset))
         if (form := rows_format(arguments.output)) != CSV:
-            draft.write_bytes(rows_bytes(run, form, probabilities=arguments.probabilities))
+            draft.write_bytes(rows_bytes(solution, form, probabilities=arguments.probabilities))
             return
         with draft.open("wb") as file:
             if arguments.probabilities:
-                chances, raw = run.probabilities, arguments.raw
+                chances, raw = solution.probabilities, arguments.raw
                 guarded = rows.write_csv(
-                    file, run.dataset, run.labels, run.names, raw=raw, probabilities=chances
+                    file,
+                    solution.dataset,
+                    solution.labels,
+                    names_of(solution),
+                    raw=raw,
+                    probabilities=chances,
                 )
             else:
-                guarded = result.write_csv(file, run.names, raw=arguments.raw)
+                guarded = result.write_csv(file, names_of(solution), raw=arguments.raw)
         if guarded:
             notes.append(f"{rows.guard_note(guarded)} --raw leaves them as typed.")
 
     def write_typing_tool(draft: Path) -> None:
-        tool = described.typing_tool(draft, arguments.questions)
+        tool = Run(described).typing_tool(draft, arguments.questions)
         asked = counted(len(tool.questions), "question")
         notes.append(f"The typing tool asks {asked}, and agrees on {percent(tool.agreement)} of unseen rows.")
 
     writers: dict[PathLike, Callable[[Path], object]] = {
-        arguments.save: lambda draft: rock.save_model(run, draft),
-        arguments.study: run.save,
-        arguments.report: described.report,
-        arguments.slides: described.slides,
+        arguments.save: lambda draft: rock.save_model(Run(solution), draft),
+        arguments.study: Run(solution).save,
+        arguments.report: Run(described).report,
+        arguments.slides: Run(described).slides,
         arguments.typing_tool: write_typing_tool,
         arguments.output: write_rows,
     }
@@ -160,29 +169,30 @@ def _write(result: "ClusteredFile", arguments: Namespace) -> list[str]:
     return notes
 
 
-def _print(run: "Run", arguments: Namespace) -> None:
+def _print(solution: "Solution", arguments: Namespace) -> None:
+    from rock._analysis.verdict import verdict
     from rock._cli.summary import print_run
 
-    warnings, facts = run.warnings, dict[str, Any]()
+    warnings, facts = solution.warnings, dict[str, Any]()
     if arguments.save:
         from rock._model.file import model_of
 
-        facts["agreement"] = (model := model_of(run)).agreement
+        facts["agreement"] = (model := model_of(solution)).agreement
         if model.is_doubtful:
             warnings.append(str(model.agreement_note))
         elif model.agreement_note:
             tell(model.agreement_note)
     if arguments.json:
         with progress_bar():
-            judged = run.verdict
+            judged = verdict(solution)
         warnings = list(dict.fromkeys([*warnings, *judged.warnings]))
         facts |= {"verdict": judged.kind, "has_structure": judged.has_structure}
-        print_run(run, warnings, as_json=True, **facts)
+        print_run(solution, warnings, as_json=True, **facts)
         return
-    print_run(run, warnings, as_json=False)
+    print_run(solution, warnings, as_json=False)
     sys.stdout.flush()  # The verdict takes a moment, and the result need not wait for it.
     with progress_bar():
-        sentences = run.verdict.sentences
+        sentences = verdict(solution).sentences
     for sentence in sentences:
         if sentence not in warnings:
             tell(sentence)

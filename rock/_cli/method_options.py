@@ -7,7 +7,7 @@ from typing import Any
 from rock._base.checks import shown
 from rock._base.errors import RockError
 from rock._cluster.parameters import Choice, Number, Parameter, Whole, from_text
-from rock._results.methods import METHODS, compared_defaults, compared_parameters, flag_of
+from rock._solution.methods import METHODS, compared_defaults, compared_parameters, flag_of
 
 _MAIN = ("n_clusters", "theta")
 _PREFIX = "parameter "

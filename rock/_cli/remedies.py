@@ -4,7 +4,7 @@ import shlex
 
 from rock._base.errors import within_bounds
 from rock._base.messages import Setting, worded
-from rock._results.methods import flag_of
+from rock._solution.methods import flag_of
 
 _OTHER_FLAGS = {"class_column": "class", "columns": "role", "id_column": "id"}
 

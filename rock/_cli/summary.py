@@ -7,55 +7,58 @@ from typing import Any
 
 import pandas as pd
 
+from rock._analysis.class_tables import WEIGHTED_CELLS, purity_table
+from rock._analysis.commercial import Commercial, commercial_of
+from rock._analysis.naming import names_of
+from rock._analysis.profile_table import profile_of
+from rock._analysis.tables import titles_of, weights_note
 from rock._base.wording import counted, fixed, percent
 from rock._cli.terminal import printable, tell
 from rock._cluster.rock import Rock
-from rock._explain.commercial import Commercial, commercial_of
-from rock._explain.profile_table import profile_of
-from rock._results.class_tables import WEIGHTED_CELLS, purity_table
-from rock._results.run import Run
-from rock._results.scores import Scores, cluster_label
-from rock._results.tables import titles_of, weights_note
+from rock._solution.scores import Scores, cluster_label
+from rock._solution.solution import Solution
 from rock.projected._estimator import Projected
 
 
-def print_run(run: Run, warnings: Sequence[str], *, as_json: bool, **more: Any) -> None:
+def print_run(solution: Solution, warnings: Sequence[str], *, as_json: bool, **more: Any) -> None:
     parameters = {
         name: "expert" if isinstance(value, Mapping) else value
-        for name, value in run.model.get_params().items()
+        for name, value in solution.model.get_params().items()
     }
-    facts: dict[str, Any] = {"method": run.method, "parameters": parameters, **more}
-    if isinstance(run.model, Rock):
-        facts["criterion"] = run.model.criterion_
-    if isinstance(run.model, Projected):
-        facts["selected_attributes"] = [list(map(str, names)) for names in run.model.selected_attributes_]
-    commercial = commercial_of(run)
+    facts: dict[str, Any] = {"method": solution.method, "parameters": parameters, **more}
+    if isinstance(solution.model, Rock):
+        facts["criterion"] = solution.model.criterion_
+    if isinstance(solution.model, Projected):
+        facts["selected_attributes"] = [
+            list(map(str, names)) for names in solution.model.selected_attributes_
+        ]
+    commercial = commercial_of(solution)
     if commercial and (revenue := commercial.revenue) is not None:
-        facts["amounts"] = revenue[: run.n_clusters].tolist()
-        facts["outlier_amount"] = float(revenue[run.n_clusters : -1].sum())
+        facts["amounts"] = revenue[: solution.n_clusters].tolist()
+        facts["outlier_amount"] = float(revenue[solution.n_clusters : -1].sum())
         facts["unplaced_amount"] = commercial.unplaced
-    heading = f"{run.title} ({run.subtitle})" if run.subtitle else run.title
-    _print_scores(heading, run.file_scores, facts, warnings, as_json=as_json)
+    heading = f"{solution.title} ({solution.subtitle})" if solution.subtitle else solution.title
+    _print_scores(heading, solution.file_scores, facts, warnings, as_json=as_json)
     if as_json:
         return
     for number, names in enumerate(facts.get("selected_attributes", ())):
-        print(f"Attributes of cluster {number}: {printable(', '.join(titles_of(run, names)))}")
+        print(f"Attributes of cluster {number}: {printable(', '.join(titles_of(solution, names)))}")
     if commercial:
-        print(f"\n{_sales_table(run, commercial)}\n\n{commercial.reconciliation}")
-    if note := weights_note(run):
+        print(f"\n{_sales_table(solution, commercial)}\n\n{commercial.reconciliation}")
+    if note := weights_note(solution):
         print(f"\n{note}")
 
 
-def _sales_table(run: Run, commercial: Commercial) -> str:
+def _sales_table(solution: Solution, commercial: Commercial) -> str:
     """Headings take two lines, and names stand last, so that the figures fit a terminal."""
-    profile = profile_of(run)
+    profile = profile_of(solution)
     figures = {
         line.label.rpartition(" ")[::2]: map(line.text, range(len(line.figures)))
         for line in commercial.sales.lines
     }
     table = pd.DataFrame(figures, [*map(cluster_label, profile.numbers), profile.headings[-1]])
     lines = table.to_string(sparsify=False).splitlines()
-    for place, name in enumerate(run.names, table.columns.nlevels):
+    for place, name in enumerate(names_of(solution), table.columns.nlevels):
         lines[place] += f"  {printable(name)}"
     return "\n".join(lines)
 

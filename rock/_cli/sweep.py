@@ -34,8 +34,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from rock._results.redundancy import redundancy_warnings
-    from rock._results.sweep import CLUSTER_COUNTS, THETAS, sweep
+    from rock._analysis.sweep import CLUSTER_COUNTS, THETAS, sweep
+    from rock._solution.redundancy import redundancy_warnings
 
     check_outputs({"-o": arguments.output}, [arguments.file, *files_beside(arguments), arguments.expert])
     parameters, dataset = parameters_from(arguments), read_from(arguments)
@@ -60,7 +60,7 @@ def run(arguments: Namespace) -> None:
 
 
 def _print_by_k(table: "pd.DataFrame") -> None:
-    from rock._results.by_k import ByK
+    from rock._analysis.by_k import ByK
 
     found = ByK(table, table.attrs["suggested_k"], table.attrs["reason"])
     print(found.readable().to_string(index=False), end="\n\n")
@@ -68,7 +68,7 @@ def _print_by_k(table: "pd.DataFrame") -> None:
 
 
 def _print_grid(table: "pd.DataFrame") -> None:
-    from rock._results.sweep import best_cell
+    from rock._analysis.sweep import best_cell
 
     print(
         table.to_string(index=False, formatters={"theta": "{:g}".format}, float_format=lambda x: fixed(x, 3))
@@ -78,7 +78,7 @@ def _print_grid(table: "pd.DataFrame") -> None:
 
 
 def _thetas(text: str) -> list[float] | Literal["auto"]:
-    from rock._results.sweep import theta_steps
+    from rock._analysis.sweep import theta_steps
 
     if text == "auto":
         return "auto"

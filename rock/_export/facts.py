@@ -6,18 +6,18 @@ from types import FunctionType
 from typing import Any
 
 from rock import __version__
+from rock._analysis.pooling import for_others
+from rock._analysis.tables import weights_note
+from rock._analysis.verdict import verdict
 from rock._base.messages import unnamed, worded
 from rock._base.wording import counted, fixed, named, percent, quoted
 from rock._data.dataset import Dataset
 from rock._data.items import BASKET
 from rock._data.settings import WEIGHT
-from rock._explain.pooling import for_others
 from rock._export.told_notes import told_notes
 from rock._io.summary import headline, storage
-from rock._results.methods import METHODS, ROCK
-from rock._results.run import Run
-from rock._results.tables import weights_note
-from rock._results.verdict import verdict
+from rock._solution.methods import METHODS, ROCK
+from rock._solution.solution import Solution
 
 Facts = list[tuple[str, str]]
 
@@ -33,13 +33,13 @@ _MISSING_CELLS = {
 }
 
 
-def result_facts(run: Run) -> Facts:
-    scores = run.scores
+def result_facts(solution: Solution) -> Facts:
+    scores = solution.scores
     facts = [
         ("Rows", f"{scores.rows:,}"),
-        ("Clusters", f"{run.n_clusters:,}"),
+        ("Clusters", f"{solution.n_clusters:,}"),
         (
-            "Rows clustered" if run.dataset.weights is None else "Share clustered",
+            "Rows clustered" if solution.dataset.weights is None else "Share clustered",
             percent(scores.share_clustered),
         ),
     ]
@@ -48,28 +48,28 @@ def result_facts(run: Run) -> Facts:
     return facts
 
 
-def method_facts(run: Run) -> Facts:
+def method_facts(solution: Solution) -> Facts:
     """For automatic settings, those that were chosen."""
-    parameters = {name: value for name, value in run.model.get_params().items() if value is not None}
+    parameters = {name: value for name, value in solution.model.get_params().items() if value is not None}
     settings = [
         f"{_PARAMETER_NAMES.get(name, name.replace('_', ' '))} {_setting(value)}"
         for name, value in sorted(parameters.items(), key=lambda pair: pair[0] not in ("n_clusters", "theta"))
     ]
-    facts = [("Method", run.title), ("Settings", ", ".join(settings))]
-    facts += [("Sample", run.sample_note)] if run.sample_note else []
-    facts += [] if run.dataset.weights is None else [("Weights", _weights(run))]
+    facts = [("Method", solution.title), ("Settings", ", ".join(settings))]
+    facts += [("Sample", solution.sample_note)] if solution.sample_note else []
+    facts += [] if solution.dataset.weights is None else [("Weights", _weights(solution))]
     return [*facts, ("Program", f"ROCK {__version__}")]
 
 
-def method_story(run: Run, second_opinions: Sequence[str] = ()) -> Facts:
+def method_story(solution: Solution, second_opinions: Sequence[str] = ()) -> Facts:
     """The method for a client, who needs no digest and no notes on the file."""
-    dataset = run.dataset
+    dataset = solution.dataset
     held_back = [dataset.schema[name].title if name in dataset.schema else name for name in dataset.held_back]
     forming = [
         attribute.title for attribute in dataset.items.vocabulary.described if attribute.name != BASKET
     ]
     items = counted(len(dataset.items.vocabulary), "item")
-    facts = dict(method_facts(run))
+    facts = dict(method_facts(solution))
     if measure := next((note for note in dataset.notes if note.kind == "measure"), None):
         how = [note for note in dataset.notes if note.kind == "item lookup"]
         forming, items = [], " ".join([measure, *how]).removesuffix(".")
@@ -82,26 +82,26 @@ def method_story(run: Run, second_opinions: Sequence[str] = ()) -> Facts:
         ("Described by", f"{named(held_back, 6)}." if held_back else ""),
         ("Money", " ".join(worded(note, unnamed) for note in dataset.notes if note.kind in _ON_MONEY)),
         ("Weights", facts.get("Weights", "")),
-        ("Method", f"{run.title}. {_how(run)}"),
+        ("Method", f"{solution.title}. {_how(solution)}"),
         ("Sample", facts.get("Sample", "")),
-        ("Evidence", " ".join([*verdict(run).figures, *second_opinions])),
+        ("Evidence", " ".join([*verdict(solution).figures, *second_opinions])),
         ("Settings", f"{facts['Settings']}. {facts['Program']}."),
     ]
     return [(topic, detail) for topic, detail in told if detail]
 
 
-def _how(run: Run) -> str:
-    if METHODS[run.method].family != ROCK:
-        return METHODS[run.method].summary
+def _how(solution: Solution) -> str:
+    if METHODS[solution.method].family != ROCK:
+        return METHODS[solution.method].summary
     merging = "Rows that share many similar rows are merged into clusters (Guha, Rastogi and Shim, 1999)."
     refining = " A latent class model then moves each row to the cluster in which its answers are likeliest."
-    return merging + refining if run.refined else merging
+    return merging + refining if solution.refined else merging
 
 
-def _weights(run: Run) -> str:
-    own = (column.name for column in run.dataset.columns if column.role == WEIGHT)
-    column = next(own, str(run.dataset.settings.join_weight))
-    return f"The weight is {quoted(column)}; counts of rows are unweighted. {weights_note(run)}"
+def _weights(solution: Solution) -> str:
+    own = (column.name for column in solution.dataset.columns if column.role == WEIGHT)
+    column = next(own, str(solution.dataset.settings.join_weight))
+    return f"The weight is {quoted(column)}; counts of rows are unweighted. {weights_note(solution)}"
 
 
 def data_facts(dataset: Dataset) -> Facts:
@@ -109,9 +109,9 @@ def data_facts(dataset: Dataset) -> Facts:
     return _reading(dataset, [worded(note, unnamed) for note in dataset.notes], unlisted=())
 
 
-def data_facts_for_others(run: Run) -> Facts:
+def data_facts_for_others(solution: Solution) -> Facts:
     """Where each column is a series, the columns' names are those of the rows."""
-    return _reading(run.dataset, told_notes(for_others(run)), unlisted=("series",))
+    return _reading(solution.dataset, told_notes(for_others(solution)), unlisted=("series",))
 
 
 def _reading(dataset: Dataset, notes: list[str], unlisted: tuple[str, ...]) -> Facts:

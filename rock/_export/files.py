@@ -3,11 +3,12 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from rock._analysis.naming import names_of
 from rock._base.errors import RockError
 from rock._base.files import PathLike
 
 if TYPE_CHECKING:
-    from rock._results.run import Run
+    from rock._solution.solution import Solution
 
 CSV, WORKBOOK, SPSS = ".csv", ".xlsx", ".sav"
 
@@ -25,24 +26,26 @@ def rows_format(path: PathLike | None) -> str:
     return ending if ending in (WORKBOOK, SPSS) else CSV
 
 
-def rows_bytes(run: "Run", form: str, *, probabilities: bool = False, raw: bool = False) -> bytes:
-    chances = run.probabilities if probabilities else None
+def rows_bytes(solution: "Solution", form: str, *, probabilities: bool = False, raw: bool = False) -> bytes:
+    chances = solution.probabilities if probabilities else None
     if form == WORKBOOK:
         from rock._export.workbook import workbook_bytes
 
-        return workbook_bytes(run, chances)
+        return workbook_bytes(solution, chances)
     if form == SPSS:
         from rock._export.spss import spss_bytes
 
-        return spss_bytes(run, chances)
+        return spss_bytes(solution, chances)
     from rock._export.rows import csv_bytes
 
-    return csv_bytes(run.dataset, run.labels, run.names, raw=raw, probabilities=chances)
+    return csv_bytes(solution.dataset, solution.labels, names_of(solution), raw=raw, probabilities=chances)
 
 
-def typing_tool_bytes(run: "Run", questions: int | None = None) -> bytes:
-    from rock._explain.pooling import for_others
-    from rock._explain.typing_tool import typing_tool
+def typing_tool_bytes(solution: "Solution", questions: int | None = None) -> bytes:
+    from rock._analysis.pooling import for_others
+    from rock._analysis.typing_tool import typing_tool
     from rock._export.typing_workbook import typing_workbook_bytes
 
-    return typing_workbook_bytes(typing_tool(run, questions), for_others(run).names, len(run.dataset))
+    return typing_workbook_bytes(
+        typing_tool(solution, questions), names_of(for_others(solution)), len(solution.dataset)
+    )

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import xlsxwriter
 
+from rock._analysis.profile_table import BASE, MARKS, Profile
+from rock._analysis.questions import EVERYONE, Line
 from rock._base.progress import report
 from rock._base.wording import cleaned
-from rock._explain.profile_table import BASE, MARKS, Profile
-from rock._explain.questions import EVERYONE, Line
 from rock._export.spreadsheets import number_format, write_text
 from rock._export.story import shade
 

@@ -13,9 +13,9 @@ from rock._data.dataset import SourceFile
 from rock._data.settings import USES, Column, Settings, without_defaults
 from rock._io import read
 from rock._io.editing import stated_alone
-from rock._results.methods import METHODS, flag_of
-from rock._results.run import Run, derived
-from rock._results.stored import plain_parameters
+from rock._solution.methods import METHODS, flag_of
+from rock._solution.solution import Solution, derived
+from rock._solution.stored import plain_parameters
 from rock.datasets._catalogue import BUNDLED
 
 _LINE_LENGTH = 88
@@ -35,52 +35,54 @@ class Recipe(NamedTuple):
     files: dict[str, bytes]
 
 
-def python_recipe(run: Run, bundled: str | None = None) -> Recipe:
+def python_recipe(solution: Solution, bundled: str | None = None) -> Recipe:
     """Code that leaves the run's labels in ``labels``. `bundled` is the data's name in the catalogue."""
-    loaded = BUNDLED[bundled] if bundled and not _other_files(run) else None
-    stated, start = _few_choices(run), loaded.settings if loaded else Settings()
-    files = {} if loaded else _needed_files(run, bundled)
-    arguments = [repr(loaded.name if loaded else run.dataset.name)]
+    loaded = BUNDLED[bundled] if bundled and not _other_files(solution) else None
+    stated, start = _few_choices(solution), loaded.settings if loaded else Settings()
+    files = {} if loaded else _needed_files(solution, bundled)
+    arguments = [repr(loaded.name if loaded else solution.dataset.name)]
     if stated is None:
-        files |= _settings_file(run)
-        arguments.append(f"rock.Settings.from_json(Path({_beside(run, 'settings.json')!r}).read_bytes())")
+        files |= _settings_file(solution)
+        arguments.append(
+            f"rock.Settings.from_json(Path({_beside(solution, 'settings.json')!r}).read_bytes())"
+        )
     elif start.columns and start.columns != stated.columns:
         arguments.append(f"rock.Settings({', '.join(_arguments(_choices(stated, Settings())))})")
     else:
         arguments += _arguments(_choices(stated, start))
-    arguments += [f"{file.role}={_name_of(run, file)!r}" for file in _other_files(run)]
-    parameters = [f"{name}={_python(value)}" for name, value in _parameters(run).items()]
+    arguments += [f"{file.role}={_name_of(solution, file)!r}" for file in _other_files(solution)]
+    parameters = [f"{name}={_python(value)}" for name, value in _parameters(solution).items()]
     lines = [
         *(["from pathlib import Path", ""] if stated is None else []),
         "import rock",
         "",
         _call("data = rock.datasets.load" if loaded else "data = rock.read", arguments),
-        _call("result = rock.cluster", ["data", repr(run.method), *parameters]),
+        _call("result = rock.cluster", ["data", repr(solution.method), *parameters]),
         "labels = result.labels  # A cluster for each row, or -1 for an outlier.",
     ]
     return Recipe("\n".join(lines) + "\n", files)
 
 
-def command_recipe(run: Run, bundled: str | None = None) -> Recipe:
+def command_recipe(solution: Solution, bundled: str | None = None) -> Recipe:
     """A command for a POSIX shell that writes the labelled rows."""
-    files, parameters = _needed_files(run, bundled), _parameters(run)
-    words = ["rock", "cluster", _path(run.dataset.name)]
-    stated = _few_choices(run)
+    files, parameters = _needed_files(solution, bundled), _parameters(solution)
+    words = ["rock", "cluster", _path(solution.dataset.name)]
+    stated = _few_choices(solution)
     options = None if stated is None else _reading_options(_choices(stated, Settings()))
     if options is None:
-        files |= _settings_file(run)
-        options = _option("--settings", _beside(run, "settings.json"))
+        files |= _settings_file(solution)
+        options = _option("--settings", _beside(solution, "settings.json"))
     words += options
-    for file in _other_files(run):
-        words += _option(f"--{file.role}", _name_of(run, file))
-    if run.method != ("rock" if "theta" in parameters else "auto"):
-        words += ["--method", run.method]
+    for file in _other_files(solution):
+        words += _option(f"--{file.role}", _name_of(solution, file))
+    if solution.method != ("rock" if "theta" in parameters else "auto"):
+        words += ["--method", solution.method]
     if isinstance(parameters.get("similarity"), Mapping):
-        files[_beside(run, "expert.csv")] = _expert_file(parameters.pop("similarity"))
-        words += _option("--expert", _beside(run, "expert.csv"))
+        files[_beside(solution, "expert.csv")] = _expert_file(parameters.pop("similarity"))
+        words += _option("--expert", _beside(solution, "expert.csv"))
     for name, value in parameters.items():
         words += _parameter_option(name, value)
-    return Recipe(shlex.join([*words, "-o", _path(_beside(run, "clusters.csv"))]), files)
+    return Recipe(shlex.join([*words, "-o", _path(_beside(solution, "clusters.csv"))]), files)
 
 
 def output_name(data_name: str, ending: str) -> str:
@@ -91,12 +93,12 @@ def output_name(data_name: str, ending: str) -> str:
 
 
 @derived
-def _few_choices(run: Run) -> Settings | None:
+def _few_choices(solution: Solution) -> Settings | None:
     """What the user stated, if reading the files by that alone is seen to give the same data."""
-    dataset = run.dataset
+    dataset = solution.dataset
     if (stated := stated_alone(dataset.settings)) is None or not dataset.files:
         return None
-    others: dict[str, Any] = {file.role: file.content for file in _other_files(run)}
+    others: dict[str, Any] = {file.role: file.content for file in _other_files(solution)}
     try:
         again = read(dataset.files[0].content, stated, name=dataset.name, **others)
     except RockError:
@@ -104,8 +106,8 @@ def _few_choices(run: Run) -> Settings | None:
     return stated if again.digest == dataset.digest else None
 
 
-def _beside(run: Run, ending: str) -> str:
-    return output_name(run.dataset.name, ending)
+def _beside(solution: Solution, ending: str) -> str:
+    return output_name(solution.dataset.name, ending)
 
 
 def _choices(stated: Settings, start: Settings) -> Choices:
@@ -126,29 +128,29 @@ def _arguments(choices: Choices) -> list[str]:
     return [f"{name}={_python(_short_columns(name, value))}" for name, value in choices.items()]
 
 
-def _needed_files(run: Run, bundled: str | None) -> dict[str, bytes]:
-    data = {run.dataset.name: run.dataset.files[0].content} if bundled else {}
-    return data | {_name_of(run, file): file.content for file in _other_files(run)}
+def _needed_files(solution: Solution, bundled: str | None) -> dict[str, bytes]:
+    data = {solution.dataset.name: solution.dataset.files[0].content} if bundled else {}
+    return data | {_name_of(solution, file): file.content for file in _other_files(solution)}
 
 
-def _other_files(run: Run) -> tuple[SourceFile, ...]:
+def _other_files(solution: Solution) -> tuple[SourceFile, ...]:
     """Each one's role is its keyword in `rock.read`, and its flag."""
-    return run.dataset.files[1:]
+    return solution.dataset.files[1:]
 
 
-def _name_of(run: Run, file: SourceFile) -> str:
-    return _beside(run, f"{file.role}{PurePath(file.name).suffix or '.csv'}")
+def _name_of(solution: Solution, file: SourceFile) -> str:
+    return _beside(solution, f"{file.role}{PurePath(file.name).suffix or '.csv'}")
 
 
-def _settings_file(run: Run) -> dict[str, bytes]:
-    return {_beside(run, "settings.json"): run.dataset.settings.to_json().encode()}
+def _settings_file(solution: Solution) -> dict[str, bytes]:
+    return {_beside(solution, "settings.json"): solution.dataset.settings.to_json().encode()}
 
 
-def _parameters(run: Run) -> dict[str, Any]:
+def _parameters(solution: Solution) -> dict[str, Any]:
     """In plain types. Defaults are left out, but for k and theta, which a reader looks for."""
-    defaults, parameters = METHODS[run.method].defaults(), plain_parameters(run.parameters)
+    defaults, parameters = METHODS[solution.method].defaults(), plain_parameters(solution.parameters)
     if parameters.get("random_state", 0) is None:
-        parameters["random_state"] = run.estimator.seed_
+        parameters["random_state"] = solution.estimator.seed_
     return {
         name: value
         for name, value in parameters.items()

@@ -6,19 +6,19 @@ from typing import Any, NamedTuple
 
 import jinja2
 
+from rock._analysis.commercial import SALES
+from rock._analysis.profile_table import BASE, Profile
+from rock._analysis.questions import EVERYONE, Line, Question
+from rock._analysis.row_map import row_map
+from rock._analysis.short_labels import brief
 from rock._base.bidi import isolated
 from rock._base.wording import percent
-from rock._explain.commercial import SALES
-from rock._explain.profile_table import BASE, Profile
-from rock._explain.questions import EVERYONE, Line, Question
-from rock._explain.row_map import row_map
-from rock._explain.short_labels import brief
 from rock._export import story
 from rock._export.facts import data_facts_for_others, method_story, result_facts
 from rock._plots import gallery
 from rock._plots.embedding import as_data, plotly_script
 from rock._plots.style import cluster_colour
-from rock._results.run import Run
+from rock._solution.solution import Solution
 
 _LISTED_CLUSTERS = 200
 _MOST_BATTERIES = 6
@@ -39,9 +39,9 @@ class Table(NamedTuple):
     left_out: int
 
 
-def report_html(run: Run, second_opinions: Sequence[str] = ()) -> str:
+def report_html(solution: Solution, second_opinions: Sequence[str] = ()) -> str:
     """Write it as UTF-8."""
-    told = story.story_of(run)
+    told = story.story_of(solution)
     profile = told.profile
     templates = jinja2.Environment(
         autoescape=True,
@@ -56,11 +56,11 @@ def report_html(run: Run, second_opinions: Sequence[str] = ()) -> str:
     }
     page = templates.from_string(files(__package__).joinpath("report.html").read_text(encoding="utf-8"))
     return page.render(
-        run=run,
+        solution=solution,
         story=told,
         profile=profile,
         second_opinions=second_opinions,
-        figures=result_facts(run),
+        figures=result_facts(solution),
         listed=[group for group, number in enumerate(profile.numbers) if number < _LISTED_CLUSTERS],
         groups=[*range(len(profile.numbers))[:_MOST_TABLE_GROUPS], EVERYONE],
         who=_table([question for question in profile.questions if question.held_back]),
@@ -74,8 +74,8 @@ def report_html(run: Run, second_opinions: Sequence[str] = ()) -> str:
         plots=_plots(told.shown, profile),
         base=BASE,
         k_table_key=story.K_TABLE_KEY,
-        method_facts=method_story(run),
-        data_facts=data_facts_for_others(run),
+        method_facts=method_story(solution),
+        data_facts=data_facts_for_others(solution),
         plotly=plotly_script(),
     )
 
@@ -89,14 +89,14 @@ def _table(questions: list[Question]) -> Table:
     return Table(shown, sum(len(question.main_lines) for question in questions) - (_MOST_TABLE_LINES - room))
 
 
-def _plots(run: Run, profile: Profile) -> list[Plot]:
+def _plots(solution: Solution, profile: Profile) -> list[Plot]:
     plots = []
-    if run.n_clusters > 1:
+    if solution.n_clusters > 1:
         for name in list(profile.batteries)[:_MOST_BATTERIES]:
             note = "Each cluster's mean on the questions that share this scale."
-            plots.append((f"Side by side: {name}", note, gallery.plot(run, "battery", battery=name)))
-    if run.scores.classes is not None:
+            plots.append((f"Side by side: {name}", note, gallery.plot(solution, "battery", battery=name)))
+    if solution.scores.classes is not None:
         note = "The class was held back, and had no part in the clustering."
-        plots.append(("Cluster sizes, by class", note, gallery.plot(run, "sizes")))
-    plots.append(("Map of the rows", row_map(run).note, gallery.plot(run, "map")))
+        plots.append(("Cluster sizes, by class", note, gallery.plot(solution, "sizes")))
+    plots.append(("Map of the rows", row_map(solution).note, gallery.plot(solution, "map")))
     return [Plot(title, note, as_data(figure)) for title, note, figure in plots]

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from rock._analysis.by_k import ByK
+from rock._analysis.profile_table import NOT_TESTED, TESTED
+from rock._analysis.questions import EVERYONE, Line, Question
+from rock._analysis.short_labels import brief
 from rock._base.progress import report
 from rock._base.wording import counted, percent, quoted
-from rock._explain.profile_table import NOT_TESTED, TESTED
-from rock._explain.questions import EVERYONE, Line, Question
-from rock._explain.short_labels import brief
 from rock._export.deck import BODY, Cell, Deck, Series
 from rock._export.facts import method_story
 from rock._export.spreadsheets import number_format
@@ -25,8 +26,7 @@ from rock._export.story import (
     story_of,
 )
 from rock._plots.style import ACCENT
-from rock._results.by_k import ByK
-from rock._results.run import Run
+from rock._solution.solution import Solution
 
 _EVERYONE_COLOUR = "#BDBDBD"
 _MOST_GROUPS = 14  # On one slide.
@@ -37,8 +37,8 @@ _ANSWER_COLOURS = ("#88CCEE", "#EECC66", "#99DDBB", "#EE99AA", "#BBAADD", "#CCDD
 _SCALE_CONTRAST = 0.6
 
 
-def slides_bytes(run: Run, second_opinions: Sequence[str] = ()) -> bytes:
-    story = story_of(run)
+def slides_bytes(solution: Solution, second_opinions: Sequence[str] = ()) -> bytes:
+    story = story_of(solution)
     deck = Deck(story.title, [story.verdict.heading, story.base])
     _sizes(deck, story)
     lead = ""
@@ -47,7 +47,7 @@ def slides_bytes(run: Run, second_opinions: Sequence[str] = ()) -> bytes:
             figures = [(line.label, line) for line in sales.lines]
             _table(deck, story, sales_title(story.profile), figures, commercial.reconciliation)
         lead = f"Each category's share of {commercial.bought.basis}, as an index. Everyone is 100."
-    if run.n_clusters > 1 and story.differences:
+    if solution.n_clusters > 1 and story.differences:
         _table(
             deck,
             story,
@@ -61,8 +61,8 @@ def slides_bytes(run: Run, second_opinions: Sequence[str] = ()) -> bytes:
         _portrait(deck, story, portrait)
     for question in story.who[:_MOST_WHO_SLIDES]:
         _who(deck, story, question)
-    _why_this_k(deck, story.by_k, run.n_clusters)
-    facts = method_story(run, second_opinions)
+    _why_this_k(deck, story.by_k, solution.n_clusters)
+    facts = method_story(solution, second_opinions)
     if pooling := story.profile.pooling_note:
         facts.append(("Privacy", pooling))
     if (unshown := len(story.who) - _MOST_WHO_SLIDES) > 0:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rock._analysis.naming import names_of
 from rock._base.errors import RockError
 from rock._base.files import scratch_folder
 from rock._base.wording import counted, quoted
@@ -17,8 +18,8 @@ from rock._data.schema import Attribute
 from rock._export.numbers import Numbers, numbers_by_column
 from rock._export.rows import CLUSTER, added_columns
 from rock._io.formats.labelled import stored_file
-from rock._results.run import Run
-from rock._results.scores import OUTLIERS
+from rock._solution.scores import OUTLIERS
+from rock._solution.solution import Solution
 
 # SPSS's limits, in bytes of UTF-8.
 _LONGEST_NAME, _LONGEST_VALUE_LABEL, _LONGEST_WORDING, _LONGEST_TEXT = 64, 120, 255, 32_767
@@ -27,12 +28,12 @@ _MOST_CODED = 200
 _FREE_TEXT_ROLES = ("left out", "id", "multi-select", "sequence")
 
 
-def spss_bytes(run: Run, probabilities: np.ndarray | None = None) -> bytes:
+def spss_bytes(solution: Solution, probabilities: np.ndarray | None = None) -> bytes:
     """A file of SPSS, Stata or SAS keeps its codes and labels. Any other gets codes for its categories."""
     import pyreadstat
 
     file = _SavFile()
-    dataset = run.dataset
+    dataset = solution.dataset
     stored = (
         stored_file(dataset.files[0].content, dataset.settings.stated("encoding")) if dataset.files else None
     )
@@ -40,10 +41,10 @@ def spss_bytes(run: Run, probabilities: np.ndarray | None = None) -> bytes:
         file.add_stored(table, stored.sav_options())
     else:
         _add_typed(file, dataset)
-    added = added_columns(dataset, run.labels, run.names, probabilities)
-    labels = dict(enumerate(run.names)) | ({-1: OUTLIERS} if run.scores.outliers else {})
+    added = added_columns(dataset, solution.labels, names_of(solution), probabilities)
+    labels = dict(enumerate(names_of(solution))) | ({-1: OUTLIERS} if solution.scores.outliers else {})
     file.add(CLUSTER, added[CLUSTER].astype(float), "Cluster", labels=labels, form="F8.0")
-    for (name, cells), cluster in zip(added.iloc[:, 2:].items(), run.names, strict=False):
+    for (name, cells), cluster in zip(added.iloc[:, 2:].items(), names_of(solution), strict=False):
         file.add(name, cells, f"Probability of: {cluster}", measure="scale", form="F8.4")
     with scratch_folder() as folder:
         path = Path(folder) / "rows.sav"

@@ -7,23 +7,23 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rock._analysis.by_k import ByK, why_this_k
+from rock._analysis.commercial import INDICES, SHARES
+from rock._analysis.describing import Description, describe
+from rock._analysis.naming import leading_traits, names_of
+from rock._analysis.phrases import either_answer, repeats_title
+from rock._analysis.pooling import for_others
+from rock._analysis.profile_table import MARKS, Profile, profile_of
+from rock._analysis.questions import Line, Question, scale_ends
+from rock._analysis.short_labels import brief
+from rock._analysis.traits import Trait
+from rock._analysis.verdict import Verdict, verdict
 from rock._base.bidi import without_overrides
 from rock._base.messages import unnamed, worded
 from rock._base.wording import counted, percent
 from rock._data.items import BASKET
-from rock._explain.commercial import INDICES, SHARES
-from rock._explain.describing import Description, describe
-from rock._explain.naming import leading_traits
-from rock._explain.phrases import either_answer, repeats_title
-from rock._explain.pooling import for_others
-from rock._explain.profile_table import MARKS, Profile, profile_of
-from rock._explain.questions import Line, Question, scale_ends
-from rock._explain.short_labels import brief
-from rock._explain.traits import Trait
 from rock._plots.style import cluster_colour
-from rock._results.by_k import ByK, why_this_k
-from rock._results.run import Run
-from rock._results.verdict import Verdict, verdict
+from rock._solution.solution import Solution
 
 MOST_PORTRAITS = 30
 K_TABLE_KEY = (
@@ -82,7 +82,7 @@ class Story:
     `shown` is the run as others may see it. Whatever quotes a value must come from that one.
     """
 
-    shown: Run
+    shown: Solution
     title: str
     base: str
     verdict: Verdict
@@ -94,9 +94,9 @@ class Story:
     by_k: ByK
 
 
-def story_of(run: Run) -> Story:
-    shown = for_others(run)
-    profile, judged = profile_of(shown), verdict(run, shown.names)
+def story_of(solution: Solution) -> Story:
+    shown = for_others(solution)
+    profile, judged = profile_of(shown), verdict(solution, names_of(shown))
     by_name = {question.attribute.name: question for question in profile.questions}
     portraits = [
         Portrait(
@@ -115,22 +115,22 @@ def story_of(run: Run) -> Story:
         if number < MOST_PORTRAITS
     ]
     ranked = profile.by_separation().questions
-    base = counted(len(run.dataset), run.dataset.row_noun)
+    base = counted(len(solution.dataset), solution.dataset.row_noun)
     if profile.weighted:
         base += "; shares are weighted, and n is the unweighted count"
     return Story(
         shown,
-        f"{counted(run.n_clusters, 'cluster')} in {run.dataset.name}",
+        f"{counted(solution.n_clusters, 'cluster')} in {solution.dataset.name}",
         base,
         judged,
-        list(dict.fromkeys(worded(one, unnamed) for one in (*judged.cautions, *run.warnings))),
+        list(dict.fromkeys(worded(one, unnamed) for one in (*judged.cautions, *solution.warnings))),
         profile,
         portraits,
         _category_differences(profile)
         if profile.commercial
         else _differences([question for question in ranked if not question.held_back], profile),
         [question for question in ranked if question.held_back and question.told_lines],
-        why_this_k(run),
+        why_this_k(solution),
     )
 
 

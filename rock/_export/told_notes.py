@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
+from rock._analysis.pooling import FEWEST_PEOPLE, untold_items
 from rock._base.messages import unnamed, worded
 from rock._base.wording import quoted
 from rock._data.notes import Note
-from rock._explain.pooling import FEWEST_PEOPLE, untold_items
-from rock._results.run import Run
+from rock._solution.solution import Solution
 
 _HIDDEN = "(not shown)"
 _HIDDEN_LIST = re.compile(rf"({re.escape(_HIDDEN)})(?:(?:, | and )(?:\1|[\d,]+ more))+")
@@ -20,13 +20,13 @@ _WITH_HARMLESS_NAMES = (
 )
 
 
-def told_notes(run: Run) -> list[str]:
-    """`run` is from `for_others`. Any text that is not known to be harmless is hidden."""
-    dataset = run.dataset
+def told_notes(solution: Solution) -> list[str]:
+    """`solution` is from `for_others`. Any text that is not known to be harmless is hidden."""
+    dataset = solution.dataset
     harmless = {*dataset.sheets, *dataset.schema, *dataset.item_levels}
     harmless |= {column.name for column in dataset.columns if column.role != "series"}
-    for counts in filter(None, (run.counts, run.held_back_counts)):
-        harmless.update(counts.items.vocabulary.values[~untold_items(run, counts)])
+    for counts in filter(None, (solution.counts, solution.held_back_counts)):
+        harmless.update(counts.items.vocabulary.values[~untold_items(solution, counts)])
     return [_without_cells(note, harmless) for note in dataset.notes if not _is_of_one_row(note)]
 
 

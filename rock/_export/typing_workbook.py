@@ -11,10 +11,10 @@ import numpy as np
 import xlsxwriter
 from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
 
+from rock._analysis.typing_tool import FOLDS, TypingTool, fewest_answers
+from rock._analysis.typing_tool.questions import PLACES, Question
 from rock._base.progress import report
 from rock._base.wording import counted, percent
-from rock._explain.typing_tool import FOLDS, TypingTool, fewest_answers
-from rock._explain.typing_tool.questions import PLACES, Question
 from rock._export.spreadsheets import spreadsheet_bytes, write_text
 from rock._plots.style import ACCENT
 

@@ -8,27 +8,28 @@ import pandas as pd
 import pyarrow.compute as pc
 import xlsxwriter
 
+from rock._analysis import value_tables
+from rock._analysis.class_tables import class_counts
+from rock._analysis.commercial import Commercial, commercial_of, purchases_of
+from rock._analysis.describing import NO_SIGNIFICANCE, describe
+from rock._analysis.members import typical_table
+from rock._analysis.naming import names_of
+from rock._analysis.profile_table import profile_of
+from rock._analysis.separation import MEANING, SEPARATION, attribute_separation
+from rock._analysis.verdict import verdict
 from rock._base.errors import RockError
 from rock._base.messages import unnamed, worded
 from rock._base.parallel import blocks
 from rock._base.progress import report
 from rock._base.wording import quoted, rounded
 from rock._data.dataset import Dataset
-from rock._explain import value_tables
-from rock._explain.commercial import Commercial, commercial_of, purchases_of
-from rock._explain.describing import NO_SIGNIFICANCE, describe
-from rock._explain.members import typical_table
-from rock._explain.profile_table import profile_of
-from rock._explain.separation import MEANING, SEPARATION, attribute_separation
 from rock._export.facts import data_facts, method_facts, result_facts
 from rock._export.numbers import numbers_by_column
 from rock._export.profile_sheet import add_profile_sheet, format_of
 from rock._export.rows import CLUSTER, CLUSTER_NAME, labelled_lines, renaming_notes, text_cells
 from rock._export.spreadsheets import LONGEST_CELL, MOST_COLUMNS, MOST_ROWS, spreadsheet_bytes, write_text
-from rock._results.class_tables import class_counts
-from rock._results.run import Run
-from rock._results.scores import OUTLIERS
-from rock._results.verdict import verdict
+from rock._solution.scores import OUTLIERS
+from rock._solution.solution import Solution
 
 Look = Literal["plain", "aligned", "styled"]
 """A format on each cell slows writing by a fifth. Only `styled` tables have column names of our own."""
@@ -51,20 +52,20 @@ _PER_CENT = 'General"%"'
 _WRAPPED = ("Description", "Detail", value_tables.FREQUENT)
 
 
-def workbook_bytes(run: Run, probabilities: np.ndarray | None = None) -> bytes:
+def workbook_bytes(solution: Solution, probabilities: np.ndarray | None = None) -> bytes:
     """The sheet Rows comes first. No cell is a formula, whatever it looks like."""
-    check_fits(run.dataset, 0 if probabilities is None else run.n_clusters)
-    lines = labelled_lines(run.dataset, run.labels, run.names, probabilities)
-    lines, percentages = _with_numbers(run.dataset, lines)
-    sales = commercial.sales.lines if (commercial := commercial_of(run)) else ()
+    check_fits(solution.dataset, 0 if probabilities is None else solution.n_clusters)
+    lines = labelled_lines(solution.dataset, solution.labels, names_of(solution), probabilities)
+    lines, percentages = _with_numbers(solution.dataset, lines)
+    sales = commercial.sales.lines if (commercial := commercial_of(solution)) else ()
     formats = _NUMBER_FORMATS | {line.label: format_of(line) for line in sales}
 
     def fill(book: xlsxwriter.Workbook) -> None:
         _add_sheet(book, "Rows", lines, "plain", dict.fromkeys(percentages, _PER_CENT))
-        for title, table in _tables(run):
+        for title, table in _tables(solution):
             look: Look = "aligned" if title in ("Typical rows", "Classes") else "styled"
             _add_sheet(book, title, table, look, formats)
-        add_profile_sheet(book, profile_of(run))
+        add_profile_sheet(book, profile_of(solution))
 
     return spreadsheet_bytes(fill, constant_memory=True, use_zip64=lines.size > _MOST_CELLS_IN_PLAIN_ZIP)
 
@@ -101,10 +102,10 @@ def _with_numbers(dataset: Dataset, lines: pd.DataFrame) -> tuple[pd.DataFrame, 
     return pd.DataFrame(cells), percentages
 
 
-def _tables(run: Run) -> Iterator[tuple[str, pd.DataFrame]]:
-    numbers = run.scores.numbers
+def _tables(solution: Solution) -> Iterator[tuple[str, pd.DataFrame]]:
+    numbers = solution.scores.numbers
     described = [number for number in numbers if number < _DESCRIBED_CLUSTERS]
-    titles, counts = [*run.names, OUTLIERS], run.counts
+    titles, counts = [*names_of(solution), OUTLIERS], solution.counts
 
     def stacked(table_of: Callable[[int], Any]) -> pd.DataFrame:
         parts = [table_of(number) for number in described]
@@ -117,34 +118,39 @@ def _tables(run: Run) -> Iterator[tuple[str, pd.DataFrame]]:
             CLUSTER: numbers,
             CLUSTER_NAME: [titles[number] for number in numbers],
             value_tables.ROWS: counts.sizes[numbers],
-            value_tables.SHARE: run.scores.shares[numbers],
+            value_tables.SHARE: solution.scores.shares[numbers],
             "Description": [
-                "\n".join(describe(run, number).sentences) if number < _DESCRIBED_CLUSTERS else ""
+                "\n".join(describe(solution, number).sentences) if number < _DESCRIBED_CLUSTERS else ""
                 for number in numbers
             ],
         }
     )
     yield "Clusters", overview
-    if commercial := commercial_of(run):
+    if commercial := commercial_of(solution):
         yield "Sales", _sales(commercial, numbers, titles)
-    if (bought := purchases_of(run)) and (commercial or bought.bought.level):
+    if (bought := purchases_of(solution)) and (commercial or bought.bought.level):
         yield (
             "Categories",
-            stacked(lambda n: bought.category_table(n % (run.n_clusters + 1), _VALUES_EACH_WAY)),
+            stacked(lambda n: bought.category_table(n % (solution.n_clusters + 1), _VALUES_EACH_WAY)),
         )
-    if not run.dataset.has_shares:
+    if not solution.dataset.has_shares:
         ends, each = (_VALUES_EACH_WAY, _VALUES_EACH_WAY), _MOST_TABLE_LINES // len(described)
         yield "Values", stacked(lambda n: value_tables.both_ends(value_tables.value_table(counts, n), *ends))
-        yield "Frequent values", stacked(lambda n: value_tables.frequent_values(run, n).head(each))
-    if value_tables.held_back_table(run, numbers[0], 1) is not None:
-        yield "Held back", stacked(lambda number: value_tables.held_back_table(run, number, _VALUES_EACH_WAY))
-    if run.scores.classes is not None:
-        classes = class_counts(run.scores, most_classes=_MOST_CLASSES).loc[numbers].reset_index(drop=True)
+        yield "Frequent values", stacked(lambda n: value_tables.frequent_values(solution, n).head(each))
+    if value_tables.held_back_table(solution, numbers[0], 1) is not None:
+        yield (
+            "Held back",
+            stacked(lambda number: value_tables.held_back_table(solution, number, _VALUES_EACH_WAY)),
+        )
+    if solution.scores.classes is not None:
+        classes = (
+            class_counts(solution.scores, most_classes=_MOST_CLASSES).loc[numbers].reset_index(drop=True)
+        )
         yield "Classes", pd.concat([overview[[CLUSTER, CLUSTER_NAME]], classes], axis=1)
-    if run.n_clusters > 1:
-        yield "Attributes", attribute_separation(run).head(_MOST_TABLE_LINES)
-    yield "Typical rows", stacked(lambda number: typical_table(run, number, _TYPICAL_ROWS))
-    yield "About", pd.DataFrame(_about(run), columns=["Topic", "Detail"])
+    if solution.n_clusters > 1:
+        yield "Attributes", attribute_separation(solution).head(_MOST_TABLE_LINES)
+    yield "Typical rows", stacked(lambda number: typical_table(solution, number, _TYPICAL_ROWS))
+    yield "About", pd.DataFrame(_about(solution), columns=["Topic", "Detail"])
 
 
 def _sales(commercial: Commercial, numbers: list[int], titles: list[str]) -> pd.DataFrame:
@@ -161,28 +167,30 @@ def _sales(commercial: Commercial, numbers: list[int], titles: list[str]) -> pd.
     return pd.concat([table, pd.DataFrame(rest)], ignore_index=True)
 
 
-def _about(run: Run) -> list[tuple[str, str]]:
+def _about(solution: Solution) -> list[tuple[str, str]]:
     values = (
         f"Up to {_VALUES_EACH_WAY} values each way for a cluster. Share is of the cluster's rows that "
         f"answered, and Everyone of all that did. Gap is their difference and Lift their ratio. "
         f"{NO_SIGNIFICANCE}"
     )
-    every = "Every line of the file" if run.dataset.settings.customer_column is None else "Every customer"
+    every = (
+        "Every line of the file" if solution.dataset.settings.customer_column is None else "Every customer"
+    )
     many = f"Only the {_DESCRIBED_CLUSTERS} largest clusters are described. The sheet Rows has them all."
-    judged = verdict(run, run.names).sentences
+    judged = verdict(solution, names_of(solution)).sentences
     return [
         ("Verdict", " ".join(worded(one, unnamed) for one in judged)),
-        *(("Warning", worded(warning, unnamed)) for warning in run.warnings if warning not in judged),
-        *result_facts(run),
-        *method_facts(run),
-        *data_facts(run.dataset),
+        *(("Warning", worded(warning, unnamed)) for warning in solution.warnings if warning not in judged),
+        *result_facts(solution),
+        *method_facts(solution),
+        *data_facts(solution.dataset),
         (
             "Sheet Rows",
-            " ".join([f"{every}. Cluster -1 is the outliers.", *renaming_notes(run.dataset)]),
+            " ".join([f"{every}. Cluster -1 is the outliers.", *renaming_notes(solution.dataset)]),
         ),
-        *([] if run.dataset.has_shares else [("Sheet Values", values)]),
-        *([("Sheet Attributes", MEANING)] if run.n_clusters > 1 else []),
-        *([("Limit", many)] if run.n_clusters > _DESCRIBED_CLUSTERS else []),
+        *([] if solution.dataset.has_shares else [("Sheet Values", values)]),
+        *([("Sheet Attributes", MEANING)] if solution.n_clusters > 1 else []),
+        *([("Limit", many)] if solution.n_clusters > _DESCRIBED_CLUSTERS else []),
     ]
 
 

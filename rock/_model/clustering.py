@@ -22,9 +22,9 @@ from rock._io.streaming.sampling import lowest_keys
 from rock._io.streaming.spool import Spool, each_chunk
 from rock._io.streaming.stream import Reading, Stream, opened
 from rock._model.labelling import for_method
-from rock._results.methods import METHODS
-from rock._results.run import Run, cluster
-from rock._results.scores import Scores
+from rock._solution.methods import METHODS
+from rock._solution.scores import Scores
+from rock._solution.solution import Solution, fit
 
 
 @dataclass(frozen=True)
@@ -34,22 +34,25 @@ class ClusteredFile:
     `waiting` has each chunk's lines with the sample's cluster numbers, and `numbers` the final ones.
     """
 
-    run: Run
+    solution: Solution
     waiting: Spool | None = None
     numbers: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
 
     @property
     def notes(self) -> list[str]:
-        return [*for_method(self.run.method, self.run.dataset.notes), *filter(None, [self.run.sample_note])]
+        return [
+            *for_method(self.solution.method, self.solution.dataset.notes),
+            *filter(None, [self.solution.sample_note]),
+        ]
 
     def write_csv(self, file: BinaryIO, names: Sequence[str], *, raw: bool) -> int:
         """All rows with their clusters. Returns how many cells were guarded."""
         if (waiting := self.waiting) is None:
-            return write_csv(file, self.run.dataset, self.run.labels, names, raw=raw)
+            return write_csv(file, self.solution.dataset, self.solution.labels, names, raw=raw)
 
         def text_of(number: int) -> tuple[io.BytesIO, int]:
             original, labels = waiting[number]
-            chunk = replace(self.run.dataset, original=original, row_of_line=np.arange(len(labels)))
+            chunk = replace(self.solution.dataset, original=original, row_of_line=np.arange(len(labels)))
             labels = renumbered(labels, self.numbers)
             return (text := io.BytesIO()), write_csv(text, chunk, labels, names, header=not number, raw=raw)
 
@@ -80,27 +83,27 @@ def clustered(
         obstacle = Message("all rows are to be clustered", Setting("sample_size", "all"))
     with opened(path, reading, obstacle=obstacle, fewest_rows=size or 0) as data:
         if isinstance(data, Dataset):
-            yield ClusteredFile(cluster(data, method, **parameters))
+            yield ClusteredFile(fit(data, method, **parameters))
             return
         assert isinstance(estimator, Clusterer) and size  # Anything else was an obstacle.
         estimator.check_cluster_count(len(data))
         rows = lowest_keys(len(data), size, drawn_seed(estimator.random_state))
-        run = cluster(data.take(rows), method, **parameters)
+        solution = fit(data.take(rows), method, **parameters)
         with Spool(reading.folder) as waiting:
-            yield _label_the_rest(data, run, rows, waiting, keep_rows)
+            yield _label_the_rest(data, solution, rows, waiting, keep_rows)
 
 
 def _label_the_rest(
-    stream: Stream, run: Run, rows: np.ndarray, waiting: Spool, keep_rows: bool
+    stream: Stream, solution: Solution, rows: np.ndarray, waiting: Spool, keep_rows: bool
 ) -> ClusteredFile:
     """Clusters are numbered by size, which is known only at the end, so labelled rows wait on disk."""
-    edges, rule = np.searchsorted(rows, stream.starts), run.model.rule_for_rest()
-    by_rule = rule.label(run.dataset)
-    sampled = np.where(run.labels < 0, by_rule, run.labels)
+    edges, rule = np.searchsorted(rows, stream.starts), solution.model.rule_for_rest()
+    by_rule = rule.label(solution.dataset)
+    sampled = np.where(solution.labels < 0, by_rule, solution.labels)
     saved = (
         rule
         if isinstance(rule, RememberingRule)
-        else RememberingRule.of(rule, run.dataset.items, sampled, by_rule)
+        else RememberingRule.of(rule, solution.dataset.items, sampled, by_rule)
     )
 
     def label(number: int) -> tuple[Dataset, np.ndarray, np.ndarray]:
@@ -109,25 +112,31 @@ def _label_the_rest(
         labels[places] = sampled[own]
         return chunk, labels, places
 
-    scores, notes = Scores.of(sampled[:0], n_clusters=run.n_clusters), list[Note]()
+    scores, notes = Scores.of(sampled[:0], n_clusters=solution.n_clusters), list[Note]()
     seen: set[tuple[str, str]] = set()
     for chunk, labels, places in each_chunk(label, stream.numbers, "Labelling rows"):
         are_counts = chunk.items.weights_are_counts
         scores += Scores.of(
-            labels, chunk.classes, chunk.weights, run.n_clusters, weights_are_counts=are_counts
+            labels, chunk.classes, chunk.weights, solution.n_clusters, weights_are_counts=are_counts
         )
         seen.update(zip(chunk.items.vocabulary.item_attributes, chunk.items.vocabulary.values, strict=True))
         notes = merged([*notes, *chunk.notes])
         if saved is not rule and len(saved.digests):
             saved = saved.forgetting(chunk.items.take(np.delete(np.arange(len(chunk)), places)))
         if keep_rows:
-            waiting.append((chunk.original, labels.astype(np.min_scalar_type(-run.n_clusters - 1))))
-    for estimator in {run.estimator, run.model}:
+            waiting.append((chunk.original, labels.astype(np.min_scalar_type(-solution.n_clusters - 1))))
+    for estimator in {solution.estimator, solution.model}:
         assert isinstance(estimator, Clusterer)
         numbers = estimator.number_by_size(sampled, scores.people, estimator.rule_, saved)
-    items = run.dataset.items.in_vocabulary(_widened(run.dataset.items.vocabulary, seen))
-    dataset = replace(run.dataset, items=items, notes=(*stream.notes, *notes))
-    return ClusteredFile(replace(run, dataset=dataset, streamed=scores.renumbered(numbers)), waiting, numbers)
+    items = solution.dataset.items.in_vocabulary(_widened(solution.dataset.items.vocabulary, seen))
+    dataset = replace(solution.dataset, items=items, notes=(*stream.notes, *notes))
+    return ClusteredFile(
+        replace(
+            solution, dataset=dataset, labels=solution.estimator.labels_, streamed=scores.renumbered(numbers)
+        ),
+        waiting,
+        numbers,
+    )
 
 
 def _widened(of_sample: Vocabulary, seen: set[tuple[str, str]]) -> Vocabulary:

@@ -8,22 +8,23 @@ from typing import Any
 
 import numpy as np
 
+from rock._analysis.naming import names_of
+from rock._analysis.pooling import for_others
+from rock._analysis.private_values import private_items
 from rock._base.checks import check_number, shown
 from rock._base.envelope import checksum, envelope, refuse_newer
 from rock._base.errors import RockError
-from rock._base.files import PathLike, write_whole
+from rock._base.files import PathLike
 from rock._base.untrusted_json import NotJson, load_json
 from rock._cluster.rules import DAMAGE, stored_rule
 from rock._data.items import Vocabulary
 from rock._data.sampling import draw_sample
 from rock._data.settings import Settings
-from rock._explain.pooling import for_others
-from rock._explain.private_values import private_items
 from rock._model.agreement import general_rule
 from rock._model.concealing import Concealed, concealed
 from rock._model.model import Model
 from rock._model.simulation import Simulation, columns_of_items
-from rock._results.run import Run, derived
+from rock._solution.solution import Solution, derived
 from rock.projected._rules import LikelihoodRatioRule
 
 FORMAT = 3
@@ -31,26 +32,26 @@ FORMAT = 3
 _REMEDY = "Save it again from the Clusters page, or with rock cluster --save."
 
 
-def model_of(run: Run, names: Sequence[str] | None = None) -> Model:
+def model_of(solution: Solution, names: Sequence[str] | None = None) -> Model:
     """`names` has one name for each cluster. The vocabulary has the items of all rows."""
-    parts = _concealed(run)
+    parts = _concealed(solution)
     return Model(
-        run.method,
-        {name: _plain(value) for name, value in run.model.get_params().items()},
-        _checked_names(for_others(run).names if names is None else names, run.n_clusters),
+        solution.method,
+        {name: _plain(value) for name, value in solution.model.get_params().items()},
+        _checked_names(names_of(for_others(solution)) if names is None else names, solution.n_clusters),
         parts.settings,
         parts.vocabulary,
         parts.rule,
-        _agreement(run),
+        _agreement(solution),
         parts.aliases,
-        _simulation(run),
+        _simulation(solution),
     )
 
 
-def model_bytes(run: Run, names: Sequence[str] | None = None) -> bytes:
+def model_bytes(solution: Solution, names: Sequence[str] | None = None) -> bytes:
     """A run as the content of a model's file."""
-    run.model.rule_.to_dict()  # Refuses a similarity that cannot be saved, before any work.
-    model = model_of(run, names)
+    solution.model.rule_.to_dict()  # Refuses a similarity that cannot be saved, before any work.
+    model = model_of(solution, names)
     body = {
         "method": model.method,
         "parameters": model.parameters,
@@ -97,35 +98,6 @@ def parse_model(data: bytes) -> Model:
         ) from error
 
 
-def load_model(path: PathLike) -> Model:
-    """Open a model that `rock.save_model`, ``rock cluster --save`` or the dashboard wrote.
-
-    No code in the file is run. A damaged or newer file raises `RockError`.
-    """
-    return parse_model(read_model_file(path))
-
-
-def save_model(run: Run, path: PathLike, names: Sequence[str] | None = None) -> None:
-    """Save a result, so that `rock.load_model` or ``rock label`` can label new rows with it.
-
-    The file is JSON and holds no code. It appears whole or not at all.
-
-    Parameters
-    ----------
-    run : Run
-        From `rock.cluster`.
-    path : str or path
-    names : sequence of str, optional
-        One name for each cluster. By default they are proposed from the most telling values.
-    """
-    if not isinstance(run, Run):
-        raise RockError(
-            f"A model is saved from what rock.cluster returns, not from a {type(run).__name__}: "
-            "it also holds how the file was read. Use rock.cluster(rock.read(path), ...)."
-        )
-    write_whole(path, lambda: model_bytes(run, names))
-
-
 def read_model_file(path: PathLike) -> bytes:
     """A file that cannot be a model is refused unread, as it may be the large file of rows."""
     try:
@@ -137,31 +109,33 @@ def read_model_file(path: PathLike) -> bytes:
 
 
 @derived
-def _agreement(run: Run) -> float | None:
-    share = run.estimator.held_out_agreement(run.dataset)
+def _agreement(solution: Solution) -> float | None:
+    share = solution.estimator.held_out_agreement(solution.dataset)
     return None if share is None else round(share, 6)
 
 
 @derived
-def _concealed(run: Run) -> Concealed:
-    private = private_items(replace(run.dataset, items=run.dataset.items.take(_sampled(run))))
-    return concealed(run.dataset, run.estimator.rule_to_save(), private)
+def _concealed(solution: Solution) -> Concealed:
+    private = private_items(replace(solution.dataset, items=solution.dataset.items.take(_sampled(solution))))
+    return concealed(solution.dataset, solution.estimator.rule_to_save(), private)
 
 
 @derived
-def _simulation(run: Run) -> Simulation | None:
-    dataset, rule = run.dataset, general_rule(run.estimator.rule_to_save())
-    if dataset.layout not in ("table", "matrix") or _agreement(run) is None:
+def _simulation(solution: Solution) -> Simulation | None:
+    dataset, rule = solution.dataset, general_rule(solution.estimator.rule_to_save())
+    if dataset.layout not in ("table", "matrix") or _agreement(solution) is None:
         return None
     columns = columns_of_items(dataset.items.vocabulary, dataset.settings)
-    rows = _sampled(run)
-    return Simulation.checked(dataset.items.take(rows), run.labels[rows], run.n_clusters, rule, columns)
+    rows = _sampled(solution)
+    return Simulation.checked(
+        dataset.items.take(rows), solution.labels[rows], solution.n_clusters, rule, columns
+    )
 
 
-def _sampled(run: Run) -> np.ndarray:
+def _sampled(solution: Solution) -> np.ndarray:
     """The rows that a streamed file has at hand too, so that it gives the same model."""
-    size = run.estimator.get_params().get("sample_size")
-    return np.sort(draw_sample(len(run.dataset), size, run.estimator.seed_))
+    size = solution.estimator.get_params().get("sample_size")
+    return np.sort(draw_sample(len(solution.dataset), size, solution.estimator.seed_))
 
 
 def _checked_body(data: bytes) -> tuple[int, Any]:

@@ -23,8 +23,8 @@ from rock._io.recoding import new_names
 from rock._io.streaming.spool import each_chunk
 from rock._io.streaming.stream import Reading, opened
 from rock._model.concealing import as_concealed
-from rock._results.methods import METHODS, PROJECTED
-from rock._results.scores import Scores
+from rock._solution.methods import METHODS, PROJECTED
+from rock._solution.scores import Scores
 
 if TYPE_CHECKING:
     from rock._model.model import Model

@@ -2,62 +2,67 @@
 
 import plotly.graph_objects as go
 
+from rock._analysis import class_tables, tables
+from rock._analysis.naming import names_of
+from rock._analysis.profile_table import profile_of
+from rock._analysis.row_map import row_map
+from rock._analysis.separation import attribute_separation
+from rock._analysis.tree import has_history, truncated_tree
 from rock._base.checks import check_choice
 from rock._base.errors import RockError
 from rock._base.wording import named, quoted
-from rock._explain.profile_table import profile_of
-from rock._explain.row_map import row_map
-from rock._explain.separation import attribute_separation
-from rock._explain.tree import has_history, truncated_tree
 from rock._plots import profiles, results, structure
 from rock._plots.style import Legend
-from rock._results import class_tables, tables
-from rock._results.run import Run
+from rock._solution.solution import Solution
 
 KINDS = ("sizes", "profile", "battery", "separation", "frequencies", "map", "dendrogram")
 
 TELLING_ITEMS, _ATTRIBUTES, _MOST_CLASSES = 18, 12, 12
 
 
-def plot(run: Run, kind: str, *, battery: str | None = None) -> go.Figure:
+def plot(solution: Solution, kind: str, *, battery: str | None = None) -> go.Figure:
     """A new figure on each call, under the run's names. One that this run cannot have is refused."""
     check_choice("kind", kind, KINDS)
-    if kind in ("separation", "frequencies") and run.n_clusters < 2:
-        raise RockError(f"A plot of {kind} needs two clusters or more, and this result has {run.n_clusters}.")
-    drawn = _figure(run, kind, battery).update_layout(template="plotly_white")
+    if kind in ("separation", "frequencies") and solution.n_clusters < 2:
+        raise RockError(
+            f"A plot of {kind} needs two clusters or more, and this result has {solution.n_clusters}."
+        )
+    drawn = _figure(solution, kind, battery).update_layout(template="plotly_white")
     # Plotly picks a cell's text colour without regard to the cell's opacity.
     return drawn.update_traces(textfont_color="#333333", selector={"type": "heatmap"})
 
 
-def _figure(run: Run, kind: str, battery: str | None) -> go.Figure:
-    legend = Legend.of(run.with_names(run.names))
+def _figure(solution: Solution, kind: str, battery: str | None) -> go.Figure:
+    legend = Legend.of(solution.with_names(names_of(solution)))
     match kind:
         case "sizes":
-            return sizes(run, legend)
+            return sizes(solution, legend)
         case "profile":
-            return profiles.profile_map(profile_of(run))
+            return profiles.profile_map(profile_of(solution))
         case "battery":
-            return _battery(run, battery)
+            return _battery(solution, battery)
         case "separation":
-            return profiles.separation_bars(attribute_separation(run).head(_ATTRIBUTES))
+            return profiles.separation_bars(attribute_separation(solution).head(_ATTRIBUTES))
         case "frequencies":
-            items = tables.telling_items([run], TELLING_ITEMS)
-            return results.frequency_map(*tables.item_shares(run, items), legend)
+            items = tables.telling_items([solution], TELLING_ITEMS)
+            return results.frequency_map(*tables.item_shares(solution, items), legend)
         case "map":
-            return structure.map_of_rows(run, row_map(run), run.names, by_class=False, named=False)
-    if not has_history(run) or not (tree := truncated_tree(run)).roots:
-        raise RockError(f"{run.title} left no history of merges here, so there is no dendrogram.")
+            return structure.map_of_rows(
+                solution, row_map(solution), names_of(solution), by_class=False, named=False
+            )
+    if not has_history(solution) or not (tree := truncated_tree(solution)).roots:
+        raise RockError(f"{solution.title} left no history of merges here, so there is no dendrogram.")
     return structure.dendrogram(tree, legend)
 
 
-def sizes(run: Run, legend: Legend) -> go.Figure:
-    counts = class_tables.class_counts(run.scores, most_classes=_MOST_CLASSES)
-    shares = class_tables.class_shares(run.scores, most_classes=_MOST_CLASSES)
-    return results.sizes(counts, by_class=run.scores.classes is not None, shares=shares, legend=legend)
+def sizes(solution: Solution, legend: Legend) -> go.Figure:
+    counts = class_tables.class_counts(solution.scores, most_classes=_MOST_CLASSES)
+    shares = class_tables.class_shares(solution.scores, most_classes=_MOST_CLASSES)
+    return results.sizes(counts, by_class=solution.scores.classes is not None, shares=shares, legend=legend)
 
 
-def _battery(run: Run, wanted: str | None) -> go.Figure:
-    profile = profile_of(run)
+def _battery(solution: Solution, wanted: str | None) -> go.Figure:
+    profile = profile_of(solution)
     if not (batteries := profile.batteries):
         raise RockError("This data has no battery: no two questions were read as sharing their answers.")
     for name, questions in batteries.items():

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from rock._analysis.phrases import TICKED
+from rock._analysis.profile_table import MARKS, Profile
+from rock._analysis.questions import Line, Question
+from rock._analysis.separation import SEPARATION
+from rock._analysis.short_labels import brief, grid_rows
+from rock._analysis.value_tables import ATTRIBUTE, EVERYONE, OTHER, SHARE, VALUE
 from rock._base.wording import percent
-from rock._explain.phrases import TICKED
-from rock._explain.profile_table import MARKS, Profile
-from rock._explain.questions import Line, Question
-from rock._explain.separation import SEPARATION
-from rock._explain.short_labels import brief, grid_rows
-from rock._explain.value_tables import ATTRIBUTE, EVERYONE, OTHER, SHARE, VALUE
 from rock._plots.style import (
     ABOVE,
     ACCENT,
@@ -30,7 +30,7 @@ from rock._plots.style import (
     small_line,
     wrapped,
 )
-from rock._results.scores import EVERYONE_LABEL
+from rock._solution.scores import EVERYONE_LABEL
 
 MOST_QUESTIONS, MOST_CLUSTERS = 30, 12
 """The profile and battery figures show the most telling questions, and the largest clusters."""

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from rock._analysis.projected_profiles import Distribution
+from rock._analysis.short_labels import brief, briefs
 from rock._base.wording import percent
-from rock._explain.short_labels import brief, briefs
 from rock._plots.results import MOST_CLUSTERS
 from rock._plots.style import (
     GREY,
@@ -21,7 +22,6 @@ from rock._plots.style import (
     literal,
     wrapped,
 )
-from rock._results.projected_profiles import Distribution
 
 
 def relevance_map(relevance: pd.DataFrame, selected: pd.DataFrame, legend: Legend = PLAIN) -> go.Figure:

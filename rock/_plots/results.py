@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from rock._analysis.class_tables import NO_CLASS
+from rock._analysis.short_labels import briefs
 from rock._base.wording import counted, percent
-from rock._explain.short_labels import briefs
 from rock._plots.style import (
     ABOVE,
     BELOW,
@@ -24,8 +25,7 @@ from rock._plots.style import (
     line_labels,
     literal,
 )
-from rock._results.class_tables import NO_CLASS
-from rock._results.scores import EVERYONE_LABEL
+from rock._solution.scores import EVERYONE_LABEL
 
 MOST_CLUSTERS = 30
 """Figures show this many of the largest clusters."""

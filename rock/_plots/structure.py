@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from rock._analysis.class_tables import NO_CLASS
+from rock._analysis.links import LinkMatrix
+from rock._analysis.row_map import RowMap
+from rock._analysis.tree import Branch, Curve, Tree
 from rock._base.wording import counted, percent
-from rock._explain.links import LinkMatrix
-from rock._explain.row_map import RowMap
-from rock._explain.tree import Branch, Curve, Tree
 from rock._plots.style import (
     ACCENT,
     GREY,
@@ -25,9 +26,8 @@ from rock._plots.style import (
     labelled_axis,
     literal,
 )
-from rock._results.class_tables import NO_CLASS
-from rock._results.run import Run
-from rock._results.scores import OUTLIERS
+from rock._solution.scores import OUTLIERS
+from rock._solution.solution import Solution
 
 _COLOURS, _NAMES_IN_LEGEND = 12, 12
 # Past twelve clusters the colours repeat, so the shape changes.
@@ -39,12 +39,20 @@ Group = tuple[str, np.ndarray, str, str]
 
 
 def map_of_rows(
-    run: Run, found: RowMap, names: Sequence[str], *, by_class: bool, named: bool, legend: Legend = PLAIN
+    solution: Solution,
+    found: RowMap,
+    names: Sequence[str],
+    *,
+    by_class: bool,
+    named: bool,
+    legend: Legend = PLAIN,
 ) -> go.Figure:
     """With `named`, a dot tells its row's name, and carries the row's position as its custom data."""
     places, dots = found.spread_out().astype(np.float32), []
     groups = (
-        _class_groups(run, found.rows) if by_class else _cluster_groups(run.labels[found.rows], names, legend)
+        _class_groups(solution, found.rows)
+        if by_class
+        else _cluster_groups(solution.labels[found.rows], names, legend)
     )
     size = 10 if len(places) < 150 else 7 if len(places) < 1000 else 5
     for name, inside, colour, symbol in groups:
@@ -58,7 +66,7 @@ def map_of_rows(
         )
         dot.update(marker=marker, hovertemplate=f"{literal(name, 90)}<extra></extra>")
         if named:
-            texts = [literal(row, 60) for row in run.dataset.row_names[rows]]
+            texts = [literal(row, 60) for row in solution.dataset.row_names[rows]]
             dot.update(
                 customdata=rows.tolist(), text=texts, hovertemplate="Row %{text}<br>" + dot.hovertemplate
             )
@@ -94,13 +102,13 @@ def _cluster_groups(labels: np.ndarray, names: Sequence[str], legend: Legend) ->
     ]
 
 
-def _class_groups(run: Run, rows: np.ndarray) -> list[Group]:
-    assert run.scores.classes is not None and run.dataset.classes is not None
-    classes = run.dataset.classes.iloc[rows]
-    places = run.scores.classes.columns.get_indexer(classes)
+def _class_groups(solution: Solution, rows: np.ndarray) -> list[Group]:
+    assert solution.scores.classes is not None and solution.dataset.classes is not None
+    classes = solution.dataset.classes.iloc[rows]
+    places = solution.scores.classes.columns.get_indexer(classes)
     groups = [
         (name, places == j, class_colour(j), "circle")
-        for j, name in enumerate(run.scores.classes.columns[:_COLOURS])
+        for j, name in enumerate(solution.scores.classes.columns[:_COLOURS])
     ]
     return [
         *groups,

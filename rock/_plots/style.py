@@ -9,11 +9,11 @@ from typing import Any, Self
 
 import plotly.graph_objects as go
 
+from rock._analysis.short_labels import briefs
+from rock._analysis.tables import partners
 from rock._base.bidi import isolated
-from rock._explain.short_labels import briefs
-from rock._results.run import Run
-from rock._results.scores import cluster_label
-from rock._results.tables import partners
+from rock._solution.scores import cluster_label
+from rock._solution.solution import Solution
 
 # From the palettes of Okabe and Ito and of Paul Tol, which colour-blind readers can tell apart,
 # without those that vanish on a white or a near-black page.
@@ -52,14 +52,14 @@ class Legend:
     palette: Mapping[int, int] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, run: Run, beside: Run | None = None) -> Self:
+    def of(cls, solution: Solution, beside: Solution | None = None) -> Self:
         """Beside another result, a cluster takes its partner's colour, or one that is not in use there."""
-        rows = None if run.dataset.weights is None else run.counts.sizes.tolist()
-        if beside is None or beside is run:
-            return cls(run.given_names, rows)
-        paired, unused = partners(run.labels, beside.labels), count(beside.n_clusters)
+        rows = None if solution.dataset.weights is None else solution.counts.sizes.tolist()
+        if beside is None or beside is solution:
+            return cls(solution.given_names, rows)
+        paired, unused = partners(solution.labels, beside.labels), count(beside.n_clusters)
         palette = {number: int(other) if other >= 0 else next(unused) for number, other in enumerate(paired)}
-        return cls(run.given_names, rows, palette)
+        return cls(solution.given_names, rows, palette)
 
     def name(self, number: int) -> str:
         return cluster_label(number, self.names)

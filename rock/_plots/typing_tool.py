@@ -2,8 +2,8 @@
 
 import plotly.graph_objects as go
 
+from rock._analysis.typing_tool import TypingTool
 from rock._base.wording import percent
-from rock._explain.typing_tool import TypingTool
 from rock._plots.style import ACCENT, figure, literal
 
 

@@ -11,7 +11,7 @@ from rock._base.memory import fits
 from rock._io.failures import damage_refused
 from rock._io.limits import MOST_BYTES
 from rock._io.source import load
-from rock._results.run import Run
+from rock._solution.solution import Solution
 from rock._study.packing import MANIFEST, MOST_MANIFEST_BYTES, Damaged, Packed
 from rock._study.study import Study
 
@@ -69,27 +69,11 @@ def from_folder(folder: Path) -> Packed:
         raise Damaged(f"a part cannot be read ({error.strerror})") from error
 
 
-def save_study(run: Run, path: PathLike) -> None:
-    write_whole(path, lambda: study_bytes(Packed.of(Study.of_run(run))))
+def save_study(solution: Solution, path: PathLike) -> None:
+    write_whole(path, lambda: study_bytes(Packed.of(Study.of_run(solution))))
 
 
-def load_study(path: PathLike | bytes, *, pin: int | None = None) -> Run:
-    """Open a study, and return the result that it shows, with its data and its clusters' names.
-
-    The labels are the stored ones: nothing is clustered. The file is data, and runs no code.
-
-    Parameters
-    ----------
-    path : str, path or bytes
-        From `Run.save`, ``rock cluster --study`` or the dashboard. A study's folder will do too.
-    pin : int, optional
-        Return this pinned run instead, counted from 1.
-
-    Raises
-    ------
-    RockError
-        If the study is damaged, too large, or from a newer release.
-    """
+def load_solution(path: PathLike | bytes, pin: int | None) -> Solution:
     if not isinstance(path, bytes) and Path(path).is_dir():
         study = from_folder(Path(path)).study()
     else:
@@ -98,9 +82,9 @@ def load_study(path: PathLike | bytes, *, pin: int | None = None) -> Run:
         if not study.pins:
             raise RockError("This study has no pinned runs. Leave pin out.")
         return study.pins[check_integer("pin", pin, 1, len(study.pins)) - 1]
-    if (run := study.shown.get(study.focus)) is None:
+    if (solution := study.shown.get(study.focus)) is None:
         raise RockError("This study was saved before it had a result. Open it in the dashboard to get one.")
-    return run
+    return solution
 
 
 def _check_size(size: int) -> None:

@@ -18,10 +18,10 @@ from rock._base.untrusted_json import NotJson, load_json
 from rock._cluster.rules import DAMAGE
 from rock._data.dataset import Dataset, SourceFile
 from rock._data.settings import Settings
-from rock._results.choices import Choices
-from rock._results.methods import METHODS
-from rock._results.run import Run, derived
-from rock._results.stored import run_from_dict, run_to_dict
+from rock._solution.methods import METHODS
+from rock._solution.solution import Solution, derived
+from rock._solution.stored import run_from_dict, run_to_dict
+from rock._study.choices import Choices
 from rock._study.study import (
     LABEL_TYPE,
     MOST_PINS_IN_ALL,
@@ -65,13 +65,17 @@ class Packed:
             parts.update(own)
             return entry
 
-        def run_entry(run: Run) -> dict[str, Any]:
-            entry, own = _run_entry(run)
+        def run_entry(solution: Solution) -> dict[str, Any]:
+            entry, own = _run_entry(solution)
             parts.update(own)
-            return entry | {"reading": reading(run.dataset)}
+            return entry | {"reading": reading(solution.dataset)}
 
         projected = study.projected
-        shown = {kind: run for kind, run in study.shown.items() if run.dataset.digest == study.dataset.digest}
+        shown = {
+            kind: solution
+            for kind, solution in study.shown.items()
+            if solution.dataset.digest == study.dataset.digest
+        }
         body = {
             "title": study.title or study.source.name,
             "bundled": study.source.bundled,
@@ -80,8 +84,8 @@ class Packed:
             "projected": vars(projected)
             | {"changed": {m: own for m, own in projected.changed.items() if own}},
             "focus": study.focus if study.focus in (ROCK, RIVAL, PROJECTED, *shown) else ROCK,
-            "shown": {kind: run_entry(run) for kind, run in shown.items()},
-            "pins": [run_entry(run) for run in study.pins],
+            "shown": {kind: run_entry(solution) for kind, solution in shown.items()},
+            "pins": [run_entry(solution) for solution in study.pins],
             "names": study.names,
             "defaults": {name: method.defaults() for name, method in METHODS.items()},
         }
@@ -185,7 +189,7 @@ class _Unpacker:
             self._datasets[key] = Source.of(files).read(Settings.from_json(self._parts[reading["settings"]]))
         return self._datasets[key]
 
-    def _run(self, entry: Mapping[str, Any]) -> Run:
+    def _run(self, entry: Mapping[str, Any]) -> Solution:
         dataset = self._dataset(entry["reading"])
         labels = np.frombuffer(self._parts[entry["labels"]], LABEL_TYPE).astype(np.intp)
         if len(labels) != len(dataset) or not -1 <= labels.min() <= labels.max() < len(labels):
@@ -212,10 +216,10 @@ def _reading_entry(dataset: Dataset) -> tuple[dict[str, Any], Parts]:
 
 
 @derived
-def _run_entry(run: Run) -> tuple[dict[str, Any], Parts]:
+def _run_entry(solution: Solution) -> tuple[dict[str, Any], Parts]:
     parts: Parts = {}
-    method = json.dumps(run_to_dict(run), separators=(",", ":")).encode()
-    return {"labels": _add(parts, label_bytes(run)), "method": _add(parts, method)}, parts
+    method = json.dumps(run_to_dict(solution), separators=(",", ":")).encode()
+    return {"labels": _add(parts, label_bytes(solution)), "method": _add(parts, method)}, parts
 
 
 def _add(parts: Parts, content: bytes) -> str:

@@ -12,10 +12,10 @@ from rock._base.errors import RockError
 from rock._data.dataset import Dataset, SourceFile
 from rock._data.settings import Settings
 from rock._io import read
-from rock._results.choices import Choices, Request
-from rock._results.methods import METHODS
-from rock._results.methods import PROJECTED as PROJECTED_FAMILY
-from rock._results.run import Run, derived
+from rock._solution.methods import METHODS
+from rock._solution.methods import PROJECTED as PROJECTED_FAMILY
+from rock._solution.solution import Solution, derived
+from rock._study.choices import Choices, Request
 
 ROCK, RIVAL, PROJECTED = "rock", "rival", "projected"
 """The kinds of result that a study shows. Any other kind is a method's name."""
@@ -93,32 +93,36 @@ class Study:
     title: str = ""
     projected: ProjectedChoices = field(default_factory=ProjectedChoices)
     focus: str = ROCK
-    shown: dict[str, Run] = field(default_factory=dict)
-    pins: list[Run] = field(default_factory=list)
+    shown: dict[str, Solution] = field(default_factory=dict)
+    pins: list[Solution] = field(default_factory=list)
     names: dict[str, dict[int, str]] = field(default_factory=dict)
 
     @classmethod
-    def of_run(cls, run: Run) -> Self:
+    def of_run(cls, solution: Solution) -> Self:
         """A study that shows this result, with controls that ask for it where the dashboard has them."""
-        if not run.dataset.files:
+        if not solution.dataset.files:
             raise RockError(
                 "A study holds the whole file, and only a sample of this one was read. "
                 "Read it whole, or save a model."
             )
-        k = run.parameters.get("n_clusters")
-        study = cls(Source.of(run.dataset.files), run.dataset, Choices.starting_from({"n_clusters": k}))
-        study.focus = run.method
-        if run.method in ("auto", ROCK):
-            study.choices, study.focus = study.choices.asking_for(run), ROCK
-        elif METHODS[run.method].family == PROJECTED_FAMILY and run.method != study.projected.beside:
-            own = {name: value for name, value in run.parameters.items() if name != "n_clusters"}
-            k = run.estimator.get_params()["n_clusters"]
+        k = solution.parameters.get("n_clusters")
+        study = cls(
+            Source.of(solution.dataset.files), solution.dataset, Choices.starting_from({"n_clusters": k})
+        )
+        study.focus = solution.method
+        if solution.method in ("auto", ROCK):
+            study.choices, study.focus = study.choices.asking_for(solution), ROCK
+        elif (
+            METHODS[solution.method].family == PROJECTED_FAMILY and solution.method != study.projected.beside
+        ):
+            own = {name: value for name, value in solution.parameters.items() if name != "n_clusters"}
+            k = solution.estimator.get_params()["n_clusters"]
             study.choices, study.focus = study.choices.changed(n_clusters=k), PROJECTED
-            changed = {run.method: own if k else own | {"n_clusters": None}}
-            study.projected = ProjectedChoices(run.method, changed=changed)
-        study.shown[study.focus] = run
-        if run.given_names:
-            study.names[partition_key(run)] = dict(run.given_names)
+            changed = {solution.method: own if k else own | {"n_clusters": None}}
+            study.projected = ProjectedChoices(solution.method, changed=changed)
+        study.shown[study.focus] = solution
+        if solution.given_names:
+            study.names[partition_key(solution)] = dict(solution.given_names)
         return study
 
     @property
@@ -131,45 +135,49 @@ class Study:
         """What the settings ask of a kind of result that is neither ROCK nor its rival."""
         if kind == PROJECTED:
             return self.projected.request(self.n_clusters)
-        run = self.shown[kind]
+        solution = self.shown[kind]
         k = {"n_clusters": self.n_clusters} if self.choices.n_clusters else {}
-        return run.method, dict(run.parameters) | k
+        return solution.method, dict(solution.parameters) | k
 
     def use_reading(self, source: Source, dataset: Dataset) -> None:
         """Another reading of the same file. Pins stay, and are scored by its classes."""
         self.source, self.dataset = source, dataset
         self.pins = [self.named(self.scored(pin)) for pin in self.pins]
 
-    def scored(self, run: Run) -> Run:
+    def scored(self, solution: Solution) -> Solution:
         """A run on an earlier reading of the same rows, with the classes of this one."""
-        if not self.has_rows_of(run) or run.dataset.classes is self.dataset.classes:
-            return run
-        return replace(run, dataset=replace(run.dataset, classes=self.dataset.classes))
+        if not self.has_rows_of(solution) or solution.dataset.classes is self.dataset.classes:
+            return solution
+        return replace(solution, dataset=replace(solution.dataset, classes=self.dataset.classes))
 
-    def has_rows_of(self, run: Run) -> bool:
-        ours, theirs = self.dataset, run.dataset
+    def has_rows_of(self, solution: Solution) -> bool:
+        ours, theirs = self.dataset, solution.dataset
         same_part = (len(ours), ours.settings.sheet) == (len(theirs), theirs.settings.sheet)
         return same_part and np.array_equal(ours.row_of_line, theirs.row_of_line)
 
-    def named(self, run: Run) -> Run:
-        given = self.names.get(partition_key(run), {})
-        return run if run.given_names == given else run.with_names(dict.fromkeys(run.given_names, "") | given)
+    def named(self, solution: Solution) -> Solution:
+        given = self.names.get(partition_key(solution), {})
+        return (
+            solution
+            if solution.given_names == given
+            else solution.with_names(dict.fromkeys(solution.given_names, "") | given)
+        )
 
-    def name_cluster(self, run: Run, number: int, name: str) -> None:
+    def name_cluster(self, solution: Solution, number: int, name: str) -> None:
         """An empty name brings the proposed one back. One that is in use raises `RockError`."""
-        given = self.named(run).with_names({number: name}).given_names
-        self.names.pop(partition_key(run), None)
+        given = self.named(solution).with_names({number: name}).given_names
+        self.names.pop(partition_key(solution), None)
         if given:
-            self.names[partition_key(run)] = dict(given)
+            self.names[partition_key(solution)] = dict(given)
         self.shown = {kind: self.named(each) for kind, each in self.shown.items()}
         self.pins = [self.named(pin) for pin in self.pins]
 
 
 @derived
-def partition_key(run: Run) -> str:
+def partition_key(solution: Solution) -> str:
     """Equal for runs that put the same rows in the same clusters."""
-    return hashlib.sha256(label_bytes(run)).hexdigest()
+    return hashlib.sha256(label_bytes(solution)).hexdigest()
 
 
-def label_bytes(run: Run) -> bytes:
-    return run.labels.astype(LABEL_TYPE).tobytes()
+def label_bytes(solution: Solution) -> bytes:
+    return solution.labels.astype(LABEL_TYPE).tobytes()

@@ -10,7 +10,7 @@ from scipy.spatial.distance import pdist, squareform
 from rock._cluster.centroid import Centroid
 from rock._cluster.history import History, default_min_size
 from rock._cluster.rock import Rock
-from rock._results.scores import Scores
+from rock._solution.scores import Scores
 from rock._teaching.baskets import bundled
 from rock._teaching.paper import EXPERIMENTS
 

@@ -11,7 +11,7 @@ from rock._cluster.baselines import GroupAverage, Ward
 from rock._cluster.centroid import Centroid
 from rock._cluster.rock import Rock
 from rock._data.encoding import as_items
-from rock._results.scores import Scores
+from rock._solution.scores import Scores
 from rock.datasets import make_baskets
 
 ROWS, GROUPS, MENU = 300, 3, 20

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from rock import projected
-from rock._results.scores import agreement
+from rock._solution.scores import agreement
 from rock.projected._statistics import relevance
 from rock.projected._table import read_table
 

@@ -12,8 +12,8 @@ from rock._base.progress import part_of
 from rock._data.dataset import Dataset
 from rock._data.encoding import join_items, table_items
 from rock._data.items import Items
-from rock._results.methods import METHODS
-from rock._results.scores import Scores, agreement
+from rock._solution.methods import METHODS
+from rock._solution.scores import Scores, agreement
 
 MOST_ROWS = 500
 PROJECTED_PAIR = ("harp", "proclus")

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rock._cluster.rock import Rock
-from rock._results.scores import Scores
+from rock._solution.scores import Scores
 from rock._teaching.baskets import Baskets, bundled, figure_1
 from rock._teaching.walk import Cluster, Walk, clusters_after
 

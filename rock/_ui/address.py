@@ -11,7 +11,7 @@ import streamlit as st
 from rock._base.checks import check_choice
 from rock._base.errors import RockError
 from rock._data.settings import Settings
-from rock._results.choices import EXPERT, Choices
+from rock._study.choices import EXPERT, Choices
 from rock._ui import messages, saving, sharing, state
 from rock._ui.text import literal
 from rock.datasets._catalogue import BUNDLED

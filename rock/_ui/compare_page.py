@@ -5,12 +5,12 @@ from collections.abc import Mapping
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from rock._analysis import comparison
+from rock._analysis.collapse import why_collapsed
 from rock._base.wording import rounded
-from rock._results import comparison
-from rock._results.choices import Choices
-from rock._results.collapse import why_collapsed
-from rock._results.methods import RIVALS
-from rock._results.run import Run
+from rock._solution.methods import RIVALS
+from rock._solution.solution import Solution
+from rock._study.choices import Choices
 from rock._teaching.paper import EXPERIMENTS
 from rock._ui import results, sharing, state
 from rock._ui.count_table import count_table
@@ -18,17 +18,19 @@ from rock._ui.progress import attempt
 from rock._ui.verdict import show_verdict
 
 
-def side_by_side(runs: Mapping[str, Run]) -> None:
-    for column, (kind, run) in zip(st.columns(len(runs), border=True), runs.items(), strict=True):
+def side_by_side(solutions: Mapping[str, Solution]) -> None:
+    for column, (kind, solution) in zip(
+        st.columns(len(solutions), border=True), solutions.items(), strict=True
+    ):
         with column, st.container(key=f"result-{kind}"):
-            collapse = why_collapsed(run)
-            results.summary(run, [collapse] if collapse else None)
+            collapse = why_collapsed(solution)
+            results.summary(solution, [collapse] if collapse else None)
             if collapse:
                 st.button("Try k-means instead", on_click=state.choose, kwargs={"rival": "kmeans"})
-            results.run_table(run)
-            results.weights(run)
-            results.explain_button(kind, run)
-    rock = runs[state.ROCK]
+            results.run_table(solution)
+            results.weights(solution)
+            results.explain_button(kind, solution)
+    rock = solutions[state.ROCK]
     notes = [rock.sample_note] if rock.sample_note else []
     if rock.method == "auto" and rock.parameters.get("n_clusters") is None:
         notes.insert(0, "Theta and k were chosen from the data. Change either above.")
@@ -36,13 +38,13 @@ def side_by_side(runs: Mapping[str, Run]) -> None:
         st.caption(f":material/info: {' '.join(notes)}")
 
 
-def verdict(rock: Run, top: DeltaGenerator) -> None:
+def verdict(rock: Solution, top: DeltaGenerator) -> None:
     """The rival's is on the Clusters page."""
     with sharing.in_turn(rock):  # Visitors who share a run share its verdict too.
         show_verdict(rock, "compare", subject="ROCK's result: ", top=top)
 
 
-def second_opinion(rock: Run, rival: Run | None) -> None:
+def second_opinion(rock: Solution, rival: Solution | None) -> None:
     """Which of the two does better; and on request every rival, and each cluster's stability."""
     now = state.session()
     if not state.is_current(rock):

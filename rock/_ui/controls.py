@@ -8,9 +8,9 @@ import streamlit as st
 
 from rock._cluster.parameters import Choice, Number, Parameter, Whole
 from rock._io.expert import read_expert_tables
-from rock._results.choices import EXPERT, similarity_titles
-from rock._results.methods import METHODS, RIVALS, compared_parameters
-from rock._results.run import Run
+from rock._solution.methods import METHODS, RIVALS, compared_parameters
+from rock._solution.solution import Solution
+from rock._study.choices import EXPERT, similarity_titles
 from rock._teaching.paper import EXPERIMENTS
 from rock._ui import state
 from rock._ui.messages import reporting
@@ -23,12 +23,12 @@ _IN_VIEW = ("n_clusters", "theta", "goodness")
 
 
 class Controls:
-    """Shows the visitor's choices; while they are automatic, the settings that were found for `run`."""
+    """Shows the visitor's choices; while they are automatic, the settings that were found for `solution`."""
 
-    def __init__(self, run: Run | None) -> None:
+    def __init__(self, solution: Solution | None) -> None:
         self._choices = state.session().choices
-        found = self._choices.automatic and run is not None and run.method == "auto"
-        self._shown = self._choices.showing(run) if found and run else self._choices
+        found = self._choices.automatic and solution is not None and solution.method == "auto"
+        self._shown = self._choices.showing(solution) if found and solution else self._choices
         self._rows = len(state.session().dataset)
 
     def draw(self) -> None:

@@ -5,10 +5,10 @@ import html
 import pandas as pd
 import streamlit as st
 
+from rock._analysis import class_tables
 from rock._base.bidi import isolated
 from rock._base.wording import percent
 from rock._plots.style import GREY, PLAIN, Legend, faded
-from rock._results import class_tables
 
 _MOST_LINES = 300
 _DEEPEST_SHADE = 0.35

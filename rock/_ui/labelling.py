@@ -20,7 +20,7 @@ from rock._model.agreement import Agreement, with_all_columns, with_columns_at_h
 from rock._model.file import parse_model
 from rock._model.labelling import Findings, label_rows, notes_beside
 from rock._model.model import Model
-from rock._results.scores import OUTLIERS
+from rock._solution.scores import OUTLIERS
 from rock._ui import downloads, state
 from rock._ui.progress import attempt
 from rock._ui.sales import rates_form

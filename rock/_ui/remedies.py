@@ -3,7 +3,7 @@
 from rock._base.errors import within_bounds
 from rock._base.messages import Setting, worded
 from rock._data.settings import MONEY_COLUMNS
-from rock._results.methods import compared_parameters
+from rock._solution.methods import compared_parameters
 
 _FILE_OPTIONS = {
     "sheet": "Sheet",

@@ -7,18 +7,18 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from rock._analysis import class_tables, tables
+from rock._analysis.collapse import why_collapsed
+from rock._analysis.comparison import VARIANCE_HELP
+from rock._analysis.likelihood_score import FIT_HELP
+from rock._analysis.short_labels import briefs
 from rock._base.wording import fixed, percent
 from rock._data.items import BASKET
-from rock._explain.short_labels import briefs
 from rock._plots import gallery
 from rock._plots import results as plots
 from rock._plots.style import PLAIN, Legend
-from rock._results import class_tables, tables
-from rock._results.collapse import why_collapsed
-from rock._results.comparison import VARIANCE_HELP
-from rock._results.likelihood_score import FIT_HELP
-from rock._results.run import Run
-from rock._results.scores import Scores, agreement
+from rock._solution.scores import Scores, agreement
+from rock._solution.solution import Solution
 from rock._ui import messages, state
 from rock._ui.count_table import count_table
 from rock._ui.text import literal
@@ -29,12 +29,12 @@ _LONGEST_OPTION = 140
 _MOST_VALUES = 12
 
 
-def summary(run: Run, warnings: Sequence[str] | None = None) -> None:
+def summary(solution: Solution, warnings: Sequence[str] | None = None) -> None:
     """A result's name, headline figures and warnings. `warnings` take the place of its own."""
-    old = "" if state.is_current(run) else " :orange-badge[Old result]"
-    st.subheader(f"{run.title} :gray[:small[{literal(run.subtitle)}]]{old}", anchor=False)
-    figures(run.scores)
-    for warning in run.warnings if warnings is None else warnings:
+    old = "" if state.is_current(solution) else " :orange-badge[Old result]"
+    st.subheader(f"{solution.title} :gray[:small[{literal(solution.subtitle)}]]{old}", anchor=False)
+    figures(solution.scores)
+    for warning in solution.warnings if warnings is None else warnings:
         st.warning(literal(messages.worded(warning)), icon=":material/warning:")
 
 
@@ -70,18 +70,18 @@ def figures(scores: Scores) -> None:
             st.metric(label, value, help=help_text, width="content")
 
 
-def run_table(run: Run) -> None:
-    purity_table(run.scores, state.legend(run))
+def run_table(solution: Solution) -> None:
+    purity_table(solution.scores, state.legend(solution))
 
 
-def weights(run: Run) -> None:
-    if note := tables.weights_note(run):
+def weights(solution: Solution) -> None:
+    if note := tables.weights_note(solution):
         st.caption(note)
 
 
-def explain_button(kind: str, run: Run) -> None:
+def explain_button(kind: str, solution: Solution) -> None:
     label, icon = "Describe and export these clusters", ":material/arrow_forward:"
-    if st.button(label, key=f"explain-{kind}", icon=icon, disabled=not state.is_current(run)):
+    if st.button(label, key=f"explain-{kind}", icon=icon, disabled=not state.is_current(solution)):
         state.explain(kind)
 
 
@@ -103,29 +103,31 @@ def score_table(scores: pd.DataFrame) -> None:
     st.dataframe(with_rounded(scores, places).assign(**shares), hide_index=True, column_config=formats)
 
 
-def sizes(runs: Sequence[Run], key: str) -> None:
-    by_class = runs[0].scores.classes is not None
+def sizes(solutions: Sequence[Solution], key: str) -> None:
+    by_class = solutions[0].scores.classes is not None
     st.subheader("Cluster sizes, by class" if by_class else "Cluster sizes", anchor=False)
-    for side, run, legend in _sides(runs):
-        chart(gallery.sizes(run, legend), f"{key}-sizes-{side}")
+    for side, solution, legend in _sides(solutions):
+        chart(gallery.sizes(solution, legend), f"{key}-sizes-{side}")
 
 
-def frequencies(runs: Sequence[Run], key: str) -> None:
+def frequencies(solutions: Sequence[Solution], key: str) -> None:
     """The most telling items as a heat map, and on request any one attribute as bars."""
-    if not (runs := [run for run in runs if run.n_clusters]):
+    if not (solutions := [solution for solution in solutions if solution.n_clusters]):
         return
     st.subheader("Attribute frequencies", anchor=False)
     st.caption("The share of each cluster that holds a value, of those who answered, where it differs most.")
-    sound = [run for run in runs if not why_collapsed(run)]  # A few stray rows differ most of all.
-    telling = tables.telling_items(sound or runs, gallery.TELLING_ITEMS)
-    for side, run, legend in _sides(runs):
-        chart(plots.frequency_map(*tables.item_shares(run, telling), legend), f"{key}-map-{side}")
+    sound = [
+        solution for solution in solutions if not why_collapsed(solution)
+    ]  # A few stray rows differ most of all.
+    telling = tables.telling_items(sound or solutions, gallery.TELLING_ITEMS)
+    for side, solution, legend in _sides(solutions):
+        chart(plots.frequency_map(*tables.item_shares(solution, telling), legend), f"{key}-map-{side}")
     with _on_request("One attribute across the clusters", f"{key}-one-attribute") as is_open:
         if is_open:
-            _one_attribute(runs, key, telling)
+            _one_attribute(solutions, key, telling)
 
 
-def flow(first: Run, second: Run, key: str) -> None:
+def flow(first: Solution, second: Solution, key: str) -> None:
     with _on_request("How rows flow between the two", f"{key}-flow-section") as is_open:
         if is_open:
             index = agreement(first.labels, second.labels, first.dataset.items)
@@ -145,19 +147,19 @@ def _on_request(title: str, key: str) -> Iterator[bool]:
         yield bool(section.open)
 
 
-def _one_attribute(runs: Sequence[Run], key: str, telling: np.ndarray) -> None:
-    vocabulary = runs[0].dataset.items.vocabulary
-    items, exclusive = _pick_attribute(runs[0], f"{key}-{runs[0].dataset.digest[:12]}", telling)
+def _one_attribute(solutions: Sequence[Solution], key: str, telling: np.ndarray) -> None:
+    vocabulary = solutions[0].dataset.items.vocabulary
+    items, exclusive = _pick_attribute(solutions[0], f"{key}-{solutions[0].dataset.digest[:12]}", telling)
     ordered = int(np.isfinite(vocabulary.scores[items]).sum())
-    for side, run, legend in _sides(runs):
-        shares, overall = tables.item_shares(run, items)
+    for side, solution, legend in _sides(solutions):
+        shares, overall = tables.item_shares(solution, items)
         shares = shares.set_axis(vocabulary.values[items])
         figure = plots.value_bars(shares, overall, exclusive=exclusive, ordered=ordered, legend=legend)
         chart(figure, f"{key}-values-{side}")
 
 
-def _pick_attribute(run: Run, key: str, telling: np.ndarray) -> tuple[np.ndarray, bool]:
-    vocabulary = run.dataset.items.vocabulary
+def _pick_attribute(solution: Solution, key: str, telling: np.ndarray) -> tuple[np.ndarray, bool]:
+    vocabulary = solution.dataset.items.vocabulary
     attribute = vocabulary.attributes[0]
     if len(vocabulary.attributes) > 1:
         titles = dict(zip(vocabulary.attributes, briefs(vocabulary.titles, _LONGEST_OPTION), strict=True))
@@ -165,7 +167,7 @@ def _pick_attribute(run: Run, key: str, telling: np.ndarray) -> tuple[np.ndarray
         attribute = st.selectbox(
             "Attribute",
             in_file,
-            index=in_file.index(vocabulary.item_attributes[tables.telling_items([run], 1)[0]]),
+            index=in_file.index(vocabulary.item_attributes[tables.telling_items([solution], 1)[0]]),
             format_func=lambda name: "Basket items" if name == BASKET else titles[name],
             key=f"{key}-attribute",
             persist_state="session",
@@ -177,7 +179,7 @@ def _pick_attribute(run: Run, key: str, telling: np.ndarray) -> tuple[np.ndarray
         return own, exclusive
     values = pd.Index(vocabulary.values[own])
     first = (
-        tables.commonest_values(run, attribute, _MOST_VALUES)
+        tables.commonest_values(solution, attribute, _MOST_VALUES)
         if exclusive
         else np.intersect1d(telling, own)[:5]
     )
@@ -193,12 +195,14 @@ def _pick_attribute(run: Run, key: str, telling: np.ndarray) -> tuple[np.ndarray
     return vocabulary.in_display_order(items), exclusive
 
 
-def _sides(runs: Sequence[Run]) -> Iterator[tuple[int, Run, Legend]]:
+def _sides(solutions: Sequence[Solution]) -> Iterator[tuple[int, Solution, Legend]]:
     """Enter a titled column for each run."""
-    for side, (column, run) in enumerate(zip(st.columns(len(runs), gap="medium"), runs, strict=True)):
+    for side, (column, solution) in enumerate(
+        zip(st.columns(len(solutions), gap="medium"), solutions, strict=True)
+    ):
         with column:
-            title = run.title
-            if run.n_clusters > plots.MOST_CLUSTERS:
-                title += f": the {plots.MOST_CLUSTERS} largest of {run.n_clusters:,} clusters"
+            title = solution.title
+            if solution.n_clusters > plots.MOST_CLUSTERS:
+                title += f": the {plots.MOST_CLUSTERS} largest of {solution.n_clusters:,} clusters"
             st.caption(title)
-            yield side, run, state.legend(run)
+            yield side, solution, state.legend(solution)

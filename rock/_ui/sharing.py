@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 from rock._base.progress import report
 from rock._data.dataset import Dataset
 from rock._data.settings import Settings
-from rock._results.store import RunStore
+from rock._study.store import RunStore
 from rock._study.study import Source
 from rock.datasets._catalogue import BUNDLED
 

@@ -14,10 +14,10 @@ from rock._cluster.base import check_rows
 from rock._data.dataset import Dataset
 from rock._data.settings import Settings
 from rock._plots.style import Legend
-from rock._results.choices import Choices, Request
-from rock._results.run import Run
-from rock._results.store import Key, RunStore, run_key
+from rock._solution.solution import Solution
+from rock._study.choices import Choices, Request
 from rock._study.shelf import Place
+from rock._study.store import Key, RunStore, run_key
 from rock._study.study import MOST_PINS as MOST_PINS
 from rock._study.study import MOST_PINS_IN_ALL, Study, partition_key
 from rock._study.study import PROJECTED as PROJECTED
@@ -64,10 +64,10 @@ class Session(Study):
     """
 
     own_runs: RunStore = field(default_factory=RunStore)
-    restored: list[Run] = field(default_factory=list)
+    restored: list[Solution] = field(default_factory=list)
     outdated: set[str] = field(default_factory=set)
     page_states: dict[type, Any] = field(default_factory=dict)
-    second_opinions: WeakKeyDictionary[Run, list[str]] = field(default_factory=WeakKeyDictionary)
+    second_opinions: WeakKeyDictionary[Solution, list[str]] = field(default_factory=WeakKeyDictionary)
     labelling: dict[str, Any] = field(default_factory=dict)
     refusal: Refusal | None = None
     experiment_asked: bool = False
@@ -86,11 +86,11 @@ class Session(Study):
         private = not sharing.is_shared(self.source) or self.choices.expert
         return self.own_runs if private else sharing.RUNS
 
-    def run_for(self, request: Request) -> Run:
+    def run_for(self, request: Request) -> Solution:
         wanted = run_key(self.dataset, *request)
-        for run in (*self.shown.values(), *self.pins, *self.restored):
-            if _key(run) == wanted:
-                return self.named(run)
+        for solution in (*self.shown.values(), *self.pins, *self.restored):
+            if _key(solution) == wanted:
+                return self.named(solution)
         store = self.store
         with sharing.in_turn((id(store), wanted)):
             return self.named(store.get(self.dataset, *request))
@@ -209,7 +209,7 @@ def page_state(kind: type[Kept]) -> Kept:
     return states[kind]
 
 
-def result(kind: str, request: Callable[[], Request]) -> Run | None:
+def result(kind: str, request: Callable[[], Request]) -> Solution | None:
     """Compute or recall a run on the current data, with progress and a Stop button.
 
     If it fails or is stopped, this says why, and returns the last run of that kind, marked as old.
@@ -220,48 +220,48 @@ def result(kind: str, request: Callable[[], Request]) -> Run | None:
     except RockError as error:
         messages.show_error(error)
         return _old_result(kind)
-    if not (run := attempt(kind, (now.dataset.digest, asked), lambda: now.run_for(asked))):
+    if not (solution := attempt(kind, (now.dataset.digest, asked), lambda: now.run_for(asked))):
         return _old_result(kind)
     before = now.shown.get(kind)
-    if before and partition_key(before) in now.names and partition_key(run) not in now.names:
+    if before and partition_key(before) in now.names and partition_key(solution) not in now.names:
         messages.notify("These are other clusters. Your names come back with the earlier settings.")
-    now.shown[kind] = run
+    now.shown[kind] = solution
     now.outdated.discard(kind)
-    return run
+    return solution
 
 
-def is_current(run: Run) -> bool:
+def is_current(solution: Solution) -> bool:
     """Whether the controls, as they stand, give this result."""
     now = session()
-    return all(run is not now.shown.get(kind) for kind in now.outdated)
+    return all(solution is not now.shown.get(kind) for kind in now.outdated)
 
 
-def rock_run() -> Run | None:
+def rock_run() -> Solution | None:
     return result(ROCK, session().choices.request)
 
 
-def rival_run(beside: Run) -> Run | None:
+def rival_run(beside: Solution) -> Solution | None:
     if not is_current(beside):
         return _old_result(RIVAL, announce=False)
     return result(RIVAL, lambda: session().choices.rival_request(beside))
 
 
-def focused_run() -> Run | None:
+def focused_run() -> Solution | None:
     """The result that the Clusters page explains, brought up to date."""
     now = session()
     if now.focus not in (ROCK, RIVAL):
         return result(now.focus, lambda: now.request(now.focus))
-    run = rock_run()
-    return rival_run(run) if run and now.focus == RIVAL else run
+    solution = rock_run()
+    return rival_run(solution) if solution and now.focus == RIVAL else solution
 
 
-def legend(run: Run) -> Legend:
+def legend(solution: Solution) -> Legend:
     """The same on every page. Of two results that stand side by side, one lends the other its colours."""
     now = session()
     beside = now.projected.beside
     lenders = {RIVAL: ROCK} | ({PROJECTED: ROCK} if beside == ROCK else {beside: PROJECTED})
-    lender = next((now.shown.get(lenders[kind]) for kind in lenders if now.shown.get(kind) is run), None)
-    return Legend.of(run, lender if lender and now.has_rows_of(lender) else None)
+    lender = next((now.shown.get(lenders[kind]) for kind in lenders if now.shown.get(kind) is solution), None)
+    return Legend.of(solution, lender if lender and now.has_rows_of(lender) else None)
 
 
 def explain(kind: str) -> None:
@@ -270,40 +270,40 @@ def explain(kind: str) -> None:
     st.switch_page("pages/clusters.py")
 
 
-def name_cluster(run: Run, number: int, name: str) -> None:
+def name_cluster(solution: Solution, number: int, name: str) -> None:
     now = session()
-    now.name_cluster(run, number, name)
-    if run in now.second_opinions:
+    now.name_cluster(solution, number, name)
+    if solution in now.second_opinions:
         for renamed in now.shown.values():
-            if renamed.estimator is run.estimator:
-                now.second_opinions[renamed] = now.second_opinions[run]
+            if renamed.estimator is solution.estimator:
+                now.second_opinions[renamed] = now.second_opinions[solution]
 
 
-def pins() -> list[Run]:
+def pins() -> list[Solution]:
     """Those of the current rows. Any others come back with the reading that they were made on."""
     now = session()
-    return [run for run in now.pins if now.has_rows_of(run)]
+    return [solution for solution in now.pins if now.has_rows_of(solution)]
 
 
-def is_pinned(run: Run) -> bool:
-    return _key(run) in map(_key, session().pins)
+def is_pinned(solution: Solution) -> bool:
+    return _key(solution) in map(_key, session().pins)
 
 
-def pin(run: Run) -> None:
+def pin(solution: Solution) -> None:
     if len(session().pins) >= MOST_PINS_IN_ALL:
         messages.notify(
             f"This study holds {MOST_PINS_IN_ALL} pins, with those on other rows. Unpin one first."
         )
-    elif not is_pinned(run) and len(pins()) < MOST_PINS:
-        session().pins.append(run)
+    elif not is_pinned(solution) and len(pins()) < MOST_PINS:
+        session().pins.append(solution)
 
 
-def unpin(*runs: Run) -> None:
-    now, keys = session(), set(map(_key, runs))
-    now.pins = [run for run in now.pins if _key(run) not in keys]
+def unpin(*solutions: Solution) -> None:
+    now, keys = session(), set(map(_key, solutions))
+    now.pins = [solution for solution in now.pins if _key(solution) not in keys]
 
 
-def reopen(pinned: Run) -> None:
+def reopen(pinned: Solution) -> None:
     """Make a pinned run the open one, with the reading that it was made on."""
     now = session()
     if pinned.dataset.digest != now.dataset.digest:
@@ -320,22 +320,22 @@ def _read(source: Source, settings: Settings) -> Dataset:
     return dataset
 
 
-def _key(run: Run) -> Key:
-    return run_key(run.dataset, run.method, run.parameters)
+def _key(solution: Solution) -> Key:
+    return run_key(solution.dataset, solution.method, solution.parameters)
 
 
-def _old_result(kind: str, *, announce: bool = True) -> Run | None:
+def _old_result(kind: str, *, announce: bool = True) -> Solution | None:
     """A result on another reading is not shown at all: its rows and items may not be those of the page."""
     now = session()
     now.outdated.add(kind)
-    if (run := now.shown.get(kind)) is None or run.dataset.digest != now.dataset.digest:
+    if (solution := now.shown.get(kind)) is None or solution.dataset.digest != now.dataset.digest:
         return None
     if announce:
         st.warning(
             "This is an old result, from before the last change of settings. It cannot be exported.",
             icon=":material/history:",
         )
-    return run
+    return solution
 
 
 def _use_reading(source: Source, dataset: Dataset) -> None:

@@ -7,10 +7,10 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from rock._analysis.verdict import GAP_HELP, Verdict, verdict
 from rock._base.wording import rounded
-from rock._results.run import Run
-from rock._results.scores import cluster_label
-from rock._results.verdict import GAP_HELP, Verdict, verdict
+from rock._solution.scores import cluster_label
+from rock._solution.solution import Solution
 from rock._ui.progress import attempt
 from rock._ui.text import literal
 
@@ -21,13 +21,20 @@ _ICONS = {
 
 
 def show_verdict(
-    run: Run, key: str, *, subject: str = "", more: Sequence[str] = (), top: DeltaGenerator | None = None
+    solution: Solution,
+    key: str,
+    *,
+    subject: str = "",
+    more: Sequence[str] = (),
+    top: DeltaGenerator | None = None,
 ) -> None:
     """`more` are further sentences of evidence. The caller shows `run.warnings`, so they are left out.
 
     A verdict against the clusters goes to `top`, if that is given, so that it is read before them.
     """
-    found = attempt(f"verdict-{key}", (run.dataset.digest, run.parameters), partial(verdict, run))
+    found = attempt(
+        f"verdict-{key}", (solution.dataset.digest, solution.parameters), partial(verdict, solution)
+    )
     if found is None:
         return
     headline = f"{subject}**{found.heading}.** {literal(found.meaning)}"
@@ -35,12 +42,12 @@ def show_verdict(
         (top or st).warning(headline, icon=":material/warning:")
     else:
         st.markdown(f"{_ICONS[found.kind]} {headline}")
-    if cautions := [caution for caution in found.cautions if caution not in run.warnings]:
+    if cautions := [caution for caution in found.cautions if caution not in solution.warnings]:
         st.warning(literal(" ".join(cautions)), icon=":material/warning:")
     with st.expander("The figures behind this"):
         st.markdown(literal(" ".join([*found.figures, *more])))
         if len(found.gaps):
-            _gap_table(found, [cluster_label(n, run.given_names) for n in range(run.n_clusters)])
+            _gap_table(found, [cluster_label(n, solution.given_names) for n in range(solution.n_clusters)])
 
 
 def _gap_table(found: Verdict, names: Sequence[str]) -> None:

@@ -6,10 +6,10 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import rock
+from rock._analysis import by_k, comparison
+from rock._analysis.by_k import search_for, why_this_k
+from rock._analysis.likelihood_score import fit_score
 from rock._cluster import search
-from rock._results import by_k, comparison
-from rock._results.by_k import search_for, why_this_k
-from rock._results.likelihood_score import fit_score
 from rock.datasets import make_table
 
 

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 import rock
-from rock._results import artefacts
-from rock._results.artefacts import find_artefacts
-from rock._results.redundancy import redundant_columns
+from rock._analysis import artefacts
+from rock._analysis.artefacts import find_artefacts
+from rock._solution.redundancy import redundant_columns
 from rock.datasets import make_table
 
 AGREEMENT = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"]

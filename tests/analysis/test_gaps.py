@@ -8,10 +8,10 @@ import pytest
 
 import rock
 from benchmarks.verdict_sets import FORMS, KINDS, WIDTHS, generate
+from rock._analysis.verdict import verdict
 from rock._cluster.continuum import Continuum
 from rock._cluster.gaps import find_gaps
 from rock._data.encoding import as_items
-from rock._results.verdict import verdict
 from rock.datasets import make_table
 
 

@@ -8,11 +8,11 @@ from scipy.stats import binom
 from sklearn.metrics import adjusted_rand_score
 
 import rock
+from rock._analysis import class_tables, tables
 from rock._cluster.history import History
 from rock._data.sampling import smallest_share_seen
-from rock._results import class_tables, tables
-from rock._results.advice import advice
-from rock._results.scores import Scores, agreement
+from rock._solution.advice import advice
+from rock._solution.scores import Scores, agreement
 from rock._teaching.paper import EXPERIMENTS
 
 

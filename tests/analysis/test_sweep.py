@@ -4,11 +4,11 @@ import pandas as pd
 import pytest
 
 import rock
+from rock._analysis import sweep
+from rock._analysis.likelihood_score import fit_score
 from rock._cluster import rock as estimator
-from rock._results import sweep
-from rock._results.choices import Choices
-from rock._results.likelihood_score import fit_score
-from rock._results.store import RunStore
+from rock._study.choices import Choices
+from rock._study.store import RunStore
 
 
 @pytest.fixture(scope="module")

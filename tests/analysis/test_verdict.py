@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 import rock
+from rock._analysis import comparison
+from rock._analysis.verdict import verdict
 from rock._cluster.structure import Structure, measure_structure, shuffled
 from rock._data.encoding import as_items
-from rock._results import comparison
-from rock._results.verdict import verdict
 from rock.datasets import make_baskets, make_table
 
 

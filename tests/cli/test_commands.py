@@ -9,7 +9,7 @@ import rock
 from rock._base.paths import DATASETS
 from rock._cli import main
 from rock._cli.terminal import printable
-from rock._results.methods import METHODS
+from rock._solution.methods import METHODS
 
 VOTES = [str(DATASETS / "votes.csv"), "--class", "party"]
 

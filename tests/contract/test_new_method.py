@@ -13,7 +13,7 @@ from rock._cluster.base import Clusterer
 from rock._cluster.parameters import ClusterCount, SampleSize, Seed, Whole
 from rock._cluster.rules import CentroidRule
 from rock._export.recipes import command_recipe
-from rock._results.methods import METHODS, RIVAL, RIVALS, Method, register
+from rock._solution.methods import METHODS, RIVAL, RIVALS, Method, register
 from tests.ui.tour import start, visit, widget
 
 

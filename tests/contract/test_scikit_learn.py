@@ -8,7 +8,7 @@ from unittest import SkipTest
 import pytest
 from sklearn.utils.estimator_checks import estimator_checks_generator
 
-from rock._results.methods import METHODS
+from rock._solution.methods import METHODS
 
 QUICK = {"n_init": 1, "max_iter": 20, "patience": 2, "k0": 4, "min_support": 0.01, "min_weight": 0}
 SAME_CLASS = ("proclus-classic", "traditional", "single", "average")

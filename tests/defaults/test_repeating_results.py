@@ -12,7 +12,7 @@ import rock
 from rock._cli import main
 from rock._export.recipes import command_recipe, python_recipe
 from rock._io import editing
-from rock._results.methods import METHODS
+from rock._solution.methods import METHODS
 
 pytestmark = pytest.mark.filterwarnings("ignore::rock.RockWarning")
 

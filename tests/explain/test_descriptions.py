@@ -3,20 +3,20 @@ import pandas as pd
 import pytest
 
 import rock
+from rock._analysis import value_tables
+from rock._analysis.describing import describe
+from rock._analysis.members import drawn_rows, find_row, rows_table, typical_rows
+from rock._analysis.naming import names_of
+from rock._analysis.separation import attribute_separation
+from rock._analysis.short_labels import brief
 from rock._base.wording import percent
-from rock._explain import value_tables
-from rock._explain.describing import describe
-from rock._explain.members import drawn_rows, find_row, rows_table, typical_rows
-from rock._explain.naming import proposed_names
-from rock._explain.separation import attribute_separation
-from rock._explain.short_labels import brief
 from tests.explain.runs import KINDS, bundled, of_kind, run_of, shop
 
 
 def test_baskets_are_named_and_described_by_hand_checked_shares():
     run = shop()
     assert run.labels.tolist() == [0] * 5 + [1] * 4 + [-1]
-    assert proposed_names(run) == ["milk, bread", "beer, crisps"]
+    assert names_of(run) == ["milk, bread", "beer, crisps"]
     assert describe(run, 1).size == "4 rows (40%)"
     assert describe(run, 1).sentences == [
         "All have beer (everyone: 40%).",
@@ -30,7 +30,7 @@ def test_baskets_are_named_and_described_by_hand_checked_shares():
 def test_the_held_back_class_describes_a_cluster_but_never_names_it():
     run = of_kind("paper")
     assert describe(run, 0).held_back == ["Held back: party: 98% “democrat” (everyone: 61%)."]
-    assert "party" not in " ".join(proposed_names(run))
+    assert "party" not in " ".join(names_of(run))
     table = value_tables.held_back_table(run, 1, 5)
     assert table[["Value", "Rows"]].to_numpy().tolist() == [
         ["party = democrat", 22],
@@ -52,7 +52,7 @@ def test_a_cluster_of_skipped_questions_says_so():
 def test_a_cluster_that_mainly_lacks_something_is_named_for_that():
     text = "milk,jam\n" * 40 + "".join(f"item {number % 10},jam\n" for number in range(40))
     run = run_of(rock.read(text.encode(), layout="baskets", header=False), "kmeans", n_clusters=2)
-    assert proposed_names(run)[run.labels[-1]] == "less milk"
+    assert names_of(run)[run.labels[-1]] == "less milk"
     assert describe(run, run.labels[-1]).sentences[0] == "None have milk (everyone: 50%)."
 
 
@@ -106,7 +106,7 @@ def test_typical_rows_are_different_and_count_their_copies():
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_cluster_has_a_name_of_its_own(kind):
     run = of_kind(kind)
-    names = proposed_names(run)
+    names = names_of(run)
     assert len(set(names)) == len(names) == run.n_clusters
     assert all(names)
 

@@ -7,13 +7,12 @@ import pandas as pd
 import pytest
 
 import rock
+from rock._analysis import projected_profiles, tables, value_tables
+from rock._analysis.members import rows_table
+from rock._analysis.separation import attribute_separation
 from rock._cli import main
-from rock._explain import value_tables
-from rock._explain.members import rows_table
-from rock._explain.separation import attribute_separation
 from rock._plots.gallery import KINDS
 from rock._plots.style import Legend
-from rock._results import projected_profiles, tables
 from tests.explain import runs
 from tests.explain.surveys import AGREEMENT, run_with, survey
 

@@ -5,12 +5,12 @@ import pandas as pd
 import pytest
 
 import rock
+from rock._analysis.describing import describe
+from rock._analysis.phrases import Phraser, joined
+from rock._analysis.questions import Line
+from rock._analysis.short_labels import briefs
+from rock._analysis.traits import Trait
 from rock._data.schema import Attribute
-from rock._explain.describing import describe
-from rock._explain.phrases import Phraser, joined
-from rock._explain.questions import Line
-from rock._explain.short_labels import briefs
-from rock._explain.traits import Trait
 from tests.explain.surveys import AGREEMENT, run_with, survey
 
 SATISFACTION = ("Very dissatisfied", "Dissatisfied", "Neither", "Satisfied", "Very satisfied")

@@ -6,9 +6,9 @@ import pytest
 from scipy import stats
 
 import rock
-from rock._explain import significance
-from rock._explain.profile_table import profile_of
-from rock._results.scores import Scores
+from rock._analysis import significance
+from rock._analysis.profile_table import profile_of
+from rock._solution.scores import Scores
 from tests.explain.runs import KINDS, of_kind
 from tests.explain.surveys import AGREEMENT, run_with, survey
 

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 import rock
-from rock._explain.links import graph, link_matrix
-from rock._explain.reasons import reasons
-from rock._explain.row_map import correspondence, row_map
-from rock._explain.tree import has_history, merge_curve, truncated_tree
+from rock._analysis.links import graph, link_matrix
+from rock._analysis.reasons import reasons
+from rock._analysis.row_map import correspondence, row_map
+from rock._analysis.tree import has_history, merge_curve, truncated_tree
 from rock._plots import structure
 from tests.explain.runs import KINDS, bundled, of_kind, run_of, shop, votes
 

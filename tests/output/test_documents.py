@@ -12,12 +12,12 @@ from bs4 import BeautifulSoup
 from pptx import Presentation
 
 import rock
+from rock._analysis import comparison
+from rock._analysis.verdict import verdict
 from rock._cli import main
 from rock._export.report import report_html
 from rock._export.workbook import check_fits, workbook_bytes
 from rock._plots.embedding import plotly_script
-from rock._results import comparison
-from rock._results.verdict import verdict
 from tests.explain.runs import SHOP, of_kind, run_of
 
 SCRIPT, RICH_TEXT = "</script><img src=x onerror=alert(1)>", "<r>a&b</r>"

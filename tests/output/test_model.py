@@ -11,7 +11,7 @@ import rock
 from rock._base.envelope import checksum
 from rock._cli import main
 from rock._model.file import model_bytes, parse_model
-from rock._results.methods import METHODS
+from rock._solution.methods import METHODS
 
 FORMAT_1 = Path(__file__).parent / "model-format-1"
 

@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 import rock
+from rock._analysis.naming import names_of
 from rock._cli import main
-from rock._explain.naming import proposed_names
 from rock._export.recipes import command_recipe, output_name, python_recipe
 from rock._export.rows import csv_bytes
 from rock._io import editing
@@ -43,7 +43,7 @@ def repeat(run, bundled, folder, monkeypatch):
             np.testing.assert_array_equal(found["labels"], run.labels)
         else:
             assert main(shlex.split(recipe.code)[1:]) == 0
-            expected = csv_bytes(run.dataset, run.labels, proposed_names(run)).removeprefix(b"\xef\xbb\xbf")
+            expected = csv_bytes(run.dataset, run.labels, names_of(run)).removeprefix(b"\xef\xbb\xbf")
             assert (place / output_name(run.dataset.name, "clusters.csv")).read_bytes() == expected
     return [recipe.code for recipe in recipes]
 

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import rock
-from rock._explain.typing_tool import typing_tool
+from rock._analysis.typing_tool import typing_tool
 from tests.output.office import converted
 
 AWKWARD = {
@@ -140,7 +140,7 @@ def test_it_says_why_it_cannot(rows, k, questions, said, tmp_path):
 
 
 def test_the_rows_to_learn_from_are_a_fair_draw_of_data_simulated_from_seed_0(monkeypatch):
-    monkeypatch.setattr("rock._explain.typing_tool._MOST_ROWS", 100)
+    monkeypatch.setattr("rock._analysis.typing_tool._MOST_ROWS", 100)
     groups = (np.random.default_rng(0).random(300) > 0.5).astype(int)
     table = pd.DataFrame(dict.fromkeys("pqr", np.array(["a", "b"])[groups]))
     assert typing_tool(rock.cluster(table, "ward", n_clusters=2)).tested_rows.min() > 30

@@ -10,10 +10,10 @@ import pytest
 
 import rock
 from rock import RockError
+from rock._analysis import projected_profiles as profiles
 from rock._cli import main
 from rock._plots import projected as plots
-from rock._results import projected_profiles as profiles
-from rock._results.methods import METHODS, PROJECTED
+from rock._solution.methods import METHODS, PROJECTED
 from rock._teaching import projected as lessons
 from rock._teaching import review
 from rock._teaching.review_noise import noise_experiment

@@ -14,10 +14,10 @@ from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 import rock
 from benchmarks.customers import generated
+from rock._analysis.describing import describe
+from rock._analysis.members import typical_table
+from rock._analysis.row_map import row_map
 from rock._cli import main
-from rock._explain.describing import describe
-from rock._explain.members import typical_table
-from rock._explain.row_map import row_map
 from rock._export import recipes
 from rock._io import summary
 from rock._io.sales import editing

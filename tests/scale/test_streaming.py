@@ -14,12 +14,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rock
+from rock._analysis.verdict import Verdict
 from rock._data.sampling import draw_sample
 from rock._io import bins, formats
 from rock._io.streaming import sampling, sources, tallies
 from rock._io.streaming.stream import Reading, Stream, opened
 from rock._model.clustering import clustered
-from rock._results.verdict import Verdict
 from tests.scale.files import KIND, ROWS, SAVED, baskets, csv, survey, write
 
 pytestmark = [pytest.mark.usefixtures("small_chunks"), pytest.mark.filterwarnings("ignore::rock.RockWarning")]
@@ -31,7 +31,7 @@ ROCK = ("--theta", 0.4, "-k", 3, "--goodness", "balanced", "--sample-size", 200)
 def no_verdict(monkeypatch):
     """It takes longer than all else here."""
     monkeypatch.setattr(
-        "rock._results.verdict.verdict",
+        "rock._analysis.verdict.verdict",
         lambda _: Verdict("separate", "", "", True, [], [], pd.DataFrame(), {}),
     )
 

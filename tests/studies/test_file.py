@@ -17,9 +17,9 @@ from hypothesis import strategies as some
 
 import rock
 from rock._cli import main
-from rock._results.store import run_key
 from rock._study.file import from_bytes, study_bytes
 from rock._study.packing import MANIFEST, Packed
+from rock._study.store import run_key
 from rock._study.study import Study
 from tests.studies.samples import SURVEY
 

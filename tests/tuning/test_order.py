@@ -17,7 +17,7 @@ from rock._cluster.rules import stored_rule
 from rock._cluster.scores import Scoring
 from rock._cluster.similarity.ordered import Ordered
 from rock._data.encoding import as_items
-from rock._results.choices import Choices
+from rock._study.choices import Choices
 
 
 def read(table, **settings):

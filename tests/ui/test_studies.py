@@ -32,7 +32,7 @@ def labels(visitor, kind="rock"):
 
 def test_a_reload_shows_the_stored_result_and_clusters_nothing(monkeypatch):
     first = with_survey().set("Class column", "group").set("k", 3).name_first_cluster("Early birds")
-    monkeypatch.setattr("rock._results.store.RunStore.get", lambda *_: pytest.fail("clustered again"))
+    monkeypatch.setattr("rock._study.store.RunStore.get", lambda *_: pytest.fail("clustered again"))
     for again in (first.reloaded(), Visitor(key=first.key)):
         assert (labels(again), again.session.shown["rock"].names[0]) == (labels(first), "Early birds")
         assert (again.control("Class column").value, again.control("k").value) == ("group", 3)

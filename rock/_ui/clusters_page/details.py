@@ -2,12 +2,12 @@
 
 import streamlit as st
 
+from rock._analysis import value_tables
+from rock._analysis.commercial import Commercial, commercial_of
+from rock._analysis.describing import NO_SIGNIFICANCE, describe
+from rock._analysis.members import typical_table
+from rock._analysis.short_labels import briefs
 from rock._base.wording import percent
-from rock._explain import value_tables
-from rock._explain.commercial import Commercial, commercial_of
-from rock._explain.describing import NO_SIGNIFICANCE, describe
-from rock._explain.members import typical_table
-from rock._explain.short_labels import briefs
 from rock._ui.clusters_page import widgets
 from rock._ui.clusters_page.view import View
 
@@ -15,23 +15,23 @@ _HELD_BACK_VALUES, _TYPICAL_ROWS, _LONGEST_ATTRIBUTE, _CATEGORIES = 12, 5, 70, 4
 
 
 def draw(view: View) -> None:
-    run, number = view.run, view.numbers[0] if view.picks.cluster is None else view.picks.cluster
+    solution, number = view.solution, view.numbers[0] if view.picks.cluster is None else view.picks.cluster
     view.pick_cluster("Cluster", "cluster", number, lambda picked: setattr(view.picks, "cluster", picked))
-    widgets.cluster_heading(view, number, view.label(number), describe(run, number).size)
-    widgets.sentences(describe(run, number).sentences)
-    if commercial := commercial_of(run):
-        _categories(commercial, number % (run.n_clusters + 1))
-    if not run.dataset.has_shares:
+    widgets.cluster_heading(view, number, view.label(number), describe(solution, number).size)
+    widgets.sentences(describe(solution, number).sentences)
+    if commercial := commercial_of(solution):
+        _categories(commercial, number % (solution.n_clusters + 1))
+    if not solution.dataset.has_shares:
         widgets.section("Over- and under-represented values", NO_SIGNIFICANCE)
-        widgets.gaps(view, value_tables.value_table(run.counts, number), "values", number)
-    if (held_back := value_tables.held_back_table(run, number, _HELD_BACK_VALUES)) is not None:
+        widgets.gaps(view, value_tables.value_table(solution.counts, number), "values", number)
+    if (held_back := value_tables.held_back_table(solution, number, _HELD_BACK_VALUES)) is not None:
         widgets.section(
             "Held back", "These columns had no part in the clustering, so they are a check on it."
         )
         widgets.share_table(view, held_back, number)
     widgets.section("Typical rows", "The rows most like the average of this group.")
-    widgets.rows(view, typical_table(run, number, _TYPICAL_ROWS, worded=True))
-    if not run.dataset.has_shares:
+    widgets.rows(view, typical_table(solution, number, _TYPICAL_ROWS, worded=True))
+    if not solution.dataset.has_shares:
         _frequent_values(view, number)
 
 
@@ -44,9 +44,9 @@ def _categories(commercial: Commercial, group: int) -> None:
 
 
 def _frequent_values(view: View, number: int) -> None:
-    frequent = value_tables.frequent_values(view.run, number)
+    frequent = value_tables.frequent_values(view.solution, number)
     others = f"any other that at least {percent(value_tables.FREQUENT_SHARE, 0)} of those who answered have"
-    if view.run.dataset.table is None:
+    if view.solution.dataset.table is None:
         widgets.section(
             "Frequent values", "The items that most rows hold, however common they are elsewhere."
         )

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from rock._explain import separation, value_tables
+from rock._analysis import separation, value_tables
 from rock._plots.profiles import separation_bars
 from rock._ui.clusters_page import widgets
 from rock._ui.clusters_page.view import View
@@ -12,7 +12,7 @@ _ATTRIBUTES = 12
 
 
 def draw(view: View) -> None:
-    if view.run.n_clusters > 1:
+    if view.solution.n_clusters > 1:
         _attributes(view)
     if len(view.numbers) > 1:
         _pair(view)
@@ -21,7 +21,7 @@ def draw(view: View) -> None:
 
 
 def _attributes(view: View) -> None:
-    ranked = separation.attribute_separation(view.run)
+    ranked = separation.attribute_separation(view.solution)
     widgets.section("What separates the clusters", separation.MEANING)
     if len(ranked) > _ATTRIBUTES:
         label = f"The strongest {_ATTRIBUTES} of {len(ranked):,} are shown. Search for others"
@@ -44,4 +44,4 @@ def _pair(view: View) -> None:
         view.pick_cluster("This cluster", "first", first, lambda new: pick(new, second))
     with right:
         view.pick_cluster("Against", "second", second, lambda new: pick(first, new))
-    widgets.gaps(view, value_tables.pair_table(view.run, first, second), "pair", first, second)
+    widgets.gaps(view, value_tables.pair_table(view.solution, first, second), "pair", first, second)

@@ -13,7 +13,7 @@ from rock._ui.text import literal
 
 def offer(view: View, label: str, ending: str, make: Callable[[], bytes | str], **options: Any) -> None:
     options.setdefault("width", "content" if options.get("type") == "tertiary" else "stretch")
-    downloads.button(label, make, output_name(view.run.dataset.name, ending), **options)
+    downloads.button(label, make, output_name(view.solution.dataset.name, ending), **options)
 
 
 def refusal_of(check: Callable[[], object]) -> str | None:

@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping
 
 import streamlit as st
 
+from rock._analysis.tables import weights_note
 from rock._base.wording import counted
-from rock._results.methods import METHODS, PROJECTED, RIVALS
-from rock._results.run import Run
-from rock._results.tables import weights_note
+from rock._solution.methods import METHODS, PROJECTED, RIVALS
+from rock._solution.solution import Solution
 from rock._ui import messages, state
 from rock._ui.clusters_page import details, differences, handover, overview, profile, structure, view, why
 from rock._ui.clusters_page.view import View
@@ -19,16 +19,16 @@ def draw() -> None:
     heading = st.container(horizontal=True, vertical_alignment="center", gap="small")
     heading.title("What each cluster is", anchor=False)
     with st.container(gap="xsmall"):
-        if run := state.focused_run():
-            _introduce(run)
+        if solution := state.focused_run():
+            _introduce(solution)
     # The controls come after the run, as they show the k that a search has found.
     with heading:
-        _pick_k(run)
+        _pick_k(solution)
         _pick_result()
-        projected = run is not None and METHODS[run.method].family == PROJECTED
+        projected = solution is not None and METHODS[solution.method].family == PROJECTED
         page = "pages/projected.py" if projected else "pages/compare.py"
         st.page_link(page, label="Settings", icon=":material/tune:")
-    if run:
+    if solution:
         sections = {
             view.OVERVIEW: overview.draw,
             view.PROFILE: profile.draw,
@@ -37,7 +37,7 @@ def draw() -> None:
             view.HAND_OVER: handover.draw,
             view.MORE: _machinery,
         }
-        _tabs(view.view_of(run), sections, view.TAB_KEY)
+        _tabs(view.view_of(solution), sections, view.TAB_KEY)
 
 
 def _machinery(shown: View) -> None:
@@ -54,16 +54,21 @@ def _tabs(shown: View, sections: Mapping[str, Callable[[View], None]], key: str)
                 draw_section(shown)
 
 
-def _introduce(run: Run) -> None:
-    settings = f" ({run.subtitle})" if run.subtitle else ""
-    found = f"{counted(run.n_clusters, 'cluster')} in {counted(len(run.labels), run.dataset.row_noun)}"
-    st.caption(literal(f"{found}, by {run.title}{settings}. {weights_note(run)} {run.sample_note or ''}"))
-    for warning in run.warnings:
+def _introduce(solution: Solution) -> None:
+    settings = f" ({solution.subtitle})" if solution.subtitle else ""
+    rows = counted(len(solution.labels), solution.dataset.row_noun)
+    found = f"{counted(solution.n_clusters, 'cluster')} in {rows}"
+    st.caption(
+        literal(
+            f"{found}, by {solution.title}{settings}. {weights_note(solution)} {solution.sample_note or ''}"
+        )
+    )
+    for warning in solution.warnings:
         st.warning(literal(messages.worded(warning)), icon=":material/warning:")
 
 
-def _pick_k(run: Run | None) -> None:
-    if run and "n_clusters" not in run.estimator.get_params():
+def _pick_k(solution: Solution | None) -> None:
+    if solution and "n_clusters" not in solution.estimator.get_params():
         return
     now = state.session()
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content"):
@@ -85,7 +90,7 @@ def _pick_k(run: Run | None) -> None:
 def _pick_result() -> None:
     now = state.session()
     titles = {state.ROCK: "ROCK", state.RIVAL: RIVALS[now.choices.rival].title}
-    titles |= {kind: run.title for kind, run in now.shown.items() if kind not in titles}
+    titles |= {kind: solution.title for kind, solution in now.shown.items() if kind not in titles}
     bound(
         st.segmented_control,
         "Result",

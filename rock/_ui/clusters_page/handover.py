@@ -7,12 +7,13 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from rock._analysis.by_k import why_this_k
+from rock._analysis.naming import names_of
 from rock._export import files, recipes, rows
 from rock._export.report import report_html
 from rock._export.slides import slides_bytes
 from rock._export.workbook import check_fits
 from rock._model.file import model_bytes, model_of
-from rock._results.by_k import why_this_k
 from rock._ui import downloads, state
 from rock._ui.clusters_page import typing_tool
 from rock._ui.clusters_page.downloads import offer, refusal_of
@@ -23,7 +24,7 @@ from rock._ui.text import literal
 
 
 def draw(view: View) -> None:
-    if not state.is_current(view.run):
+    if not state.is_current(view.solution):
         st.caption("An old result cannot be handed over. Change k or the settings until a run succeeds.")
         return
     report, slides, data = st.columns(3, border=True)
@@ -43,14 +44,14 @@ def draw(view: View) -> None:
 
 def _documents(view: View, report: DeltaGenerator, slides: DeltaGenerator) -> None:
     """Both defend k. That takes longest, so it is done here, where its progress shows."""
-    run, opinions = view.run, view.second_opinions
+    solution, opinions = view.solution, view.second_opinions
     with report:
-        waiting = view.compute("why-this-k", partial(why_this_k, run)) is None
+        waiting = view.compute("why-this-k", partial(why_this_k, solution)) is None
         offer(
             view,
             "Report",
             "report.html",
-            partial(report_html, run, opinions),
+            partial(report_html, solution, opinions),
             type="primary",
             disabled=waiting,
         )
@@ -60,7 +61,7 @@ def _documents(view: View, report: DeltaGenerator, slides: DeltaGenerator) -> No
             view,
             "Slides",
             "slides.pptx",
-            partial(slides_bytes, run, opinions),
+            partial(slides_bytes, solution, opinions),
             type="primary",
             disabled=waiting,
         )
@@ -70,19 +71,21 @@ def _documents(view: View, report: DeltaGenerator, slides: DeltaGenerator) -> No
 
 
 def _data(view: View) -> None:
-    run, dataset = view.run, view.run.dataset
+    solution, dataset = view.solution, view.solution.dataset
     main, about, others = st.container(), st.container(), st.container(horizontal=True, gap="small")
-    chances = run.refined and st.toggle("Add probabilities", key="probabilities", persist_state="session")
+    chances = solution.refined and st.toggle(
+        "Add probabilities", key="probabilities", persist_state="session"
+    )
     raw = False
-    if formulas := rows.count_formulas(dataset, run.labels, run.names):
+    if formulas := rows.count_formulas(dataset, solution.labels, names_of(solution)):
         st.caption(rows.guard_note(formulas))
         raw = st.toggle("Leave cells as typed", key="raw-csv", persist_state="session")
-    refusal = refusal_of(partial(check_fits, dataset, run.n_clusters if chances else 0))
+    refusal = refusal_of(partial(check_fits, dataset, solution.n_clusters if chances else 0))
     said = " ".join(["Your rows with their clusters, and the profile table.", *rows.renaming_notes(dataset)])
     about.caption(refusal or literal(said))
 
     def offer_rows(label: str, form: str, **options: Any) -> None:
-        make = partial(files.rows_bytes, run, form, probabilities=chances, raw=raw)
+        make = partial(files.rows_bytes, solution, form, probabilities=chances, raw=raw)
         offer(view, label, f"clusters{form}", make, **options)
 
     with main:
@@ -93,32 +96,36 @@ def _data(view: View) -> None:
 
 
 def _model(view: View) -> None:
-    refusal = refusal_of(view.run.model.rule_.to_dict)
+    refusal = refusal_of(view.solution.model.rule_.to_dict)
     offer(
         view,
         "Saved model",
         "model.json",
-        partial(model_bytes, view.run),
+        partial(model_bytes, view.solution),
         disabled=bool(refusal),
         width="content",
     )
     st.caption(refusal or "It puts new rows in these clusters, here or on the command line.")
-    model = None if refusal else attempt("model", id(view.run.estimator), partial(model_of, view.run))
+    model = (
+        None if refusal else attempt("model", id(view.solution.estimator), partial(model_of, view.solution))
+    )
     if model:
         show_agreement(model)
-    label_new_rows(model, repr((view.key, view.run.dataset.digest, view.run.parameters, view.names)))
+    label_new_rows(
+        model, repr((view.key, view.solution.dataset.digest, view.solution.parameters, view.names))
+    )
 
 
 def _code(view: View) -> None:
     st.caption(
         "Both give exactly these clusters. Run them in the folder that holds the data."
-        if view.run.is_repeatable
+        if view.solution.is_repeatable
         else "An earlier release found these clusters, and this code may now give others. "
         "The study and its saved model keep them."
     )
     for language, write in (("python", recipes.python_recipe), ("bash", recipes.command_recipe)):
         with st.spinner("Checking how the file must be read"):
-            recipe = write(view.run, state.session().source.bundled)
+            recipe = write(view.solution, state.session().source.bundled)
         with st.container(key=f"recipe-{language}", gap="xsmall"):
             st.code(recipe.code, language, wrap_lines=True)
             with st.container(horizontal=True):

@@ -4,10 +4,10 @@ from functools import partial
 
 import streamlit as st
 
-from rock._explain.describing import NO_SIGNIFICANCE, describe
-from rock._explain.naming import titled
-from rock._results.run import Run
-from rock._results.scores import cluster_label
+from rock._analysis.describing import NO_SIGNIFICANCE, describe
+from rock._analysis.naming import names_of, titled
+from rock._solution.scores import cluster_label
+from rock._solution.solution import Solution
 from rock._ui import messages, state
 from rock._ui.clusters_page import widgets
 from rock._ui.clusters_page.view import View
@@ -21,7 +21,7 @@ def draw(view: View) -> None:
     # The verdict takes a moment, so it is filled in after the cards are on screen.
     verdict_place = st.container(key="verdict", gap="xsmall")
     names = view.names
-    numbers = _found(view) if view.run.n_clusters > _CARDS else view.numbers
+    numbers = _found(view) if view.solution.n_clusters > _CARDS else view.numbers
     most = _CARDS + view.picks.more_cards
     if len(numbers) == most + 1:  # One more card takes no more room than the button.
         most += 1
@@ -32,20 +32,22 @@ def draw(view: View) -> None:
     if len(numbers) > most:
         more = partial(setattr, view.picks, "more_cards", most + _CARDS)
         st.button(f"Show more ({len(numbers) - most:,} left)", on_click=more)
-    base = "" if view.run.dataset.weights is None else " n is the unweighted number who answered."
+    base = "" if view.solution.dataset.weights is None else " n is the unweighted number who answered."
     st.caption(NO_SIGNIFICANCE + base)
     with verdict_place:
-        show_verdict(view.run, "clusters", more=view.second_opinions)
+        show_verdict(view.solution, "clusters", more=view.second_opinions)
 
 
 def _found(view: View) -> list[int]:
     words = (
-        widgets.search(view, f"Search the names of {view.run.n_clusters:,} clusters", "cluster-search")
+        widgets.search(view, f"Search the names of {view.solution.n_clusters:,} clusters", "cluster-search")
         .lower()
         .split()
     )
     numbers = [
-        number for number in view.numbers if all(word in titled(view.run, number).lower() for word in words)
+        number
+        for number in view.numbers
+        if all(word in titled(view.solution, number).lower() for word in words)
     ]
     if not numbers:
         st.caption("No cluster has that in its name.")
@@ -53,7 +55,7 @@ def _found(view: View) -> list[int]:
 
 
 def _card(view: View, number: int, names: list[str]) -> None:
-    description = describe(view.run, number)
+    description = describe(view.solution, number)
     with st.container(horizontal=True, vertical_alignment="center"):
         widgets.cluster_heading(view, number, view.label(number), description.size)
         st.button(
@@ -70,15 +72,15 @@ def _card(view: View, number: int, names: list[str]) -> None:
             f"Name of {cluster_label(number)}",
             f"name-{number}-{view.key}",
             names[number],
-            messages.reporting(partial(_rename, view.run, number)),
+            messages.reporting(partial(_rename, view.solution, number)),
             icon=":material/edit:",
             label_visibility="collapsed",
         )
     widgets.sentences(description.sentences)
 
 
-def _rename(run: Run, number: int, name: str) -> None:
+def _rename(solution: Solution, number: int, name: str) -> None:
     """A name that another cluster shows is refused, even if that one was only proposed."""
     if name.strip():
-        run.with_names(dict(enumerate(run.names)) | {number: name})
-    state.name_cluster(run, number, name)
+        solution.with_names(dict(enumerate(names_of(solution))) | {number: name})
+    state.name_cluster(solution, number, name)

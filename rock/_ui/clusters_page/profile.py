@@ -7,13 +7,13 @@ from pathlib import Path
 
 import streamlit as st
 
+from rock._analysis.commercial import INDICES, SALES, SHARES
+from rock._analysis.profile_table import MARKS, Profile, profile_of
+from rock._analysis.questions import EVERYONE, Line, Question
+from rock._analysis.separation import MEANING, SEPARATION
+from rock._analysis.short_labels import briefs, grid_rows
 from rock._base.bidi import isolated
 from rock._base.wording import counted, percent
-from rock._explain.commercial import INDICES, SALES, SHARES
-from rock._explain.profile_table import MARKS, Profile, profile_of
-from rock._explain.questions import EVERYONE, Line, Question
-from rock._explain.separation import MEANING, SEPARATION
-from rock._explain.short_labels import briefs, grid_rows
 from rock._plots.profiles import MOST_CLUSTERS, MOST_QUESTIONS, battery_chart, shade
 from rock._ui.clusters_page import widgets
 from rock._ui.clusters_page.view import View
@@ -28,7 +28,7 @@ _STYLE = Path(__file__).with_name("profile.css")
 
 
 def draw(view: View) -> None:
-    whole = profile_of(view.run)
+    whole = profile_of(view.solution)
     with st.container(horizontal=True, vertical_alignment="center"):
         text = widgets.search(view, "Search questions and answers", "profile-search")
         order = st.segmented_control(
@@ -78,8 +78,8 @@ def _table(view: View, profile: Profile, *, details: bool) -> None:
     if left:
         more = partial(setattr, view.picks, "more_lines", room)
         st.button(f"Show more ({counted(left, 'line')} left)", on_click=more, key="profile-more")
-    if view.run.n_clusters > _MOST_COLUMNS:
-        st.caption(f"These are the {_MOST_COLUMNS} largest of {view.run.n_clusters:,} clusters.")
+    if view.solution.n_clusters > _MOST_COLUMNS:
+        st.caption(f"These are the {_MOST_COLUMNS} largest of {view.solution.n_clusters:,} clusters.")
 
 
 def _headings(view: View, profile: Profile, groups: list[int]) -> Iterator[str]:
@@ -128,7 +128,7 @@ def _text(text: str) -> str:
 
 
 def _batteries(view: View, profile: Profile) -> None:
-    if not (batteries := profile.batteries) or not view.run.n_clusters:
+    if not (batteries := profile.batteries) or not view.solution.n_clusters:
         return
     widgets.section("A battery at a glance")
     name = next(iter(batteries))
@@ -138,12 +138,12 @@ def _batteries(view: View, profile: Profile) -> None:
             "Battery",
             list(batteries),
             format_func=lambda battery: f"{titles[battery]} ({len(batteries[battery])} questions)",
-            key=f"battery-{view.run.dataset.digest[:12]}",
+            key=f"battery-{view.solution.dataset.digest[:12]}",
             persist_state="session",
             label_visibility="collapsed",
         )
     chart(battery_chart(profile, batteries[name], view.legend), "battery")
     if len(batteries[name]) > MOST_QUESTIONS:
         st.caption(f"The {MOST_QUESTIONS} of its {len(batteries[name]):,} questions that separate most.")
-    if view.run.n_clusters > MOST_CLUSTERS:
+    if view.solution.n_clusters > MOST_CLUSTERS:
         st.caption(f"The {MOST_CLUSTERS} largest clusters.")

@@ -3,11 +3,11 @@
 import numpy as np
 import streamlit as st
 
+from rock._analysis.links import link_matrix
+from rock._analysis.members import rows_table
+from rock._analysis.row_map import row_map
+from rock._analysis.tree import has_history, merge_curve, truncated_tree
 from rock._base.wording import counted
-from rock._explain.links import link_matrix
-from rock._explain.members import rows_table
-from rock._explain.row_map import row_map
-from rock._explain.tree import has_history, merge_curve, truncated_tree
 from rock._plots import structure as plots
 from rock._ui.clusters_page import widgets
 from rock._ui.clusters_page.view import View
@@ -16,10 +16,10 @@ from rock._ui.widgets import chart
 
 
 def draw_map(view: View) -> None:
-    run, colouring = view.run, "Cluster"
+    solution, colouring = view.solution, "Cluster"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption("Drag a box, or click a dot, to see those rows.")
-        if run.scores.classes is not None:
+        if solution.scores.classes is not None:
             colouring = st.segmented_control(
                 "Colour by",
                 ["Cluster", "Class"],
@@ -31,9 +31,9 @@ def draw_map(view: View) -> None:
                 label_visibility="collapsed",
             )
     with st.spinner("Drawing the map"):
-        found = row_map(run)
+        found = row_map(solution)
     figure = plots.map_of_rows(
-        run, found, view.names, by_class=colouring == "Class", named=True, legend=view.legend
+        solution, found, view.names, by_class=colouring == "Class", named=True, legend=view.legend
     )
     with st.container(key="map"):
         event = chart(figure, f"map-{view.key}-{colouring}", on_select="rerun")
@@ -43,7 +43,7 @@ def draw_map(view: View) -> None:
 
 
 def _selection(view: View, rows: np.ndarray) -> None:
-    labels = view.run.labels[rows]
+    labels = view.solution.labels[rows]
     numbers, counts = np.unique(labels, return_counts=True)
     largest = np.argsort(-counts, kind="stable")[:5]
     shares = ", ".join(f"{view.label(numbers[j])}: {counts[j]:,}" for j in largest)
@@ -52,29 +52,29 @@ def _selection(view: View, rows: np.ndarray) -> None:
             f"{counted(len(rows), 'row')} selected",
             literal(shares if len(numbers) == len(largest) else f"{shares} …"),
         )
-        widgets.rows(view, rows_table(view.run, rows, {"Cluster": list(map(view.label, labels))}))
-        name = literal(view.run.dataset.row_names[rows[0]])
+        widgets.rows(view, rows_table(view.solution, rows, {"Cluster": list(map(view.label, labels))}))
+        name = literal(view.solution.dataset.row_names[rows[0]])
         st.button(
             f"Why is row {name} here?", on_click=view.show_row, args=(int(rows[0]),), icon=":material/help:"
         )
 
 
 def draw_merges(view: View) -> None:
-    run = view.run
+    solution = view.solution
     left, right = st.columns(2, gap="large")
     with left:
         widgets.section("Links between rows")
-        if matrix := view.compute("links", lambda: link_matrix(run)):
+        if matrix := view.compute("links", lambda: link_matrix(solution)):
             chart(plots.link_map(matrix, view.legend), "link-matrix")
             st.caption(matrix.note)
     with right:
         widgets.section("Dendrogram")
-        if not has_history(run):
-            st.caption(f"{run.title} keeps no history of merges, so there is no tree to draw.")
+        if not has_history(solution):
+            st.caption(f"{solution.title} keeps no history of merges, so there is no tree to draw.")
             return
-        if (tree := truncated_tree(run)).roots:
+        if (tree := truncated_tree(solution)).roots:
             chart(plots.dendrogram(tree, view.legend), "dendrogram")
         st.caption(tree.note)
-    if len((curve := merge_curve(run)).scores):
+    if len((curve := merge_curve(solution)).scores):
         widgets.section(f"{curve.score_name} along the merges", curve.note)
         chart(plots.merge_scores(curve), "merge-scores")

@@ -5,8 +5,8 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from rock._analysis.typing_tool import TypingTool, check_typable, typing_tool
 from rock._base.wording import counted, percent, rounded
-from rock._explain.typing_tool import TypingTool, check_typable, typing_tool
 from rock._export.files import typing_tool_bytes
 from rock._plots.typing_tool import agreement_curve
 from rock._ui.clusters_page.downloads import offer, refusal_of
@@ -15,18 +15,19 @@ from rock._ui.widgets import chart
 
 
 def draw(view: View) -> None:
-    run = view.run
-    if refusal := refusal_of(partial(check_typable, run)):
+    solution = view.solution
+    if refusal := refusal_of(partial(check_typable, solution)):
         st.caption(refusal)
         return
-    if (tool := view.compute("typing-tool", partial(typing_tool, run))) is None:
+    if (tool := view.compute("typing-tool", partial(typing_tool, solution))) is None:
         return
     left, right = st.columns(2, gap="large")
     with left:
-        key, most = f"questions-{view.key}-{run.dataset.digest[:8]}", len(tool.curve)
+        key, most = f"questions-{view.key}-{solution.dataset.digest[:8]}", len(tool.curve)
         if most > 1:
             tool = typing_tool(
-                run, st.slider("Questions to ask", 1, most, len(tool.asked), key=key, persist_state="session")
+                solution,
+                st.slider("Questions to ask", 1, most, len(tool.asked), key=key, persist_state="session"),
             )
         chart(agreement_curve(tool), "typing-curve")
         asked = counted(len(tool.asked), "question")
@@ -38,7 +39,7 @@ def draw(view: View) -> None:
             view,
             "Typing tool",
             "typing-tool.xlsx",
-            partial(typing_tool_bytes, run, len(tool.asked)),
+            partial(typing_tool_bytes, solution, len(tool.asked)),
             width="content",
         )
     with right:

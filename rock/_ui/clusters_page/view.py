@@ -6,10 +6,10 @@ from typing import TypeVar
 
 import streamlit as st
 
-from rock._explain.naming import titled
+from rock._analysis.naming import names_of, titled
 from rock._plots.style import Legend
-from rock._results.run import Run
-from rock._results.scores import cluster_label
+from rock._solution.scores import cluster_label
+from rock._solution.solution import Solution
 from rock._study.study import partition_key
 from rock._ui import state
 from rock._ui.progress import attempt
@@ -48,30 +48,30 @@ class _AllPicks(dict[str, Picks]):
 class View:
     """`key` tells this partition's widgets from those of another."""
 
-    run: Run
+    solution: Solution
     key: str
     picks: Picks
     legend: Legend
 
     @property
     def names(self) -> list[str]:
-        return self.run.names
+        return names_of(self.solution)
 
     def label(self, number: int) -> str:
         """The name that the visitor gave a cluster, or else its number."""
-        return cluster_label(number, self.run.given_names)
+        return cluster_label(number, self.solution.given_names)
 
     @property
     def second_opinions(self) -> list[str]:
-        return state.session().second_opinions.get(self.run, [])
+        return state.session().second_opinions.get(self.solution, [])
 
     @property
     def numbers(self) -> list[int]:
         """The clusters, and then -1 if there are outliers."""
-        return self.run.scores.numbers
+        return self.solution.scores.numbers
 
     def pick_cluster(self, label: str, key: str, current: int, on_change: Callable[[int], object]) -> None:
-        titles = {number: titled(self.run, number) for number in self.numbers}
+        titles = {number: titled(self.solution, number) for number in self.numbers}
         key = f"{key}-{self.key}"
         bound(st.selectbox, label, key, current, on_change, options=self.numbers, format_func=titles.get)
 
@@ -86,6 +86,6 @@ class View:
         self.picks.row, st.session_state[TAB_KEY], st.session_state[MORE_TAB_KEY] = row, MORE, WHY
 
 
-def view_of(run: Run) -> View:
-    key = partition_key(run)[:12]
-    return View(run, key, state.page_state(_AllPicks).setdefault(key, Picks()), state.legend(run))
+def view_of(solution: Solution) -> View:
+    key = partition_key(solution)[:12]
+    return View(solution, key, state.page_state(_AllPicks).setdefault(key, Picks()), state.legend(solution))

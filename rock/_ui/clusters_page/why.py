@@ -3,11 +3,11 @@
 import numpy as np
 import streamlit as st
 
+from rock._analysis.members import find_row, rows_table, typical_rows
+from rock._analysis.naming import titled
+from rock._analysis.reasons import Reasons, reasons
 from rock._base.errors import RockError
 from rock._base.wording import rounded
-from rock._explain.members import find_row, rows_table, typical_rows
-from rock._explain.naming import titled
-from rock._explain.reasons import Reasons, reasons
 from rock._ui.clusters_page import widgets
 from rock._ui.clusters_page.view import View
 from rock._ui.text import literal
@@ -17,13 +17,13 @@ _PROBLEM = "row problem"
 
 
 def draw(view: View) -> None:
-    run, row = view.run, view.picks.row or 0
+    solution, row = view.solution, view.picks.row or 0
     _pick_row(view, row)
-    if not (found := view.compute("why", lambda: reasons(run, row), row, dict(run.given_names))):
+    if not (found := view.compute("why", lambda: reasons(solution, row), row, dict(solution.given_names))):
         return
     with st.container(border=True, gap="xsmall", key="reasons"):
         widgets.cluster_heading(
-            view, found.cluster, f"Row {run.dataset.row_names[row]}", titled(run, found.cluster)
+            view, found.cluster, f"Row {solution.dataset.row_names[row]}", titled(solution, found.cluster)
         )
         widgets.sentences(found.sentences)
     left, right = widgets.halves(found.values)
@@ -37,14 +37,14 @@ def draw(view: View) -> None:
     widgets.section("The row, and those most similar to it")
     rows = np.append(row, found.nearest)
     leading = {
-        "Cluster": list(map(view.label, run.labels[rows])),
+        "Cluster": list(map(view.label, solution.labels[rows])),
         "Similarity": np.append(np.nan, rounded(found.similarities, 3)),
     }
-    widgets.rows(view, rows_table(run, rows, leading))
+    widgets.rows(view, rows_table(solution, rows, leading))
 
 
 def _pick_row(view: View, row: int) -> None:
-    dataset = view.run.dataset
+    dataset = view.solution.dataset
 
     def by_name(text: str) -> None:
         try:
@@ -53,10 +53,10 @@ def _pick_row(view: View, row: int) -> None:
             st.session_state[_PROBLEM] = str(error)
 
     def from_cluster(number: int) -> None:
-        view.picks.row = int(typical_rows(view.run, number, 1)[0][0])
+        view.picks.row = int(typical_rows(view.solution, number, 1)[0][0])
 
     def step(by: int) -> None:
-        members = np.flatnonzero(view.run.labels == view.run.labels[row])
+        members = np.flatnonzero(view.solution.labels == view.solution.labels[row])
         view.picks.row = int(members[(np.searchsorted(members, row) + by) % len(members)])
 
     with st.container(horizontal=True, vertical_alignment="bottom", key="row-picker"):
@@ -70,7 +70,7 @@ def _pick_row(view: View, row: int) -> None:
             width=200,
             help=about,
         )
-        view.pick_cluster("Or a typical row of", "row-cluster", int(view.run.labels[row]), from_cluster)
+        view.pick_cluster("Or a typical row of", "row-cluster", int(view.solution.labels[row]), from_cluster)
         st.button("Previous", on_click=step, args=(-1,), help="In the same cluster.")
         st.button("Next", on_click=step, args=(1,), help="In the same cluster.")
     with st.container():

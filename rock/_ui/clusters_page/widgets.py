@@ -7,11 +7,11 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from rock._analysis import value_tables
+from rock._analysis.members import MOST_ATTRIBUTES
+from rock._analysis.short_labels import briefs
 from rock._base.bidi import isolated
 from rock._base.wording import rounded
-from rock._explain import value_tables
-from rock._explain.members import MOST_ATTRIBUTES
-from rock._explain.short_labels import briefs
 from rock._plots.profiles import Side, share_gaps
 from rock._plots.style import GREY
 from rock._ui.clusters_page.view import View
@@ -105,7 +105,7 @@ def share_table(
     longest = _LONGEST_ALONE if _needs_whole_width(lines) else _FITS_BESIDE
     labels = lines[value_tables.VALUE].head(MOST_LINES)
     in_points[value_tables.VALUE] = pd.Series(briefs(labels, longest), labels.index, dtype="str")
-    if view.run.dataset.weights is None:
+    if view.solution.dataset.weights is None:
         in_points = in_points.drop(columns=[value_tables.ROWS, value_tables.OTHER_ROWS], errors="ignore")
     table(in_points, visible=visible, columns=columns)
 
@@ -144,7 +144,7 @@ def rows(view: View, lines: pd.DataFrame, *, visible: int = 10) -> None:
         if short != name
     }
     table(lines, visible=visible, columns=titles)
-    values = view.run.dataset.table
+    values = view.solution.dataset.table
     if values is not None and values.shape[1] > MOST_ATTRIBUTES:
         st.caption(
             f"The {MOST_ATTRIBUTES} of {values.shape[1]:,} attributes that separate the clusters most."

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from rock._cluster.parameters import Parameter
-from rock._results.methods import METHODS, PROJECTED
+from rock._solution.methods import METHODS, PROJECTED
 from rock._study.study import ProjectedChoices
 from rock._ui import state
 from rock._ui.controls import k_control

@@ -7,7 +7,7 @@ import streamlit as st
 
 from rock._base.wording import fixed
 from rock._plots import projected as plots
-from rock._results.methods import METHODS
+from rock._solution.methods import METHODS
 from rock._teaching import review
 from rock._teaching.review_noise import ALL_ATTRIBUTE_PAIR, MOST_ROWS, noise_experiment
 from rock._ui import state

@@ -4,7 +4,7 @@ import streamlit as st
 
 from rock._base.wording import fixed
 from rock._plots import projected as plots
-from rock._results.scores import cluster_label
+from rock._solution.scores import cluster_label
 from rock._teaching import projected as lessons
 from rock._ui.widgets import chart
 

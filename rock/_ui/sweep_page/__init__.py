@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from rock._results.run import Run
+from rock._solution.solution import Solution
 from rock._ui import results, state
 from rock._ui.sweep_page import pins, views
 from rock._ui.sweep_page.by_k import TableByK
@@ -12,24 +12,24 @@ from rock._ui.verdict import show_verdict
 from rock._ui.widgets import bound
 
 
-def draw(run: Run) -> None:
+def draw(solution: Solution) -> None:
     """The slow parts are filled in last, so that the open run is on screen at once."""
     plan = state.page_state(Plan)
-    plan.follow(run)
+    plan.follow(solution)
     options = {"options": (BY_K, MAP), "required": True, "label_visibility": "collapsed"}
     bound(st.segmented_control, "View", "sweep-view", plan.view, plan.setter("view"), **options)
-    overview = TableByK(run, plan) if plan.view == BY_K else Grid(run, plan)
+    overview = TableByK(solution, plan) if plan.view == BY_K else Grid(solution, plan)
     left, right = st.columns(2, border=True)
     with left, st.container(key="result-rock"):
-        results.summary(run)
-        results.run_table(run)
+        results.summary(solution)
+        results.run_table(solution)
         with st.container(horizontal=True, vertical_alignment="center"):
-            pins.pin_button(run)
-            results.explain_button(state.ROCK, run)
+            pins.pin_button(solution)
+            results.explain_button(state.ROCK, solution)
     with right:
         with st.container(key="verdict"):
-            show_verdict(run, "sweep")
+            show_verdict(solution, "sweep")
         if plan.view == MAP:
-            views.similarities(run)
+            views.similarities(solution)
     pins.pinned_runs()
     overview.fill()

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from rock._results.by_k import HELP, USUAL_COUNTS, ByK, KSearch, search_for
-from rock._results.run import Run
+from rock._analysis.by_k import HELP, USUAL_COUNTS, ByK, KSearch, search_for
+from rock._solution.solution import Solution
 from rock._ui import messages, state
 from rock._ui.progress import attempt
 from rock._ui.sweep_page import views
@@ -18,8 +18,8 @@ _K_WIDTH = 105  # In pixels. A phone would otherwise cut “suggested” short.
 class TableByK:
     """Keeps its place at once; `fill` computes the table, and draws it as it grows."""
 
-    def __init__(self, run: Run, plan: Plan) -> None:
-        self._run, self._plan, self._search = run, plan, search_for(run)
+    def __init__(self, solution: Solution, plan: Plan) -> None:
+        self._run, self._plan, self._search = solution, plan, search_for(solution)
         self._progress, self._reason, self._table, self._below = (
             st.container(),
             st.empty(),
@@ -63,10 +63,10 @@ class TableByK:
         self._table.dataframe(marked, hide_index=True, height="content", column_config=columns)
 
     def _draw_controls(self, counts: list[int] | None) -> None:
-        run, plan = self._run, self._plan
+        solution, plan = self._run, self._plan
         with st.container(horizontal=True, vertical_alignment="bottom"):
             if counts:
-                taken = run.model.n_clusters if run.method == "auto" else None
+                taken = solution.model.n_clusters if solution.method == "auto" else None
                 current = taken if taken in counts else None
                 bound(st.pills, "Take this k", "take-k", current, _take, options=counts, required=True)
             st.space("stretch")

@@ -6,11 +6,12 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from rock._analysis.likelihood_score import FIT_HELP
+from rock._analysis.sweep import Sweep, beats, best_cell, theta_steps
+from rock._analysis.verdict import verdict
 from rock._cluster.rock import Rock
 from rock._plots import sweep as plots
-from rock._results.likelihood_score import FIT_HELP
-from rock._results.run import Run
-from rock._results.sweep import Sweep, beats, best_cell, theta_steps
+from rock._solution.solution import Solution
 from rock._ui import messages, state
 from rock._ui.progress import attempt
 from rock._ui.sweep_page import views
@@ -27,10 +28,10 @@ _REDRAW_SECONDS = 0.5
 class Grid:
     """Draws the controls at once; `fill` computes the map, and draws it as it grows."""
 
-    def __init__(self, run: Run, plan: Plan) -> None:
-        self._run, self._plan = run, plan
-        self._draw_controls(scored=run.scores.classes is not None)
-        shown = state.session().choices.showing(run)
+    def __init__(self, solution: Solution, plan: Plan) -> None:
+        self._run, self._plan = solution, plan
+        self._draw_controls(scored=solution.scores.classes is not None)
+        shown = state.session().choices.showing(solution)
         if shown.automatic:  # A search's own sizes suit its one theta and k, not the whole grid.
             shown = shown.changed(min_cluster_size=None, merge_size=None)
         self._choices = shown.changed(automatic=False, goodness=plan.goodness, refine=plan.refine)
@@ -116,7 +117,7 @@ class Grid:
         table, score = self._sweep.table(), self._plan.score
         with self._below, st.container(horizontal=True, vertical_alignment="center", key="sweep-best"):
             advice, best = "", best_cell(table, score)
-            if best is not None and not self._run.verdict.has_structure:
+            if best is not None and not verdict(self._run).has_structure:
                 advice, best = "The data has no structure, so no cell is better than another.", None
             elif best is not None and not beats(best, self._run, score):
                 advice, best = "No cell is better than the open run.", None

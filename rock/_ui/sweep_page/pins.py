@@ -2,12 +2,12 @@
 
 import streamlit as st
 
+from rock._analysis import tables
+from rock._analysis.comparison import distinct_titles, scoreboard
 from rock._base.wording import counted, fixed
 from rock._plots.style import Legend
-from rock._results import tables
-from rock._results.comparison import distinct_titles, scoreboard
-from rock._results.run import Run
-from rock._results.scores import agreement, cluster_label
+from rock._solution.scores import agreement, cluster_label
+from rock._solution.solution import Solution
 from rock._ui import results, state
 from rock._ui.count_table import count_table
 from rock._ui.text import literal
@@ -16,11 +16,13 @@ _MOST_COLUMNS = 30
 _MOST_MOVED = 1000
 
 
-def pin_button(run: Run) -> None:
-    pinned, full = state.is_pinned(run), len(state.pins()) >= state.MOST_PINS
+def pin_button(solution: Solution) -> None:
+    pinned, full = state.is_pinned(solution), len(state.pins()) >= state.MOST_PINS
     label = "Pinned" if pinned else f"{state.MOST_PINS} runs are pinned" if full else "Pin this run"
-    blocked = pinned or full or not state.is_current(run)
-    st.button(label, key="pin", icon=":material/keep:", on_click=state.pin, args=(run,), disabled=blocked)
+    blocked = pinned or full or not state.is_current(solution)
+    st.button(
+        label, key="pin", icon=":material/keep:", on_click=state.pin, args=(solution,), disabled=blocked
+    )
 
 
 def pinned_runs() -> None:
@@ -28,12 +30,12 @@ def pinned_runs() -> None:
         return
     st.subheader("Pinned runs", anchor=False)
     titles = distinct_titles(pins)
-    for number, (run, title) in enumerate(zip(pins, titles, strict=True), start=1):
+    for number, (solution, title) in enumerate(zip(pins, titles, strict=True), start=1):
         with st.container(horizontal=True, vertical_alignment="center", key=f"pinned-{number}"):
             st.markdown(literal(title), width="content")
             for label, action in (("Reopen", state.reopen), ("Unpin", state.unpin)):
                 st.button(
-                    label, key=f"{label.lower()}-{number}", type="tertiary", on_click=action, args=(run,)
+                    label, key=f"{label.lower()}-{number}", type="tertiary", on_click=action, args=(solution,)
                 )
     if len(pins) < 2:
         st.caption("Pin another to see which rows move between them.")
@@ -45,7 +47,7 @@ def pinned_runs() -> None:
     _compare(first, second)
 
 
-def _compare(first: Run, second: Run) -> None:
+def _compare(first: Solution, second: Solution) -> None:
     def heading(number: int) -> str:
         return "Smaller clusters" if number == _MOST_COLUMNS else cluster_label(number, second.given_names)
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from rock._analysis.sweep import CLUSTER_COUNTS, THETAS, Sweep
 from rock._cluster.rock import Rock
-from rock._results.run import Run
-from rock._results.sweep import CLUSTER_COUNTS, THETAS, Sweep
+from rock._solution.solution import Solution
 
 BY_K, MAP = "Table by k", "Map of theta and k"
 
@@ -29,8 +29,8 @@ class Plan:
     sweeps: dict[str, Sweep] = field(default_factory=dict)
     followed: dict[str, Any] = field(default_factory=dict)
 
-    def follow(self, run: Run) -> None:
-        model, automatic = run.model_as(Rock), run.method == "auto"
+    def follow(self, solution: Solution) -> None:
+        model, automatic = solution.model_as(Rock), solution.method == "auto"
         # Automatic refines, which is too slow to do in every cell unasked.
         seen = {"goodness": model.goodness, "refine": model.refine and not automatic, "k": model.n_clusters}
         changed = {name for name, value in seen.items() if self.followed.get(name) != value}

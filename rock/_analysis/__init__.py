@@ -1,0 +1,1 @@
+"""What a solution's clusters are, how sound they are, and how two solutions differ."""

@@ -1,0 +1,220 @@
+"""Automatic ROCK at each number of clusters: the table from which k is chosen and defended."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import islice
+from typing import Any
+from weakref import WeakKeyDictionary, ref
+
+import numpy as np
+import pandas as pd
+
+from rock._analysis import stability
+from rock._analysis.likelihood_score import FIT_HELP, clarity, fit_score
+from rock._base.checks import check_integer, shown
+from rock._base.errors import RockError
+from rock._base.progress import part_of
+from rock._base.wording import counted, fixed, percent
+from rock._cluster.auto import AutoRock
+from rock._cluster.base import check_rows, points_to_fit
+from rock._cluster.choosing_k import Suggestion
+from rock._cluster.similarity.sets import Jaccard
+from rock._data.dataset import Dataset
+from rock._solution.methods import METHODS
+from rock._solution.scores import Scores
+from rock._solution.solution import Solution
+
+USUAL_COUNTS = range(2, 11)
+_MOST_CELLS_FOR_USUAL_COUNTS = 3_000_000
+"""Of the rows that are sampled. Past this, fitting every usual k would hold up a report for minutes."""
+HELP = {
+    "Fit": FIT_HELP,
+    "Clarity": "How clearly rows are assigned: the mean probability that a row belongs to its own cluster.",
+    "Smallest cluster": "Its share of everyone, weighted if there are weights, and its number of rows.",
+    "Stability": "How well the clusters come back when random parts of the rows are clustered afresh: "
+    "their mean overlap with their best matches. From 0.75 they are stable, and at 0.5 they dissolve.",
+}
+
+_MOST_LINES = 200
+_MOST_GIVEN = 100_000  # More than any sweep takes, so an endless range is refused without being listed.
+_KEPT_SEARCHES = 3
+_COLUMNS = (
+    *("k", "theta", "clusters", "share_clustered", "fit", "clarity"),
+    *("smallest_share", "smallest_rows", "stability", "purity", "ari"),
+)
+
+_searches: WeakKeyDictionary[Dataset, dict[str, "KSearch"]] = WeakKeyDictionary()
+
+
+@dataclass(frozen=True, eq=False)
+class ByK:
+    """`table` is as `rock.sweep` gives it, `suggested` the k that Automatic uses, and `reason` says why."""
+
+    table: pd.DataFrame
+    suggested: int
+    reason: str
+
+    def readable(self) -> pd.DataFrame:
+        """As text, under the headings that `HELP` explains."""
+        table, two_places = self.table, partial(fixed, places=2)
+        smallest = zip(table["smallest_share"], table["smallest_rows"], strict=True)
+        lines = {
+            "k": list(map(_k_in_words, table["k"], table["clusters"], table["suggested"])),
+            "Fit": table["fit"].map(two_places),
+            "Clarity": table["clarity"].map(partial(percent, places=1)),
+            "Smallest cluster": [f"{percent(share)} ({counted(rows, 'row')})" for share, rows in smallest],
+            "Stability": table["stability"].map(two_places),
+        }
+        if "ari" in table:
+            lines["Adjusted Rand index"] = table["ari"].map(two_places)
+        return pd.DataFrame(lines)
+
+
+class KSearch:
+    """Fills in one k at a time from one search, and can go on after it was stopped."""
+
+    def __init__(self, data: Any, parameters: Mapping[str, Any], fitted: AutoRock | None = None) -> None:
+        self._items = points_to_fit(Jaccard(), data)
+        # A restored estimator holds its data set, and would keep it in `_searches` for ever.
+        self._fitted = fitted and ref(fitted)
+        check_rows(self._items)
+        if unknown := sorted(parameters.keys() - (METHODS["auto"].defaults().keys() - {"n_clusters"})):
+            raise RockError(f"Automatic settings take no {unknown[0]}. Give thetas instead, or leave it out.")
+        self._parameters = dict(parameters)
+        self._classes = data.classes if isinstance(data, Dataset) else None
+        self._lines: dict[int, dict[str, Any]] = {}
+        self.labels: dict[int, np.ndarray] = {}
+
+    @property
+    def suggested(self) -> int:
+        return self._suggestion.k
+
+    def possible(self, n_clusters: Iterable[int]) -> list[int]:
+        rows = min(len(self._items), self._parameters.get("sample_size") or len(self._items))
+        if len(counts := possible_counts(n_clusters, rows)) > _MOST_LINES:
+            raise RockError(f"Give at most {_MOST_LINES} values of k, not {len(counts):,}.")
+        return counts
+
+    def fill(self, counts: list[int]) -> Iterator[int]:
+        """Yields each k that was missing, once its line is there."""
+        for done, k in enumerate(counts):
+            if k not in self._lines:
+                with part_of(f"Trying k {k}", done, len(counts)):
+                    self._lines[k] = self._line(k)
+                yield k
+
+    def result(self, counts: list[int]) -> ByK:
+        """Of the lines that are there."""
+        table = pd.DataFrame([self._lines[k] for k in counts if k in self._lines], columns=_COLUMNS)
+        table = table.astype({"purity": float, "ari": float})
+        if table["ari"].isna().all():
+            table = table.drop(columns=["purity", "ari"])
+        reason = self._suggestion.sentence
+        table["suggested"] = table["k"] == self.suggested
+        table["reason"] = np.where(table["suggested"], reason, "")
+        table.attrs |= {"suggested_k": self.suggested, "reason": reason}
+        return ByK(table, self.suggested, reason)
+
+    def complete(self, n_clusters: Iterable[int]) -> ByK:
+        counts = self.possible(n_clusters)
+        for _ in self.fill(counts):
+            pass
+        return self.result(counts)
+
+    @cached_property
+    def _model(self) -> AutoRock:
+        if fitted := self._fitted and self._fitted():
+            return fitted.recut_silently(fitted.n_clusters)
+        return AutoRock(**self._parameters).fit_silently(self._items)
+
+    @cached_property
+    def _suggestion(self) -> Suggestion:
+        return self._model.suggest_k()
+
+    @cached_property
+    def _resamples(self) -> stability.Resamples:
+        return stability.Resamples(self._items, response_style=self._model.response_style)
+
+    def _line(self, k: int) -> dict[str, Any]:
+        items, model = self._items, self._model.recut_silently(k).best_estimator_
+        labels = model.labels_
+        self.labels[k] = labels.astype(np.min_scalar_type(-model.n_clusters_ - 1))
+        scores = Scores.for_items(labels, self._classes, items)
+        if model.refine:
+            overlaps = self._resamples.overlaps(labels)
+        else:
+            overlaps = stability.by_refitting(model, items, stability.QUICK_RESAMPLES)
+        smallest = int(scores.shares[:-1].argmin()) if model.n_clusters_ else None
+        return {
+            "k": k,
+            "theta": model.theta,
+            "clusters": model.n_clusters_,
+            "share_clustered": scores.share_clustered,
+            "fit": fit_score(items, labels),
+            "clarity": clarity(items, labels, model.rule_),
+            "smallest_share": 0.0 if smallest is None else scores.shares[smallest],
+            "smallest_rows": 0 if smallest is None else scores.sizes[smallest],
+            "stability": overlaps.mean() if len(overlaps) else 0.0,
+            "purity": scores.purity,
+            "ari": scores.ari,
+        }
+
+
+def possible_counts(n_clusters: Iterable[int], n_rows: int) -> list[int]:
+    """Values of k in rising order, without those above the number of rows."""
+    if not isinstance(n_clusters, Iterable) or not (given := list(islice(n_clusters, _MOST_GIVEN))):
+        raise RockError("Give some values of k, as in range(2, 11).")
+    counts = sorted({check_integer("n_clusters (k)", k, 1) for k in given})
+    if counts[0] > n_rows:
+        raise RockError(
+            f"n_clusters (k) is {shown(counts[0])}, but there are only {n_rows:,} rows. Lower it."
+        )
+    return [k for k in counts if k <= n_rows]
+
+
+def automatic_parameters(solution: Solution) -> dict[str, Any]:
+    """The settings of Automatic, k aside, that are nearest to those of any run."""
+    own, defaults = solution.estimator.get_params(), METHODS["auto"].defaults()
+    skipped = {"n_clusters"} if solution.method == "auto" else {"n_clusters", "refine"}
+    return {
+        name: own[name]
+        for name in defaults.keys() - skipped
+        if own.get(name, defaults[name]) != defaults[name]
+    }
+
+
+def search_for(solution: Solution) -> KSearch:
+    """One search serves the runs of every k, on the page and in exports."""
+    parameters = automatic_parameters(solution)
+    kept, key = _searches.setdefault(solution.dataset, {}), repr(sorted(parameters.items()))
+    fitted = solution.estimator if isinstance(solution.estimator, AutoRock) else None
+    search = kept[key] = kept.get(key) or KSearch(solution.dataset, parameters, fitted)
+    if len(kept) > _KEPT_SEARCHES:
+        kept.pop(next(iter(kept)), search)
+    return search
+
+
+def why_this_k(solution: Solution) -> ByK:
+    """The usual values of k with the run's own and the suggested one, and a reason that speaks of the run."""
+    search = search_for(solution)
+    own = [solution.n_clusters] if 0 < solution.n_clusters <= 3 * USUAL_COUNTS.stop else []
+    items = solution.dataset.items
+    cells = items.matrix.nnz * min(
+        1, (solution.estimator.get_params().get("sample_size") or len(items)) / len(items)
+    )
+    usual = USUAL_COUNTS if cells <= _MOST_CELLS_FOR_USUAL_COUNTS else ()
+    found = search.complete([*usual, search.suggested, *own])
+    if solution.method == "auto" and solution.model.n_clusters == found.suggested:
+        return found
+    source = "" if solution.method == "auto" else " The table is that of ROCK with automatic settings."
+    has = (
+        f"This result has {counted(solution.n_clusters, 'cluster')}, and the data suggests {found.suggested}."
+    )
+    reason = f"{has} {found.reason}{source}"
+    return ByK(found.table, found.suggested, reason)
+
+
+def _k_in_words(k: int, found: int, suggested: bool) -> str:
+    notes = [note for note, holds in (("suggested", suggested), (f"{found} found", found != k)) if holds]
+    return f"{k} ({', '.join(notes)})" if notes else str(k)

@@ -1,0 +1,306 @@
+"""The commercial profile: each cluster's money, trips and categories, and the items behind those.
+
+Shares and means are weighted. Revenue is not, so that it adds up to the file.
+Figures are by group, as in `questions`.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from rock._analysis import value_tables
+from rock._analysis.pooling import fewest_to_tell
+from rock._analysis.questions import EVERYONE, Line, Question, Tabulator
+from rock._analysis.short_labels import brief
+from rock._base.bidi import isolated, without_overrides
+from rock._base.wording import counted, fixed, listed, percent, rounded
+from rock._data.counts import Counts, ratio
+from rock._data.items import incidence
+from rock._data.purchases import NO_CATEGORY, NO_ITEM, Purchases, in_cents
+from rock._data.schema import Attribute
+from rock._solution.solution import Solution, derived
+
+SALES, SHARES, INDICES = "(sales)", "(category shares)", "(category indices)"
+CATEGORY, INDEX, DETAIL = "Category", "Index", "Detail"
+
+_MOST_CELLS = 500_000
+_LEAST_INDEX = 110
+_FEWEST_BUYERS = 0.1
+"""Of a cluster. One wholesaler's order says nothing of the others."""
+_WEAKEST_TASTE, _WEAKEST_OF_LARGEST = 0.015, 0.1
+"""About 5% of spend at an index of 140, or where all categories are small, a part of the largest's share."""
+_WEAKEST_TOLD, _SMALLEST_PART = 0.02, 0.03
+"""Of a group's strongest category, and of a category's largest item."""
+_DRILLED = 2
+_LEADING_ITEMS, _LONGEST_NAME = 3, 50
+_FULL_SHADE_INDEX = 4  # As a multiple of everyone's share.
+
+
+@dataclass(frozen=True, eq=False)
+class Commercial:
+    """What under `fewest` rows bought is never named."""
+
+    bought: Purchases
+    counts: Counts
+    fewest: int = 1
+
+    @property
+    def revenue_label(self) -> str:
+        return self._label("revenue")
+
+    def _label(self, figure: str) -> str:
+        return self.bought.called(figure).capitalize()
+
+    @property
+    def _share_label(self) -> str:
+        return f"Share of {self.bought.called('revenue')}"
+
+    @cached_property
+    def _members(self) -> sparse.csr_array:
+        """(groups, rows), with everyone last."""
+        groups, rows = self.counts.groups, np.arange(len(self.counts.groups))
+        n_groups = len(self.counts.sizes) - (self.counts.sizes[-1] == 0)
+        places = np.append(groups, np.full(len(rows), n_groups)), np.tile(rows, 2)
+        return sparse.csr_array((np.ones(2 * len(rows)), places), (n_groups + 1, len(rows)))
+
+    @cached_property
+    def _weighted(self) -> sparse.csr_array:
+        weights = self.counts.items.weights
+        return self._members if weights is None else sparse.csr_array(self._members * weights)
+
+    @cached_property
+    def sizes(self) -> np.ndarray:
+        return self._members.sum(axis=1).astype(np.int64)
+
+    @cached_property
+    def revenue(self) -> np.ndarray | None:
+        """To the cent, and adding up to everyone's."""
+        if self.bought.spend is None:
+            return None
+        parts = in_cents((self._members @ self.bought.spend)[:EVERYONE])
+        return np.append(parts, parts.sum().round(2))
+
+    @cached_property
+    def _spend(self) -> np.ndarray:
+        """The weighted revenue, from which shares and means follow."""
+        return self._weighted @ np.asarray(self.bought.spend)
+
+    @property
+    def unplaced(self) -> float | None:
+        """The money on lines without a row, rounded so that it adds up with everyone's."""
+        if self.bought.spend is None or self.revenue is None:
+            return None
+        total = in_cents(np.array([self.bought.spend.sum() + self.bought.unplaced]))[0]
+        return round(float(total - self.revenue[EVERYONE]), 2)
+
+    @cached_property
+    def _by_category(self) -> sparse.csr_array:
+        return self._weighted @ self.bought.by_category
+
+    @cached_property
+    def _buyers(self) -> sparse.csr_array:
+        return self._members @ (self.bought.by_category > 0)
+
+    def shares(self, group: int) -> np.ndarray:
+        """Each category's part of a group's spend or purchases. NaN where those come to nothing."""
+        totals = self._by_category[[group]].toarray()[0]
+        return ratio(totals, np.maximum(totals.sum(), 0))
+
+    def standing_out(self, group: int, most: int, weakest: float = _WEAKEST_TOLD) -> list[tuple[int, float]]:
+        """Categories that are both distinctive and large, with the share times the logarithm of the index."""
+        shares, buyers = self.shares(group), self._buyers[[group]].toarray()[0]
+        lift = ratio(shares, np.maximum(self.shares(EVERYONE), 0), 0)
+        tells = (100 * lift >= _LEAST_INDEX) & (buyers >= _FEWEST_BUYERS * self.sizes[group])
+        tells &= self._buyers[[EVERYONE]].toarray()[0] >= self.fewest
+        tells &= ~np.isin(self.bought.categories, [NO_ITEM, NO_CATEGORY])
+        found = np.flatnonzero(tells)
+        reach = np.sqrt(buyers[found] / self.sizes[group])
+        strengths = (shares[found] * np.log(lift[found]) * reach).round(9)
+        order = np.argsort(-strengths, kind="stable")[:most]
+        return [
+            (int(found[at]), float(strengths[at]))
+            for at in order
+            if strengths[at] >= weakest * strengths[order[0]]
+        ]
+
+    def category(self, category: int) -> str:
+        return brief(without_overrides(self.bought.categories[category]), _LONGEST_NAME)
+
+    def phrase(self, group: int, category: int) -> str:
+        name = self.category(category)
+        return f"Mostly {name}" if self.shares(group)[category] > 1 / 2 else name
+
+    def is_mixed(self, group: int) -> bool:
+        """Whether nothing stands out enough to name the group for it."""
+        least = min(_WEAKEST_TASTE, _WEAKEST_OF_LARGEST * np.nanmax(self.shares(EVERYONE), initial=0))
+        return all(strength < least for _, strength in self.standing_out(group, 1))
+
+    def leading_items(self, group: int, category: int, most: int = _LEADING_ITEMS) -> list[tuple[str, float]]:
+        """A category's largest items in a group, with their parts of it. Those of one name are one."""
+        items = np.flatnonzero(self.bought.category_of == category)
+        codes, names = pd.factorize(self.bought.items[items])
+        totals = np.bincount(codes, self._by_item[[group]].toarray()[0][items])
+        of_name = incidence(np.arange(len(items)), codes, (len(items), len(names)))
+        buyers = ((self.bought.by_item[:, items] > 0).astype(np.int32) @ of_name > 0).sum(axis=0)
+        whole, totals = totals[totals > 0].sum(), totals * (buyers >= self.fewest)
+        largest = np.argsort(-totals, kind="stable")[:most]
+        order = [at for at in largest if totals[at] > max(0, _SMALLEST_PART * totals[largest[0]])]
+        return [(without_overrides(names[at]), float(totals[at] / whole)) for at in order]
+
+    @cached_property
+    def _by_item(self) -> sparse.csr_array:
+        return self._weighted @ self.bought.by_item
+
+    def drill_down(self, group: int, category: int) -> str:
+        """A sentence to follow one on the category. Empty without a lookup, or if it would only repeat it."""
+        if not self.bought.level or not (items := self.leading_items(group, category)):
+            return ""
+        if len(items) == 1 and self.bought.categories[category].startswith(items[0][0]):
+            return ""
+        parts = [f"{isolated(brief(name, _LONGEST_NAME))} ({percent(share)})" for name, share in items]
+        return f" Led by {listed(parts)}."
+
+    def category_table(self, group: int, most: int) -> pd.DataFrame:
+        """The categories that stand out in a group, with the items behind each."""
+        found = [category for category, _ in self.standing_out(group, most, weakest=0)]
+        shares, overall = self.shares(group)[found], self.shares(EVERYONE)[found]
+        table = {
+            CATEGORY: [without_overrides(name) for name in self.bought.categories[found]],
+            value_tables.SHARE: shares,
+            value_tables.EVERYONE: overall,
+            INDEX: rounded(100 * shares / overall),
+        }
+        if self.bought.level:
+            table[DETAIL] = [self.drill_down(group, category).strip() for category in found]
+        return pd.DataFrame(table)
+
+    @cached_property
+    def sales(self) -> Question:
+        bought, row, lines = self.bought, self.bought.row, list[Line]()
+        level = np.zeros(len(self.sizes))
+
+        def mean(label: str, numbers: np.ndarray, places: int) -> Line:
+            return replace(Tabulator(self.counts).number_lines(numbers)[0], label=label, places=places)
+
+        totals = self._weighted.sum(axis=1)
+        of_rows = totals / totals[EVERYONE]
+        lines.append(Line(f"Share of {row}s", "share", of_rows, self.sizes, level))
+        if bought.spend is not None and (revenue := self.revenue) is not None:
+            shares = ratio(self._spend, self._spend[EVERYONE])
+            lines.append(Line(self._share_label, "share", shares, self.sizes, shares - of_rows))
+            lines.append(Line(self.revenue_label, "sum", revenue, self.sizes, level, places=2))
+            lines.append(mean(self._label(f"spend per {row}"), bought.spend, 2))
+        if bought.trips is not None:
+            lines.append(mean(bought.terms.frequency.capitalize(), bought.trips, 1))
+            if self.revenue is not None:
+                values = ratio(self._spend, self._weighted @ bought.trips)
+                contrast = _shading(ratio(values, values[EVERYONE]))
+                lines.append(
+                    Line(self._label(bought.terms.trip_value), "mean", values, self.sizes, contrast, places=2)
+                )
+        if bought.recency is not None:
+            lines.append(mean(bought.terms.recency.capitalize(), bought.recency, 0))
+        counted_in = row if bought.trips is None else bought.terms.trip
+        title = f"{counted_in.capitalize()}s" if bought.spend is None else "Sales"
+        title += f" ({bought.currency})" if bought.currency and bought.spend is not None else ""
+        return Question(Attribute(SALES, "set"), title, tuple(lines), self.sizes)
+
+    @cached_property
+    def categories(self) -> tuple[Question, Question]:
+        """Each category's share, and its index, with the largest first."""
+        overall = self._by_category[[EVERYONE]].toarray()[0]
+        sold = np.flatnonzero(self._by_category.count_nonzero(axis=0))
+        shown = sold[np.argsort(-overall[sold], kind="stable")][: _MOST_CELLS // len(self.sizes)]
+        shares = ratio(self._by_category[:, shown].T.toarray(), np.maximum(self._by_category.sum(axis=1), 0))
+        buyers = self._buyers[:, shown].T.toarray().astype(np.int64)
+        lifts = ratio(shares, np.maximum(shares[:, EVERYONE, None], 0))
+        gaps, shading = shares - shares[:, EVERYONE, None], _shading(lifts)
+        names = list(enumerate(map(without_overrides, self.bought.categories[shown])))
+        of_shares = tuple(
+            Line(name, "share", shares[i], buyers[i], gaps[i], places=_places(shares[i, EVERYONE]))
+            for i, name in names
+        )
+        of_indices = tuple(
+            Line(name, "index", 100 * lifts[i], buyers[i], shading[i], places=0) for i, name in names
+        )
+        title, unlisted = f"Share of {self.bought.basis}", len(sold) - len(shown)
+        return (
+            Question(Attribute(SHARES, "set"), title, of_shares, self.sizes, unlisted=unlisted),
+            Question(
+                Attribute(INDICES, "set"),
+                f"Index of {self.bought.basis} (everyone: 100)",
+                of_indices,
+                self.sizes,
+            ),
+        )
+
+    def sentences(self, group: int, most: int) -> list[str]:
+        shares, overall = self.shares(group), self.shares(EVERYONE)
+        said = list[str]()
+        for at, _ in self.standing_out(group, most):
+            own, usual = (percent(share, _places(overall[at])) for share in (shares[at], overall[at]))
+            said.append(
+                f"{isolated(self.category(at))}: {own} of {self.bought.basis} (everyone: {usual}), index "
+                f"{fixed(100 * shares[at] / overall[at])}."
+                + (self.drill_down(group, at) if len(said) < _DRILLED else "")
+            )
+        return [*self._worth(group), *(said or ["No category stands out."])]
+
+    def _worth(self, group: int) -> list[str]:
+        bought, terms, said = self.bought, self.bought.terms, []
+        lines = {line.label: line for line in self.sales.lines}
+        if self.revenue is not None:
+            own, usual = map(bought.money, ratio(self._spend, self._weighted.sum(axis=1))[[group, EVERYONE]])
+            said.append(
+                f"They bring {lines[self._share_label].text(group)} of {bought.called('revenue')}, and spend "
+                f"{own} each{' gross' if bought.is_gross else ''} (everyone: {usual})."
+            )
+        if trips := lines.get(terms.frequency.capitalize()):
+            habits = f"They make {trips.text(group)} {terms.trip}s (everyone: {trips.text(EVERYONE)})"
+            if (days := lines.get(terms.recency.capitalize())) and not np.isnan(days.figures[group]):
+                last = counted(rounded(days.figures[group]), "day")
+                habits += f", the last {last} ago (everyone: {days.text(EVERYONE)})"
+            said.append(f"{habits}.")
+        return said
+
+    @property
+    def reconciliation(self) -> str:
+        """How the table's money comes to the file's."""
+        bought = self.bought
+        if self.unplaced is None or self.revenue is None:
+            return f"A {bought.terms.purchase} is one item or category on one {bought.terms.trip}."
+        total = self.revenue[EVERYONE] + self.unplaced
+        money = f"Money is net of {listed(bought.net_of)}"
+        money += " but gross of discounts" if bought.is_gross else ""
+        if bought.unplaced:
+            money += f". With {bought.money(self.unplaced)} on lines that have no {bought.row}, it"
+        said = f"{money}{'' if bought.unplaced else ', and'} adds up to the file's {bought.money(total)}."
+        if self.counts.items.weights is None:
+            return said
+        return f"{said} Shares and means are weighted, and {self.revenue_label.lower()} is not."
+
+
+@derived
+def purchases_of(solution: Solution) -> Commercial | None:
+    """For any data that knows its purchases, baskets with a file of items too."""
+    if (bought := solution.dataset.purchases) is None:
+        return None
+    return Commercial(bought, solution.counts, fewest_to_tell(solution))
+
+
+def commercial_of(solution: Solution) -> Commercial | None:
+    """For customers, and for orders with money."""
+    return purchases_of(solution) if solution.dataset.settings.reads_sales else None
+
+
+def _places(usual: float) -> int:
+    """“1% against 1%” would not show an index of 140."""
+    return 1 if usual >= 0.01 else 2
+
+
+def _shading(lifts: np.ndarray) -> np.ndarray:
+    bounded = np.clip(lifts, 1 / _FULL_SHADE_INDEX, _FULL_SHADE_INDEX)
+    return np.log(bounded) / np.log(_FULL_SHADE_INDEX) / 2

@@ -1,0 +1,177 @@
+"""What `rock.cluster` returns: a solution, with everything that can be made of it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from rock._analysis.comparison import stability
+from rock._analysis.naming import names_of
+from rock._analysis.profile_table import profile_of
+from rock._analysis.typing_tool import TypingTool, typing_tool
+from rock._analysis.verdict import Verdict, verdict
+from rock._base.checks import check_choice
+from rock._base.errors import RockError
+from rock._base.files import PathLike, write_whole
+from rock._base.wording import counted
+from rock._data.dataset import Dataset
+from rock._export.files import rows_bytes, rows_format, typing_tool_bytes
+from rock._io import read
+from rock._solution.methods import METHODS
+from rock._solution.solution import Solution, fit
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Run:
+    """A result on a data set. Plots and files load their libraries when they are first asked for."""
+
+    solution: Solution
+
+    @property
+    def dataset(self) -> Dataset:
+        """The data as it was read."""
+        return self.solution.dataset
+
+    @property
+    def method(self) -> str:
+        """The method's name."""
+        return self.solution.method
+
+    @property
+    def parameters(self) -> Mapping[str, Any]:
+        """Those that were given. ``cluster(dataset, method, **parameters)`` repeats the run."""
+        return self.solution.parameters
+
+    @property
+    def estimator(self) -> Any:
+        """The fitted estimator."""
+        return self.solution.estimator
+
+    @property
+    def labels(self) -> np.ndarray:
+        """Each row's cluster from 0, or -1 for an outlier."""
+        return self.solution.labels
+
+    @property
+    def n_clusters(self) -> int:
+        """The number of clusters that were found."""
+        return self.solution.n_clusters
+
+    @property
+    def warnings(self) -> list[str]:
+        """Sentences on what is wrong with the result, with what to try."""
+        return self.solution.warnings
+
+    @property
+    def names(self) -> list[str]:
+        """A different name for each cluster: the one given, or else one proposed from its traits."""
+        return names_of(self.solution)
+
+    @property
+    def given_names(self) -> Mapping[int, str]:
+        """The names that `with_names` gave, by cluster."""
+        return self.solution.given_names
+
+    @property
+    def verdict(self) -> Verdict:
+        """Equal to "separate", "continuum" or "none". Has `headline`, `cautions`, `figures` and `gaps`."""
+        return verdict(self.solution)
+
+    @property
+    def probabilities(self) -> np.ndarray:
+        """(rows, clusters): each row's probability of each cluster, or 0 for an outlier. Needs refinement."""
+        return self.solution.probabilities
+
+    def with_names(self, names: Sequence[str] | Mapping[int, str]) -> "Run":
+        """A copy under other names: a list of all, or some by number. A blank one restores the proposal."""
+        return Run(self.solution.with_names(names))
+
+    def recut(self, n_clusters: int | None) -> "Run":
+        """The run for another k, from the same merge history where the method keeps one."""
+        return Run(self.solution.recut(n_clusters))
+
+    def profile(self, *, p_values: bool = False) -> pd.DataFrame:
+        """Every question by every cluster and everyone. With `p_values`, those of the tests instead."""
+        return profile_of(self.solution).frame(p_values=p_values)
+
+    def stability(self) -> pd.DataFrame:
+        """For each cluster, how well it comes back when random parts of the rows are clustered again."""
+        return stability(self.solution)
+
+    def plot(self, kind: str = "profile", *, battery: str | None = None) -> Any:
+        """A plotly figure: "sizes", "profile", "battery", "separation", "frequencies", "map" or "dendrogram".
+
+        `battery` is a battery's name, or that of one of its columns. The default is the first.
+        """
+        from rock._plots.gallery import plot
+
+        return plot(self.solution, kind, battery=battery)
+
+    def export(self, path: PathLike, *, probabilities: bool = False) -> None:
+        """Write the rows with their clusters: a workbook if `path` ends in .xlsx, SPSS if .sav, else CSV."""
+        write_whole(path, lambda: rows_bytes(self.solution, rows_format(path), probabilities=probabilities))
+
+    def report(self, path: PathLike) -> None:
+        """Write one HTML file that opens offline."""
+        from rock._export.report import report_html
+
+        write_whole(path, lambda: report_html(self.solution).encode())
+
+    def slides(self, path: PathLike) -> None:
+        """Write an editable PowerPoint file."""
+        from rock._export.slides import slides_bytes
+
+        write_whole(path, lambda: slides_bytes(self.solution))
+
+    def typing_tool(self, path: PathLike, questions: int | None = None) -> TypingTool:
+        """Write a workbook that puts new people in these clusters by that many `questions`, or by few.
+
+        The result has its `questions`, `agreement`, `curve` and `hit_rates`, and can `predict` as it does.
+        """
+        write_whole(path, lambda: typing_tool_bytes(self.solution, questions))
+        return typing_tool(self.solution, questions)
+
+    def save(self, path: PathLike) -> None:
+        """Write a study: the data, its reading, these clusters and their names. See `rock.load_study`."""
+        from rock._study.file import save_study
+
+        save_study(self.solution, path)
+
+    def _repr_html_(self) -> str:
+        from rock._plots.notebook import summary_html
+
+        return summary_html(self.solution)
+
+    def __repr__(self) -> str:
+        found = f"{counted(self.n_clusters, 'cluster')} in {counted(len(self.labels), 'row')}"
+        return f"<Run of {self.solution.title} on {self.dataset.name!r}: {found}>"
+
+    if not TYPE_CHECKING:  # Until the tests hand the solution itself to private functions.
+
+        def __getattr__(self, name: str) -> Any:
+            return getattr(object.__getattribute__(self, "solution"), name)
+
+
+def cluster(data: Dataset | pd.DataFrame, method: str = "auto", **parameters: Any) -> Run:
+    """Cluster a data set by any method, as the dashboard and ``rock cluster`` do.
+
+    Parameters
+    ----------
+    data : Dataset or DataFrame
+        From `rock.read` or `rock.datasets.load`. A DataFrame is first given to `rock.read`.
+    method : str
+        A name that ``rock cluster --method`` takes, such as "auto", "rock", "ward" or "harp".
+    **parameters
+        Those of the method's estimator.
+    """
+    check_choice("method", method, METHODS)
+    if isinstance(data, pd.DataFrame):
+        data = read(data)
+    if not isinstance(data, Dataset):
+        raise RockError(
+            f"rock.cluster takes a DataFrame or what rock.read returns, not a {type(data).__name__}. "
+            "For other data in memory use an estimator, as in rock.AutoRock().fit(data)."
+        )
+    return Run(fit(data, method, **parameters))

@@ -1,1 +1,0 @@
-"""Running any method on a data set, and judging what it found."""
