@@ -37,7 +37,7 @@ def read_shop(**choices):
 
 
 def reopened(run, names=None):
-    return parse_model(model_bytes(run, names))
+    return parse_model(model_bytes(run.solution, names))
 
 
 @pytest.fixture(scope="module")
@@ -161,13 +161,15 @@ def _resealed(content, change):
     ],
 )
 def test_a_damaged_or_newer_file_is_refused(run, tmp_path, spoil, message):
-    (tmp_path / "m").write_bytes(spoil(model_bytes(run)))
+    (tmp_path / "m").write_bytes(spoil(model_bytes(run.solution)))
     with pytest.raises(rock.RockError, match=message):
         rock.load_model(tmp_path / "m")
 
 
 def test_a_file_that_an_editor_laid_out_anew_still_opens(run, tmp_path):
-    text = json.dumps(json.loads(model_bytes(run, ["é", "b"])), indent=2, sort_keys=True, ensure_ascii=False)
+    text = json.dumps(
+        json.loads(model_bytes(run.solution, ["é", "b"])), indent=2, sort_keys=True, ensure_ascii=False
+    )
     (tmp_path / "m").write_text(text, encoding="utf-8-sig", newline="\r\n")
     assert rock.load_model(tmp_path / "m").names == ("é", "b")
 
