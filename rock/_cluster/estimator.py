@@ -74,6 +74,9 @@ class Estimator(_UntilScikitLearn, metaclass=ABCMeta):
         """The parameters by name, in the order of their declaration."""
         return _declared(cls)
 
+    def as_dict(self) -> dict[str, Any]:
+        return self.get_params()
+
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None, weights_are_counts: bool = False) -> Self:
         """Cluster the rows of `X`. If that fails or is cancelled, the last result stays whole.
 

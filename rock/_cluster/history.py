@@ -1,6 +1,7 @@
 """A hierarchical method's merges in order, and the rule that turns them into k clusters."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -104,3 +105,30 @@ class History:
     def from_log(cls, n_rows: int, log: np.ndarray) -> "History":
         """From the merge kernel's log."""
         return cls(n_rows, log[:, :2].astype(np.int64), log[:, 2:4].astype(np.int64), log[:, 4], log[:, 5])
+
+
+@dataclass(frozen=True, eq=False)
+class Merges:
+    """A history, the rows that it merged, and where it was cut.
+
+    Attributes
+    ----------
+    rows : int (history.n_rows,), the position in the data of each of the history's rows.
+    state : how many merges come before the cut.
+    min_size : the rows that a cluster needed to count.
+    """
+
+    history: History
+    rows: np.ndarray
+    state: int
+    min_size: int
+
+    @classmethod
+    def cut_at(cls, history: History, rows: np.ndarray, n_clusters: int, min_size: int | None) -> "Merges":
+        min_size = min_size or default_min_size(history.n_rows)
+        return cls(history, rows, history.state_for(n_clusters, min_size), min_size)
+
+    @cached_property
+    def labels(self) -> np.ndarray:
+        """Of `rows` at the cut, before any refinement or renumbering."""
+        return self.history.labels(self.state, self.min_size)

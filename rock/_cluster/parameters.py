@@ -1,19 +1,25 @@
-"""What a parameter of an estimator allows, and what people call it.
+"""What a parameter of a method allows, and what people call it.
 
-A parameter is declared once, as a field of its estimator::
+A parameter is declared once, as a field of its method's `Parameters`::
 
     depth: Annotated[int, Whole("Depth", "How far to search.", low=1)] = 3
 
-Its check, its control on a page, its flag and its place in an address all come from that line.
+Its check, its control on a page, its flag, its place in an address and the estimator's argument
+all come from that line.
 """
 
 import ast
+import inspect
 import math
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, replace
-from typing import Annotated, Any
+from functools import cache
+from string import Formatter
+from typing import Annotated, Any, get_args
 
 from rock._base.checks import check_choice, check_integer, check_number, check_switch
+from rock._base.errors import RockError
+from rock._base.messages import Message, Setting
 
 ALL_ROWS = "All rows"
 
@@ -87,6 +93,51 @@ class Choice(Parameter):
     def _check(self, name: str, value: Any) -> None:
         if not isinstance(value, self.objects):
             check_choice(name, value, [*self.options, *self.also])
+
+
+class Parameters:
+    """The base of each method's frozen dataclass. One that lacks a parameter below has its value here."""
+
+    n_clusters: Any = None
+    sample_size: Any = None
+    random_state: Any = 0
+
+    @classmethod
+    def declared(cls) -> dict[str, Parameter]:
+        """By name, in the order of their declaration."""
+        return _declared(cls)
+
+    def as_dict(self) -> dict[str, Any]:
+        """Every value, in the alphabetical order of the names."""
+        return {name: getattr(self, name) for name in sorted(self.declared())}
+
+    def check(self) -> None:
+        for name, parameter in self.declared().items():
+            parameter.check("n_clusters (k)" if name == "n_clusters" else name, getattr(self, name))
+
+    def check_sample_size(self) -> None:
+        if self.sample_size and (self.n_clusters or 0) > self.sample_size:
+            cause = f"is {self.n_clusters:,}, but the sample has only {self.sample_size:,} rows."
+            raise self.error("{n_clusters} " + cause + " Lower k, or raise {sample_size}.")
+
+    def worded(self, template: str) -> Message:
+        """With each ``{parameter}`` under its control's label, to which a front end may add its own name."""
+        parts: list[str | Setting] = []
+        for text, name, _, _ in Formatter().parse(template):
+            parts.append(text)
+            if name:
+                label = self.declared()[name].label
+                parts += [label if len(label) == 1 else f"“{label}”", Setting(name, of_method=True)]
+        return Message(*parts)
+
+    def error(self, template: str) -> RockError:
+        return RockError(self.worded(template))
+
+
+@cache
+def _declared(kind: type) -> dict[str, Parameter]:
+    hints = (pair for owner in reversed(kind.__mro__) for pair in inspect.get_annotations(owner).items())
+    return {name: part for name, hint in hints for part in get_args(hint) if isinstance(part, Parameter)}
 
 
 def from_text(text: str) -> Any:

@@ -44,6 +44,15 @@ class Method:
     def _fields(self) -> list[Field[Any]]:
         return [part for part in fields(self._class) if part.name in self.parameters()]
 
+    def configured(self, given: Mapping[str, Any]) -> Any:
+        (estimator := self.estimator(given)).check_parameters()
+        return estimator
+
+    def fit(self, data: Any, given: Mapping[str, Any]) -> Any:
+        from rock._solution.solution import Fitted
+
+        return Fitted(self.name, given, self.estimator(given).fit_silently(data)).clustering
+
     def estimator(self, parameters: Mapping[str, Any]) -> "Estimator":
         known = self.parameters()
         if unknown := [name for name in parameters if name not in known]:

@@ -11,8 +11,9 @@ from rock._base.errors import RockError
 from rock._base.messages import Setting
 from rock._base.wording import fixed, percent
 from rock._cluster.base import Clusterer, Hierarchical
+from rock._cluster.clustering import Clustering
 from rock._cluster.estimator import UNWEIGHTED, Estimator
-from rock._cluster.history import default_min_size
+from rock._cluster.history import Merges, default_min_size
 from rock._cluster.probabilities import probabilities
 from rock._cluster.rock import Rock
 from rock._cluster.rules import LikelihoodRule
@@ -47,6 +48,32 @@ class Fitted:
     parameters: Mapping[str, Any]
     estimator: Estimator
 
+    @property
+    def requested(self) -> Any:
+        """All of the method's parameters: those given, and the defaults of the others."""
+        return _parameters_of(self.estimator)
+
+    @property
+    def clustering(self) -> Clustering:
+        model: Any = self.estimator.chosen()
+        own = vars(model)
+        merges = None
+        if "history_" in own:
+            merges = Merges(model.history_, model.history_rows_, model.state_, model.min_cluster_size_)
+        return Clustering(
+            model.labels_,
+            model.rule_,
+            _parameters_of(model),
+            merges=merges,
+            sample=own.get("sample_indices_"),
+            seed=self.estimator.seed_,
+            warnings=tuple(self.estimator.warnings_),
+        )
+
+
+def _parameters_of(estimator: Any) -> Any:
+    return estimator
+
 
 @dataclass(frozen=True, eq=False)
 class Solution:
@@ -59,6 +86,7 @@ class Solution:
     clusters : in the order in which they are shown.
     origin : where the clusters came from.
     streamed : the counts of all rows, if the file was too large to hold and `dataset` is its sample.
+    pooled : whether it is the view for others, whose names, profile and plots give no single person away.
     """
 
     dataset: Dataset
@@ -66,6 +94,7 @@ class Solution:
     clusters: tuple[Cluster, ...]
     origin: Fitted
     streamed: Scores | None = field(default=None, kw_only=True, repr=False)
+    pooled: bool = field(default=False, kw_only=True)
     _derived: dict[tuple[Hashable, ...], Any] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
@@ -100,6 +129,24 @@ class Solution:
     @property
     def parameters(self) -> Mapping[str, Any]:
         return self.origin.parameters
+
+    @property
+    def clustering(self) -> Clustering:
+        """What the method returned. Its `parameters` are the chosen ones."""
+        return self.origin.clustering
+
+    @property
+    def row_ids(self) -> Any:
+        """What each row goes by, whichever other rows are kept."""
+        return self.dataset.row_ids  # type: ignore[attr-defined,unused-ignore]
+
+    @property
+    def contingency(self) -> Scores:
+        return self.scores
+
+    @property
+    def file_contingency(self) -> Scores:
+        return self.file_scores
 
     @property
     def estimator(self) -> Estimator:
