@@ -38,6 +38,9 @@ def test_work_outlasts_a_reload_and_a_killed_server_and_stays_private(browser, t
             tab.part("studies").get_by_role("button", name="Edit").click()
         downloaded = rock.load_study(tab.download("Download"))
         assert (downloaded.names[0], downloaded.dataset.classes.name) == ("Tea people", "group")
+        tab.open("data")  # The menu closes as the file arrives.
+        with tab.rerun():
+            tab.part("studies").get_by_role("button", name="Edit").click()
         tab.page.get_by_text("Delete", exact=True).click()
         with tab.rerun():
             tab.page.get_by_role("button", name="Delete for good").click()
