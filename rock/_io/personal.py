@@ -26,12 +26,13 @@ _EVEN = 0.25
 """Counts whose variance is below this share of their mean were planned. Chance gives 1 or more."""
 _SHORTEST_PHONE, _SHORTEST_BARE_PHONE, _LONGEST_PHONE = 7, 9, 15
 
-_EMAIL = re.compile(
-    r"[^\s@][@\uff20][^\s@]+\.\w\w|^(\d{1,3}\.){3}\d{1,3}$|^([\da-f]{0,4}:){4,7}[\da-f]{1,4}$"
-)
+_EMAIL = re.compile(r"[^\s@][@\uff20][^\s@]+\.\w\w")
+_HANDLE = re.compile(r"[@\uff20][\w.]{3,}|(\d{1,3}\.){3}\d{1,3}|([\da-f]{0,4}:){4,7}[\da-f]{1,4}")
+"""An account's name, or a network address."""
+_COMPACT_DATE = re.compile(r"(19|20)\d\d[01]\d[0-3]\d(\d{4}|\d{6})?")
 _DIALLED = re.compile(r"\(?[+\uff0b]?\d[\d ()./\-–\uff0d\xa0]{5,}\d")
 _RANGE = re.compile(r"([1-9][\d .]*[09]) ?[-–] ?([1-9][\d .]*[09])")
-_DATE = re.compile(r"\d{4}([-/.])\d\d?\1\d\d?|\d\d?([-/.])\d\d?\2\d{2,4}")
+_DATE = re.compile(r"(?<!\d)(?:\d{4}([-/.])[0-3]?\d\1[0-3]?\d|[0-3]?\d([-/.])[0-3]?\d\2\d{2,4})(?!\d)")
 _HOUSE_NUMBER = re.compile(r"(?<![A-Za-z\d])\d+(?!\d|st|nd|rd|th)")
 _IDEOGRAPHS = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30ff\u4e00-\u9fff]")
 """Scripts without spaces between words."""
@@ -52,7 +53,7 @@ def untellable(values: Coded) -> set[str]:
     """What a few people wrote into an ordinary column in their own words. No note or setting quotes it."""
     rare = np.flatnonzero(values.counts < min(_FEW_ROWS, _FEW_SHARE * values.filled))
     texts = values.distinct.take(rare).to_pylist() if len(rare) else ()
-    shapes = (_is_wordy, _is_email, _is_telephone, _is_postal, _has_known_name)
+    shapes = (_is_wordy, _is_email, _HANDLE.fullmatch, _is_telephone, _is_postal, _has_known_name)
     return {text for text in texts if any(shape(text[:_JUDGED_LETTERS]) for shape in shapes)}
 
 
@@ -102,13 +103,16 @@ class _Judged:
             is_a_code = reason == TELEPHONE and self.hints(words.THING) and not self.hints(words.TELEPHONE)
             if self.row_share(text for text in found if "+" in text or not is_a_code) >= 1 / 4:
                 return reason
-        if self._are_bare_telephones():
+        # Brands have handles too, and versions look like addresses, but many people share each of a few.
+        if self.share(_HANDLE.fullmatch) > 1 / 2 and self._tell_people_apart and not self.hints(words.THING):
+            return EMAIL
+        if self._are_personal_numbers():
             return TELEPHONE
         if self.values.numeric_share > _MOSTLY:
             return None
         if self._are_postal():
             return POSTAL
-        if self._are_names():
+        if self._are_names() and not self._are_lists:
             return NAMES
         is_nearly_empty = sum(self.said.values()) < _NEARLY_EMPTY * len(self.values)
         most = _FEW_ROWS - 1 if self.has_many or is_nearly_empty else 2
@@ -168,20 +172,25 @@ class _Judged:
     def _are_rare(self) -> bool:
         return self.row_share(text for text, rows in self.said.items() if rows < _FEW_ROWS) > 1 / 2
 
+    @property
+    def _tell_people_apart(self) -> bool:
+        return self.has_many or self._are_rare or self._follow_people
+
     @cached_property
     def _are_lists(self) -> bool:
         return lists_codes(self.values) or multi_select_mark(self.values) is not None
 
-    def _are_bare_telephones(self) -> bool:
-        """Digits alone. Unlike amounts they are all about as long, and not round."""
-        if self.hints(words.TELEPHONE):
-            return self.share(lambda text: sum(map(str.isdecimal, text)) >= _SHORTEST_PHONE) > 1 / 2
-        digits = [
-            text for text in self.said if text.removeprefix("+").isdecimal() and not text.endswith("00")
-        ]
-        lengths = np.bincount([0, *map(len, digits)])[_SHORTEST_BARE_PHONE : _LONGEST_PHONE + 1]
-        is_varied = self.has_many or (self.is_sparse and self._are_rare)
-        return is_varied and lengths.max(initial=0) > _MOSTLY * len(self.said) and not self.hints(words.THING)
+    def _are_personal_numbers(self) -> bool:
+        """Digits, however they are grouped. Unlike amounts they are all about as long, and not round."""
+        if self.hints(words.TELEPHONE) and not self.hints(words.THING):
+            return self.share(_has_many_digits) > 1 / 2
+        lengths = np.bincount([0, *map(_count_dialled, self.said)], minlength=_LONGEST_PHONE + 1)
+        # A shorter number may be an amount, but amounts of that many digits do not repeat.
+        is_marked = self.hints(words.TELEPHONE) or np.median(list(self.said.values())) > 1
+        alike = lengths[_SHORTEST_BARE_PHONE - int(is_marked) : _LONGEST_PHONE + 1].max()
+        if alike <= _MOSTLY * len(self.said) or (self.hints(words.THING) and not self.hints(words.TELEPHONE)):
+            return False
+        return self.has_many or self._follow_people or (self.is_sparse and self._are_rare)
 
     def _are_postal(self) -> bool:
         """A chain's few branches have addresses too, but many people share each."""
@@ -190,23 +199,29 @@ class _Judged:
         if self.hints(words.THING) or self.share(_has_house_number) <= 1 / 2:
             return False
         if self.share(_is_postal) > 1 / 2:
-            return self.has_many or self._are_rare or self._follow_people
+            return self._tell_people_apart
         return (self.has_many or self._are_rare) and self.share(_is_full_address) > _MOSTLY
 
     def _are_names(self) -> bool:
         if self.hints(words.PERSON) and len(self.said) > 2 and self.share(_may_be_name) > _MOSTLY:
             is_shaped = self.share(_has_known_name) > 0 or self.share(_is_full_name) >= _MOSTLY
-            return is_shaped or self.has_many or self._are_rare or self._follow_people
+            return is_shaped or self._tell_people_apart
         if self.hints(words.THING) or self.share(_may_be_name) < _MOSTLY:
             return False
         known, are_full = self.share(_has_known_name), self.share(_is_full_name) >= _MOSTLY
-        is_hinted = self.hints(words.MAYBE_PERSON)
+        is_hinted = self.hints(words.ROLE) or self.hints(words.NAME)
         if not self.has_many:
-            # A few names that many rows share are candidates or stars, unless they come as people do.
+            # A few names that many rows share are a question's options, unless they come as people do.
             is_a_box = self.is_sparse and self._are_rare and len(self.values) >= _FEWEST_ROWS
-            if known >= 1 / 2 or (known and are_full):
-                return is_hinted or is_a_box or self._follow_people
-            return are_full and is_hinted and (is_a_box or self._follow_people or len(self.said) > _FEW_ROWS)
+            if is_a_box or self._follow_people:
+                return known >= 1 / 2 or (are_full and (known > 0 or is_hinted))
+            if self.hints(words.CHOICE):
+                return False
+            if known >= 1 / 2:
+                # Options are written with capitals. These were typed.
+                return is_hinted or self.share(lambda text: text.islower() and " " in text) > 1 / 2
+            is_of_people = self.hints(words.ROLE) or (is_hinted and len(self.heading.split()) < 3)
+            return are_full and is_of_people and (known > 0 or len(self.said) > _FEW_ROWS)
         if known >= (1 / 5 if are_full else 1 / 3) and not self._start_alike_by_chance(known):
             return True
         if are_full:
@@ -288,6 +303,19 @@ def _is_telephone(text: str) -> bool:
         and len(groups[-1]) > 2
         and not are_thousands
     )
+
+
+def _has_many_digits(text: str) -> bool:
+    return sum(map(str.isdecimal, text)) >= _SHORTEST_PHONE
+
+
+def _count_dialled(text: str) -> int:
+    """The digits of a text that has nothing else, and is no date, band, decimal or round amount."""
+    if not _DIALLED.fullmatch(text) or _DATE.search(text) or _RANGE.fullmatch(text) or text.count(".") == 1:
+        return 0
+    digits = re.sub(r"\D", "", text)
+    is_list = len(digits) < 2 * len(re.findall(r"\d+", text)) - 1
+    return 0 if is_list or digits.endswith("00") or _COMPACT_DATE.fullmatch(digits) else len(digits)
 
 
 def _has_house_number(text: str) -> bool:

@@ -20,18 +20,23 @@ PERSON = _any_of(
     r"|prenom|apellidos?|cognome|sobrenome|(voor|achter)naam|nazwisko|imie|soyadi?|фио|фамилия|имя",
     "姓名|氏名|お名前|성명",
 )
-MAYBE_PERSON = _any_of(
-    r"names?|nom|nome|nombre|naam|navn|namn|nimi|nama|ad|isim|ονομα|όνομα|respondent|participant|patient"
-    r"|customer|client|cliente|kunde|member|person|employee|student|contact|interviewer|manager|teilnehmer",
-    "名前|이름|اسم|שם|नाम|ชื่อ",
+NAME = _any_of(
+    r"names?|nom|nome|nombre|naam|navn|namn|nimi|nama|ad|isim|ονομα|όνομα", "名前|이름|اسم|שם|नाम|ชื่อ"
 )
+ROLE = _any_of(
+    r"respondent|participant|patient|customer|client|cliente|kunde|member|person|employee|student|contact"
+    r"|interviewer|manager",
+    "teilnehmer",
+)
+CHOICE = _any_of(r"candidates?|vote|voted|favou?rite|prefer(red)?|which|candidat[oa]?", "kandidat|кандидат")
+"""The answer is one of the names that the question offers."""
 PERSON_ID = re.compile(
     r"(respondent|participant|patient|customer|member|person|subject|user|panell?ist|resp|p)? ?id"
     r"|respondent|participant|subject"
 )
 THING = _any_of(
     r"brands?|products?|items?|models?|shop|store|company|team|category|type|segment|title|job|occupation"
-    r"|sku|ean|isbn|barcode|amount|revenue|sales|income|turnover|population|price|cost|value"
+    r"|version|sku|ean|isbn|barcode|amount|revenue|sales|income|turnover|population|price|cost|value"
     r"|profession|industry|department|country|nation|state|region|province|county|district|town|city|village"
     r"|marke|produkt|artikel|beruf|land|stadt|(wohn)?ort|marque|produit|metier|pays|ville|marca|producto"
     r"|produto|prodotto|pais|paese|ciudad|cidade|citta|ocupacion|город|страна|товар|бренд|профессия",

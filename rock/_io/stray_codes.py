@@ -7,8 +7,9 @@ import numpy as np
 
 from rock._io.values import Values
 
-_NINES = (98, 99, 997, 998, 999, 9997, 9998, 9999, 99998, 99999, 999998, 999999, 9999999)
-_HIGH = (77, 88, 96, 97, 777, 888, 8888, *_NINES)
+_NINES = [10**digits - less for digits in range(2, 11) for less in (1, 2, 3)]
+_FRACTIONS = (99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99, 99999.9, 99999.99)
+_HIGH = (77, 88, 96, 777, 888, 7777, 8888, 77777, 88888, *_NINES, *_FRACTIONS)
 _CODES = (*range(-9, 0), -66, *_HIGH, *(-code for code in _HIGH))
 _SINGLE_DIGITS = (8, 9)
 _UNIT = re.compile(r"[%$€£¥₹]")
@@ -20,7 +21,8 @@ _FAR = 3
 _SPIKE, _TOP_VALUES, _LEAST_GAP, _LEAST_SHARE = 3, 5, 5, 0.1
 _LONG_TAIL = 10
 """Amounts whose highest is this many times their ninth decile are capped at 99999, not coded so."""
-_TAPERED = 0.03
+_TAPERED = 1 / 3
+"""A count's highest value has less than this of the rows of its commonest."""
 
 
 def stray_codes(values: Values, neighbours: Collection[Values] = ()) -> np.ndarray:
@@ -46,13 +48,22 @@ def stray_codes(values: Values, neighbours: Collection[Values] = ()) -> np.ndarr
     return (is_code & (below | above)) | _past_a_short_scale(values, answers, neighbours)
 
 
+def stray_weights(values: Values) -> tuple[str, ...]:
+    """Codes such as 9999 that are many times any other weight. Left in, a few rows would outweigh all."""
+    is_code = np.isin(values.numbers, _HIGH)
+    highest = np.fmax.reduce(values.numbers[~is_code], initial=0)
+    is_code &= (values.numbers > _LONG_TAIL * highest) & (values.share(is_code) < 1 / 2)
+    return tuple(sorted(values.distinct.filter(is_code).to_pylist()))
+
+
 def _above_the_answers(values: Values, is_code: np.ndarray, neighbours: Collection[Values]) -> np.ndarray:
     """An age of 99 is the end of a tail. A code lies far from the answers, or is too common for their end."""
     numbers, known = values.numbers, np.flatnonzero(~is_code & ~np.isnan(values.numbers))
     rising = known[np.argsort(numbers[known])]
     answers, counts = numbers[rising], values.counts[rising]
     low, high = answers[0], answers[-1]
-    if np.mean(answers % 10 == 9) > 1 / 2 and high > 10:  # Prices.
+    ends_in_nine = (answers % 10 == 9) | np.isin(np.round(answers % 1, 2), (0.9, 0.95, 0.99))
+    if ends_in_nine.mean() > 1 / 2 and high > 10:  # Prices.
         return np.zeros(len(numbers), bool)
     is_far = numbers > high + _FAR * max(high - low, high / 2)
     if high > _LONG_TAIL * answers[np.searchsorted(np.cumsum(counts), 0.9 * counts.sum())]:
@@ -101,7 +112,11 @@ def _negative_steps(numbers: np.ndarray, answers: np.ndarray, neighbours: Collec
 
 
 def _past_a_short_scale(values: Values, answers: np.ndarray, neighbours: Collection[Values]) -> np.ndarray:
-    """An 8 or a 9 after a run from 1 that stops short of it, and does not taper off as a count does."""
+    """An 8 or a 9 after a run from 1 that stops short of it.
+
+    Counts and lists of codes have gaps too, so it takes a second sign: another code in the column, the same
+    gap next door, or a neighbour with the very same run, unless the run tapers off as a count does.
+    """
     numbers = values.numbers
     found = np.isin(numbers, _SINGLE_DIGITS)
     if not found.any():
@@ -110,10 +125,12 @@ def _past_a_short_scale(values: Values, answers: np.ndarray, neighbours: Collect
     is_run = len(run) > 1 and np.array_equal(run, np.arange(1, len(run) + 1))
     if not is_run or numbers[found].min() <= len(run) + 1:
         return found & False
-    go_on = [len(run) + 1 in other.numbers for other in neighbours if other.numeric_share]
-    last = values.share(numbers == len(run))
-    is_shared = any(
-        np.isin(numbers[found], n.numbers).any() and len(run) + 1 not in n.numbers for n in neighbours
-    )
-    is_tail = len(run) > 3 and values.share(found) <= last < _TAPERED and not is_shared
-    return found & (not is_tail and not (go_on and all(go_on)))
+    step = len(run) + 1
+    others = [other.numbers for other in neighbours if other.numeric_share]
+    if others and all(step in other for other in others):
+        return found & False
+    alike = [other for other in others if len(run) in other and step not in other]
+    is_shared = any(np.isin(numbers[found], other).any() and step not in other for other in others)
+    tapers = values.counts[numbers == len(run)].sum() < _TAPERED * values.counts.max()
+    has_others = np.count_nonzero(~np.isnan(numbers)) > len(answers)
+    return found & (has_others or is_shared or len(alike) > tapers)

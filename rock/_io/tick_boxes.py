@@ -1,8 +1,8 @@
 """Tick boxes that are written as a text or nothing, read as the 1 and 0 that they stand for."""
 
 import re
-from collections.abc import Collection, Mapping
-from itertools import groupby
+from collections.abc import Collection, Mapping, Sequence
+from itertools import chain, groupby, pairwise
 
 import numpy as np
 
@@ -17,6 +17,9 @@ from rock._io.values import Coded, Values, coded
 MISSING, EMPTY, BESIDE_TICKS, CODED = UNTICKED
 
 _FEWEST_SKIPPING, _MOST_FILTER_VALUES, _JUDGED_COLUMNS = 10, 16, 300
+_MOST_TICK_TEXTS, _FEWEST_TRANSLATED = 8, 3
+_ODD_CELLS, _ODD_SHARE = 2, 0.05
+"""A box may hold this many cells, or this share of its filled ones, that are not its tick."""
 _EXPLAINED = 0.8
 """A filter accounts for this share of the rows without any tick."""
 _BY_CHANCE = 1e-6
@@ -41,7 +44,8 @@ def with_tick_boxes(columns: Mapping[str, Column], lines: Lines) -> dict[str, Co
     scales = {c.battery for c in in_use if c.order and len(lines.column(str(c.name)).distinct) > 1} | {None}
     in_use = [c if c.battery in scales or not c.order else amended(c, order=None) for c in in_use]
     found: dict[str, Column] = {}
-    for (_, kind), group in groupby(in_use, lambda column: (column.battery, _kind(column, lines))):
+    translated = _translated(in_use, lines)
+    for (_, kind), group in groupby(in_use, lambda c: (c.battery, _kind(c, lines, c.name in translated))):
         boxes = list(group)
         if kind is None or (len(boxes) == 1 and (kind == CODED or not _is_plainly_a_box(boxes[0], lines))):
             continue
@@ -82,16 +86,48 @@ def _is_empty(name: str, lines: Lines) -> np.ndarray:
 
 
 def _only_text(values: Values) -> str | None:
-    if values.filled == len(values) or not 0 < len(values.distinct) <= 3:
+    """The one text of a column with blanks. A few odd cells, such as a test row's, do not count."""
+    blanks = len(values) - values.filled
+    if not blanks or not 0 < len(values.distinct) <= _MOST_TICK_TEXTS:
         return None
-    return values.commonest()[0][0] if len(set(map(folded, values.texts))) == 1 else None
+    text = values.commonest()[0][0]
+    is_same = np.array([folded(other) == folded(text) for other in values.texts])
+    if holds_ticks(values) and ticked(values).all():
+        return text
+    odd = int(values.counts[~is_same].sum())
+    is_few = odd <= max(_ODD_CELLS, _ODD_SHARE * values.filled)
+    return text if is_few and 4 * odd <= values.filled and 10 * odd <= blanks else None
+
+
+def _translated(columns: Sequence[Column], lines: Lines) -> set[str]:
+    """Boxes that hold their option in each respondent's language.
+
+    Neighbours have no text in common and are blank on different rows, yet the text of one gives the other's.
+    """
+
+    def are_in_step(pair: tuple[str, str]) -> bool:
+        one, other = map(lines.head.column, pair)
+        if not all(1 < len(v.distinct) <= _MOST_TICK_TEXTS and not v.numeric_share for v in (one, other)):
+            return False
+        both, either = (join(one.codes >= 0, other.codes >= 0) for join in (np.logical_and, np.logical_or))
+        if both.sum() > _EXPLAINED * either.sum() or not set(one.texts).isdisjoint(other.texts):
+            return False
+        pairs = np.unique(np.stack([one.codes[both], other.codes[both]]), axis=1)
+        return 1 < pairs.shape[1] == len(set(pairs[0])) == len(set(pairs[1])) < both.sum() / 2
+
+    found = set[str]()
+    for in_step, pairs in groupby(pairwise(str(column.name) for column in columns), are_in_step):
+        if in_step and len(names := set(chain(*pairs))) >= _FEWEST_TRANSLATED:
+            found |= names
+    return found
 
 
 def _tick(column: Column, lines: Lines) -> str:
-    return _only_text(recoded(column, lines)) or "1"
+    values = recoded(column, lines)
+    return "1" if 1 in values.numbers and _only_text(values) is None else values.commonest()[0][0]
 
 
-def _kind(column: Column, lines: Lines) -> str | None:
+def _kind(column: Column, lines: Lines, is_translated: bool) -> str | None:
     """Which cells would mean no, if the column could be a tick box."""
     if column.role not in (CATEGORY, HELD_BACK, ITEM) or column.order or column.is_personal:
         return None
@@ -103,17 +139,18 @@ def _kind(column: Column, lines: Lines) -> str | None:
         and values.numbers.min() < 0
     ):
         return CODED
-    text = _only_text(values)
+    text = values.texts[0] if is_translated and values.filled else _only_text(values)
     if (
         text is None
         or values.filled < lines.column(name).filled
         or text in dict(column.rename or ()).keys() - {"1"}
     ):
         return None
-    if not ticked(values).all() and own_tick(name, lines) is None:
+    says_yes = ticked(values)[values.texts.index(text)]
+    if not says_yes and own_tick(name, lines) is None:
         return None
     if column.role == ITEM:
-        return None if ticked(values).all() else MISSING
+        return None if says_yes else MISSING
     # LimeSurvey leaves an unticked box empty, and writes N/A where it did not show the question.
     is_empty = _is_empty(name, lines.head)
     return EMPTY if 0 < is_empty.sum() < np.count_nonzero(lines.head.column(name).codes < 0) else MISSING

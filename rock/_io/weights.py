@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from rock._base.errors import Question, RockError
 from rock._base.messages import Setting
@@ -15,6 +16,7 @@ from rock._io.lexicon import MARKER_LIKE
 from rock._io.lines import Lines
 from rock._io.personal_words import plain
 from rock._io.recoding import among, recoded
+from rock._io.stray_codes import stray_weights
 from rock._io.values import Values
 
 DOUBTFUL, WITH_GAPS = "perhaps a weight", "named like a weight, but has gaps"
@@ -29,14 +31,14 @@ _QUALIFIER = (
 _SURVEY_WEIGHT = re.compile(
     rf"(?:{_QUALIFIER}|dsp|psp|llcp|p|d|an|f)(?:weight|wt|wgt|wght|gewicht)"
     rf"|(?:wt|wgt|weight|weighting|gew|gewichtungs|gewichts)(?:{_QUALIFIER}|ss|ssall|ssnr|ssps|ssnrps|mecyr|intyr)"
-    r"|p?wgtp|weighting|gewichtung|personengewicht|hochrechnungsfaktor|weging|weegfactor|pondera[a-z]+|fexp"
+    r"|p?wgtp|weighting|gewichtung|personengewicht|hochrechnungsfaktor|weging|weegfactor|pondera[a-z]+|fex[pc]?"
     r"|factor(?:de)?exp(?:ansion)?|peso(?:amostral|muestral|campionario)|权重|權重|ウ[ェエ]イト|가중치"
 )
 _OF_A_SURVEY = frozenset({"survey", "sample", "sampling", "design", "population", "stratification", "raked"})
 """One of these makes a survey weight of a wording that ends in "weight"."""
 _NEUTRAL_WORD = re.compile(rf"{_QUALIFIER}|[a-z]{{1,2}}|main|all|adj|base|var|nat|rep")
 _OF_A_THING = re.compile(
-    r"body|birth|baby|net|gross|item|product|parcel|dry|wet|carat|gain|loss|kg|kilos?|g|grams?|lbs?|pounds|oz|tons?"
+    r"over|under|body|birth|baby|net|gross|item|product|parcel|dry|wet|carat|gain|loss|kg|kilos?|g|grams?|lbs?|pounds|oz|tons?"
 )
 _SIZE = re.compile(
     r"height|ht|bmi|waist|length|width|diameter|(korper)?grosse|taille|altura|estatura|talla|altezza|lengte|рост"
@@ -47,6 +49,9 @@ _NO, _PERHAPS, _YES = range(3)
 _MOSTLY, _FEW_GAPS = 0.9, 0.1
 _MOST_ANSWERS, _JUDGED_COLUMNS, _FEWEST_MEASURES = 16, 200, 3
 _FEWEST_QUESTIONS = 3
+_IN_STEP = 0.5
+"""A rank correlation. What things weigh goes with their other measurements, and a survey weight does not."""
+_RATING_STEPS, _RARE = range(4, 12), 0.05
 _USUAL_MEAN, _EXACT_MEAN = (0.5, 2.0), (0.998, 1.002)
 _ADULT_WEIGHT = (40, 250)
 """In kilograms or pounds."""
@@ -58,10 +63,12 @@ def proposed_weight(name: str, label: str, values: Values, lines: Lines) -> Colu
     """The weight; a column that is left out until the user says what it is; or None for any other."""
     if values.numeric_share < _FEW_GAPS or (values := _without_markers(values)).numeric_share < 1 / 2:
         return None
-    verdict = _judged(name, label, values, lines)
+    strays = stray_weights(values)
+    verdict = _judged(name, label, values.without(among(values, strays)) if strays else values, lines)
     if verdict == _YES and values.filled * values.numeric_share < (1 - _FEW_GAPS) * len(values):
         return Column(name, LEFT_OUT, WITH_GAPS)
-    return (None, Column(name, LEFT_OUT, DOUBTFUL), Column(name, WEIGHT, "named like a weight"))[verdict]
+    weight = Column(name, WEIGHT, "named like a weight", stray_codes=strays or None)
+    return (None, Column(name, LEFT_OUT, DOUBTFUL), weight)[verdict]
 
 
 def likeliest(names: Iterable[str], lines: Lines) -> list[str]:
@@ -182,12 +189,13 @@ def _without_markers(values: Values) -> Values:
 
 
 def _words_of(name: str) -> list[str]:
-    """``finalWeight_2`` has the words final and weight."""
-    return re.findall(r"[^\W\d_]+", plain(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)))
+    """``finalWeight_2`` and ``finalweight`` have the words final and weight."""
+    apart = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[^\W\d_]{3})(?=(?i:weight|wgt|gewicht)\b)", " ", name)
+    return re.findall(r"[^\W\d_]+", plain(apart))
 
 
 def _judged(name: str, label: str, values: Values, lines: Lines) -> int:
-    """By the name and the company that the column keeps. Its size only tells where to ask."""
+    """By the name and the company that the column keeps. Its scale only tells where to ask."""
     is_usable = values.numbers >= 0
     numbers, counts = values.numbers[is_usable], values.counts[is_usable]
     if values.share(is_usable) < _MOSTLY or ((numbers == 0) | (numbers == 1)).all():
@@ -217,7 +225,10 @@ def _judged(name: str, label: str, values: Values, lines: Lines) -> int:
     is_human = _ADULT_WEIGHT[0] <= mean <= _ADULT_WEIGHT[1] and spread < _WIDEST_ADULT_SPREAD
     has_size = any(_SIZE.fullmatch(word) for other in others for word in _words_of(other))
     measures = _measures_beside(name, lines)
-    if measures >= max(_FEWEST_MEASURES, len(others) / 3) or (has_size and (is_human or spread < 1 / 4)):
+    is_among_measures = len(measures) >= max(_FEWEST_MEASURES, len(others) / 3)
+    if (has_size and is_human) or ((has_size or is_among_measures) and _goes_with(name, measures, lines)):
+        return _NO
+    if is_among_measures and is_short:
         return _NO
     is_few = not has_fractions and len(numbers) <= _MOST_ANSWERS
     if is_short:
@@ -231,22 +242,36 @@ def _judged(name: str, label: str, values: Values, lines: Lines) -> int:
     if not all(_WORD.fullmatch(word) or _NEUTRAL_WORD.fullmatch(word) for word in said or words):
         return _NO if is_few or is_human else _PERHAPS
     if is_few:
-        return (_YES, _PERHAPS, _NO)[_rated_alike(name, values, lines)]
-    return _PERHAPS if is_human or (has_size and measures > len(others) / 3) else _YES
+        return _judged_as_rating(name, values, lines)
+    return _PERHAPS if is_human or len(measures) > max(_FEWEST_MEASURES, len(others) / 2) else _YES
 
 
-def _measures_beside(name: str, lines: Lines) -> int:
-    """How many other columns are measurements. Sliders, ids and further weights are none."""
-    count = 0
-    for other in lines.names[:_JUDGED_COLUMNS]:
-        values = lines.column(other)
-        if other != name and len(values.distinct) > _MOST_ANSWERS and values.numeric_share > _MOSTLY:
-            count += not re.search(r"(?i)\d$|id$|weight|wt|wgt", other)
-    return count
+def _measures_beside(name: str, lines: Lines) -> list[str]:
+    """The other columns that are measurements. Sliders, ids and further weights are none."""
+    return [
+        other
+        for other in lines.names[:_JUDGED_COLUMNS]
+        if other != name
+        and len(lines.column(other).distinct) > _MOST_ANSWERS
+        and lines.column(other).numeric_share > _MOSTLY
+        and not re.search(r"(?i)\d$|id$|weight|wt|wgt", other)
+    ]
 
 
-def _rated_alike(name: str, values: Values, lines: Lines) -> int:
-    """How many neighbours have its answers and a word for a name, as Price has beside Weight."""
+def _goes_with(name: str, measures: list[str], lines: Lines) -> bool:
+    columns = {other: lines.head.column(other) for other in (name, *measures)}
+    ranks = pd.DataFrame({other: own.spread(own.numbers, np.nan) for other, own in columns.items()}).rank()
+    return bool((ranks.corr()[name].drop(name).abs() >= _IN_STEP).any())
+
+
+def _judged_as_rating(name: str, values: Values, lines: Lines) -> int:
+    """For a few whole numbers. Rounded weights thin out towards their highest, and ratings do not."""
     at = lines.positions[name]
-    beside = [other for other in lines.names[max(0, at - 1) : at + 2] if other != name]
-    return sum(set(lines.column(n).texts) == set(values.texts) and not re.search(r"\d", n) for n in beside)
+    beside = (other for other in lines.names[max(0, at - 1) : at + 2] if other != name)
+    alike = [other for other in beside if set(lines.column(other).texts) == set(values.texts)]
+    # As Price and Colour are beside Weight.
+    if worded := sum(not re.search(r"\d", other) for other in alike):
+        return _NO if worded > 1 else _PERHAPS
+    steps = np.sort(values.numbers)
+    is_scale = len(steps) in _RATING_STEPS and steps[0] <= 1 and (np.diff(steps) == 1).all()
+    return _PERHAPS if (alike or is_scale) and values.share(values.numbers == steps[-1]) > _RARE else _YES

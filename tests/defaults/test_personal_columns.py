@@ -32,6 +32,11 @@ PERSONAL = {
     "american": numbered("(202) 555-0{}"),
     "french": [f"06 39 98 {i + 10} {i + 20}" for i in range(PEOPLE)],
     "digits alone": numbered("13800138{}7"),
+    "indian": numbered("98{0} 54{0}"),
+    "russian number": numbered("8 916 {}-45-67"),
+    "spanish number": numbered("612 {} 678"),
+    "handle": numbered("@owl_{}"),
+    "network": numbered("192.0.2.{}"),
     "street": numbered("{} Mill Road, Ashby"),
     "postcode": numbered("Havenkade {}, 1011 AB Amsterdam"),
     "few comments": numbered("My manager on ward {} never listens", 14),
@@ -55,6 +60,7 @@ ORDINARY = {
     "candidates": "Anna Birch|Tom Cole|Mary Dunn|Oliver Fry",
     "branches": "12 Mill Road|3 High Street|77 Park Lane",
     "bands": "10000-19999|20 000 - 29 999|100.000-149.999|1 000 000",
+    "versions": "10.2.1.4|10.2.3.1|11.0.0.1",
     "years": "1990-1994|1995-2001|2002-2013",
 }
 
@@ -95,6 +101,28 @@ def test_a_personal_column_neither_forms_nor_describes(kind, repeats):
 def test_an_ordinary_category_stays(kind, rows):
     texts = np.random.default_rng(2).choice(ORDINARY[kind].split("|"), rows)
     assert "v9" in read(csv(survey(np.arange(rows), v9=texts))).items.vocabulary.attributes
+
+
+@pytest.mark.parametrize(
+    ("heading", "texts", "stays"),
+    [
+        ("Who would you vote for? Candidate name", ORDINARY["candidates"], True),
+        ("Name of your main bank", "Charles Dunn|Ash Mutual|Cole Savings|Eld Trust|Fry Capital", True),
+        ("Phone price", "|".join(str(100_000 * n) for n in range(10, 150)), True),
+        ("Agent name", ORDINARY["candidates"], False),
+        ("Interviewer", ORDINARY["candidates"], False),
+        ("v9", ORDINARY["candidates"].lower(), False),
+    ],
+)
+def test_values_that_many_share_are_options_unless_they_name_staff(heading, texts, stays):
+    table = survey(np.arange(400), **{heading: np.random.default_rng(2).choice(texts.split("|"), 400)})
+    assert (heading in read(csv(table)).items.vocabulary.attributes) == stays
+
+
+def test_capitalised_options_of_a_multi_select_are_no_names():
+    rng, options = np.random.default_rng(2), np.array(["Precio", "Color", "Marca", "Tacto", "Olor", "Forma"])
+    texts = [", ".join(options[rng.random(6) < 0.4]) for _ in range(100)]
+    assert read(csv(survey(np.arange(100), v9=texts))).columns[-1].role == "multi-select"
 
 
 def test_a_shuffled_diary_is_counted_by_its_people():

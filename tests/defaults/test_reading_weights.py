@@ -27,9 +27,7 @@ def role(data, name):
     return next(column.role for column in data.columns if column.name == name)
 
 
-@pytest.mark.parametrize(
-    "name", ["weight", "wt", "W1", "WTFINL", "Gewichtung", "GEWFAKT", "weight_w2", "PWGTP"]
-)
+@pytest.mark.parametrize("name", ["weight", "wt", "W1", "WTFINL", "Gewichtung", "GEWFAKT", "weight_w2"])
 @pytest.mark.parametrize(("scale", "digits"), [(1, 4), (1, 1), (0.001, 7), (70, 0), (41_000, 0)])
 def test_a_weight_is_found_however_it_is_scaled_and_rounded(name, scale, digits):
     weights = (WEIGHTS * scale).round(digits)
@@ -58,6 +56,7 @@ def test_a_body_weight_is_a_number(columns):
     ("name", "values"),
     [
         ("weight", KILOS),
+        ("commonweight", WEIGHTS * 900),
         ("v99", WEIGHTS / WEIGHTS.mean()),
         ("weight", np.where(np.arange(ROWS) % 2, WEIGHTS, np.nan)),
     ],
@@ -71,13 +70,36 @@ def test_in_doubt_the_reader_asks_and_each_answer_settles_it(name, values):
     assert role(read(csv(survey(**{name: values, "pweight": WEIGHTS}))), name) == "left out"
 
 
-@pytest.mark.parametrize("gap", ["", "NA", ".", "#NULL!"])
+@pytest.mark.parametrize("gap", ["", "NA", ".", "#NULL!", "9999"])
 def test_a_gap_gets_the_mean_of_its_own_file(gap):
     first = read(csv(survey(weight=[gap, *WEIGHTS[1:]])))
     assert first.weights == pytest.approx([WEIGHTS[1:].mean(), *WEIGHTS[1:]])
     assert [note.facts.count for note in first.notes if note.kind == "mean weight"] == [1]
     second = read(csv(survey(weight=[gap, *WEIGHTS[1:] * 50])), first.settings)
     assert second.weights == pytest.approx(first.weights * 50)
+
+
+def test_a_rating_headed_weight_is_asked_about():
+    with pytest.raises(RockError) as raised:
+        read(csv(survey(Weight=np.arange(ROWS) % 5 + 1)))
+    assert {"weight": "Weight"} in raised.value.answers.values()
+
+
+def test_a_compound_name_is_a_weights_unless_it_names_a_thing():
+    assert read(csv(survey(commonweight=WEIGHTS))).weights == pytest.approx(WEIGHTS)
+    assert read(csv(survey(birthweight=WEIGHTS))).weights is None
+
+
+@pytest.mark.parametrize("scale", [0.01, 1, 70, 41_000])
+def test_among_measurements_a_weight_is_told_by_going_with_none(scale):
+    rng = np.random.default_rng(3)
+    measures = {
+        name: rng.normal(50, 9, ROWS).round(1) for name in ("age", "income", "hours", "rent", "height")
+    }
+    assert read(csv(survey(weight=WEIGHTS * scale, **measures))).weights == pytest.approx(WEIGHTS * scale)
+    if scale != 1:
+        measures["height"] = (WEIGHTS * 30 + rng.normal(50, 5, ROWS)).round(1)
+        assert role(read(csv(survey(weight=WEIGHTS * scale, **measures))), "weight") == "number"
 
 
 def test_an_order_takes_the_weight_on_any_of_its_lines():

@@ -1,4 +1,4 @@
-"""A tick is 1 or 0 however it is written, a stray code is missing, and machinery is no answer."""
+"""A tick is 1 or 0 however it is written, a stray code is missing, and paradata is no answer."""
 
 import numpy as np
 import pandas as pd
@@ -81,6 +81,32 @@ def test_a_list_that_was_put_to_some(tmp_path, monkeypatch, skipped, has_filter)
         assert [row for number in stream.numbers for row in rows(stream.chunk(number))] == expected
 
 
+@pytest.mark.parametrize("written", ["its text", "Y", "1"])
+@pytest.mark.parametrize(("odd", "means"), [("0", "0"), ("no", "0"), ("??", "1")])
+def test_an_odd_row_leaves_a_list_its_boxes(written, odd, means):
+    table, expected = drinks(WRITTEN[written]).iloc[:, :6], drinks(binary).iloc[:, :6]
+    table.iloc[0, 1:], expected.iloc[0, 1:] = odd, means
+    assert rows(read(csv(table), layout="table")) == rows(read(csv(expected), layout="table"))
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        lambda option: (np.where(np.arange(ROWS) % 7, "Yes", "Y"), ""),
+        lambda option: (np.where(np.arange(ROWS) % 2, f"I drink {option}", f"Je bois {option}"), ""),
+    ],
+)
+def test_a_tick_may_be_written_in_several_ways(written):
+    assert rows(read(csv(drinks(written)))) == rows(read(csv(drinks(binary))))
+
+
+def test_questions_that_some_skip_are_no_tick_boxes():
+    rng = np.random.default_rng(1)
+    answers = {f"q_{j}": rng.choice(["Yes", "No", ""], ROWS, p=[0.7, 0.1, 0.2]) for j in range(4)}
+    own = {f"r_{j}": rng.choice([f"a{j}", f"b{j}", ""], ROWS) for j in range(4)}
+    assert all(column.missing for column in read(csv(pd.DataFrame(answers | own))).columns)
+
+
 def test_a_question_with_one_answer_is_no_tick_box():
     table = drinks(binary).assign(country=["France", "France", "France", ""] * (ROWS // 4))
     assert "country = France" in rows(read(csv(table)))[0]
@@ -100,6 +126,8 @@ def beside_answers(values):
         ([1, 2, 3, 4, 5] * 40, [-1, 9, 99]),
         ([0, 1] * 40, [-9, -8] * 3),
         ([*range(11)] * 9, [77, 88]),
+        ([*range(10_000, 180_000, 1_234)], [9_999_998, 9_999_999] * 5),
+        ([n / 10 for n in range(170, 390)], [999.9] * 20),
     ],
 )
 def test_stray_codes_are_missing_unless_the_user_objects(answers, codes):
@@ -126,11 +154,22 @@ def test_stray_codes_are_missing_unless_the_user_objects(answers, codes):
         [-7, -3, -1, *range(30)] * 3,
         [-0.5, -1, 0.5, 2.5, 3, 4, 7] * 9,
         [1] * 90 + [2] * 70 + [3] * 30 + [4] * 9 + [5] * 3 + [8],
+        [1] * 50 + [2] * 60 + [3] * 40 + [4] * 30 + [5] * 12 + [8, 9] * 4,
+        [1, 2, 3, 4, 5, 6, 9] * 20,
+        [4.99, 9.99, 14.99, 19.99, 99.99] * 20,
         [0] * 300 + [*range(1_000, 42_000, 2_000)] + [99_999] * 9,
     ],
 )
 def test_real_values_that_look_like_codes_stay(values):
     assert read(beside_answers(values), layout="table").columns[1].missing == 0
+
+
+def test_a_nine_is_a_code_on_a_scale_and_an_answer_in_a_count():
+    rng = np.random.default_rng(2)
+    table = pd.DataFrame({f"q_{j}": rng.integers(1, 6, ROWS) for j in range(4)})
+    table.loc[:7, "q_0"] = 9
+    table["household"] = rng.choice([1, 2, 3, 4, 5, 8, 9], ROWS, p=[0.25, 0.3, 0.2, 0.15, 0.06, 0.02, 0.02])
+    assert [column.missing for column in read(csv(table)).columns] == [8, 0, 0, 0, 0]
 
 
 def test_a_held_back_number_of_orders_loses_its_codes():
