@@ -153,14 +153,14 @@ def _wording(solution: Solution, names: list[Hashable]) -> str:
 
 @derived
 def _columns(solution: Solution) -> np.ndarray:
-    return solution.model_as(Projected).rule_.schema.encode(solution.dataset)
+    return solution.model_as(Projected).rule_.encoding.encode(solution.dataset)
 
 
 def _values(solution: Solution, cluster: int, name: object) -> tuple[list[str], _Observed, _Observed]:
     """An attribute's levels, if any; and its numbers or codes in the cluster and in all rows."""
-    schema = solution.model_as(Projected).rule_.schema
+    encoding = solution.model_as(Projected).rule_.encoding
     j = solution.model_as(Projected).relevance_.columns.get_loc(name)
-    attribute = schema.attributes[j]
+    attribute = encoding.features[j]
     column = _columns(solution)[j] * attribute.span + attribute.offset
     observed = ~np.isnan(column)
     levels = ["(missing)" if level is None else level for level in attribute.levels]

@@ -7,7 +7,7 @@ shares in new rows. A classifier that is trained on the clusters follows their b
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Annotated, Any, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -29,8 +29,6 @@ _DIGEST_MASK = np.uint64(2**53 - 1)
 
 class LogisticRule(LinearRule):
     """Multinomial logistic regression on the items, with a unit ridge penalty. Outliers are a group."""
-
-    kind = "logistic"
 
     @classmethod
     def trained(cls, items: Items, labels: np.ndarray) -> Self:
@@ -70,7 +68,7 @@ class LogisticRule(LinearRule):
 
 
 @dataclass(frozen=True, eq=False)
-class RememberingRule(Rule):
+class RuleWithExceptions(Rule):
     """A general rule, and the fitted rows that it would misplace. Its groups are that rule's clusters.
 
     Attributes
@@ -79,11 +77,9 @@ class RememberingRule(Rule):
     places : the group of each, or -1.
     """
 
-    kind = "remembering"
-
-    general: Annotated[Rule, None]
-    digests: Annotated[np.ndarray, int, "rows"]
-    places: Annotated[np.ndarray, int, "rows"]
+    general: Rule
+    digests: np.ndarray
+    places: np.ndarray
 
     @classmethod
     def of(cls, general: Rule, items: Items, labels: np.ndarray, found: np.ndarray | None = None) -> Self:
@@ -112,24 +108,31 @@ class RememberingRule(Rule):
         general = replace(self.general, numbers=renumbered(self.general.numbers, numbers))
         return replace(self, general=general, places=renumbered(self.places, numbers))
 
-    def forgetting(self, items: Items) -> Self:
-        """Without the rows that equal any of these."""
+    def drop_exceptions(self, items: Items) -> Self:
+        """Without the exceptions that equal any of these."""
         kept = ~np.isin(self.digests, row_digests(items)) if len(self.digests) else slice(None)
         return replace(self, digests=self.digests[kept], places=self.places[kept])
 
+    forgetting = drop_exceptions
+
     def check(self) -> None:
         super().check()
+        self.general.check()
         in_range = ((self.places >= -1) & (self.places < len(self.numbers))).all()
         if not in_range or self.general.n_clusters > len(self.numbers) or (np.diff(self.digests) <= 0).any():
-            raise ValueError("the remembered rows do not match the clusters")
+            raise ValueError("the exceptions do not match the clusters")
 
 
-def faithful_rule(own: Rule, items: Items, labels: np.ndarray) -> RememberingRule:
+def fit_assignment_rule(own: Rule, items: Items, labels: np.ndarray) -> RuleWithExceptions:
     """Gives these rows their labels, and others those of the method's own rule if that suits the clusters."""
     found = own.label_points(items)
     if (found == labels).mean() >= _SUITS or len(labels) * own.n_clusters > _MOST_SCORES:
-        return RememberingRule.of(own, items, labels, found)
-    return RememberingRule.of(LogisticRule.trained(items, labels), items, labels)
+        return RuleWithExceptions.of(own, items, labels, found)
+    return RuleWithExceptions.of(LogisticRule.trained(items, labels), items, labels)
+
+
+RememberingRule = RuleWithExceptions
+faithful_rule = fit_assignment_rule
 
 
 def row_digests(items: Items) -> np.ndarray:

@@ -1,35 +1,29 @@
 """Rules that give further rows a cluster. A row's label depends on that row alone."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields, replace
-from typing import Annotated, Any, ClassVar, Self, get_args
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 import numpy as np
 
 from rock._base.errors import RockError
 from rock._base.parallel import blocks, run_tasks
 from rock._cluster.history import cluster_sizes, renumbered
-from rock._cluster.similarity import stored_similarity
 from rock._cluster.similarity.base import Similarity
 from rock._cluster.similarity.sets import ItemSimilarity
 from rock._data.encoding import as_items
 from rock._data.items import Items, Vocabulary
 from rock._kernels.overlap import count_by_group
+from rock._store.model import LARGEST_F as LARGEST_F
 
 Scorer = Callable[[slice], np.ndarray]
 
 REPRESENTATIVES = 200
-LARGEST_F = 10
 DAMAGE = (KeyError, IndexError, TypeError, ValueError, OverflowError, AttributeError)
 
 _BLOCK_ROWS = 4096
 _LEAST_MASS = 1e-9
-_ELEMENTS = (bool, int, float)
-
-
-RULES: dict[str, type["Rule"]] = {}
-"""Every kind of rule that has been imported."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,18 +32,10 @@ class Rule(ABC):
 
     Groups keep their order when clusters are renumbered, so that ties always fall the same way.
 
-    A subclass with a `kind` can be saved and loaded. An array's annotation gives its element type and
-    names its axes. Any other field has `to_dict` and `from_dict`, and may name the axis that its length
-    is. Axes of one name must agree in length, which is checked on loading, as kernels check no bounds.
+    The shapes of its arrays are declared in `rock._store.model`, and checked on loading.
     """
 
-    kind: ClassVar[str]
-
-    numbers: Annotated[np.ndarray, int, "groups"]
-
-    def __init_subclass__(cls) -> None:
-        if "kind" in vars(cls):
-            RULES[cls.kind] = cls
+    numbers: np.ndarray
 
     @abstractmethod
     def points(self, data: Any) -> Any:
@@ -80,49 +66,18 @@ class Rule(ABC):
         new[clusters[np.argsort(-sizes[clusters], kind="stable")]] = np.arange(len(clusters))
         return replace(self, numbers=renumbered(self.numbers, new)), new
 
-    def to_dict(self) -> dict[str, Any]:
-        """Plain JSON types, which `stored_rule` reads."""
-        stored: dict[str, Any] = {"kind": self.kind}
-        for part in fields(self):
-            value, (_, element, *_) = vars(self)[part.name], get_args(part.type)
-            stored[part.name] = (
-                _plain(np.asarray(value, element)) if element in _ELEMENTS else value.to_dict()
-            )
-        return stored
+    def check_storable(self) -> None:  # noqa: B027
+        """Raise `RockError` if the rule holds something that no file can."""
+
+    def to_dict(self) -> None:
+        """Until its last caller has moved."""
+        self.check_storable()
 
     def check(self) -> None:
         """Raise ValueError if a rule that was loaded has parts that do not fit together."""
         clusters = np.unique(self.numbers[self.numbers != -1])
         if (clusters != np.arange(len(clusters))).any():
             raise ValueError("the cluster numbers have gaps")
-
-
-def stored_rule(stored: Mapping[str, Any]) -> Rule:
-    """The reverse of `Rule.to_dict`. Damage raises one of `DAMAGE`."""
-    kind, lengths, parts = RULES[stored["kind"]], dict[str, int](), {}
-    for part in fields(kind):
-        own_type, element, *axes = get_args(part.type)
-        if element in _ELEMENTS:
-            value = np.array(stored[part.name], element)
-            if value.shape == (0,):  # An empty list has lost its other axes.
-                value = value.reshape(0, *(lengths.get(axis, 0) for axis in axes[1:]))
-            shape, parts[part.name] = value.shape, value if axes else value.item()
-        else:
-            read = {Similarity: stored_similarity, Rule: stored_rule}.get(own_type) or own_type.from_dict
-            parts[part.name], axes = read(stored[part.name]), [element] if element else []
-            shape = (len(parts[part.name]),) if element else ()
-        if len(shape) != len(axes) or shape != tuple(map(lengths.setdefault, axes, shape)):
-            raise ValueError(f"{part.name} has the wrong shape")
-    rule = kind(**parts)
-    rule.check()
-    return rule
-
-
-def _plain(array: np.ndarray) -> Any:
-    """JSON has no NaN or infinity. NumPy reads their names back as numbers."""
-    if np.isfinite(array).all():
-        return array.tolist()
-    return np.where(np.isfinite(array), array.astype(object), array.astype(str).astype(object)).tolist()
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,13 +116,11 @@ class NeighbourRule(ScoringRule):
     Group g's representatives are those from ``edges[g]`` up to ``edges[g + 1]``.
     """
 
-    kind = "neighbours"
-
-    similarity: Annotated[Similarity, None]
-    theta: Annotated[float, float]
-    f: Annotated[float, float]
-    representatives: Annotated[Items, None]
-    edges: Annotated[np.ndarray, int, "edges"]
+    similarity: Similarity
+    theta: float
+    f: float
+    representatives: Items
+    edges: np.ndarray
 
     @classmethod
     def drawn(
@@ -203,34 +156,32 @@ class NeighbourRule(ScoringRule):
 
         return score
 
-    def to_dict(self) -> dict[str, Any]:
+    def check_storable(self) -> None:
         if not isinstance(self.similarity, ItemSimilarity):
             raise RockError(
                 f"A model with a {self.similarity.name} similarity cannot be saved. "
                 "Saved models use Jaccard, simple matching or an expert's table."
             )
-        return super().to_dict()
 
     def check(self) -> None:
         super().check()
         ends, steps = (self.edges[0], self.edges[-1]), np.diff(self.edges)
         if ends != (0, len(self.representatives)) or len(steps) != len(self.numbers) or (steps <= 0).any():
             raise ValueError("the edges do not divide the representatives")
-        if not (0 <= self.theta <= 1 and 0 <= self.f <= LARGEST_F):
-            raise ValueError("theta or f is out of range")
 
 
 @dataclass(frozen=True, eq=False)
 class LinearRule(ScoringRule):
     """A group's score is its offset plus its weight for each item of the row. Unseen items add nothing.
 
-    A row without any known item is an outlier. Only rules of model format 1 place it, by the offsets.
+    A row without any known item is an outlier. With `places_blank_rows`, which only the migration of a
+    model of format 1 sets, the offsets place it.
     """
 
-    vocabulary: Annotated[Vocabulary, "items"]
-    weights: Annotated[np.ndarray, float, "items", "groups"]
-    offsets: Annotated[np.ndarray, float, "groups"]
-    places_blank_rows: Annotated[bool, bool] = field(default=False, kw_only=True)
+    vocabulary: Vocabulary
+    weights: np.ndarray
+    offsets: np.ndarray
+    places_blank_rows: bool = field(default=False, kw_only=True)
 
     def _scorer(self, points: Items) -> Scorer:
         known = points.in_vocabulary(self.vocabulary)
@@ -247,8 +198,6 @@ class LinearRule(ScoringRule):
 class LikelihoodRule(LinearRule):
     """The most likely cluster: weights are the logarithms of item frequencies, offsets those of shares."""
 
-    kind = "likelihood"
-
 
 def masses(items: Items) -> np.ndarray | None:
     """Relative weights that are never quite 0, so that any cluster has a centre. None if all are equal."""
@@ -258,8 +207,6 @@ def masses(items: Items) -> np.ndarray | None:
 
 class CentroidRule(LinearRule):
     """The nearest centroid: a score is the row's size less its squared distance."""
-
-    kind = "centroids"
 
     @classmethod
     def of_clusters(cls, items: Items, labels: np.ndarray) -> Self:

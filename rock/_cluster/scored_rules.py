@@ -1,7 +1,7 @@
 """Rules that read scales and numbers as scores, and all other values as items."""
 
 from dataclasses import dataclass
-from typing import Annotated, Self
+from typing import Self
 
 import numpy as np
 
@@ -15,10 +15,8 @@ from rock._data.items import Items
 class ScoredLikelihoodRule(LikelihoodRule):
     """The most likely cluster. A row whose only answers are off their scales is an outlier."""
 
-    kind = "likelihood with scores"
-
-    scoring: Annotated[Scoring, None]
-    coefficients: Annotated[np.ndarray, float, "features", "groups"]
+    scoring: Scoring
+    coefficients: np.ndarray
 
     def _scorer(self, points: Items) -> Scorer:
         of_items, values_of = super()._scorer(points), self.scoring.scorer(points)
@@ -48,10 +46,8 @@ class ScoredLikelihoodRule(LikelihoodRule):
 class ScoredCentroidRule(CentroidRule):
     """The nearest centroid of standardised scores and 0/1 items. A missing score is the mean."""
 
-    kind = "centroids with scores"
-
-    scoring: Annotated[Scoring, "scales"]
-    centres: Annotated[np.ndarray, float, "scales", "groups"]
+    scoring: Scoring
+    centres: np.ndarray
 
     @classmethod
     def of_scored(cls, items: Items, labels: np.ndarray, scoring: Scoring) -> Self:

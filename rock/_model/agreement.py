@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rock._base.wording import counted, named, percent
-from rock._cluster.learned_rules import RememberingRule
+from rock._cluster.learned_rules import RuleWithExceptions
 from rock._cluster.rules import Rule
 
 if TYPE_CHECKING:
@@ -76,7 +76,7 @@ def with_columns_at_hand(model: "Model", findings: "Findings", whose: str = "the
 
 def general_rule(rule: Rule) -> Rule:
     """What labels a row that the model has not seen."""
-    return rule.general if isinstance(rule, RememberingRule) else rule
+    return rule.general if isinstance(rule, RuleWithExceptions) else rule
 
 
 def _at_hand(model: "Model", findings: "Findings") -> pd.Series:

@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from rock._cluster.learned_rules import RememberingRule, row_digests
+from rock._cluster.learned_rules import RuleWithExceptions, row_digests
 from rock._cluster.rules import Rule
 from rock._cluster.similarity.expert import Expert
 from rock._data.dataset import Dataset
@@ -36,7 +36,7 @@ from rock._io.scale_words import is_non_answer
 from rock._io.spelling import folded
 from rock._io.splitting import answers_in
 from rock._io.tick_boxes import BESIDE_TICKS
-from rock.projected._table import Attribute, Schema
+from rock._projected.table import Encoding
 
 Aliases = Mapping[str, Mapping[str, str | None]]
 """By attribute and digest, the value that a text was read as: another name for it, or None for no answer."""
@@ -233,7 +233,7 @@ class _Renamer:
 
     def rule(self, rule: Rule, fitted: Items) -> Rule:
         parts = {part.name: self._part(getattr(rule, part.name), fitted) for part in fields(rule)}
-        if isinstance(rule, RememberingRule) and len(rule.digests):
+        if isinstance(rule, RuleWithExceptions) and len(rule.digests):
             new = dict(zip(row_digests(fitted), row_digests(self._part(fitted, fitted)), strict=True))
             digests, firsts = np.unique(
                 [new.get(digest, digest) for digest in rule.digests], return_index=True
@@ -248,21 +248,11 @@ class _Renamer:
             return self.vocabulary(part)
         if isinstance(part, Items):
             return replace(part, vocabulary=self.vocabulary(part.vocabulary))
-        if isinstance(part, Schema):
-            return replace(part, attributes=tuple(map(self._attribute, part.attributes)))
+        if isinstance(part, Encoding):
+            return part.renamed(self.shown)
         if isinstance(part, Expert):
             return Expert({name: self._table(name, table) for name, table in part.tables.items()})
         return part
-
-    def _attribute(self, attribute: Attribute) -> Attribute:
-        name = attribute.column
-        if attribute.item:
-            value = self.shown(name, attribute.item[1])
-            title = attribute.name.removesuffix(attribute.item[1]) + value
-            return replace(attribute, name=title, item=(name, value))
-        return replace(
-            attribute, levels=tuple(level and self.shown(name, level) for level in attribute.levels)
-        )
 
     def _table(self, name: str, table: Any) -> Any:
         names = {value: self.shown(name, value) for value in table.index}

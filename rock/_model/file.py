@@ -7,17 +7,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from msgspec.structs import asdict
 
 from rock._analysis.naming import names_of
 from rock._analysis.pooling import for_others
 from rock._analysis.private_values import private_items
-from rock._base.checks import check_number, shown
-from rock._base.envelope import checksum, envelope, refuse_newer
+from rock._base.checks import shown
 from rock._base.errors import RockError
 from rock._base.files import PathLike
-from rock._base.untrusted_json import NotJson, load_json
-from rock._cluster.rules import DAMAGE, stored_rule
-from rock._data.items import Vocabulary
 from rock._data.sampling import draw_sample
 from rock._data.settings import Settings
 from rock._model.agreement import general_rule
@@ -25,11 +22,8 @@ from rock._model.concealing import Concealed, concealed
 from rock._model.model import Model
 from rock._model.simulation import Simulation, columns_of_items
 from rock._solution.solution import Solution, derived
-from rock.projected._rules import LikelihoodRatioRule
-
-FORMAT = 3
-
-_REMEDY = "Save it again from the Clusters page, or with rock cluster --save."
+from rock._solution.stored_rules import restored_rule, restored_vocabulary, stored_rule, stored_vocabulary
+from rock._store.model import MODEL, StoredModel, StoredSimulation
 
 
 def model_of(solution: Solution, names: Sequence[str] | None = None) -> Model:
@@ -49,53 +43,40 @@ def model_of(solution: Solution, names: Sequence[str] | None = None) -> Model:
 
 
 def model_bytes(solution: Solution, names: Sequence[str] | None = None) -> bytes:
-    """A run as the content of a model's file."""
-    solution.model.rule_.to_dict()  # Refuses a similarity that cannot be saved, before any work.
+    """A solution as the content of a model's file."""
+    solution.model.rule_.check_storable()  # Before any work.
     model = model_of(solution, names)
-    body = {
-        "method": model.method,
-        "parameters": model.parameters,
-        "names": model.names,
-        "agreement": model.agreement,
-        "settings": json.loads(model.settings.to_json()),
-        "items": model.vocabulary.to_dict(),
-        "rule": model.rule.to_dict(),
-        "aliases": model.aliases,
-        "simulation": model.simulation and model.simulation.to_dict(),
-    }
-    return (
-        json.dumps(envelope("model", FORMAT, body), separators=(",", ":"), allow_nan=False).encode() + b"\n"
+    stored = StoredModel(
+        method=model.method,
+        parameters=model.parameters,
+        names=model.names,
+        agreement=model.agreement,
+        settings=json.loads(model.settings.to_json()),
+        items=stored_vocabulary(model.vocabulary),
+        rule=stored_rule(model.rule),
+        aliases={name: dict(own) for name, own in model.aliases.items()},
+        simulation=StoredSimulation(**vars(model.simulation)) if model.simulation else None,
     )
+    return MODEL.write(stored) + b"\n"
 
 
 def parse_model(data: bytes) -> Model:
-    version, body = _checked_body(data)
-    try:
-        rule = stored_rule(rule_of_format_1(body["rule"]) if version == 1 else body["rule"])
-        agreement = None if version == 1 else body["agreement"]
-        vocabulary, simulation = Vocabulary.from_dict(body["items"]), body.get("simulation")
-        aliases = {name: dict(own) for name, own in body.get("aliases", {}).items()}
-        return Model(
-            str(body["method"]),
-            dict(body["parameters"]),
-            _checked_names(body["names"], rule.n_clusters),
-            Settings.from_json(json.dumps(body["settings"])),
-            vocabulary,
-            rule,
-            None if agreement is None else check_number("The model's agreement", agreement, 0, 1),
-            {
-                name: {key: value and str(value) for key, value in own.items()}
-                for name, own in aliases.items()
-            },
-            None if simulation is None else Simulation.from_dict(simulation, len(vocabulary)),
-        )
-    except RockError:
-        raise
-    except DAMAGE as error:
-        raise RockError(
-            f"The model has a part that this release cannot read ({type(error).__name__}: {error}). "
-            f"Upgrade ROCK if a newer one wrote it. Otherwise: {_REMEDY}"
-        ) from error
+    stored = MODEL.read(data)
+    with MODEL.checking():
+        rule = restored_rule(stored.rule)
+    if len(stored.names) != rule.n_clusters:
+        raise MODEL.damaged("its names do not match its clusters")
+    return Model(
+        stored.method,
+        stored.parameters,
+        stored.names,
+        Settings.from_json(json.dumps(stored.settings)),
+        restored_vocabulary(stored.items),
+        rule,
+        stored.agreement,
+        stored.aliases,
+        Simulation(**asdict(stored.simulation)) if stored.simulation else None,
+    )
 
 
 def read_model_file(path: PathLike) -> bytes:
@@ -138,23 +119,6 @@ def _sampled(solution: Solution) -> np.ndarray:
     return np.sort(draw_sample(len(solution.dataset), size, solution.estimator.seed_))
 
 
-def _checked_body(data: bytes) -> tuple[int, Any]:
-    try:
-        top = load_json(data, "The model")
-    except NotJson as error:
-        if b'"rock_model"' in data[:100]:
-            raise RockError(f"The model is damaged or cut off: it is not whole JSON. {_REMEDY}") from error
-        top = None
-    if not isinstance(top, dict) or type(version := top.get("rock_model")) is not int or version < 1:
-        raise RockError(
-            "This is not a saved ROCK model. Save one from the Clusters page, or with rock cluster --save."
-        )
-    refuse_newer("model", version, FORMAT)
-    if top.get("sha256") != checksum(top.get("model")):
-        raise RockError(f"The model is damaged or was edited: its checksum does not match. {_REMEDY}")
-    return version, top.get("model")
-
-
 def _checked_names(names: Any, n_clusters: int) -> tuple[str, ...]:
     listed = () if isinstance(names, str | Mapping) or not isinstance(names, Iterable) else tuple(names)
     if len(listed) != n_clusters or not all(isinstance(name, str) for name in listed):
@@ -162,20 +126,6 @@ def _checked_names(names: Any, n_clusters: int) -> tuple[str, ...]:
             f"names must be a list of {n_clusters:,} texts, one for each cluster, not {shown(names)}."
         )
     return listed
-
-
-def rule_of_format_1(stored: Mapping[str, Any]) -> dict[str, Any]:
-    """The same rule, under the names of format 2."""
-    kind, parts = stored["kind"], stored["parts"]
-    if stored["family"] == "projected":
-        kind = LikelihoodRatioRule.kind if kind == "likelihood" else kind
-        return parts | {"kind": kind, "numbers": parts["clusters"], "schema": parts | {"format_1": True}}
-    if kind == "neighbours":
-        return parts | {
-            "kind": kind,
-            "representatives": {"items": parts["items"], "rows": parts["representatives"]},
-        }
-    return parts | {"kind": kind, "vocabulary": parts["items"], "places_blank_rows": True}
 
 
 def _plain(parameter: Any) -> Any:

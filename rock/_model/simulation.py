@@ -1,8 +1,7 @@
 """How many rows change cluster when columns are lacking, found on made-up rows and so without real ones."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
@@ -79,17 +78,6 @@ class Simulation:
         offsets = rng.random((count, len(owner)))[:, first] - (before - before[:, first])[groups]
         rows, held = np.nonzero((offsets >= 0) & (offsets < self.frequencies[groups]))
         return Items(incidence(rows, held, (count, len(owner))), vocabulary, pairwise)
-
-    def to_dict(self) -> dict[str, Any]:
-        return {name: part.tolist() for name, part in vars(self).items()}
-
-    @classmethod
-    def from_dict(cls, stored: Mapping[str, Any], n_items: int) -> Self:
-        shares = np.array(stored["shares"], float)
-        frequencies = np.array(stored["frequencies"], float).reshape(len(shares), n_items)
-        if not (shares.ndim == 1 and (shares >= 0).all() and 0 < shares.sum() < 2):
-            raise ValueError("the simulation's shares are out of range")
-        return cls(shares, frequencies)
 
 
 def _row_count(vocabulary: Vocabulary) -> int:

@@ -14,11 +14,14 @@ from rock._cluster.auto import AutoRock
 from rock._cluster.estimator import Estimator
 from rock._cluster.history import cluster_sizes
 from rock._cluster.rock import Rock
-from rock._cluster.rules import DAMAGE, stored_rule
+from rock._cluster.rules import DAMAGE
 from rock._cluster.similarity.expert import checked_table
 from rock._data.dataset import Dataset
 from rock._solution.methods import METHODS
 from rock._solution.solution import Fitted, Solution
+from rock._solution.stored_rules import restored_rule, stored_rule
+from rock._store.format import to_plain
+from rock._store.model import MODEL, AnyRule, rule_from_format_2
 
 
 def plain_parameters(parameters: Mapping[str, Any]) -> dict[str, Any]:
@@ -40,7 +43,7 @@ def run_to_dict(solution: Solution) -> dict[str, Any]:
     if solution.model is not solution.estimator:
         stored["chosen"] = plain_parameters(solution.model.get_params())
     with suppress(RockError):  # A rule that cannot be saved is found again by fitting.
-        stored["rule"] = solution.model.rule_.to_dict()
+        stored["assignment"] = to_plain(stored_rule(solution.model.rule_))
     return stored
 
 
@@ -55,8 +58,8 @@ def run_from_dict(dataset: Dataset, stored: Mapping[str, Any], labels: np.ndarra
             "seed_": int(stored["seed"]),
             "warnings_": [Message(*map(_message_part, parts)) for parts in stored["warnings"]],
         }
-        if "rule" in stored:
-            results["rule_"] = rule = stored_rule(stored["rule"])
+        if plain := rule_from_format_2(stored["rule"]) if "rule" in stored else stored.get("assignment"):
+            results["rule_"] = rule = restored_rule(MODEL.convert(plain, AnyRule))
             if rule.n_clusters != results["n_clusters_"]:
                 raise ValueError("its rule does not match its clusters")
         if isinstance(estimator, AutoRock):

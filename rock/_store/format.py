@@ -5,7 +5,8 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from types import UnionType
+from typing import Any, Generic, TypeVar, get_args
 
 import msgspec
 
@@ -48,7 +49,7 @@ class Format(Generic[Body]):
         return len(self.migrations) + 1
 
     def write(self, body: Body, indent: int | None = None) -> bytes:
-        plain = msgspec.to_builtins(body, str_keys=True)
+        plain = to_plain(body)
         if self.sealed:
             plain = {"written_by": __version__, "sha256": checksum(plain), self.name: plain}
         top = {self._key: self.number, **plain}
@@ -63,10 +64,10 @@ class Format(Generic[Body]):
                 body = migrate(body)
         return self.convert(body, self.declared)
 
-    def convert(self, plain: Any, declared: type[Part]) -> Part:
+    def convert(self, plain: Any, declared: type[Part] | UnionType) -> Part:
         """Plain JSON values as a declared type."""
         with self.checking():
-            return msgspec.convert(plain, declared, str_keys=True)
+            return msgspec.convert(plain, declared, str_keys=True, dec_hook=_array)
 
     def load(self, data: str | bytes) -> Any:
         """Plain JSON values in bounded memory, for a part that is stored apart from its document."""
@@ -124,6 +125,32 @@ class Format(Generic[Body]):
         if top.get("sha256") != checksum(top.get(self.name)):
             raise self.damaged("its checksum does not match, so it was edited or changed in transit")
         return version, top.get(self.name)
+
+
+def to_plain(stored: Any) -> Any:
+    """A declared type as plain JSON values."""
+    return msgspec.to_builtins(stored, str_keys=True, enc_hook=_listed)
+
+
+def _listed(array: Any) -> Any:
+    """JSON has no NaN or infinity. NumPy reads their names back as numbers."""
+    import numpy as np  # Commands read settings before they need NumPy.
+
+    if array.dtype.kind != "f" or (finite := np.isfinite(array)).all():
+        return array.tolist()
+    listed = np.array(array, object)
+    listed[~finite] = array[~finite].astype(str)
+    return listed.tolist()
+
+
+def _array(declared: Any, plain: Any) -> Any:
+    """`declared` is ``np.ndarray[Any, np.dtype[element]]``."""
+    import numpy as np
+
+    try:
+        return np.array(plain, *get_args(get_args(declared)[1]))
+    except OverflowError as error:
+        raise ValueError("a number is too large") from error
 
 
 def checksum(plain: Any) -> str:

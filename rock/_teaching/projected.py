@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from rock import projected
+from rock._projected.statistics import relevance
+from rock._projected.table import read_table
 from rock._solution.scores import agreement
-from rock.projected._statistics import relevance
-from rock.projected._table import read_table
 
 DIAGNOSIS = "Disease A"
 

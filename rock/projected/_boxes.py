@@ -9,9 +9,9 @@ import pandas as pd
 
 from rock._base.progress import report
 from rock._kernels.projected_trials import box_sizes
+from rock._projected.rules import BoxRule, within
+from rock._projected.table import Table
 from rock.projected._estimator import Projected
-from rock.projected._rules.centres import BoxRule, within
-from rock.projected._table import Table
 
 _TRIALS_AT_ONCE = 20_000
 
@@ -68,7 +68,7 @@ class BoxSearch(Projected):
         raise NotImplementedError
 
     def _find(self, table: Table) -> None:
-        rng, d = self._generator(), len(table.schema)
+        rng, d = self._generator(), len(table.encoding)
         remaining = self._sample(table)
         least, counts = self._least_size(len(remaining)), plan(d, self.alpha, self.beta)
         boxes: list[Box] = []
@@ -77,12 +77,12 @@ class BoxSearch(Projected):
             if box is None:
                 break
             boxes.append(box)
-            near = within(remaining.columns, table.schema.categorical, box.pivot, self.w)
+            near = within(remaining.columns, table.encoding.categorical, box.pivot, self.w)
             remaining = remaining.take(np.flatnonzero(~near[box.selected].all(axis=0)))
 
         pivots = np.array([box.pivot for box in boxes]).reshape(-1, d)
         selected = np.array([box.selected for box in boxes], bool).reshape(-1, d)
-        rule = BoxRule(np.arange(len(boxes)), table.schema, pivots, selected, float(self.w))
+        rule = BoxRule(np.arange(len(boxes)), table.encoding, pivots, selected, float(self.w))
         order = self._adopt(rule, table, selected)
         self.pivots_ = table.in_original_units(pivots[order])
         self.boxes_ = _bounds(table, pivots[order], selected[order], self.w)
@@ -102,7 +102,7 @@ class BoxSearch(Projected):
 
         for number, row in enumerate(rng.permutation(len(table))[: counts.pivots]):
             pivot = table.columns[:, row].copy()
-            masks = _masks(within(table.columns, table.schema.categorical, pivot, self.w))
+            masks = _masks(within(table.columns, table.encoding.categorical, pivot, self.w))
             for sets in self._candidates(masks, batches(number)):
                 sizes = box_sizes(np.ascontiguousarray(masks.T), sets)
                 qualities = log_quality(sizes, np.bitwise_count(sets).sum(axis=1), self.beta)
@@ -123,7 +123,7 @@ def _masks(near: np.ndarray) -> np.ndarray:
 def _bounds(table: Table, pivots: np.ndarray, selected: np.ndarray, half_width: float) -> pd.DataFrame:
     sides = []
     for cluster, j in zip(*np.nonzero(selected), strict=True):
-        attribute, middle = table.schema.attributes[j], pivots[cluster, j]
+        attribute, middle = table.encoding.features[j], pivots[cluster, j]
         reach = 0 if attribute.levels else half_width
         sides.append(
             (cluster, table.names[j], attribute.decode(middle - reach), attribute.decode(middle + reach))

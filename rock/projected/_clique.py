@@ -11,6 +11,7 @@ from rock._cluster.parameters import (
     OpenClusterCount,
     Switch,
 )
+from rock._projected.table import Table
 from rock.projected._grid.estimator import GridMethod
 from rock.projected._grid.intervals import Grid
 from rock.projected._grid.units import Level, grow, least_counts
@@ -22,7 +23,6 @@ from rock.projected._parameters import (
     Missing,
     Scale,
 )
-from rock.projected._table import Table
 
 
 @dataclass(eq=False, repr=False)

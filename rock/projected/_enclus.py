@@ -14,6 +14,7 @@ from rock._cluster.parameters import (
     OpenClusterCount,
     Whole,
 )
+from rock._projected.table import Table
 from rock.projected._grid.estimator import GridMethod
 from rock.projected._grid.intervals import Grid
 from rock.projected._grid.units import Level, all_projections_in, joins, least_counts, partner_ranges
@@ -26,7 +27,6 @@ from rock.projected._parameters import (
     Missing,
     Scale,
 )
-from rock.projected._table import Table
 
 Attributes = tuple[int, ...]
 

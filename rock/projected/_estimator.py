@@ -12,9 +12,9 @@ from rock._base.errors import RockError
 from rock._cluster.cross_validation import cross_validated, matched
 from rock._cluster.estimator import Estimator
 from rock._data.sampling import sample_keys
-from rock.projected._rules import TableRule
-from rock.projected._statistics import relevance, strongest_first
-from rock.projected._table import Table, read_table
+from rock._projected.rules import TableRule
+from rock._projected.statistics import relevance, strongest_first
+from rock._projected.table import Table, read_table
 
 
 class Projected(Estimator):
@@ -42,7 +42,7 @@ class Projected(Estimator):
         table = self._table(data)
         if self.n_clusters is not None:
             check_integer("n_clusters", self.n_clusters, 1, len(table))
-        if table.schema.baskets and self._why_no_baskets:
+        if table.encoding.baskets and self._why_no_baskets:
             refusal = f"{type(self).__name__.upper()} cannot cluster baskets or sparse input"
             raise RockError(f"{refusal}: {self._why_no_baskets}. Use ROCK or HARP.")
         self.warnings_ += table.notes
@@ -61,7 +61,7 @@ class Projected(Estimator):
     def _find(self, table: Table) -> None: ...
 
     def _notes_on(self, data: Any, points: np.ndarray) -> list[str]:
-        return self.rule_.schema.notes_on(data, points)
+        return self.rule_.encoding.notes_on(data, points)
 
     def _adopt(
         self, rule: TableRule, table: Table, selected: np.ndarray, strength: np.ndarray | None = None

@@ -23,6 +23,9 @@ from rock._cluster.parameters import (
     SampleSize,
     Whole,
 )
+from rock._projected.rules import ItemRule
+from rock._projected.statistics import strongest_first
+from rock._projected.table import Table
 from rock.projected._estimator import Projected
 from rock.projected._grid.intervals import Grid
 from rock.projected._grid.units import partner_ranges
@@ -33,9 +36,6 @@ from rock.projected._parameters import (
     Scale,
     Seed,
 )
-from rock.projected._rules import ItemRule
-from rock.projected._statistics import strongest_first
-from rock.projected._table import Table
 
 Itemset = tuple[int, ...]
 
@@ -135,13 +135,13 @@ class Hypergraph(Projected):
             raise self._error(
                 f"Only {len(vertices)} items are in a rule, too few for a k of {k}. Lower {{min_support}} "
                 f"from {support:.3g}, or {{min_weight}} from {self.min_weight:g}."
-                + (" For baskets, try 0.01 and 0.2." if table.schema.baskets else "")
+                + (" For baskets, try 0.01 and 0.2." if table.encoding.baskets else "")
             )
         parts = _partition(edges, vertices, k, self.imbalance)
-        attributes, selected = grid.attribute_of[vertices], np.zeros((k, len(table.schema)), bool)
+        attributes, selected = grid.attribute_of[vertices], np.zeros((k, len(table.encoding)), bool)
         selected[parts, attributes] = True
         items = attributes, grid.interval_of[vertices], parts
-        rule = ItemRule(np.arange(k), table.schema, grid.cuts, *items, float(self.min_score))
+        rule = ItemRule(np.arange(k), table.encoding, grid.cuts, *items, float(self.min_score))
         order = self._adopt(rule, table, selected)
 
         self.items_ = [[grid.describe(item, item) for item in vertices[parts == part]] for part in order]

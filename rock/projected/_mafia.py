@@ -10,6 +10,7 @@ from rock._cluster.parameters import (
     OpenClusterCount,
     Whole,
 )
+from rock._projected.table import Table
 from rock.projected._grid.estimator import GridMethod
 from rock.projected._grid.intervals import Grid, inner_cuts
 from rock.projected._grid.units import Level, grow, least_counts, positions_in, projections
@@ -20,7 +21,6 @@ from rock.projected._parameters import (
     Missing,
     Scale,
 )
-from rock.projected._table import Table
 
 _LEAST_ROWS = 5
 _PARTS_IF_FLAT = 5
@@ -91,7 +91,7 @@ class Mafia(GridMethod):
     missing: Missing = "ignore"
 
     def _find(self, table: Table) -> None:
-        alpha = (1.1 if table.schema.categorical.any() else 1.5) if self.alpha is None else self.alpha
+        alpha = (1.1 if table.encoding.categorical.any() else 1.5) if self.alpha is None else self.alpha
         grid = self._grid(table)
         items = grid.items_of(table)
         levels, complete = grow(
@@ -106,7 +106,7 @@ class Mafia(GridMethod):
         self._adopt_units(table, grid, items, _maximal(levels))
         self.edges_ = {
             name: edges * attribute.span + attribute.offset
-            for name, attribute, edges in zip(table.names, table.schema.attributes, grid.edges, strict=True)
+            for name, attribute, edges in zip(table.names, table.encoding.features, grid.edges, strict=True)
             if len(edges)
         }
 
@@ -118,9 +118,9 @@ class Mafia(GridMethod):
             np.empty(0)
             if categorical
             else _edges(column[~np.isnan(column)], n_windows, per_window, self.beta)
-            for column, categorical in zip(table.columns, table.schema.categorical, strict=True)
+            for column, categorical in zip(table.columns, table.encoding.categorical, strict=True)
         ]
-        return Grid(table.schema, edges)
+        return Grid(table.encoding, edges)
 
 
 def _edges(values: np.ndarray, n_windows: int, per_window: int, beta: float) -> np.ndarray:
@@ -137,7 +137,7 @@ def needed_counts(grid: Grid, alpha: float, n_rows: int) -> np.ndarray:
     """The fewest rows of a dense unit that holds each item."""
     widths = [
         np.full(n_levels, 1 / n_levels) if n_levels else np.diff(edges) / np.ptp(edges)
-        for n_levels, edges in zip(grid.schema.level_counts, grid.edges, strict=True)
+        for n_levels, edges in zip(grid.encoding.level_counts, grid.edges, strict=True)
     ]
     return np.maximum(_LEAST_ROWS, least_counts(alpha * n_rows * np.concatenate(widths)))
 

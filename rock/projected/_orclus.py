@@ -19,6 +19,8 @@ from rock._cluster.parameters import (
     Whole,
 )
 from rock._data.counts import ratio
+from rock._projected.rules import SubspaceRule, projected_distances
+from rock._projected.table import Table
 from rock.projected._estimator import Projected
 from rock.projected._parameters import (
     Scale,
@@ -26,9 +28,7 @@ from rock.projected._parameters import (
     Starts,
     Variant,
 )
-from rock.projected._rules.centres import SubspaceRule, projected_distances
 from rock.projected._starts import run_starts
-from rock.projected._table import Table
 
 _STAGE = "Merging clusters"
 _REFINEMENTS = 20
@@ -116,7 +116,7 @@ class Orclus(Projected):
         if self.outliers and k > 1:
             radii = np.where(np.eye(k), np.inf, projected_distances(centres, centres, best.bases)).min(axis=1)
         weights = np.square(best.bases).sum(axis=2).round(12)
-        rule = SubspaceRule(np.arange(k), table.schema, centres, best.bases, fill, radii)
+        rule = SubspaceRule(np.arange(k), table.encoding, centres, best.bases, fill, radii)
         order = self._adopt(rule, table, rule.attributes_used(), weights)
 
         self.components_ = best.bases[order]
@@ -126,14 +126,14 @@ class Orclus(Projected):
         self.sparsity_ = float(np.nan_to_num(ratio(best.energies[order], overall), nan=1.0).mean())
 
     def _check_numeric(self, table: Table) -> None:
-        if categorical := [attribute.name for attribute in table.schema.attributes if attribute.levels]:
+        if categorical := [attribute.name for attribute in table.encoding.features if attribute.levels]:
             raise RockError(
                 f"ORCLUS needs numbers, and these attributes are categorical: {listed(categorical)}. "
                 "Leave them out, or use HARP or PROCLUS."
             )
 
     def _sizes(self, table: Table, n_rows: int) -> tuple[int, int]:
-        d, k = len(table.schema), self.n_clusters
+        d, k = len(table.encoding), self.n_clusters
         n_dims = math.ceil(d / 2) if self.n_dims is None else self.n_dims
         k0 = max(k + 1, min(15 * k, n_rows // 5)) if self.k0 is None else self.k0
         if n_dims > table.n_given:

@@ -14,6 +14,9 @@ from rock._cluster.parameters import (
     Whole,
 )
 from rock._kernels.projected_medoids import centroids, mean_differences, segmental_distances
+from rock._projected.rules import MedoidRule, nearest
+from rock._projected.statistics import medians, total_spreads
+from rock._projected.table import Table
 from rock.projected._estimator import Projected
 from rock.projected._parameters import (
     Missing,
@@ -22,10 +25,7 @@ from rock.projected._parameters import (
     Starts,
     Variant,
 )
-from rock.projected._rules.centres import MedoidRule, nearest
 from rock.projected._starts import run_starts
-from rock.projected._statistics import medians, total_spreads
-from rock.projected._table import Table
 
 _REFINEMENTS = 10
 
@@ -85,7 +85,7 @@ class Proclus(Projected):
 
     def _find(self, table: Table) -> None:
         rng, improved = self._generator(), self.variant == "improved"
-        scales = 1 / typical_differences(table) if improved else np.ones(len(table.schema))
+        scales = 1 / typical_differences(table) if improved else np.ones(len(table.encoding))
         sample = self._sample(table)
         search = Search(
             sample, scales, self.n_clusters, self._mean_attributes(table), self.patience, improved
@@ -97,7 +97,7 @@ class Proclus(Projected):
         self.score_ = best.score
 
     def _mean_attributes(self, table: Table) -> float:
-        d = len(table.schema)
+        d = len(table.encoding)
         if self.n_dims == "all":
             return d
         if self.n_dims is None:
@@ -153,7 +153,7 @@ class Search:
             np.fill_diagonal(between, np.inf)
             radii = np.nan_to_num(between.min(axis=1), posinf=np.nan)
         return MedoidRule(
-            np.arange(k), self.table.schema, best.centres, best.weights, radii, not self.improved
+            np.arange(k), self.table.encoding, best.centres, best.weights, radii, not self.improved
         )
 
     def _pool(self, rng: np.random.Generator) -> np.ndarray:
@@ -192,20 +192,22 @@ class Search:
 
     def _partition(self, centres: np.ndarray, near: np.ndarray) -> Partition:
         """Choose each centre's attributes by the rows `near` it, assign all rows, and score the result."""
-        columns, schema = self.table.columns, self.table.schema
-        standardised = standardise(mean_differences(columns, schema.categorical, centres, near) * self.scales)
+        columns, encoding = self.table.columns, self.table.encoding
+        standardised = standardise(
+            mean_differences(columns, encoding.categorical, centres, near) * self.scales
+        )
         weights = select_attributes(standardised, self.n_dims) * self.scales
         groups = nearest(self._distances(columns, centres, weights))
-        means = centroids(columns, schema.level_counts, groups, len(centres))
+        means = centroids(columns, encoding.level_counts, groups, len(centres))
         own = self._distances(columns, means, weights)[groups, np.arange(len(groups))][groups >= 0]
         return Partition(centres, standardised, weights, groups, float(own.mean()) if len(own) else math.inf)
 
     def _middles(self, partition: Partition, members: np.ndarray) -> np.ndarray:
         """Each cluster's medians and modes; its old centre where it has no values."""
-        columns, schema = self.table.columns, self.table.schema
-        middles = centroids(columns, schema.level_counts, partition.groups, len(members))
-        numbers = columns[~schema.categorical]
-        middles[:, ~schema.categorical] = [medians(numbers.compress(rows, axis=1)) for rows in members]
+        columns, encoding = self.table.columns, self.table.encoding
+        middles = centroids(columns, encoding.level_counts, partition.groups, len(members))
+        numbers = columns[~encoding.categorical]
+        middles[:, ~encoding.categorical] = [medians(numbers.compress(rows, axis=1)) for rows in members]
         return np.where(np.isnan(middles), partition.centres, middles)
 
     def _full_distances(self, columns: np.ndarray, centres: np.ndarray) -> np.ndarray:
@@ -213,13 +215,13 @@ class Search:
 
     def _distances(self, columns: np.ndarray, centres: np.ndarray, weights: np.ndarray) -> np.ndarray:
         columns, centres = np.ascontiguousarray(columns), np.ascontiguousarray(centres)
-        return segmental_distances(columns, self.table.schema.categorical, centres, weights)
+        return segmental_distances(columns, self.table.encoding.categorical, centres, weights)
 
 
 def typical_differences(table: Table) -> np.ndarray:
     """The mean difference between two rows, on each attribute."""
     differences = total_spreads(table)
-    for j in np.flatnonzero(~table.schema.categorical):
+    for j in np.flatnonzero(~table.encoding.categorical):
         values = np.sort(table.columns[j][~np.isnan(table.columns[j])])
         below = np.arange(1.0, len(values))
         differences[j] = 2 * (np.diff(values) * below * below[::-1]).sum() / len(values) ** 2

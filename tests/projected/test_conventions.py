@@ -16,10 +16,10 @@ from sklearn.preprocessing import StandardScaler
 
 import rock
 from rock import RockError, RockWarning, projected
-from rock._cluster.rules import DAMAGE, stored_rule
-from rock._model.file import rule_of_format_1
+from rock._store.model import MODEL, rule_from_format_2
 from rock.projected import Clique, Doc, Harp, Mafia, Orclus, Proclus, error_rate, make_projected
 from tests.projected.tables import fit_quietly, messy, repeated, review_set
+from tests.store.saving import opened, saved_again
 
 QUICK = {"Proclus": {"n_init": 2}, "Orclus": {"n_init": 1, "k0": 12}, "FastDoc": {"max_iter": 500}}
 NAMES = ["Harp", "Proclus", "Orclus", "Doc", "FastDoc", "Clique", "Enclus", "Mafia", "Hypergraph"]
@@ -36,7 +36,8 @@ def build(name, k=3):
 
 
 def first_format(parts):
-    return stored_rule(rule_of_format_1({"family": "projected", "kind": parts["kind"], "parts": parts}))
+    model = MODEL.migrations[0]({"rule": {"family": "projected", "kind": parts["kind"], "parts": parts}})
+    return opened(rule_from_format_2(model["rule"]))
 
 
 @cache
@@ -76,8 +77,7 @@ def test_clones_and_pickles_give_the_same_labels(name):
 @every_method
 def test_a_saved_rule_labels_each_row_alone_by_column_name(name):
     estimator, table = fitted(name)
-    saved = json.loads(json.dumps(estimator.rule_.to_dict(), allow_nan=False))
-    rule, reordered = stored_rule(saved), table.iloc[:, ::-1].assign(extra=1)
+    rule, reordered = saved_again(estimator.rule_), table.iloc[:, ::-1].assign(extra=1)
     assert (rule.label(reordered) == estimator.labels_).all()
     assert [rule.label(reordered.iloc[[row]])[0] for row in range(6)] == list(estimator.labels_[:6])
     assert len(rule.label(table.iloc[:0])) == 0
@@ -93,7 +93,7 @@ def test_rules_of_the_first_format_still_open(kind):
 def test_damaged_rules_are_refused(kind):
     saved = SAVED["rules"][kind]
     for damage in ({"attributes": saved["attributes"][1:]}, {"clusters": "none"}):
-        with pytest.raises(DAMAGE):
+        with pytest.raises(RockError, match="damaged"):
             first_format(saved | damage)
 
 
@@ -130,7 +130,7 @@ def test_tiny_awkward_tables_give_labels_or_a_clear_refusal(name):
         with suppress(RockError):
             estimator = fit_quietly(build(name, k), table)
             assert set(estimator.labels_) - {-1} == set(range(estimator.n_clusters_))
-            rule = stored_rule(estimator.rule_.to_dict())
+            rule = saved_again(estimator.rule_)
             assert (rule.label(table) == estimator.labels_).all()
             n_fitted += 1
     assert n_fitted >= 4
@@ -178,7 +178,7 @@ def test_column_types_decide_between_numbers_and_categories():
         {"flag": [True, False] * 3, "count": pd.array([1, None, 3] * 2), "mixed": [1, "a"] * 3}
     )
     data = data.assign(code=pd.Categorical([1, 2] * 3), boxed=pd.Series([0.5, None, 2] * 2, dtype=object))
-    assert list(Harp(2).fit(data).rule_.schema.categorical) == [True, False, True, True, False]
+    assert list(Harp(2).fit(data).rule_.encoding.categorical) == [True, False, True, True, False]
 
 
 def test_arrays_pipelines_and_read_files_give_the_frames_labels(tmp_path):

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 from rock import RockWarning
+from rock._projected.table import read_table
 from rock.projected import Clique, Enclus, Mafia
 from rock.projected._clique import cheapest_cut
 from rock.projected._enclus import Entropies
@@ -13,7 +14,6 @@ from rock.projected._grid.intervals import Grid
 from rock.projected._grid.regions import cover
 from rock.projected._grid.units import grow
 from rock.projected._mafia import needed_counts
-from rock.projected._table import read_table
 from tests.projected.tables import fit_quietly, messy, repeated, review_set
 
 CORNERS = repeated("xy", ((0.1, 0.1), 30), ((0.3, 0.1), 30), ((0.9, 0.9), 30), ((0.5, 0.5), 10))

@@ -7,11 +7,11 @@ from scipy import stats
 
 from rock import RockError, RockWarning
 from rock._kernels.projected_merging import absorb, empty_pairs, score_pairs
+from rock._projected.statistics import relevance, total_spreads
+from rock._projected.table import read_table
 from rock._teaching.projected import medical_table
 from rock.projected import Harp, error_rate
 from rock.projected._harp.merging import before_last_merges, merge, single_rows
-from rock.projected._statistics import relevance, total_spreads
-from rock.projected._table import read_table
 from tests.projected.tables import messy, review_set
 
 
@@ -23,7 +23,7 @@ def plain_merges(table, k):
         values = table.columns[j, rows][~np.isnan(table.columns[j, rows])]
         if not len(values):
             return np.nan, np.nan
-        if not table.schema.categorical[j]:
+        if not table.encoding.categorical[j]:
             return values.mean(), values.var()
         shares = np.bincount(values.astype(int), minlength=3) / len(values)
         return shares, 1 - shares @ shares

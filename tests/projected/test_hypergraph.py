@@ -6,10 +6,10 @@ import pytest
 
 from rock import RockError, RockWarning
 from rock._base import extras
+from rock._projected.table import read_table
 from rock.projected import Hypergraph
 from rock.projected._grid.intervals import Grid
 from rock.projected._hypergraph import mean_confidence
-from rock.projected._table import read_table
 from tests.projected.tables import messy, repeated
 
 pytest.importorskip("mtkahypar")

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from rock._kernels.projected_medoids import centroids, mean_differences, segmental_distances
+from rock._projected.table import read_table
 from rock.projected import Proclus
 from rock.projected._proclus import select_attributes, standardise, typical_differences
-from rock.projected._table import read_table
 from tests.projected.tables import messy, repeated, review_set
 
 
@@ -17,7 +17,7 @@ def chosen(differences, n_dims):
 
 def differences(table, point):
     gaps = np.abs(table.columns - point[:, None])
-    return np.ma.masked_invalid(np.where(table.schema.categorical[:, None], np.sign(gaps), gaps))
+    return np.ma.masked_invalid(np.where(table.encoding.categorical[:, None], np.sign(gaps), gaps))
 
 
 def test_the_smallest_differences_are_selected():
@@ -32,14 +32,14 @@ def test_equal_differences_tie_to_the_first_and_unknown_ones_come_last():
 def test_segmental_distance():
     table = read_table(pd.DataFrame([(0.2, "a", 0.9), (0.5, "b", 0.0)]), scale=None)
     first, weights = table.columns.T[:1].copy(), np.array([[1.0, 1, 0]])
-    distances = segmental_distances(table.columns, table.schema.categorical, first, weights)
+    distances = segmental_distances(table.columns, table.encoding.categorical, first, weights)
     np.testing.assert_allclose(distances, [[0, 0.65]])
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_kernels_match_plain_versions(seed):
     table, rng = read_table(messy(seed)), np.random.default_rng(seed)
-    columns, schema = table.columns, table.schema
+    columns, schema = table.columns, table.encoding
     centres, weights = columns.T[:3].copy(), rng.random((3, 5)) * (rng.random((3, 5)) < 0.5)
     groups = rng.integers(-1, 3, len(table))
     near = groups == np.arange(3)[:, None]

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from rock._projected.rules import GridRule
+from rock._projected.table import Table
 from rock.projected._estimator import Projected
 from rock.projected._grid.intervals import Grid
 from rock.projected._grid.regions import Regions
 from rock.projected._grid.units import Level
-from rock.projected._rules import GridRule
-from rock.projected._table import Table
 
 
 class GridMethod(Projected):
@@ -28,13 +28,13 @@ class GridMethod(Projected):
     def _adopt_units(self, table: Table, grid: Grid, items: np.ndarray, levels: list[Level]) -> None:
         regions = Regions(grid, items, levels, table.names)
         regions.give_labels(self.n_clusters)
-        d, labelling = len(table.schema), np.flatnonzero(regions.labels >= 0)
+        d, labelling = len(table.encoding), np.flatnonzero(regions.labels >= 0)
         pairs = [(unit, regions.labels[each]) for each in labelling for unit in regions.ranked[each].units]
         units, clusters = np.full((len(pairs), d), -1), np.array([label for _, label in pairs], int)
         selected = np.zeros((regions.labels.max(initial=-1) + 1, d), bool)
         for number, (unit, label) in enumerate(pairs):
             units[number, grid.attribute_of[unit]] = grid.interval_of[unit]
             selected[label, grid.attribute_of[unit]] = True
-        order = self._adopt(GridRule(clusters, table.schema, grid.cuts, units), table, selected)
+        order = self._adopt(GridRule(clusters, table.encoding, grid.cuts, units), table, selected)
         regions.labels[labelling] = np.argsort(order)[regions.labels[labelling]]
         self.subspace_clusters_ = regions

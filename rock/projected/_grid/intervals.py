@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from rock.projected._rules.cells import intervals_of
-from rock.projected._table import Schema, Table
+from rock._projected.rules import intervals_of
+from rock._projected.table import Encoding, Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,26 +16,26 @@ class Grid:
     Items are numbered by attribute, then by interval.
     """
 
-    schema: Schema
+    encoding: Encoding
     edges: list[np.ndarray]
 
     @classmethod
     def even(cls, table: Table, n_bins: int) -> "Grid":
         edges = [
             np.empty(0) if categorical else np.linspace(np.nanmin(column), np.nanmax(column), n_bins + 1)
-            for column, categorical in zip(table.columns, table.schema.categorical, strict=True)
+            for column, categorical in zip(table.columns, table.encoding.categorical, strict=True)
         ]
-        return cls(table.schema, edges)
+        return cls(table.encoding, edges)
 
     @cached_property
     def starts(self) -> np.ndarray:
         """Each attribute's first item, and last the number of items."""
         n_intervals = [len(edges) - 1 for edges in self.edges]
-        return np.cumsum([0, *np.where(self.schema.categorical, self.schema.level_counts, n_intervals)])
+        return np.cumsum([0, *np.where(self.encoding.categorical, self.encoding.level_counts, n_intervals)])
 
     @cached_property
     def attribute_of(self) -> np.ndarray:
-        return np.repeat(np.arange(len(self.schema)), np.diff(self.starts))
+        return np.repeat(np.arange(len(self.encoding)), np.diff(self.starts))
 
     @cached_property
     def interval_of(self) -> np.ndarray:
@@ -44,7 +44,7 @@ class Grid:
     @cached_property
     def has_next(self) -> np.ndarray:
         """Whether an item touches the next one. A category has no neighbours."""
-        return ~self.schema.categorical[self.attribute_of] & (np.diff(self.attribute_of, append=-1) == 0)
+        return ~self.encoding.categorical[self.attribute_of] & (np.diff(self.attribute_of, append=-1) == 0)
 
     @cached_property
     def cuts(self) -> np.ndarray:
@@ -57,7 +57,7 @@ class Grid:
 
     def items_of(self, table: Table) -> np.ndarray:
         """int32 (attributes, rows): each cell's item, or -1."""
-        cells = intervals_of(table.columns, self.schema, self.cuts)
+        cells = intervals_of(table.columns, self.encoding, self.cuts)
         return np.where(cells >= 0, cells + self.starts[:-1, None].astype(np.int32), -1)
 
     def counts(self, items: np.ndarray) -> np.ndarray:
@@ -66,8 +66,8 @@ class Grid:
     def describe(self, first: int, last: int) -> str:
         """A run of neighbouring items as a condition, in the original units."""
         j = self.attribute_of[first]
-        attribute, edges = self.schema.attributes[j], self.edges[j]
-        if self.schema.baskets:
+        attribute, edges = self.encoding.features[j], self.edges[j]
+        if self.encoding.baskets:
             return attribute.name
         if attribute.levels:
             level = attribute.levels[self.interval_of[first]]

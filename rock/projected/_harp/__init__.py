@@ -1,6 +1,5 @@
 """HARP: merge rows from the bottom up, then let each row choose its cluster."""
 
-import math
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
@@ -12,6 +11,8 @@ from rock._cluster.parameters import (
     Number,
     SampleSize,
 )
+from rock._projected.statistics import total_spreads
+from rock._projected.table import Table
 from rock.projected._estimator import Projected
 from rock.projected._harp.assigning import Assigner
 from rock.projected._harp.merging import before_last_merges, merge
@@ -20,8 +21,6 @@ from rock.projected._parameters import (
     Scale,
     Seed,
 )
-from rock.projected._statistics import total_spreads
-from rock.projected._table import Table
 
 _SPARE_CLUSTERS = 2
 # Fewer rows fit their own description so well that their likelihood proves nothing.
@@ -96,7 +95,7 @@ class Harp(Projected):
     missing: Missing = "ignore"
 
     def _find(self, table: Table) -> None:
-        cut = math.nan if self.outlier_cut is None else float(self.outlier_cut)
+        cut = None if self.outlier_cut is None else float(self.outlier_cut)
         sample, totals = self._sample(table), total_spreads(table)
         groups, merges = merge(sample, totals, self.n_clusters)
 

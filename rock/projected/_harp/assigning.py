@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rock._base.progress import report
-from rock.projected._rules.likelihood import HISTOGRAM_BINS, LikelihoodRatioRule, histogram_bins, slot_starts
-from rock.projected._statistics import level_shares, medians, spreads
-from rock.projected._table import Table
+from rock._projected.rules import HISTOGRAM_BINS, LikelihoodRatioRule, histogram_bins, slot_starts
+from rock._projected.statistics import level_shares, medians, spreads
+from rock._projected.table import Table
 
 _ROUNDS = 10
 _ROUNDS_WITH_SPARES = 2
@@ -24,9 +24,9 @@ class Assignment(NamedTuple):
 
 
 class Assigner:
-    """Holds what all rows look like, against which any of them are scored. `cut` may be NaN."""
+    """Holds what all rows look like, against which any of them are scored."""
 
-    def __init__(self, table: Table, totals: np.ndarray, min_relevance: float, cut: float) -> None:
+    def __init__(self, table: Table, totals: np.ndarray, min_relevance: float, cut: float | None) -> None:
         self._totals, self._min_relevance, self._cut = totals, min_relevance, cut
         self._background = _background(table)
         self._ranges = np.column_stack([np.nanmin(table.columns, axis=1), np.nanmax(table.columns, axis=1)])
@@ -55,7 +55,7 @@ class Assigner:
 
     def likelihood(self, scores: np.ndarray) -> float:
         """The rows' best scores, summed. An outlier counts as the cut."""
-        return round(float(np.fmax(scores.max(axis=0), self._cut).sum()), 6)
+        return round(float(np.fmax(scores.max(axis=0), np.nan if self._cut is None else self._cut).sum()), 6)
 
     def _describe(self, table: Table, groups: np.ndarray) -> tuple[LikelihoodRatioRule, np.ndarray]:
         """The rule that describes the groups that have members, and their relevance."""
@@ -68,7 +68,7 @@ class Assigner:
 
         centres, deviations = np.zeros((2, *selected.shape))
         for group in range(k):
-            numeric = selected[group] & ~table.schema.categorical
+            numeric = selected[group] & ~table.encoding.categorical
             values = table.columns[np.ix_(numeric, groups == group)]
             centres[group, numeric] = medians(values)
             deviations[group, numeric] = _MAD_TO_SD * medians(np.abs(values - centres[group, numeric, None]))
@@ -76,19 +76,19 @@ class Assigner:
             deviations, np.fmax(0.25 * np.sqrt(spread.clip(0)), 0.05 * np.sqrt(self._totals))
         )
 
-        shares, starts = np.zeros((k, len(self._background))), slot_starts(table.schema)
-        for j in np.flatnonzero(table.schema.categorical & selected.any(axis=0)):
+        shares, starts = np.zeros((k, len(self._background))), slot_starts(table.encoding)
+        for j in np.flatnonzero(table.encoding.categorical & selected.any(axis=0)):
             shares[:, starts[j] : starts[j + 1]] = level_shares(
                 table.columns[j], starts[j + 1] - starts[j], groups, k
             )
         parts = selected, centres, deviations, self._ranges, shares, self._background, self._cut
-        return LikelihoodRatioRule(np.arange(k), table.schema, *parts), relevance
+        return LikelihoodRatioRule(np.arange(k), table.encoding, *parts), relevance
 
 
 def _background(table: Table) -> np.ndarray:
     """For all rows: the share of each level, and the density in each bin of a histogram."""
     slots = []
-    for column, n_levels in zip(table.columns, table.schema.level_counts, strict=True):
+    for column, n_levels in zip(table.columns, table.encoding.level_counts, strict=True):
         values = column[~np.isnan(column)]
         if n_levels:
             slots.append(np.bincount(values.astype(np.intp), minlength=n_levels) / len(values))

@@ -6,7 +6,7 @@ import pandas as pd
 from rock._base.memory import check_pairs_fit
 from rock._base.progress import report
 from rock._kernels.projected_merging import Clusters, absorb, best_pair, empty_pairs, score_pairs
-from rock.projected._table import Table
+from rock._projected.table import Table
 
 _BYTES_PER_PAIR = 12
 
@@ -49,14 +49,14 @@ def single_rows(table: Table, totals: np.ndarray) -> Clusters:
     observed = np.ascontiguousarray(~np.isnan(table.columns.T))
     centres = np.ascontiguousarray(np.nan_to_num(table.columns.T))
     starts = [0]
-    for j, categorical in enumerate(table.schema.categorical):
+    for j, categorical in enumerate(table.encoding.categorical):
         levels = np.unique(centres[:, j]) if categorical else np.empty(0)
         if categorical:
             centres[:, j] = starts[-1] + np.searchsorted(levels, centres[:, j])
         starts.append(starts[-1] + len(levels))
     check_pairs_fit(n, _BYTES_PER_PAIR + 8 * starts[-1] / n, "HARP")
     shares = np.zeros((n, starts[-1]))
-    rows, attributes = np.nonzero(observed & table.schema.categorical)
+    rows, attributes = np.nonzero(observed & table.encoding.categorical)
     shares[rows, centres[rows, attributes].astype(np.intp)] = 1
     counts = observed.astype(float)
     return Clusters(

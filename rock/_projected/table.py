@@ -1,7 +1,7 @@
 """Items and numbers as one array of floats: scaled numbers, and positions in place of categories."""
 
-from collections.abc import Collection, Hashable, Mapping
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable, Collection, Hashable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -27,8 +27,8 @@ _NO_YES = ("no", "yes")
 
 
 @dataclass(frozen=True)
-class Attribute:
-    """A numeric attribute has no `levels`. A level of None stands for a missing cell.
+class Feature:
+    """One attribute as a row of floats. A number has no `levels`. The level None is a missing cell.
 
     `item` is the question and the value, if this is one item of a basket or of a multi-select answer.
     """
@@ -54,6 +54,12 @@ class Attribute:
         codes = cells @ np.array([positions.get(value, UNSEEN) for value in values], float)
         return np.where(np.diff(cells.indptr) == 1, codes, positions.get(None, np.nan))
 
+    def renamed(self, new_name: Callable[[str, str], str]) -> "Feature":
+        if self.item:
+            value = new_name(*self.item)
+            return replace(self, name=self.name.removesuffix(self.item[1]) + value, item=(self.column, value))
+        return replace(self, levels=tuple(level and new_name(self.name, level) for level in self.levels))
+
     def decode(self, value: float) -> float | str | None:
         if not self.levels:
             return float(value * self.span + self.offset)
@@ -61,42 +67,35 @@ class Attribute:
 
 
 @dataclass(frozen=True)
-class Schema:
+class Encoding:
     """How rows become numbers. For `baskets`, each attribute is an item, with the levels no and yes.
 
-    In `format_1` a multi-select answer is one category, as it was typed, and blank rows may join a cluster.
+    Only the migration of a model of format 1 sets the two options. With `keeps_answers_whole`, a
+    multi-select answer is one category, as it was typed. With `places_blank_rows`, an empty basket or a
+    row of unseen values may join a cluster.
     """
 
-    attributes: tuple[Attribute, ...]
+    features: tuple[Feature, ...]
     baskets: bool = False
-    format_1: bool = False
+    keeps_answers_whole: bool = False
+    places_blank_rows: bool = False
 
     def __len__(self) -> int:
-        return len(self.attributes)
+        return len(self.features)
+
+    @property
+    def attributes(self) -> tuple[Feature, ...]:
+        """Until its last caller has moved."""
+        return self.features
 
     @cached_property
     def level_counts(self) -> np.ndarray:
         """The number of levels of each attribute; 0 for a numeric one."""
-        return np.array([len(attribute.levels) for attribute in self.attributes])
+        return np.array([len(attribute.levels) for attribute in self.features])
 
     @cached_property
     def categorical(self) -> np.ndarray:
         return self.level_counts > 0
-
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
-
-    @classmethod
-    def from_dict(cls, stored: Mapping[str, Any]) -> "Schema":
-        baskets = bool(stored["baskets"])
-
-        def attribute(name: str, levels: Any, offset: float, span: float, item: Any = None) -> Attribute:
-            item = ((BASKET, name) if baskets else ()) if item is None else item
-            return Attribute(str(name), tuple(levels), float(offset), float(span), tuple(map(str, item)))
-
-        return cls(
-            tuple(attribute(**each) for each in stored["attributes"]), baskets, bool(stored["format_1"])
-        )
 
     def encode(self, data: Any) -> np.ndarray:
         """float64 (attributes, rows), with NaN for missing cells and for attributes that `data` lacks."""
@@ -104,39 +103,43 @@ class Schema:
         if rows.are_baskets != self.baskets:
             fitted, given = ("baskets", "a table") if self.baskets else ("a table", "baskets")
             raise RockError(f"The clusters were found in {fitted}, so they cannot label {given}.")
-        if not any(map(rows.has, self.attributes)):
+        if not any(map(rows.has, self.features)):
             raise RockError(
                 "The rows have none of the attributes that the clusters were found on: "
-                f"{listed([attribute.name for attribute in self.attributes])}. Check the column names."
+                f"{listed([attribute.name for attribute in self.features])}. Check the column names."
             )
         return self.columns_of(rows)
 
     def columns_of(self, rows: "_Rows") -> np.ndarray:
         columns = np.full((len(self), len(rows.items)), np.nan)
-        for j, attribute in enumerate(self.attributes):
+        for j, attribute in enumerate(self.features):
             if rows.has(attribute):
                 columns[j] = attribute.encode(rows)
-        if self.baskets and not self.format_1:
+        if self.baskets and not self.places_blank_rows:
             columns[:, rows.items.sizes == 0] = np.nan
         return columns
+
+    def renamed(self, new_name: Callable[[str, str], str]) -> "Encoding":
+        """With ``new_name(column, value)`` in place of each value."""
+        return replace(self, features=tuple(feature.renamed(new_name) for feature in self.features))
 
     def notes_on(self, data: Any, columns: np.ndarray) -> list[str]:
         """What is new or lacking in `data`, whose `columns` these are."""
         rows, notes = self._rows(data), []
-        if lacking := list(dict.fromkeys(each.column for each in self.attributes if not rows.has(each))):
+        if lacking := list(dict.fromkeys(each.column for each in self.features if not rows.has(each))):
             notes.append(f"These attributes are lacking, and count as missing: {listed(lacking, 10)}.")
-        unseen = zip(self.attributes, (columns == UNSEEN).sum(axis=1) * self.categorical, strict=True)
+        unseen = zip(self.features, (columns == UNSEEN).sum(axis=1) * self.categorical, strict=True)
         if counts := [f"{attribute.name} ({count:,})" for attribute, count in unseen if count]:
             notes.append(f"Some cells hold values not seen before, which match no cluster: {listed(counts)}.")
         return notes
 
     def _rows(self, data: Any) -> "_Rows":
-        numeric = {attribute.name for attribute in self.attributes if not attribute.levels}
+        numeric = {attribute.name for attribute in self.features if not attribute.levels}
         if isinstance(data, Dataset) and data.table is not None:
             read_otherwise = numeric & set(data.table) != data.items.numbers.keys() & {
-                a.name for a in self.attributes
+                a.name for a in self.features
             }
-            data = data.table if self.format_1 or read_otherwise else data
+            data = data.table if self.keeps_answers_whole or read_otherwise else data
         return _Rows.of(data, numeric)
 
 
@@ -168,7 +171,7 @@ class _Rows:
     def are_baskets(self) -> bool:
         return list(self.names) == [BASKET] and self.is_set(BASKET)
 
-    def has(self, attribute: Attribute) -> bool:
+    def has(self, attribute: Feature) -> bool:
         if not attribute.levels:
             return attribute.name in self.items.numbers
         return attribute.column in self._places and self.is_set(attribute.column) == bool(attribute.item)
@@ -205,13 +208,13 @@ class Table:
 
     Attributes
     ----------
-    columns : float64 (attributes, rows), as `Schema.encode` gives them.
+    columns : float64 (attributes, rows), as `Encoding.encode` gives them.
     names : the attributes' names as the caller typed them, which need not be text.
     n_given : the number of attributes before any was left out.
     notes : what was left out, in sentences.
     """
 
-    schema: Schema
+    encoding: Encoding
     columns: np.ndarray
     names: list[Hashable]
     n_given: int
@@ -230,7 +233,7 @@ class Table:
 
     def in_original_units(self, points: np.ndarray) -> pd.DataFrame:
         """Points of shape (points, attributes), as the caller would write them."""
-        pairs = zip(self.names, self.schema.attributes, points.T, strict=True)
+        pairs = zip(self.names, self.encoding.features, points.T, strict=True)
         return pd.DataFrame({name: list(map(attribute.decode, values)) for name, attribute, values in pairs})
 
 
@@ -239,33 +242,31 @@ def read_table(data: Any, *, scale: str | None = "minmax", missing: str = "ignor
     if len(rows.items) < 2:
         raise RockError(f"Clustering needs at least 2 rows, and the data has {len(rows.items)}.")
     found = {name: _attributes(name, rows, scale, missing) for name in rows.names}
-    schema = Schema(tuple(each for own in found.values() for each in own), rows.are_baskets)
-    if not schema.attributes:
+    encoding = Encoding(tuple(each for own in found.values() for each in own), rows.are_baskets)
+    if not encoding.features:
         cause = (
-            "All baskets hold the same items" if schema.baskets else "No attribute has two different values"
+            "All baskets hold the same items" if encoding.baskets else "No attribute has two different values"
         )
         raise RockError(f"{cause}, so there is nothing to cluster by.")
     notes = []
     if constant := [name for name, own in found.items() if not own]:
         notes.append(f"Left out, as they have one value or none: {listed(constant)}.")
-    if schema.baskets:
+    if encoding.baskets:
         notes.append(
-            f"Baskets have no attributes, so the {len(schema)} commonest items that differ between them "
+            f"Baskets have no attributes, so the {len(encoding)} commonest items that differ between them "
             f"(of {len(rows.items.vocabulary):,} items) were used as yes/no attributes."
         )
     elif long := [name for name, own in found.items() if len(own) == MOST_ITEMS < len(rows.cells(name)[0])]:
         notes.append(f"Only the {MOST_ITEMS} commonest answers were used of {listed(long)}.")
-    names = [each.name if each.item else rows.names[each.name] for each in schema.attributes]
-    return Table(schema, schema.columns_of(rows), names, len(schema) + len(constant), tuple(notes))
+    names = [each.name if each.item else rows.names[each.name] for each in encoding.features]
+    return Table(encoding, encoding.columns_of(rows), names, len(encoding) + len(constant), tuple(notes))
 
 
-def _attributes(name: str, rows: _Rows, scale: str | None, missing: str) -> list[Attribute]:
+def _attributes(name: str, rows: _Rows, scale: str | None, missing: str) -> list[Feature]:
     """What stands for one column: nothing if it cannot tell any two rows apart."""
     if (numbers := rows.items.numbers.get(name)) is not None:
         low, high = float(np.fmin.reduce(numbers)), float(np.fmax.reduce(numbers))
-        return (
-            [Attribute(name, offset=low, span=high - low) if scale else Attribute(name)] if low < high else []
-        )
+        return [Feature(name, offset=low, span=high - low) if scale else Feature(name)] if low < high else []
     values, cells = rows.cells(name)
     counts, answered = (
         np.bincount(cells.indices, minlength=len(values)),
@@ -275,11 +276,11 @@ def _attributes(name: str, rows: _Rows, scale: str | None, missing: str) -> list
         varying = np.flatnonzero((counts > 0) & (counts < answered))
         commonest = values[varying[np.argsort(-counts[varying], kind="stable")[:MOST_ITEMS]]]
         prefix = "" if name == BASKET else f"{name} = "
-        return [Attribute(prefix + value, _NO_YES, item=(name, value)) for value in commonest]
+        return [Feature(prefix + value, _NO_YES, item=(name, value)) for value in commonest]
     levels = values[counts > 0].tolist()
     if missing == "category" and answered < len(rows.items):
         levels.append(None)
-    return [Attribute(name, tuple(levels))] if len(levels) > 1 else []
+    return [Feature(name, tuple(levels))] if len(levels) > 1 else []
 
 
 def _numbers(column: pd.Series) -> np.ndarray:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rock._data.counts import ratio
-from rock.projected._table import Table
+from rock._projected.table import Table
 
 
 def level_shares(codes: np.ndarray, n_levels: int, groups: np.ndarray, n_groups: int) -> np.ndarray:
@@ -16,8 +16,8 @@ def level_shares(codes: np.ndarray, n_levels: int, groups: np.ndarray, n_groups:
 
 def spreads(table: Table, groups: np.ndarray, n_groups: int) -> np.ndarray:
     """(groups, attributes): the variance of numbers; for categories, the chance that two cells differ."""
-    result = np.empty((n_groups, len(table.schema)))
-    for j, (column, n_levels) in enumerate(zip(table.columns, table.schema.level_counts, strict=True)):
+    result = np.empty((n_groups, len(table.encoding)))
+    for j, (column, n_levels) in enumerate(zip(table.columns, table.encoding.level_counts, strict=True)):
         if n_levels:
             result[:, j] = 1 - np.square(level_shares(column, n_levels, groups, n_groups)).sum(axis=1)
             continue

@@ -1,0 +1,1 @@
+"""The projected methods as functions. `rock.projected` wraps them as estimators."""
