@@ -1,9 +1,9 @@
 """Scales and numbers as scores with mean 0 and variance 1. A row's scores depend on that row alone."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, field, replace
-from typing import Any, Self
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from rock._data.schema import Attribute
 STAGE = "Scoring scales and numbers"
 
 _FEWEST_POINTS = 3  # Any two values are in order, so a pair stays a category.
-_FEWEST_IN_A_BATTERY = 4  # In fewer answers, vigour cannot be told from opinion.
+_FEWEST_IN_A_BATTERY = 4  # In fewer answers, extreme response style cannot be told from opinion.
 _KNOTS = 65
 _TAIL = 0.02
 _SKEW_FOR_RANKS = 2
@@ -62,10 +62,10 @@ class Scale:
 
 @dataclass(frozen=True)
 class Scoring:
-    """Gives rows their scores. `usual_vigour` is the mean squared reach of all answers in batteries."""
+    """Gives rows their scores. `usual_extremity` is the mean squared reach of all answers in batteries."""
 
     scales: tuple[Scale, ...] = ()
-    usual_vigour: float = 1.0
+    usual_extremity: float = 1.0
 
     def __len__(self) -> int:
         return len(self.scales)
@@ -74,10 +74,10 @@ class Scoring:
     def of(cls, items: Items, *, response_style: bool = False) -> Self:
         """Scores on which neither skew nor a few extreme numbers have much pull.
 
-        Unless `response_style` is wanted, answers in batteries are evened out for vigour.
+        Unless `response_style` is wanted, ratings are corrected for extreme response style.
         """
         scoring = cls._fitted(items, _evened, _SHARE_POWER)
-        return scoring if response_style else scoring._without_vigour(items)
+        return scoring if response_style else scoring._without_extremity(items)
 
     @classmethod
     def standardised(cls, items: Items) -> Self:
@@ -99,7 +99,7 @@ class Scoring:
             )
         return cls(tuple(scale for scale in scales if scale))
 
-    def _without_vigour(self, items: Items) -> Self:
+    def _without_extremity(self, items: Items) -> Self:
         described = {attribute.name: attribute for attribute in items.vocabulary.described}
         answers = [described[scale.name] for scale in self.scales if described[scale.name].kind == "scale"]
         sizes = Counter(attribute.battery or attribute.order for attribute in answers)
@@ -111,7 +111,7 @@ class Scoring:
         reach = scoring._looked_up(items.vocabulary)[2]
         held = items.counts if items.weights is None else items.weights @ items.matrix
         known = ~np.isnan(reach)
-        return replace(scoring, usual_vigour=float(np.average(reach[known] ** 2, weights=held[known])))
+        return replace(scoring, usual_extremity=float(np.average(reach[known] ** 2, weights=held[known])))
 
     def covers(self, vocabulary: Vocabulary) -> np.ndarray:
         """bool (items,): the values of the scored attributes, those off the scale too."""
@@ -143,11 +143,11 @@ class Scoring:
                 table[:, j] = np.interp(column[block], *knots)
             if in_battery.any():
                 # One usual answer is added, so that a row of few answers is hardly changed.
-                squares = matrix @ np.nan_to_num(reach**2) / self.usual_vigour + 1
-                vigour = np.sqrt(squares / (matrix @ np.isfinite(reach).astype(float) + 1))
+                squares = matrix @ np.nan_to_num(reach**2) / self.usual_extremity + 1
+                extremity = np.sqrt(squares / (matrix @ np.isfinite(reach).astype(float) + 1))
                 # The root leaves some of it in: holding strong views is partly an opinion too.
                 table = np.where(
-                    in_battery, midpoints + (table - midpoints) / np.sqrt(vigour)[:, None], table
+                    in_battery, midpoints + (table - midpoints) / np.sqrt(extremity)[:, None], table
                 )
             return table
 
@@ -163,16 +163,6 @@ class Scoring:
             scale, value = self.scales[column_of[item]], vocabulary.values[item]
             scores[item], reach[item] = scale.scores.get(value, np.nan), scale.reach.get(value, np.nan)
         return column_of, scores, reach
-
-    def to_dict(self) -> dict[str, Any]:
-        return {"scales": [asdict(scale) for scale in self.scales], "usual_vigour": self.usual_vigour}
-
-    @classmethod
-    def from_dict(cls, stored: Mapping[str, Any]) -> Self:
-        scoring = cls(tuple(map(_stored_scale, stored["scales"])), float(stored["usual_vigour"]))
-        if not scoring.usual_vigour > 0:
-            raise ValueError("the usual vigour is not above 0")
-        return scoring
 
 
 def _evened(points: np.ndarray, weights: np.ndarray, is_number: bool) -> np.ndarray:
@@ -255,18 +245,3 @@ def _with_reach(scale: Scale, attribute: Attribute) -> Scale:
     middle, half = (levels[-1] + levels[0]) / 2, (levels[-1] - levels[0]) / 2
     reach = dict(zip(attribute.order, (np.abs(levels - middle) / half).tolist(), strict=True))
     return replace(scale, reach=reach, midpoint=float(np.interp(middle, levels, list(scale.scores.values()))))
-
-
-def _stored_scale(stored: Mapping[str, Any]) -> Scale:
-    scores, reach = (
-        {value: float(x) for value, x in dict(stored[key]).items()} for key in ("scores", "reach")
-    )
-    knots = None
-    if stored["knots"] is not None:
-        numbers, their_scores = np.array(stored["knots"], float).reshape(2, -1)
-        if len(numbers) < 2 or not (np.diff(numbers) > 0).all():
-            raise ValueError("the knots of a number do not rise")
-        knots = numbers.tolist(), their_scores.tolist()
-    return Scale(
-        str(stored["name"]), scores, knots, reach, float(stored["midpoint"]), bool(stored.get("is_share"))
-    )

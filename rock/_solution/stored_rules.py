@@ -91,8 +91,6 @@ def _stored(part: Any) -> Any:
             return declared.StoredItems(stored_vocabulary(used.vocabulary), rows)
         case Expert():
             return declared.StoredExpert({name: table.to_dict() for name, table in part.tables.items()})
-        case Scoring():  # Until the field has its new name.
-            return declared.StoredScoring(_stored(part.scales), list(vars(part).values())[1])
         case tuple():
             return tuple(map(_stored, part))
     if stored := _DECLARED.get(type(part)):
@@ -108,8 +106,6 @@ def _restored(part: Any) -> Any:
             positions = np.fromiter(chain.from_iterable(part.rows), np.int32)
             matrix = from_rows(positions, np.cumsum([0, *map(len, part.rows)]), len(part.items))
             return Items(matrix, restored_vocabulary(part.items))
-        case declared.StoredScoring():  # Until the field has its new name.
-            return Scoring(_restored(part.scales), part.usual_extremity)
         case tuple():
             return tuple(map(_restored, part))
     if live := _LIVE.get(type(part)):

@@ -343,6 +343,7 @@ def _rule_from_format_1(family: str, kind: str, parts: Plain) -> Plain:
     """Such a rule put a blank row in a cluster, and a projected one did not split multi-select answers."""
     parts = dict(parts)
     if family == "projected":
+        del parts["format"]
         baskets = parts.pop("baskets")
         attributes = [
             each | {"item": ["", each["name"]] if baskets else []} for each in parts.pop("attributes")

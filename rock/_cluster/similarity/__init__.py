@@ -8,7 +8,7 @@ from rock._cluster.similarity.base import Similarity
 from rock._cluster.similarity.expert import Expert
 from rock._cluster.similarity.general import Distance, Function, Precomputed
 from rock._cluster.similarity.ordered import Ordered
-from rock._cluster.similarity.sets import ItemSimilarity, Jaccard, Matching, PairwiseJaccard
+from rock._cluster.similarity.sets import Jaccard, Matching, PairwiseJaccard
 from rock._data.dataset import Dataset
 from rock._data.items import Items
 
@@ -21,7 +21,6 @@ _NAMED: dict[str, Callable[[], Similarity]] = {
     "l2": lambda: Distance("l2"),
     "precomputed": Precomputed,
 }
-_STORED = {kind.name: kind for kind in (Jaccard, PairwiseJaccard, Matching, Ordered, Expert)}
 
 
 def choose_similarity(choice: Any, data: Any) -> Similarity:
@@ -45,8 +44,3 @@ def choose_similarity(choice: Any, data: Any) -> Similarity:
             "Choose that, or treat missing cells in another way."
         )
     return PairwiseJaccard()
-
-
-def stored_similarity(stored: Mapping[str, Any]) -> ItemSimilarity:
-    """The reverse of `ItemSimilarity.to_dict`."""
-    return _STORED[stored["name"]](**{key: value for key, value in stored.items() if key != "name"})

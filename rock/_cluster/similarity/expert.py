@@ -23,9 +23,6 @@ class Expert(ItemSimilarity):
             raise RockError("There is no expert's table to use. Give at least one, or choose Jaccard.")
         self.tables = {str(attribute): checked_table(attribute, table) for attribute, table in tables.items()}
 
-    def to_dict(self) -> dict[str, Any]:
-        return {"name": self.name, "tables": {name: table.to_dict() for name, table in self.tables.items()}}
-
     def fitted(self, sample: Items) -> "Expert":
         vocabulary = sample.vocabulary
         for attribute, table in self.tables.items():

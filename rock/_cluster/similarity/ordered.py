@@ -27,12 +27,7 @@ class Ordered(ItemSimilarity):
     name = "ordered"
 
     def __init__(self, steps: int = 1, places: Mapping[str, Mapping[str, int]] | None = None) -> None:
-        self.steps = int(steps)
-        self.places = {
-            name: {v: int(p) for v, p in dict(own).items()} for name, own in dict(places or {}).items()
-        }
-        if not 1 <= self.steps <= _MOST_STEPS:
-            raise ValueError("the number of steps is out of range")
+        self.steps, self.places = steps, places or {}
 
     def order(self, points: Items) -> np.ndarray:
         """Rows in the same bins go by their numbers, which refinement reads."""

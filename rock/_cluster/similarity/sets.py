@@ -20,9 +20,6 @@ class ItemSimilarity(Similarity):
     def order(self, points: Items) -> np.ndarray:
         return rank_order(points)
 
-    def to_dict(self) -> dict[str, Any]:
-        return {"name": self.name, **vars(self)}
-
 
 def item_overlap(rows: Items, columns: Items) -> Overlap:
     return Overlap(rows.in_vocabulary(columns.vocabulary).matrix, columns.matrix)
