@@ -16,6 +16,9 @@ from rock._data.dataset import Dataset
 from rock._data.items import BASKET, Items, Vocabulary, from_rows, incidence
 from rock._data.schema import Attribute, Schema
 
+MISSING_VALUE = "(missing)"
+"""The value of a missing cell, where the user wants it to count as one."""
+
 _UNTICKED = "\0"
 
 _ACCEPTED = "a DataFrame or 2-D array (a table), a list of sets or lists (baskets), or a sparse matrix"

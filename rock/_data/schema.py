@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from rock._data.spelling import plain_number
+
 Kind = Literal["category", "scale", "number", "set"]
 """A row holds one unordered value, one of some ordered values, a number, or any number of values."""
 
@@ -46,7 +48,7 @@ class Attribute:
     @cached_property
     def scores(self) -> dict[str, float]:
         """For clustering: each ordered value itself on a scale of rising numbers, else its place from 1."""
-        numbers = [_as_number(value) for value in self.order]
+        numbers = [plain_number(value) for value in self.order]
         if not all(map(math.isfinite, numbers)) or numbers != sorted(set(numbers)):
             numbers = [float(place) for place in range(1, len(self.order) + 1)]
         return dict(zip(self.order, numbers, strict=True))
@@ -55,7 +57,7 @@ class Attribute:
     def points(self) -> dict[str, float]:
         """For means: each ordered value's own number or code, if those rise or fall; else its place."""
         for texts in (self.order, self.codes):
-            numbers = [_as_number(text) for text in texts]
+            numbers = [plain_number(text) for text in texts]
             rising = sorted(set(filter(math.isfinite, numbers)))
             if len(rising) == len(self.order) and numbers in (rising, rising[::-1]):
                 return dict(zip(self.order, numbers, strict=True))
@@ -69,10 +71,3 @@ class Attribute:
 
 Schema = Mapping[str, Attribute]
 """Attributes by name, in the order of the file."""
-
-
-def _as_number(text: str) -> float:
-    try:
-        return float(text)
-    except ValueError:
-        return math.nan

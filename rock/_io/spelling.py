@@ -1,59 +1,8 @@
-"""Merges values that differ only in capitals, inner spaces, the form of a character or a final full stop."""
+"""Moved to `rock._data.spelling`. This goes when nothing imports it."""
 
-import re
-import unicodedata
-from collections.abc import Sequence
+import sys
 
-import numpy as np
+from rock._data import spelling
+from rock._data.spelling import *  # noqa: F403
 
-_FULL_WIDTH = {0xFEE0 + point: point for point in range(0x21, 0x7F)}
-_PLAIN_FORMS = _FULL_WIDTH | str.maketrans("‘’“”–", "''\"\"-")
-_WHOLE_WITH_POINT = re.compile(r"(-?[0-9]+)\.00?")
-"""pandas and SPSS save the code 1 as 1.0 and 1.00."""
-
-
-def narrow(text: str) -> str:
-    """With full-width digits and letters as plain ones."""
-    return text.translate(_FULL_WIDTH)
-
-
-def folded(text: str, keep_case: bool = False) -> str:
-    """The same for every spelling of one value."""
-    if text.isascii() and text.isalnum():
-        return text if keep_case else text.lower()
-    text = " ".join(text.split())
-    if keep_case:
-        return text
-    if "." in text and (whole := _WHOLE_WITH_POINT.fullmatch(text)):
-        return whole[1]
-    if not text.isascii():
-        text = unicodedata.normalize("NFC", text).translate(_PLAIN_FORMS)
-    return (text[:-1] if text.endswith(".") and text[-2:-1].isalpha() else text).casefold()
-
-
-def usual_spellings(texts: Sequence[str], counts: np.ndarray, keep_case: bool) -> tuple[str, ...]:
-    """The commonest spelling of each value. Digits have only one, and are not listed."""
-    usual: dict[str, str] = {}
-    pairs = zip((-counts).tolist(), texts, strict=True)
-    for _, text in sorted(pair for pair in pairs if not pair[1].isdigit()):
-        usual.setdefault(folded(text, keep_case), text)
-    return tuple(sorted(usual.values()))
-
-
-def respelled(
-    texts: Sequence[str], spellings: Sequence[str], keep_case: bool, *, on_a_scale: bool = False
-) -> list[str]:
-    """A value that is not among `spellings` stays as typed, so that it depends on no other line.
-
-    Only `on_a_scale` is 7 surely the 7.0 of the spellings.
-    """
-    known = set(spellings)
-    new = [
-        text
-        for text in texts
-        if text not in known and (on_a_scale or not (text.isascii() and text.isdigit()))
-    ]
-    usual = {folded(text, keep_case): text for text in spellings} if new else {}
-    keys = {text: folded(text, keep_case) for text in new}
-    changed = {text: usual.get(key, key if key.isdigit() else text) for text, key in keys.items()}
-    return [changed.get(text, text) for text in texts]
+sys.modules[__name__] = spelling

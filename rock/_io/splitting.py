@@ -1,68 +1,28 @@
-"""Cells that hold several things: the answers of a multi-select, or the letters of a sequence."""
+"""Whether a column is a multi-select or a sequence, and how its cells come apart."""
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from itertools import pairwise
 
 import numpy as np
 
+from rock._data.kinds.compound import MultiSelect, answers_in, rejoined
 from rock._data.settings import LONGEST_SEQUENCE, Column
-from rock._io import limits
-from rock._io.formats.cells import ESCAPED_SEPARATOR, LIST_SEPARATOR
-from rock._io.spelling import folded
-from rock._io.values import Coded, coded
+from rock._data.values import Coded
 
 _MARKS = ";|,"
 _JUDGED_VALUES = 1_000
-_GROUPED_THOUSANDS = re.compile(r"(?<![\d,])\d{1,3}(,\d{3})+(?![\d,])")
 _LISTED_CODES = re.compile(r"(0|[1-9]\d?)(, ?[1-9]\d?)*")
 _FEWEST_COMBINATIONS = 3
 _MOVING, _MOVING_AMONG_COMMAS = 0.3, 0.6
 """The share of answers that must change places. A comma also occurs inside answers, so it needs more."""
 _FREE = 0.75
-_ENCLOSED = re.compile(r"\[(?![^\[]*\].*\[).*\]|\{(?![^{]*\}.*\{).*\}", re.DOTALL)
-_HIDDEN = "\0"
-
-
-def answers_in(text: str, separator: str) -> list[str]:
-    """A separator inside brackets, or in ``1,000``, belongs to the answer. So does a bar written ``\\|``."""
-
-    def hide(match: re.Match[str]) -> str:
-        return match[0].replace(separator, _HIDDEN)
-
-    if separator in text:
-        if separator == LIST_SEPARATOR:
-            text = text.replace(ESCAPED_SEPARATOR, _HIDDEN)
-        if "(" in text:
-            text = re.sub(r"\([^()]*\)", hide, text)
-        if separator == "," and not text.replace(",", "").isdigit():
-            text = _GROUPED_THOUSANDS.sub(hide, text)
-        if _ENCLOSED.fullmatch(text):
-            return [answer.strip("'\"") for answer in answers_in(text[1:-1], separator)]
-    return [answer for part in text.split(separator) if (answer := part.strip().replace(_HIDDEN, separator))]
-
-
-def split_answers(
-    column: Coded, separator: str, missing: Collection[str], options: Collection[str] = ()
-) -> tuple[np.ndarray, Coded]:
-    """Every answer given, and the row that gave it."""
-    parts = _rejoined([answers_in(text, separator) for text in column.texts], options, separator)
-    split = [[answer for answer in answers if answer not in missing] for answers in parts]
-    answers = coded([answer for listed in split for answer in listed])
-    sizes = np.array([len(listed) for listed in split], np.int64)
-    per_row, firsts = column.spread(sizes, 0), column.spread(np.cumsum(sizes) - sizes, 0)
-    limits.check_cells(int(per_row.sum()))
-    rows = np.repeat(np.arange(len(per_row)), per_row)
-    places = np.arange(len(rows)) + np.repeat(firsts - (np.cumsum(per_row) - per_row), per_row)
-    repeats = None if column.repeats is None else column.repeats[rows]
-    return rows, Coded(answers.codes[places], answers.distinct, repeats=repeats)
 
 
 def answers_of(values: Coded, column: Column, missing: Collection[str]) -> tuple[np.ndarray, Coded]:
     """A multi-select's answers by its choices, and the row that gave each."""
-    missing = {*missing, *(column.missing or ())}
-    return split_answers(values, column.separator or ";", missing, column.options or ())
+    return MultiSelect.of(column).split(values, missing)
 
 
 def multi_select_mark(column: Coded) -> str | None:
@@ -136,27 +96,12 @@ def _options(split: list[list[str]]) -> tuple[str, ...]:
     return tuple(sorted(options))
 
 
-def _rejoined(split: list[list[str]], options: Collection[str], mark: str) -> list[list[str]]:
-    """With the parts of each option as one answer again."""
-    whole = {tuple(map(folded, answers_in(option, mark))): option for option in options}
-    sizes = sorted({len(parts) for parts in whole if parts}, reverse=True)
-
-    def answers(parts: list[str]) -> Iterator[str]:
-        keys, at = tuple(map(folded, parts)), 0
-        while at < len(parts):
-            key = next((key for size in sizes if (key := keys[at : at + size]) in whole), None)
-            yield parts[at] if key is None else whole[key]
-            at += 1 if key is None else len(key)
-
-    return [list(answers(parts)) for parts in split] if whole else split
-
-
 def _recombines(texts: list[str], mark: str) -> bool:
     if sum(mark in text for text in texts) < 2 or is_ranking(texts, mark):
         return False
     split = [answers_in(text, mark) for text in texts]
     if mark == ",":
-        split = _rejoined(split, _options(split), mark)
+        split = rejoined(split, _options(split), mark)
     before, after = _neighbours(split)
     # In long sorted lists few answers ever come first or last, but their neighbours change.
     uneven = len({len(answers) for answers in split}) > _FEWEST_COMBINATIONS
@@ -196,15 +141,3 @@ def sequence_length(column: Coded) -> int | None:
     varying = sum(len(set(place)) > 1 for place in zip(*texts, strict=True))
     many = len(texts) > 12 or len(texts) > column.filled / 2
     return length if few and many and varying >= min(length / 2, 5) else None
-
-
-def split_positions(column: Coded, length: int, missing: Collection[str]) -> list[Coded]:
-    """One column for each position. A shorter sequence is missing in the last ones."""
-    limits.check_shape(len(column), length)
-    letters = np.array(column.texts, f"U{length}").view(np.uint32).reshape(-1, length)
-    points, found = np.unique(letters, return_inverse=True)
-    symbols = [chr(point) for point in points]
-    absent = np.array([symbol in missing or symbol in "\0 " for symbol in symbols], bool)
-    alphabet = coded(symbols).distinct
-    codes = np.where(absent[found], -1, found).astype(np.int32).reshape(letters.shape)
-    return [Coded(column.spread(codes[:, place], -1), alphabet) for place in range(length)]

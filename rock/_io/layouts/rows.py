@@ -1,27 +1,23 @@
 """What a layout builds, and the steps that all layouts share."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from rock._data.dataset import ColumnReport
+from rock._data.encoding import MISSING_VALUE as MISSING_VALUE
 from rock._data.encoding import basket_items
 from rock._data.items import Items
+from rock._data.kinds import Cells, ColumnPlan, Encoded, Nominal, Summary, TickBox, Use
 from rock._data.notes import Note
-from rock._data.settings import CLASS, HELD_BACK, WEIGHT, Column, Settings
-from rock._io.bins import binned
+from rock._data.settings import Column, Settings
+from rock._data.values import Coded, Values, numbered
 from rock._io.lines import Lines
-from rock._io.recoding import attribute_of, is_set, recoded, renamed, shown_order
+from rock._io.recoding import column_plan
 from rock._io.references import position_of
-from rock._io.roles import keeps_case
-from rock._io.spelling import respelled
-from rock._io.splitting import answers_of
-from rock._io.tick_boxes import BESIDE_TICKS, as_ones_and_zeros, ticked_rows
-from rock._io.values import Coded, Values, numbered
 from rock._io.weights import check_are_counts, line_weights
-
-MISSING_VALUE = "(missing)"
 
 
 @dataclass(frozen=True)
@@ -42,106 +38,111 @@ class Rows:
 
 @dataclass
 class Builder:
-    """Reads columns by complete settings, and keeps account of what it did to them."""
+    """Reads columns by their plans, and keeps account of what it did to them."""
 
     lines: Lines
     settings: Settings
     reports: dict[str, ColumnReport] = field(default_factory=dict)
     merges: list[tuple[str, str, str]] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     held: dict[str, Coded] = field(default_factory=dict)
     numbers: dict[str, np.ndarray] = field(default_factory=dict)
     sets: dict[str, Items] = field(default_factory=dict)
     weights: np.ndarray | None = None
-    _cells: dict[str, Values] = field(default_factory=dict)
-    _ticking: dict[str | None, np.ndarray] = field(default_factory=dict)
+    _values: dict[str, Values] = field(default_factory=dict)
+    _ticking: dict[str, np.ndarray] = field(default_factory=dict)
 
+    @cached_property
+    def columns(self) -> list[ColumnPlan]:
+        """Those that the lines have, in the lines' order."""
+        return [self._plan(column) for column in self.present()]
+
+    # The next four serve the layouts that still hold a column's settings, and go with them.
     def present(self) -> list[Column]:
-        """The columns of the settings that the lines have, in the lines' order."""
         columns = {column.name: column for column in self.settings.columns}
         return [columns[name] for name in self.lines.names if name in columns]
 
-    def cells(self, column: Column) -> Values:
-        name = str(column.name)
-        if name not in self._cells:
-            self._cells[name] = recoded(column, self.lines)
-        return self._cells[name]
+    def _plan(self, column: Column | ColumnPlan) -> ColumnPlan:
+        return column if isinstance(column, ColumnPlan) else column_plan(column, self.settings)
 
     def spelled(self, values: Coded, column: Column) -> Coded:
-        if column.spellings is None:
-            return values
-        keep_case = keeps_case(column, self.settings)
-        texts = respelled(values.texts, column.spellings, keep_case, on_a_scale=bool(column.order))
-        pairs = () if column.is_personal else zip(values.texts, texts, strict=True)
-        self.merges += [
-            (str(column.name), old, new) for old, new in pairs if old != new and old.split() != new.split()
-        ]
-        return values.renamed(texts)
+        values, merges = Nominal.of(self._plan(column).kind).spelled(values)
+        self.merges += [(str(column.name), *pair) for pair in merges]
+        return values
 
     def single_valued(self, column: Column) -> Coded:
-        """A column as categories or bins, reported."""
-        name, values = str(column.name), self.cells(column)
-        if column.tick is not None and column.edges is None:
-            read = renamed(as_ones_and_zeros(column, self.lines, self._has_any_tick(column)), column)
-            self.report(column, read)
-            self.reports[name] = replace(self.reports[name], missing=len(read) - read.filled)
-        elif column.edges is None:
-            read = renamed(self.spelled(values, column), column)
-            self.report(column, read)
-        else:
-            read = binned(values, column.edges)
-            self.numbers[name] = values.spread(values.numbers, np.nan)
-            self.report(column, values)
-            self.reports[name] = replace(self.reports[name], distribution=read.in_order(read.texts))
-        return read
+        return self.encoded(self._plan(column)).single[str(column.name)]
 
-    def _has_any_tick(self, column: Column) -> np.ndarray | None:
-        if column.unticked != BESIDE_TICKS:
-            return None
-        if column.battery not in self._ticking:
-            boxes = (box for box in self.present() if box.tick and box.battery == column.battery)
-            self._ticking[column.battery] = np.any([ticked_rows(box, self.lines) for box in boxes], axis=0)
-        return self._ticking[column.battery]
+    def values(self, column: ColumnPlan) -> Values:
+        name, lines = column.name, self.lines
+        if name not in self._values:
+            self._values[name] = column.kind.parse(
+                lines.column(name), lines.missing, lines.declared.get(name)
+            )
+        return self._values[name]
 
-    def answers(self, column: Column) -> tuple[np.ndarray, Coded]:
-        """A multi-select's answers, reported, and the line that gave each."""
-        lines, answers = answers_of(self.cells(column), column, self.lines.missing)
-        answers = renamed(self.spelled(answers, column), column)
-        self.report(column, answers)
-        return lines, answers
+    def encoded(self, column: ColumnPlan) -> Encoded:
+        """The column is reported, and its numbers, merged spellings and notes are kept."""
+        name, lines = column.name, self.lines
+        encoded = column.kind.encode(
+            Cells(
+                name,
+                self.values(column),
+                lines.missing,
+                are_empty=lambda: lines.grid.lexicon.words_in(lines.cells_of(name)) == 0,
+                tick_any=lambda: self._tick_any(column.battery),
+            )
+        )
+        self._report(column, encoded.summary, column.role)
+        self.notes += encoded.notes
+        self.merges += [] if column.is_personal else [(name, *pair) for pair in encoded.merges]
+        if encoded.numbers is not None:
+            self.numbers[name] = encoded.numbers
+        return encoded
 
-    def set_aside(self, column: Column) -> None:
+    def _tick_any(self, battery: str) -> np.ndarray:
+        if battery not in self._ticking:
+            ticks = [
+                box.kind.ticked_lines(self.values(box))
+                for box in self.columns
+                if box.battery == battery and isinstance(box.kind, TickBox) and box.kind.tick
+            ]
+            self._ticking[battery] = np.any(ticks, axis=0)
+        return self._ticking[battery]
+
+    def set_aside(self, column: Column | ColumnPlan) -> None:
         """A column that gives no items."""
-        if is_set(column):
-            name, (lines, answers) = str(column.name), self.answers(column)
-            self.held[name] = self.cells(column)
+        column = self._plan(column)
+        if not column.describes:
+            self.report(column, self.values(column))
+            if column.use is Use.WEIGHT:
+                stated = next(each for each in self.settings.columns if each.name == column.name)
+                self.weights = line_weights(stated, self.lines)
+            return
+        name, encoded = column.name, self.encoded(column)
+        self.held[name] = encoded.single[name] if name in encoded.single else self.values(column)
+        if encoded.several:
+            lines, answers = encoded.several
             self.sets[name] = basket_items(lines, answers.as_categories(), len(self.lines), attribute=name)
-            return
-        if column.role == HELD_BACK:
-            self.held[str(column.name)] = self.single_valued(column)
-            return
-        values = self.cells(column)
-        self.report(column, values)
-        if column.role == WEIGHT:
-            self.weights = line_weights(column, self.lines)
 
-    def report(
-        self, column: Column, values: Coded, role: str | None = None, reason: str | None = None
-    ) -> None:
-        name = str(column.name)
-        role = role or (CLASS if name == self.settings.class_column else str(column.role))
-        cells, order = self.cells(column), shown_order(column)
-        reason = column.reason if reason is None else reason
-        missing = len(cells) - cells.filled
-        self.reports[name] = ColumnReport(
-            name,
+    def report(self, column: Column | ColumnPlan, values: Coded, role: str | None = None) -> None:
+        """For a column that is not encoded."""
+        column = self._plan(column)
+        own = self.values(column)
+        summary = Summary.of(values, column.kind.steps)._replace(missing=len(own) - own.filled)
+        self._report(column, summary, role or column.role)
+
+    def _report(self, column: ColumnPlan, summary: Summary, role: str) -> None:
+        self.reports[column.name] = ColumnReport(
+            column.name,
             role,
-            reason,
-            len(values.distinct),
-            missing,
-            values.in_order(order) if order else values.commonest(),
-            column.label,
-            order or None,
-            column.battery,
+            column.reason,
+            summary.distinct,
+            summary.missing,
+            summary.distribution,
+            column.wording or None,
+            column.kind.steps or None,
+            column.battery or None,
             column.is_personal,
         )
 
@@ -182,11 +183,12 @@ class Builder:
         """By default, each line is a row."""
         held = {name: values.as_text() for name, values in self.held.items()}
         used = {*self.held, *items.vocabulary.attributes}
-        schema = {str(c.name): attribute_of(c) for c in self.present() if c.name in used}
+        schema = {column.name: column.attribute for column in self.columns if column.name in used}
         numbers = self.numbers if row_of_line is None else {}
         clustered = {name: column for name, column in numbers.items() if name not in held}
         told = [
             *notes,
+            *self.notes,
             *([Note("merged spellings", names=dict.fromkeys(self.merges))] if self.merges else ()),
         ]
         weights = self._row_weights(row_of_line, told)

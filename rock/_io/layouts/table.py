@@ -1,4 +1,4 @@
-"""A table: each line is a row, and each column gives items by its role."""
+"""A table: each line is a row, and each column gives items as its kind has it."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -8,63 +8,47 @@ import numpy as np
 from rock._base.errors import RockError
 from rock._base.progress import report
 from rock._base.wording import quoted
-from rock._data.encoding import basket_items, coded_items, join_items
+from rock._data.encoding import MISSING_VALUE, basket_items, coded_items, join_items
 from rock._data.items import Items
-from rock._data.notes import Note
-from rock._data.settings import (
-    CATEGORY,
-    CLUSTERED_ROLES,
-    ITEM,
-    MULTI_SELECT,
-    NUMBER,
-    SEQUENCE,
-    Column,
-    Settings,
-)
-from rock._io import splitting
+from rock._data.kinds import Use
+from rock._data.settings import Settings
+from rock._data.values import Coded, coded, frame_of
 from rock._io.columns import resolve_columns
-from rock._io.layouts.rows import MISSING_VALUE, Builder, Rows
+from rock._io.layouts.rows import Builder, Rows
 from rock._io.lines import Lines
-from rock._io.tick_boxes import is_ticked
-from rock._io.values import Coded, coded, frame_of
 
 settle = resolve_columns
 
 
 def build(lines: Lines, settings: Settings) -> Rows:
-    builder = Builder(lines, settings)
-    attributes: dict[str, Coded] = {}
+    builder, count = Builder(lines, settings), len(lines)
     table: dict[str, Coded | np.ndarray] = {}
-    parts, ticks, notes = [], {}, list[Note]()
-    columns = builder.present()
-    only_ticks = all(column.role == ITEM for column in columns if column.role in CLUSTERED_ROLES)
-    for done, column in enumerate(columns):
-        report("Making items", done / len(columns))
-        name, values = str(column.name), builder.cells(column)
-        if column.role in (CATEGORY, NUMBER):
-            attributes[name] = builder.single_valued(column)
-            is_number = column.role == NUMBER
-            table[name] = values.spread(values.numbers, np.nan) if is_number else attributes[name]
-        elif column.role == SEQUENCE:
-            positions = _positions(builder, column, notes)
-            attributes |= positions
-            table |= positions
-        elif column.role == MULTI_SELECT:
-            parts.append(_answers(builder, column))
-            table[name] = values
-        elif column.role == ITEM:
-            builder.report(column, values)
-            ticks[name] = np.flatnonzero(values.spread(is_ticked(column, values), False))
-            table[name] = values
-        else:
+    single: dict[str, Coded] = {}
+    parts, holders = [], {}
+    for done, column in enumerate(builder.columns):
+        report("Making items", done / len(builder.columns))
+        if column.use is not Use.CLUSTER:
             builder.set_aside(column)
-    if ticks:
-        parts.append(_tick_items(ticks, len(lines)))
-    if attributes or not parts:
-        parts.append(attribute_items(attributes, len(lines), settings))
-    items = replace(join_items(parts), pairwise=settings.missing_cells == "pairwise" and not only_ticks)
-    frame = None if only_ticks else frame_of(table, len(lines))
-    return builder.rows(items, frame, notes=tuple(notes))
+            continue
+        encoded = builder.encoded(column)
+        if taken := [name for name in encoded.table if name != column.name and name in lines.positions]:
+            raise RockError(
+                f"A position of the sequence would be called {quoted(taken[0])}. Rename that column."
+            )
+        table |= encoded.table
+        single |= encoded.single
+        if encoded.several:
+            silent = builder.values(column).codes < 0 if settings.missing_cells == "value" else None
+            parts.append(_answer_items(column.name, *encoded.several, count, silent))
+        if encoded.holders is not None:
+            holders[column.name] = encoded.holders
+    is_basket = not (single or parts)
+    if holders:
+        parts.append(_basket_items(holders, count))
+    if single or not parts:
+        parts.append(attribute_items(single, count, settings))
+    items = replace(join_items(parts), pairwise=settings.missing_cells == "pairwise" and not is_basket)
+    return builder.rows(items, None if is_basket else frame_of(table, count))
 
 
 def attribute_items(attributes: Mapping[str, Coded], count: int, settings: Settings) -> Items:
@@ -80,31 +64,17 @@ def attribute_items(attributes: Mapping[str, Coded], count: int, settings: Setti
     return coded_items(columns, count)
 
 
-def _positions(builder: Builder, column: Column, notes: list[Note]) -> dict[str, Coded]:
-    values, length = builder.cells(column), column.length or 1
-    builder.report(column, values)
-    if longer := values.counts[np.array([len(text) > length for text in values.texts], bool)].sum():
-        notes.append(Note("cut sequences", column.name, count=longer, length=length))
-    positions = {
-        f"{column.name} [{place:0{len(str(length))}}]": builder.spelled(letters, column)
-        for place, letters in enumerate(splitting.split_positions(values, length, builder.lines.missing), 1)
-    }
-    if taken := [name for name in positions if name in builder.lines.positions]:
-        raise RockError(f"A position of the sequence would be called {quoted(taken[0])}. Rename that column.")
-    return positions
+def _answer_items(
+    name: str, rows: np.ndarray, answers: Coded, count: int, silent: np.ndarray | None
+) -> Items:
+    """`silent` marks the rows whose missing cell counts as an answer."""
+    if silent is not None:
+        answers = Coded(np.concatenate([answers.codes, np.full(silent.sum(), -1)]), answers.distinct)
+        rows, answers = np.concatenate([rows, np.flatnonzero(silent)]), answers.with_missing_as(MISSING_VALUE)
+    return basket_items(rows, answers.as_categories(), count, attribute=name)
 
 
-def _answers(builder: Builder, column: Column) -> Items:
-    lines, name = builder.lines, str(column.name)
-    rows, answers = builder.answers(column)
-    if builder.settings.missing_cells == "value":
-        silent = np.flatnonzero(builder.cells(column).codes < 0)
-        answers = Coded(np.concatenate([answers.codes, np.full(len(silent), -1)]), answers.distinct)
-        rows, answers = np.concatenate([rows, silent]), answers.with_missing_as(MISSING_VALUE)
-    return basket_items(rows, answers.as_categories(), len(lines), attribute=name)
-
-
-def _tick_items(ticks: Mapping[str, np.ndarray], count: int) -> Items:
-    codes = np.repeat(np.arange(len(ticks), dtype=np.int32), [len(rows) for rows in ticks.values()])
-    names = Coded(codes, coded(list(ticks)).distinct)
-    return basket_items(np.concatenate(list(ticks.values())), names.as_categories(), count)
+def _basket_items(holders: Mapping[str, np.ndarray], count: int) -> Items:
+    codes = np.repeat(np.arange(len(holders), dtype=np.int32), [len(rows) for rows in holders.values()])
+    names = Coded(codes, coded(list(holders)).distinct)
+    return basket_items(np.concatenate(list(holders.values())), names.as_categories(), count)
