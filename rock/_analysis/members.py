@@ -13,7 +13,7 @@ from rock._base.errors import RockError
 from rock._base.wording import listed, named, percent, quoted
 from rock._data.dataset import Dataset
 from rock._data.sampling import sample_keys
-from rock._io.header import distinct_names
+from rock._io.names import distinct_names
 from rock._solution.solution import Solution, derived
 
 MOST_ATTRIBUTES = 40

@@ -116,6 +116,10 @@ def add_reading_options(parser: ArgumentParser) -> None:
     add("--refund-unit", choices=REFUND_UNITS, metavar="UNIT", help=", ".join(REFUND_UNITS))
     add("--status-columns", action="append", metavar="COLUMN", help="marks cancelled orders (repeatable)")
     add(
+        "--cancelled-values", action="append", metavar="TEXT", help="a status that undoes a line (repeatable)"
+    )
+    add("--credit-notes", action=BooleanOptionalAction, help="whether lines marked as returns are subtracted")
+    add(
         "--netting", action=BooleanOptionalAction, help="net the lines (the default), or take them as written"
     )
     add("--measure", choices=MEASURES, help="what counts; default: spend, or trips where there is no money")

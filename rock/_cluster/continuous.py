@@ -11,9 +11,9 @@ from rock._data.encoding import as_items, column_names
 from rock._data.sampling import probe_sample
 from rock._data.schema import Attribute, Schema
 from rock._data.settings import NUMBER, WEIGHT, Settings
-from rock._io import roles
 from rock._io.bins import bin_names, coarsened, edges_of_numbers
 from rock._io.frames import Frame
+from rock._io.infer import roles
 from rock._io.lines import Lines
 
 Edges = Mapping[str, Sequence[float]]

@@ -1,11 +1,15 @@
 """A file as it was understood."""
 
+import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
+from rock._base.errors import RockError
 from rock._data.items import Items
 from rock._data.notes import Note
 from rock._data.purchases import Purchases, Terms
@@ -81,6 +85,7 @@ class Dataset:
     files : the files that were read, the data first; none for the sample of a streamed file.
     purchases : what each row bought and spent, for customers, money or a file of items.
     item_levels : the columns of the file of items, with its key last.
+    line_numbers : each row's line in the file, where a row is one line.
     """
 
     name: str
@@ -103,6 +108,44 @@ class Dataset:
     files: tuple[SourceFile, ...] = ()
     purchases: Purchases | None = None
     item_levels: tuple[str, ...] = ()
+    line_numbers: np.ndarray | None = None
+
+    @property
+    def row_ids(self) -> pd.Index:
+        """Distinct ids that outlast `take` and another reading of the same file.
+
+        They are whole numbers where a row is a line of the file, and otherwise the keys of the orders,
+        customers or series, as text.
+        """
+        return self.row_names if self.line_numbers is None else pd.Index(self.line_numbers, dtype="int64")
+
+    def take(self, rows: ArrayLike) -> "Dataset":
+        """Some rows, given by distinct positions or by a mask, with their lines of `original`.
+
+        Items, bins, settings, notes and the reports on the columns stay those of the whole file.
+        """
+        at = _positions(rows, len(self))
+        new_row = np.full(len(self) + 1, -1)
+        new_row[at] = np.arange(len(at))
+        row_of_line = new_row[self.row_of_line]
+        lines = np.flatnonzero(row_of_line >= 0)
+        if len(lines) == len(at):  # With one line for each row, both keep one order.
+            lines = lines[np.argsort(row_of_line[lines])]
+        return replace(
+            self,
+            digest=hashlib.sha256(self.digest.encode() + at.tobytes()).hexdigest(),
+            items=self.items.take(at),
+            table=_taken(self.table, at),
+            classes=_taken(self.classes, at),
+            held_back=_taken(self.held_back, at),
+            row_names=self.row_names[at],
+            original=_taken(self.original, lines),
+            row_of_line=row_of_line[lines],
+            held_back_numbers={name: own[at] for name, own in self.held_back_numbers.items()},
+            held_back_sets={name: own.take(at) for name, own in self.held_back_sets.items()},
+            purchases=self.purchases and _purchases_of(self.purchases, at),
+            line_numbers=_taken(self.line_numbers, at),
+        )
 
     @property
     def schema(self) -> Schema:
@@ -129,3 +172,26 @@ class Dataset:
     def __repr__(self) -> str:
         items = len(self.items.vocabulary)
         return f"<Dataset {self.name!r}: {self.layout}, {len(self):,} rows, {items:,} items>"
+
+
+def _positions(rows: ArrayLike, count: int) -> np.ndarray:
+    given = np.asarray(rows)
+    if given.dtype == bool and given.shape == (count,):
+        given = np.flatnonzero(given)
+    if not given.size:
+        raise RockError("No row is chosen. Choose at least one.")
+    is_valid = given.ndim == 1 and given.dtype.kind in "iu" and given.min() >= 0 and given.max() < count
+    if not is_valid or len(np.unique(given)) < len(given):
+        raise RockError(f"rows must be distinct positions from 0 to {count - 1:,}, or a mask of all rows.")
+    return given.astype(np.int64)
+
+
+def _taken(values: Any, rows: np.ndarray) -> Any:
+    if isinstance(values, pd.DataFrame | pd.Series):
+        return values.iloc[rows].reset_index(drop=True)
+    return None if values is None else values[rows]
+
+
+def _purchases_of(bought: Purchases, rows: np.ndarray) -> Purchases:
+    by_row = ("by_item", "by_category", "spend", "trips", "recency")
+    return replace(bought, unplaced=0.0, **{name: _taken(getattr(bought, name), rows) for name in by_row})

@@ -7,14 +7,13 @@ from dataclasses import dataclass, replace
 import pyarrow as pa
 
 from rock._data.dataset import Dataset
-from rock._data.settings import Column, Settings
+from rock._data.settings import Column, Settings, keeps_case
 from rock._io.grid import TEXT, grid_of_columns
+from rock._io.infer.tick_boxes import as_ones_and_zeros
 from rock._io.lines import Lines
 from rock._io.recoding import is_set, new_names, recoded
-from rock._io.roles import keeps_case
 from rock._io.spelling import folded, respelled
 from rock._io.splitting import answers_of
-from rock._io.tick_boxes import as_ones_and_zeros
 from rock._io.values import Coded
 
 

@@ -8,10 +8,10 @@ from rock._base.wording import named, quoted
 from rock._data.notes import Note
 from rock._data.settings import Reference, Settings
 from rock._io import formats
+from rock._io.infer.tidying import tidy
 from rock._io.lines import Lines
-from rock._io.references import column_named
+from rock._io.names import column_named
 from rock._io.spelling import folded, respelled, usual_spellings
-from rock._io.tidying import tidy
 
 _JUDGED_COLUMNS = 50
 

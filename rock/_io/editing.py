@@ -27,10 +27,18 @@ from rock._data.settings import (
     overlay,
 )
 from rock._io.answers import Answers
-from rock._io.columns import SPARE_WEIGHT
 from rock._io.grid import TEXT
+from rock._io.infer.columns import SPARE_WEIGHT
+from rock._io.infer.stated import (
+    FORM,
+    SET_ASIDE,
+    USE_OF_LIST,
+    by_names,
+    column_names,
+    followed,
+    renamed_columns,
+)
 from rock._io.sales.cells import values_in
-from rock._io.stated import FORM, SET_ASIDE, USE_OF_LIST, by_names, column_names, followed, renamed_columns
 
 DESCRIBE = HELD_BACK
 

@@ -12,11 +12,12 @@ from rock._base.errors import NoRowsError, RockError
 from rock._base.wording import quoted
 from rock._data.encoding import as_text
 from rock._data.settings import CATEGORY, LEFT_OUT, Column, Settings
-from rock._io import limits, roles
+from rock._io import limits
 from rock._io.formats.cells import LIST_SEPARATOR, list_column, list_item
 from rock._io.formats.parsed import Parsed
 from rock._io.grid import TEXT, grid_of_columns
-from rock._io.header import JOINER, distinct_names
+from rock._io.infer import roles
+from rock._io.names import JOINER, distinct_names
 from rock._io.spelling import folded
 
 Spellings = Callable[[Column], Mapping[float, str]]

@@ -8,7 +8,7 @@ import pandas as pd
 from rock._base.errors import RockError
 from rock._data.settings import Settings
 from rock._io import formats
-from rock._io.tidying import tidy
+from rock._io.infer.tidying import tidy
 
 _LINES, _CELLS = 100, 40
 

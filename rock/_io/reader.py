@@ -14,19 +14,20 @@ from rock._base.messages import Setting
 from rock._data.dataset import Dataset, SourceFile
 from rock._data.notes import Note
 from rock._data.settings import Settings, answering, fingerprint
-from rock._io import formats, layouts
+from rock._io import formats
+from rock._io.apply import baskets, orders, series, table
 from rock._io.classes import joined_classes
 from rock._io.formats.parsed import Parsed
 from rock._io.frames import Frame
-from rock._io.inference import Inferred, Request, infer
-from rock._io.layouts.repeats import ITEM_CODE, ITEM_NAME
+from rock._io.infer.repeats import ITEM_CODE, ITEM_NAME
+from rock._io.infer.rules import Inferred, Request, infer
+from rock._io.infer.weights import check_are_counts, check_has_weight
 from rock._io.lines import Lines
 from rock._io.sales import rows as sales
 from rock._io.sales.baskets import by_category
 from rock._io.sales.joining import with_joined, with_joined_weight
 from rock._io.sales.lookups import Lookup
 from rock._io.source import Source, load
-from rock._io.weights import check_are_counts, check_has_weight
 
 
 def read(
@@ -178,9 +179,10 @@ def build(lines: Lines, settings: Settings, *, name: str = "data", lookup: Looku
 
 def _by_layout(lines: Lines, settings: Settings, name: str) -> Dataset:
     layout = str(settings.layout)
-    rows = layouts.BY_NAME[layout].build(lines, settings)
+    rows = {"baskets": baskets, "long": orders, "series": series}.get(layout, table).build(lines, settings)
     if empty := np.count_nonzero(rows.items.sizes == 0):
         rows.notes.append(Note("no items", count=empty))
+    has_keys = layout == "long" or (layout == "series" and settings.series_in == "columns")
     has_class = settings.class_column in rows.held_back.columns
     return Dataset(
         name=name,
@@ -199,6 +201,7 @@ def _by_layout(lines: Lines, settings: Settings, name: str) -> Dataset:
         held_back_numbers=rows.held_back_numbers,
         held_back_sets=rows.held_back_sets,
         missing_markers=lines.marker_counts(),
+        line_numbers=None if has_keys else lines.grid.line_numbers,
     )
 
 

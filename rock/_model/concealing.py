@@ -28,14 +28,14 @@ from rock._data.settings import (
     WEIGHT,
     Column,
     Settings,
+    keeps_case,
 )
-from rock._io.layouts.rows import MISSING_VALUE
+from rock._io.apply.rows import MISSING_VALUE
+from rock._io.infer.tick_boxes import BESIDE_TICKS
 from rock._io.recoding import new_names
-from rock._io.roles import keeps_case
 from rock._io.scale_words import is_non_answer
 from rock._io.spelling import folded
 from rock._io.splitting import answers_in
-from rock._io.tick_boxes import BESIDE_TICKS
 from rock._projected.table import Encoding
 
 Aliases = Mapping[str, Mapping[str, str | None]]

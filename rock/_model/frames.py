@@ -15,7 +15,7 @@ from rock._data.items import BASKET, Items
 from rock._data.settings import DEFAULT_MISSING, NUMBER, STORAGE, Column, Settings
 from rock._io.frames import Frame
 from rock._io.grid import TEXT, grid_of_blocks
-from rock._io.inference import Request, infer
+from rock._io.infer.rules import Request, infer
 from rock._io.lexicon import Lexicon
 from rock._io.lines import Lines
 from rock._io.reader import build, item_lookup, lookup_files, read

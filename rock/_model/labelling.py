@@ -18,7 +18,7 @@ from rock._data.notes import Note, merged
 from rock._data.purchases import NO_CATEGORY, NO_ITEM, Purchases
 from rock._data.settings import CLUSTERED_ROLES
 from rock._export.rows import renaming_notes, write_csv
-from rock._io.header import distinct_names
+from rock._io.names import distinct_names
 from rock._io.recoding import new_names
 from rock._io.streaming.spool import each_chunk
 from rock._io.streaming.stream import Reading, opened

@@ -16,10 +16,10 @@ from rock._data.encoding import as_text
 from rock._data.items import BASKET
 from rock._data.settings import Column
 from rock._io.grid import TEXT
+from rock._io.infer.tick_boxes import CODED
 from rock._io.sales.cells import values_in
 from rock._io.scale_words import is_non_answer
 from rock._io.spelling import folded
-from rock._io.tick_boxes import CODED
 
 UNANSWERED, UNKNOWN = -1, -2
 ANY_OTHER = "(any other answer)"

@@ -2,7 +2,7 @@
 
 from rock._data.settings.checks import without_defaults
 from rock._data.settings.column import Column, amended, overlay
-from rock._data.settings.file import Settings, answering, fingerprint
+from rock._data.settings.file import Settings, answering, fingerprint, keeps_case
 from rock._data.settings.stored import FORMAT
 from rock._data.settings.terms import (
     BINNINGS,
@@ -82,6 +82,7 @@ __all__ = [
     "amended",
     "answering",
     "fingerprint",
+    "keeps_case",
     "overlay",
     "without_defaults",
 ]

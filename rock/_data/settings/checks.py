@@ -227,6 +227,8 @@ SETTINGS_CHECKS = _SHARED_CHECKS | {
     "discount_unit": _one_of(DISCOUNT_UNITS),
     "refund_unit": _one_of(REFUND_UNITS),
     "status_columns": _references,
+    "cancelled_values": _markers,
+    "credit_notes": check_switch,
     "netting": check_switch,
     "day_first": check_switch,
     "item_name_column": check_reference,

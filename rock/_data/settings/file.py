@@ -38,6 +38,7 @@ _DERIVED = {
     "discount_unit": {"discount_column", *MONEY_COLUMNS},
     "refund_unit": {"refund_column", *MONEY_COLUMNS},
     "day_first": {"date_column"},
+    "credit_notes": {"status_columns"},
 }
 """What the reader finds out about order lines, and the choices on which each rests."""
 
@@ -95,6 +96,8 @@ class Settings:
     line_discount_column : the lines' own discounts, as amounts, beside those of orders. The unit
         ``per order`` has them in it, and ``on top`` does not.
     status_columns : the columns that say which orders were cancelled, voided or refunded.
+    cancelled_values : further texts in those columns that undo a line.
+    credit_notes : whether a line marked as a return is subtracted, or is the sale itself and left out.
     netting : False takes the lines and their amounts as they are written, and proposes none of those columns.
     day_first : whether 01/03/2024 is the first of March.
     item_name_column : the items' names, where the item is a code.
@@ -169,6 +172,8 @@ class Settings:
     day_first: bool | None = None
     item_name_column: Reference | None = None
     join_weight: Reference | None = None
+    cancelled_values: tuple[str, ...] = ()
+    credit_notes: bool | None = None
 
     def __post_init__(self) -> None:
         check_given(self, _CHECKS)
@@ -301,3 +306,7 @@ def _request(name: str, value: Any) -> Settings:
 
 
 _CHECKS = SETTINGS_CHECKS | {"columns": columns_of, "request": _request}
+
+
+def keeps_case(column: Column, settings: Settings) -> bool:
+    return settings.keep_case if column.keep_case is None else column.keep_case

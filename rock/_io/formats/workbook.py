@@ -22,7 +22,7 @@ from rock._io.formats.cells import LIKE_THOUSANDS, cell_text, decimal_storage
 from rock._io.formats.isolation import isolated
 from rock._io.formats.parsed import Parsed
 from rock._io.grid import grid_of_codes
-from rock._io.references import position_of
+from rock._io.names import position_of
 from rock._io.source import ZIP
 
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"

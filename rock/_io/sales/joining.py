@@ -13,11 +13,10 @@ from rock._data.dataset import Dataset, SourceFile
 from rock._data.items import Items, from_rows
 from rock._data.notes import Note
 from rock._data.settings import LEFT_OUT, WEIGHT, Column, Settings
-from rock._io import roles
-from rock._io.header import distinct_names
-from rock._io.references import column_named, position_of
+from rock._io.infer import roles
+from rock._io.infer.weights import DOUBTFUL, WITH_GAPS, likeliest, line_weights
+from rock._io.names import column_named, distinct_names, position_of
 from rock._io.sales.lookups import Lookup, blamed_on, positions_in
-from rock._io.weights import DOUBTFUL, WITH_GAPS, likeliest, line_weights
 
 
 def with_joined_weight(given: Settings, files: list[SourceFile]) -> Settings:

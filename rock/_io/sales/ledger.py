@@ -18,8 +18,8 @@ from scipy import sparse
 
 from rock._base.progress import report
 from rock._data.settings import HELD_BACK, SALES_COLUMNS, WEIGHT, Settings
+from rock._io.apply.row_numbers import moments
 from rock._io.grid import TEXT
-from rock._io.layouts.row_numbers import moments
 from rock._io.recoding import as_ids
 from rock._io.sales import currencies, deductions
 from rock._io.sales.cells import Batch, amounts_in, marks_in, values_in

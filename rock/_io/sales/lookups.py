@@ -15,10 +15,10 @@ from rock._data.notes import Note
 from rock._data.purchases import NO_CATEGORY, NO_ITEM
 from rock._data.settings import ItemGroups, Settings
 from rock._io import formats
+from rock._io.infer.tidying import tidy
 from rock._io.lines import Lines
-from rock._io.references import column_named
+from rock._io.names import column_named
 from rock._io.spelling import folded, respelled, usual_spellings
-from rock._io.tidying import tidy
 
 _JUDGED_COLUMNS, _JUDGED_KEYS = 50, 2_000
 _MOST_CATEGORIES = 500

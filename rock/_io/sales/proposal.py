@@ -20,15 +20,15 @@ from rock._data.settings import (
     Column,
     Settings,
 )
-from rock._io import roles
 from rock._io.exports import fits
-from rock._io.layouts.repeats import ID_SUFFIX, ITEM_CODE, ITEM_NAME, ORDER_NAME, QUANTITY_NAME
+from rock._io.infer import roles
+from rock._io.infer.repeats import ID_SUFFIX, ITEM_CODE, ITEM_NAME, ORDER_NAME, QUANTITY_NAME
+from rock._io.infer.stated import chosen_columns, free_columns, with_resolved
 from rock._io.lines import Lines
-from rock._io.references import column_named
+from rock._io.names import column_named
 from rock._io.sales.cells import amounts_in, figures_in
 from rock._io.sales.currencies import currency_in
 from rock._io.sales.statuses import status_columns
-from rock._io.stated import chosen_columns, free_columns, with_resolved
 
 _UNUSED = "no part of a sale"
 NETS = "says what was earned"

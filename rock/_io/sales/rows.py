@@ -20,11 +20,11 @@ from rock._data.notes import Note
 from rock._data.purchases import NO_ITEM, Purchases, Terms
 from rock._data.schema import Attribute
 from rock._data.settings import CLASS, ITEM, LEFT_OUT, SALES_COLUMNS, WEIGHT, Settings, UsualShares
-from rock._io import roles
+from rock._io.apply.row_numbers import binned_rows, summarised
 from rock._io.grid import TEXT
-from rock._io.header import distinct_names
-from rock._io.layouts.row_numbers import binned_rows, summarised
+from rock._io.infer import roles
 from rock._io.lines import Lines
+from rock._io.names import distinct_names
 from rock._io.recoding import attribute_of, renamed
 from rock._io.sales import coding, currencies, dates, statuses
 from rock._io.sales.cells import Batch

@@ -15,7 +15,8 @@ from rock._base.progress import part_of
 from rock._data.dataset import Dataset
 from rock._data.notes import Note, merged
 from rock._io.grid import TEXT, stacked
-from rock._io.inference import Request, infer
+from rock._io.infer.rules import Request, infer
+from rock._io.infer.tidying import tidy
 from rock._io.lines import Lines
 from rock._io.reader import matched_to
 from rock._io.sales.cells import Batch
@@ -24,7 +25,6 @@ from rock._io.sales.lookups import Lookup
 from rock._io.sales.rows import dataset_of
 from rock._io.streaming.sources import Piece, Source, TextBlock
 from rock._io.streaming.spool import Spool
-from rock._io.tidying import tidy
 
 _BATCH_LINES = 500_000
 _PART_BYTES, _MOST_PARTS = 16_000_000, 4_096

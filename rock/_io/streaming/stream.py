@@ -15,14 +15,14 @@ from rock._data.dataset import Dataset
 from rock._data.notes import Note
 from rock._data.settings import Settings, fingerprint
 from rock._io import limits, read
-from rock._io.inference import Request, check_streamable, infer
+from rock._io.infer.rules import Request, check_streamable, infer
+from rock._io.infer.weights import check_has_weight
 from rock._io.reader import build, item_lookup, lookup_files, with_details
 from rock._io.sales.joining import with_joined_weight
 from rock._io.streaming.chunks import Chunks, gathered
 from rock._io.streaming.sales import customers
 from rock._io.streaming.sources import FEW_ROWS, CannotStream, is_compressed, open_source
 from rock._io.streaming.spool import Spool
-from rock._io.weights import check_has_weight
 
 WHOLE_BYTES = 20_000_000
 """Smaller files are read whole, unless streaming is asked for."""

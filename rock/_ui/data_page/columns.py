@@ -20,9 +20,9 @@ from rock._data.settings import (
     WEIGHT,
     Column,
     Settings,
+    keeps_case,
 )
 from rock._io import editing, summary
-from rock._io.roles import keeps_case
 from rock._ui.data_page import values
 from rock._ui.state import edit_reading
 from rock._ui.widgets import bound

@@ -9,7 +9,8 @@ from rock._base.wording import counted
 from rock._data.dataset import Dataset
 from rock._data.notes import Note
 from rock._data.settings import LEFT_OUT
-from rock._io import editing, roles, summary
+from rock._io import editing, summary
+from rock._io.infer import roles
 from rock._io.preview import Peek, peek
 from rock._ui.remedies import on_page
 from rock._ui.state import Refusal, edit_reading, session

@@ -10,8 +10,8 @@ from collections import Counter
 import numpy as np
 
 from rock._io.grid import Grid
-from rock._io.header import has_header, spans_header
-from rock._io.shape import Shape
+from rock._io.infer.header import has_header, spans_header
+from rock._io.infer.shape import Shape
 
 MOST_TITLE_LINES = 50
 _MOST_FOOTER_LINES = 10

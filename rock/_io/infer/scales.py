@@ -10,9 +10,9 @@ from rock._base.errors import RockError
 from rock._base.wording import named, quoted
 from rock._data.notes import Note
 from rock._data.settings import CATEGORY, ITEM, LEFT_OUT, Column, amended
-from rock._io.bands import in_rising_order
-from rock._io.batteries import MOST_ANSWERS, Question, answer_key, battery_name, find_batteries
 from rock._io.formats.variables import LABELLED
+from rock._io.infer.bands import in_rising_order
+from rock._io.infer.batteries import MOST_ANSWERS, Question, answer_key, battery_name, find_batteries
 from rock._io.lines import Lines
 from rock._io.recoding import new_names, recoded
 from rock._io.scale_words import FEWEST_STEPS, is_non_answer, worded_scale

@@ -4,14 +4,12 @@ from dataclasses import replace
 
 from rock._data.notes import Note
 from rock._data.settings import CATEGORY, HELD_BACK, ITEM, LEFT_OUT, WEIGHT, Column, Settings
-from rock._io import roles
 from rock._io.binary_cells import holds_ticks, ticked
-from rock._io.layouts import table
+from rock._io.infer import roles
+from rock._io.infer.columns import resolve_columns
+from rock._io.infer.stated import free_columns
+from rock._io.infer.tick_boxes import own_tick
 from rock._io.lines import Lines
-from rock._io.stated import free_columns
-from rock._io.tick_boxes import own_tick
-
-build = table.build
 
 _MOST_OTHERS = 20
 _ITEMS_FOR_A_LABEL, _ITEMS_FOR_ANOTHER = 10, 50
@@ -40,7 +38,7 @@ def settle(lines: Lines, settings: Settings, notes: list[Note]) -> Settings:
     """An unnamed layout was recognised, not asked for; then zeros count unless ones are rare."""
     if settings.complete:
         notes.append(Note("item matrix", share=None, presence_only=settings.presence_only))
-        return table.settle(lines, settings, notes)
+        return resolve_columns(lines, settings, notes)
     names = free_columns(lines, settings)
     items = [name for name in names if _is_item(name, lines, counts_too=settings.layout is not None)]
     presence_only = settings.presence_only
@@ -53,7 +51,7 @@ def settle(lines: Lines, settings: Settings, notes: list[Note]) -> Settings:
     for name in set(names).difference(items):
         found = roles.proposed(name, lines)
         proposals[name] = found if found.role in (LEFT_OUT, WEIGHT) else Column(name, HELD_BACK, _NO_TICKS)
-    return table.settle(lines, replace(settings, presence_only=presence_only), notes, proposals)
+    return resolve_columns(lines, replace(settings, presence_only=presence_only), notes, proposals)
 
 
 def _is_box(name: str, lines: Lines) -> bool:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from rock._io import personal_words as words
+from rock._io.infer import personal_words as words
 from rock._io.lines import Lines
 from rock._io.splitting import lists_codes, multi_select_mark
 from rock._io.values import Coded, Values

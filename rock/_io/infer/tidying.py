@@ -9,14 +9,15 @@ from rock._base.errors import NoRowsError, RockError
 from rock._base.messages import Setting
 from rock._data.notes import Note
 from rock._data.settings import DEFAULT_MISSING, STORAGE, Column, Settings
-from rock._io import header, titles_footers
 from rock._io.body import Body, lines_like
 from rock._io.exports import Export, export_at_top, export_named
 from rock._io.formats.parsed import Parsed
 from rock._io.grid import Grid
+from rock._io.infer import header, titles_footers
+from rock._io.infer.matching import known_names, names_a_column, names_as_known
+from rock._io.infer.shape import FEW_LINES, Shape, are_baskets, shape_of
 from rock._io.lines import Lines
-from rock._io.matching import known_names, names_a_column, names_as_known
-from rock._io.shape import FEW_LINES, Shape, are_baskets, shape_of
+from rock._io.names import JOINER, distinct_names
 
 _MOST_REPEATS = 1 / 4
 _MOSTLY = 0.9
@@ -43,7 +44,7 @@ def tidy(parsed: Parsed, settings: Settings, notes: list[Note]) -> tuple[Lines, 
     else:
         outline, found["header"] = _declared_outline(parsed.names, parsed.grid), True
     grid, skipped = outline.body.rows_in(parsed.grid)
-    names = header.distinct_names(outline.names)
+    names = distinct_names(outline.names)
     made = [new for old, new in zip(outline.names, names, strict=True) if old != new]
     if made and found["header"] and found.get("layout") != "baskets":
         notes.append(Note("renamed columns", names=made))
@@ -174,7 +175,7 @@ def _shape(grid: Grid, settings: Settings) -> Shape:
 
 def _known_header(grid: Grid, settings: Settings) -> int | None:
     """The line that holds the names which complete settings expect."""
-    known = {name.split(header.JOINER)[0].casefold() for name in known_names(settings)}
+    known = {name.split(JOINER)[0].casefold() for name in known_names(settings)}
     if known and settings.header is not False:
         for line in range(min(len(grid), titles_footers.MOST_TITLE_LINES)):
             texts = {" ".join(text.split()).casefold() for text in grid.texts_of(line) if text}
@@ -265,7 +266,7 @@ def _header_depth(grid: Grid, settings: Settings, least: int, notes: list[Note])
         depth = min(depth, earlier)
     if depth < earlier < len(grid):
         names = header.header_names([grid.texts_of(line) for line in range(earlier)])
-        if any(header.JOINER in name for name in set(names).intersection(known_names(settings))):
+        if any(JOINER in name for name in set(names).intersection(known_names(settings))):
             depth = earlier
     if depth > least:
         notes.append(Note("deep header", count=depth, lines=[grid.line_numbers[depth - 1]]))

@@ -7,9 +7,9 @@ import numpy as np
 
 from rock._data.notes import Note
 from rock._data.settings import LEFT_OUT, MULTI_SELECT, Column, overlay
-from rock._io import roles
 from rock._io.binary_cells import holds_ticks, ticked
 from rock._io.exports import CONTACT_DETAILS, WRITE_INS, Export, fits
+from rock._io.infer import roles
 from rock._io.lines import Lines
 from rock._io.spelling import folded
 from rock._io.splitting import is_ranking

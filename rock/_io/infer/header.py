@@ -11,8 +11,8 @@ from rock._data.settings import DEFAULT_MISSING, MOST_HEADER_ROWS
 from rock._io.exports import is_tag
 from rock._io.grid import Grid
 from rock._io.lexicon import MARKER_LIKE
+from rock._io.names import JOINER
 
-JOINER = " – "
 UNLIKELY, VERY_UNLIKELY = 1e-2, 1e-3
 """Chances that a line of data would look so much like a header."""
 
@@ -199,22 +199,6 @@ def wordings(rows: Sequence[Sequence[str]], *, are_questions: bool) -> dict[int,
             text if stands_alone or len(text.split()) > _WORDS_OF_AN_OPTION else f"{name} ({text})"
         )
     return labels
-
-
-def distinct_names(names: Sequence[str]) -> list[str]:
-    """Blank names become ``column 3`` and repeated ones ``age (2)``, never taking a name that is in use."""
-    taken, copies, distinct = set(names), dict[str, int](), []
-    for position, name in enumerate(names, 1):
-        stem = candidate = name or f"column {position}"
-        copies[stem] = copies.get(stem, 0) + 1
-        if not name or copies[stem] > 1:
-            candidate = stem if copies[stem] == 1 else f"{stem} ({copies[stem]})"
-            while candidate in taken:
-                copies[stem] += 1
-                candidate = f"{stem} ({copies[stem]})"
-        taken.add(candidate)
-        distinct.append(candidate)
-    return distinct
 
 
 def _heads_codes(texts: Sequence[str]) -> bool:

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from rock._data.settings import Column
+from rock._io.infer.stray_codes import stray_labels
 from rock._io.scale_words import FEWEST_STEPS, is_non_answer, numbering, worded_scale
 from rock._io.spelling import folded
-from rock._io.stray_codes import stray_labels
 from rock._io.values import Values
 
 MOST_ANSWERS = 16

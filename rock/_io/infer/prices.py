@@ -8,10 +8,11 @@ import pandas as pd
 from rock._base.errors import RockError
 from rock._base.messages import Setting
 from rock._data.settings import Settings
-from rock._io import roles
+from rock._io.apply.series import prices_of
+from rock._io.infer import roles
+from rock._io.infer.stated import free_columns
 from rock._io.lexicon import Lexicon
 from rock._io.lines import Lines
-from rock._io.stated import free_columns
 from rock._io.values import Values, coded
 
 _TIME_NAME = re.compile(r"(?i)date|day|time|timestamp|week|month|quarter|year|period|step|t")
@@ -19,12 +20,6 @@ _FEWEST_SERIES, _FEWEST_STEPS = 3, 6
 _FEWEST_UNDATED = 8
 _JUDGED = 300
 _SMOOTH, _SMOOTH_IF_DATED = 0.55, 1.2
-
-
-def prices_of(lines: Lines, names: list[str]) -> tuple[np.ndarray, np.ndarray]:
-    """(lines, names): the cells, and their numbers."""
-    cells, lexicon = lines.block[:, [lines.positions[name] for name in names]], lines.grid.lexicon
-    return cells, np.where(lines.is_missing, np.nan, lexicon.numbers(lines.decimal))[lexicon.word_of[cells]]
 
 
 def holds_prices(values: Values) -> bool:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from rock._data.settings import DEFAULT_MISSING, Settings
-from rock._io import header
 from rock._io.grid import Grid
+from rock._io.infer import header
 
 FEW_LINES = 8
 

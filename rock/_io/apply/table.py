@@ -13,11 +13,8 @@ from rock._data.items import Items
 from rock._data.kinds import Use
 from rock._data.settings import Settings
 from rock._data.values import Coded, coded, frame_of
-from rock._io.columns import resolve_columns
-from rock._io.layouts.rows import Builder, Rows
+from rock._io.apply.rows import Builder, Rows
 from rock._io.lines import Lines
-
-settle = resolve_columns
 
 
 def build(lines: Lines, settings: Settings) -> Rows:

@@ -10,11 +10,11 @@ import pandas as pd
 from rock._base.errors import RockError
 from rock._base.messages import Setting
 from rock._base.wording import named, quoted
-from rock._data.encoding import basket_items
 from rock._data.notes import Note
-from rock._data.settings import HELD_BACK, ITEM, LEFT_OUT, WEIGHT, Column, Settings
-from rock._io import exports, roles
-from rock._io.layouts.repeats import (
+from rock._data.settings import HELD_BACK, ITEM, LEFT_OUT, WEIGHT, Column, Settings, keeps_case
+from rock._io import exports
+from rock._io.infer import roles
+from rock._io.infer.repeats import (
     ITEM_CODE,
     ITEM_NAME,
     ORDER_NAME,
@@ -25,18 +25,13 @@ from rock._io.layouts.repeats import (
     in_runs,
     repeat_notes,
 )
-from rock._io.layouts.row_numbers import binned_rows, moments, summarised
-from rock._io.layouts.rows import Builder, Rows
+from rock._io.infer.stated import chosen_columns, free_columns, with_resolved
+from rock._io.infer.titles_footers import TOTAL
 from rock._io.lines import Lines
-from rock._io.recoding import as_ids, attribute_of
-from rock._io.references import column_named
-from rock._io.sales import proposal, statuses
+from rock._io.names import column_named
+from rock._io.sales import proposal
 from rock._io.spelling import usual_spellings
-from rock._io.stated import chosen_columns, free_columns, with_resolved
-from rock._io.titles_footers import TOTAL
-from rock._io.values import Coded, Values, text_array
-
-ORDER = "order"
+from rock._io.values import Values
 
 _UNUSED = "neither the order nor the item"
 _NARROW = 4
@@ -106,7 +101,7 @@ def settle(lines: Lines, settings: Settings, notes: list[Note]) -> Settings:
         column = chosen.get(name, Column(name))
         if name == item and (column.role != ITEM or column.spellings is None):
             values = lines.column(name)
-            spellings = usual_spellings(values.texts, values.counts, roles.keeps_case(column, settings))
+            spellings = usual_spellings(values.texts, values.counts, keeps_case(column, settings))
             column = replace(column, role=ITEM, reason="", spellings=spellings)
         elif name == order:
             column = Column(name, LEFT_OUT)
@@ -135,83 +130,6 @@ def _doubtful_items(lines: Lines, item: str, unused: list[str]) -> Iterator[Note
         values = lines.column(name)
         if count := values.counts[values.numbers <= 0].sum():
             yield Note("returns", name, count=count)
-
-
-def build(lines: Lines, settings: Settings) -> Rows:
-    """An order's lines may stand anywhere, so a chunk must hold whole orders."""
-    builder, orders = Builder(lines, settings), as_ids(lines.column(str(settings.order_column)))
-    notes: list[Note] = []
-    without_order = len(lines) - orders.filled
-    orders = _less_undone(lines, settings, orders, notes)
-    numbers, schema = {}, {}
-    for column in builder.present():
-        if column.name == settings.item_column:
-            bought = builder.single_valued(column)
-        elif column.name == settings.order_column:
-            builder.report(column, orders, ORDER)
-        else:
-            builder.set_aside(column)
-    for column in builder.present():
-        if (name := str(column.name)) not in builder.held:
-            continue
-        if name in builder.numbers:
-            of_rows = moments(orders.codes, builder.numbers[name], len(orders.distinct))
-            numbers[name] = summarised(name, of_rows, settings, notes)
-            column, builder.held[name] = binned_rows(column, numbers[name], settings)
-            schema[name] = attribute_of(column)
-            continue
-        values = builder.held[name]
-        builder.held[name] = first = _first_of_each(orders, values)
-        if np.any(
-            (orders.spread(first.codes, -1) != values.codes) & (orders.codes >= 0) & (values.codes >= 0)
-        ):
-            notes.append(Note("differs within orders", name))
-    placed = orders.codes >= 0
-    items = basket_items(orders.codes[placed], bought.as_categories()[placed], len(orders.distinct))
-    itemless = np.count_nonzero(placed & (bought.codes < 0))
-    counts = {
-        "lines without order": without_order,
-        "lines without item": itemless,
-        "lines repeating an item": orders.filled - itemless - items.matrix.nnz,
-    }
-    notes += [Note(kind, count=count) for kind, count in counts.items() if count]
-    names = pd.Index(text_array(orders.distinct))
-    rows = builder.rows(items, row_names=names, row_of_line=orders.codes.astype(np.int64), notes=tuple(notes))
-    items = rows.items.with_schema({**rows.items.vocabulary.schema, **schema})
-    return replace(rows, items=items, held_back_numbers=numbers)
-
-
-def _less_undone(lines: Lines, settings: Settings, orders: Values, notes: list[Note]) -> Values:
-    """Cancelled lines and returns belong to no row."""
-    gone = np.zeros(len(lines), bool)
-    if columns := {str(name): lines.column(str(name)) for name in settings.status_columns}:
-        own = np.where(orders.codes < 0, -1 - np.arange(len(lines)), orders.codes)
-        if (gone := statuses.marked(columns, own)).any():
-            notes.append(Note("cancelled orders", count=gone.sum(), money=""))
-    unused = [
-        str(c.name)
-        for c in settings.columns
-        if c.name in lines.positions and (c.reason or c.role == HELD_BACK)
-    ]
-    if settings.netting and (name := _by_name(unused, QUANTITY_NAME)):
-        values = lines.column(name)
-        if (returned := values.spread(values.numbers <= 0, False) & ~gone).any():
-            notes.append(Note("returned lines", name, count=returned.sum()))
-        gone = gone | returned
-    if not gone.any():
-        return orders
-    if gone.all():
-        raise statuses.nothing_left()
-    orders = replace(orders, codes=np.where(gone, -1, orders.codes))
-    return orders.without(orders.counts == 0)
-
-
-def _first_of_each(orders: Values, values: Coded) -> Coded:
-    known = np.flatnonzero((orders.codes >= 0) & (values.codes >= 0))
-    rows, firsts = np.unique(orders.codes[known], return_index=True)
-    codes = np.full(len(orders.distinct), -1, np.int32)
-    codes[rows] = values.codes[known[firsts]]
-    return Coded(codes, values.distinct)
 
 
 def _order_and_item(lines: Lines, settings: Settings) -> tuple[str, str]:

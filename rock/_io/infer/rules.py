@@ -8,20 +8,20 @@ from rock._base.messages import Setting
 from rock._base.wording import quoted
 from rock._data.notes import Note
 from rock._data.settings import Settings, answering
-from rock._io import layouts
-from rock._io.column_notes import without_blanked
 from rock._io.formats.parsed import Parsed
-from rock._io.known_columns import known_columns
+from rock._io.infer import layouts
+from rock._io.infer.column_notes import without_blanked
+from rock._io.infer.known_columns import known_columns
+from rock._io.infer.stated import followed
+from rock._io.infer.tidying import tidy
+from rock._io.infer.weights import with_mean_weight
 from rock._io.lines import Lines
-from rock._io.references import position_of
+from rock._io.names import position_of
 from rock._io.sales.proposal import customers_in_table
-from rock._io.stated import followed
 from rock._io.streaming.chunks import Chunks
 from rock._io.streaming.sources import CannotStream
 from rock._io.streaming.tallies import Tallies
 from rock._io.summary import LAYOUT_NAMES
-from rock._io.tidying import tidy
-from rock._io.weights import with_mean_weight
 
 _ORIGIN_LETTERS = 16
 _JUDGED_LINES = 5_000
@@ -78,7 +78,7 @@ def infer(parsed: Parsed, request: Request, chunks: Chunks | None = None) -> Inf
         lines.declared.update(known_columns(lines, notes))
     if not settings.complete and given.stated("layout") is None and layout in ("table", "matrix"):
         notes += [*layouts.orders.hint(lines, settings), *customers_in_table(lines, settings)]
-    settings = layouts.BY_NAME[layout].settle(lines, settings, notes)
+    settings = layouts.BY_NAME[layout](lines, settings, notes)
     if tallies is not None:
         settings = tallies.with_all_numbers(settings, given, notes)
     parts = [lines] if chunks is None else (lines.of(chunks[n]) for n in range(len(chunks)))

@@ -21,13 +21,13 @@ from rock._data.settings import (
     Settings,
     overlay,
 )
-from rock._io import personal, roles, scales, weights
-from rock._io.column_notes import column_notes
+from rock._io.infer import personal, roles, scales, weights
+from rock._io.infer.column_notes import column_notes
+from rock._io.infer.stated import FORM, Stated, stated_choices, with_resolved
+from rock._io.infer.stray_columns import with_stray_codes, without_stray_codes
+from rock._io.infer.tick_boxes import with_tick_boxes
 from rock._io.lines import Lines
 from rock._io.recoding import missing_codes
-from rock._io.stated import FORM, Stated, stated_choices, with_resolved
-from rock._io.stray_columns import with_stray_codes, without_stray_codes
-from rock._io.tick_boxes import with_tick_boxes
 
 _NOT_IN_SETTINGS = "not in the settings"
 SPARE_WEIGHT = "another weight"

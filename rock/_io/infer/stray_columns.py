@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from rock._data.notes import Note
 from rock._data.settings import CATEGORY, HELD_BACK, NUMBER, Column, Settings, amended
+from rock._io.infer.stray_codes import stray_codes
 from rock._io.lines import Lines
 from rock._io.recoding import among, recoded
-from rock._io.stray_codes import stray_codes
 
 
 def with_stray_codes(

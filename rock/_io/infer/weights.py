@@ -12,11 +12,11 @@ from rock._base.messages import Setting
 from rock._base.wording import counted, lines_at, quoted
 from rock._data.notes import Note
 from rock._data.settings import LEFT_OUT, WEIGHT, Column, Settings
+from rock._io.infer.personal_words import plain
+from rock._io.infer.stray_codes import stray_weights
 from rock._io.lexicon import MARKER_LIKE
 from rock._io.lines import Lines
-from rock._io.personal_words import plain
 from rock._io.recoding import among, recoded
-from rock._io.stray_codes import stray_weights
 from rock._io.values import Values
 
 DOUBTFUL, WITH_GAPS = "perhaps a weight", "named like a weight, but has gaps"

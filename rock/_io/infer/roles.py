@@ -17,16 +17,18 @@ from rock._data.settings import (
     Column,
     Settings,
     amended,
+    keeps_case,
     overlay,
 )
-from rock._io import personal, splitting
+from rock._io import splitting
 from rock._io.bins import find_edges
+from rock._io.infer import personal
+from rock._io.infer.stray_codes import stray_codes
+from rock._io.infer.weights import DOUBTFUL, WITH_GAPS, proposed_weight
 from rock._io.lines import Lines
 from rock._io.recoding import as_codes, is_set, recoded
 from rock._io.spelling import folded, usual_spellings
-from rock._io.stray_codes import stray_codes
 from rock._io.values import Coded, Values, coded
-from rock._io.weights import DOUBTFUL, WITH_GAPS, proposed_weight
 
 ID, TIMESTAMP, FREE_TEXT = "an id or name", "a date or time", personal.FREE_TEXT
 SERIAL_DATE = "dates written as numbers"
@@ -149,10 +151,6 @@ def completed(column: Column, lines: Lines, settings: Settings, *, as_text: bool
     usual = usual_spellings(spelled.texts, spelled.counts, keeps_case(column, settings))
     own, steps = personal.untellable(spelled), set(map(folded, column.order or ()))
     return amended(column, spellings=tuple(t for t in usual if t not in own or folded(t) in steps))
-
-
-def keeps_case(column: Column, settings: Settings) -> bool:
-    return settings.keep_case if column.keep_case is None else column.keep_case
 
 
 def _by_values(name: str, values: Values, lines: Lines, label: str) -> Column:

@@ -20,10 +20,10 @@ from rock._data.settings import (
     Settings,
     overlay,
 )
-from rock._io import roles
+from rock._io.infer import roles
+from rock._io.infer.stray_columns import stray_notes, with_stray_codes, without_stray_codes
 from rock._io.lines import Lines
-from rock._io.references import column_named, position_of
-from rock._io.stray_columns import stray_notes, with_stray_codes, without_stray_codes
+from rock._io.names import column_named, position_of
 
 FORM = "form"
 SET_ASIDE = (HELD_BACK, LEFT_OUT, WEIGHT)

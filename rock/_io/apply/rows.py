@@ -14,10 +14,10 @@ from rock._data.kinds import Cells, ColumnPlan, Encoded, Nominal, Summary, TickB
 from rock._data.notes import Note
 from rock._data.settings import Column, Settings
 from rock._data.values import Coded, Values, numbered
+from rock._io.infer.weights import check_are_counts, line_weights
 from rock._io.lines import Lines
+from rock._io.names import position_of
 from rock._io.recoding import column_plan
-from rock._io.references import position_of
-from rock._io.weights import check_are_counts, line_weights
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Finds the column or sheet that a user means by a name or a position."""
+"""Makes the names of columns distinct, and finds the column or sheet that a user means."""
 
 from collections.abc import Sequence
 from difflib import get_close_matches
@@ -8,6 +8,9 @@ from rock._base.messages import Message, Setting
 from rock._base.wording import named, quoted
 from rock._data.settings import Reference
 from rock._io.spelling import folded
+
+JOINER = " – "
+"""Between the parts of a name from a header of several lines."""
 
 
 def position_of(reference: Reference, names: Sequence[str]) -> int | None:
@@ -36,3 +39,19 @@ def column_named(reference: Reference, names: Sequence[str]) -> str:
         header if unnamed else "",
         f" Give a name, or a position from 1 to {len(names):,}.",
     )
+
+
+def distinct_names(names: Sequence[str]) -> list[str]:
+    """Blank names become ``column 3`` and repeated ones ``age (2)``, never taking a name that is in use."""
+    taken, copies, distinct = set(names), dict[str, int](), []
+    for position, name in enumerate(names, 1):
+        stem = candidate = name or f"column {position}"
+        copies[stem] = copies.get(stem, 0) + 1
+        if not name or copies[stem] > 1:
+            candidate = stem if copies[stem] == 1 else f"{stem} ({copies[stem]})"
+            while candidate in taken:
+                copies[stem] += 1
+                candidate = f"{stem} ({copies[stem]})"
+        taken.add(candidate)
+        distinct.append(candidate)
+    return distinct

@@ -5,10 +5,16 @@ settings, and ``build(lines, settings)``, which decides nothing and so can be gi
 """
 
 from rock._data.settings import Settings
-from rock._io.layouts import baskets, matrix, orders, series, table
+from rock._io.infer import baskets, columns, matrix, orders, series
 from rock._io.lines import Lines
 
-BY_NAME = {"table": table, "baskets": baskets, "long": orders, "matrix": matrix, "series": series}
+BY_NAME = {
+    "table": columns.resolve_columns,
+    "baskets": baskets.settle,
+    "long": orders.settle,
+    "matrix": matrix.settle,
+    "series": series.settle,
+}
 
 
 def recognise(lines: Lines, settings: Settings) -> str:

@@ -1,0 +1,1 @@
+"""Makes every choice that the options leave open. `rules.RULES` lists the guesses in their order."""
