@@ -16,6 +16,22 @@ from rock._data.sampling import drawn_seed
 
 ROCK, RIVAL, PROJECTED = "rock", "rival", "projected"
 
+UNWEIGHTED = (
+    "The weights do not shape these clusters, since this method counts every row once. "
+    "Automatic settings, refined ROCK, k-means and Ward use them."
+)
+
+
+class NotRepeatableError(RockError):
+    """What is asked for was not stored, and fitting again would give it for other clusters."""
+
+    def __init__(self, *parts: Any) -> None:
+        usual = (
+            "This result was saved by an earlier release, and clustering again gives other "
+            "clusters. Change a setting, or cluster again, to see how rows were merged."
+        )
+        super().__init__(*(parts or [usual]))
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Clustering:
@@ -32,7 +48,7 @@ class Clustering:
     weighted : whether the method takes sampling weights.
     exact_rule : one that gives every row its label again, if the fit made one.
     details : what only this method has, as a frozen dataclass.
-    work : the encoded sample and any search, which another k can use again. It is never stored.
+    work : the `Sample`, with any search, which another k can use again. It is never stored.
     """
 
     labels: np.ndarray

@@ -11,13 +11,14 @@ all come from that line.
 import ast
 import inspect
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Set
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import cache
+from numbers import Integral
 from string import Formatter
 from typing import Annotated, Any, get_args
 
-from rock._base.checks import check_choice, check_integer, check_number, check_switch
+from rock._base.checks import check_choice, check_integer, check_number, check_switch, shown
 from rock._base.errors import RockError
 from rock._base.messages import Message, Setting
 
@@ -81,6 +82,17 @@ class Number(Parameter):
 class Switch(Parameter):
     def _check(self, name: str, value: Any) -> None:
         check_switch(name, value)
+
+
+class Labels(Parameter):
+    """A cluster's number for each row, or -1."""
+
+    def _check(self, name: str, value: Any) -> None:
+        listed = isinstance(value, Collection) and all(isinstance(label, Integral) for label in value)
+        if not listed or isinstance(value, Mapping | Set) or min(value, default=0) < -1:
+            raise RockError(
+                f"{name} must list a whole number for each row, its cluster or -1, not {shown(value)}."
+            )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -174,5 +186,12 @@ MinClusterSize = Annotated[
         low=1,
         unset="5, or less for few rows",
     ),
+]
+ResponseStyle = Annotated[
+    bool,
+    Switch("Response style", "Let refinement cluster on how readily people use the ends of a scale, too."),
+]
+LeaveOneOut = Annotated[
+    bool, Switch("Leave one out", "Refinement judges each row by clusters that were fitted without it.")
 ]
 Refine = Annotated[bool, Switch("Refine", "After merging, move every row to its most likely cluster.")]
