@@ -19,11 +19,15 @@ def delivered(case, folder):
     return SimpleNamespace(case=case, run=run, folder=folder)
 
 
-@pytest.fixture(scope="package", params=range(4))
+def seeds(*quick):
+    return [pytest.param(seed, marks=() if seed in quick else pytest.mark.slow) for seed in range(8)]
+
+
+@pytest.fixture(scope="package", params=seeds(1, 2))
 def survey(request, tmp_path_factory):
     return delivered(generated.survey(request.param), tmp_path_factory.mktemp("survey"))
 
 
-@pytest.fixture(scope="package", params=range(3))
+@pytest.fixture(scope="package", params=seeds(0))
 def sales(request, tmp_path_factory):
     return delivered(generated.sales(request.param), tmp_path_factory.mktemp("sales"))
