@@ -271,7 +271,9 @@ class LikelihoodRatioRule(TableRule):
             column, observed = np.nan_to_num(columns[j]), ~np.isnan(columns[j])
             if self.encoding.categorical[j]:
                 # An unseen value has the code -1, and so takes the padding: a share of 0.
-                lifts = np.pad(self.shares[groups, slots] / self.background[slots], ((0, 0), (0, 1)))
+                # So does a level that none of the fitted rows had.
+                usual = np.where(self.background[slots] > 0, self.background[slots], np.inf)
+                lifts = np.pad(self.shares[groups, slots] / usual, ((0, 0), (0, 1)))
                 terms = _evidence(lifts)[:, column.astype(np.intp)]
             else:
                 deviations = self.deviations[groups, j, None]

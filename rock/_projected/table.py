@@ -228,6 +228,22 @@ class Table:
         rows = np.flatnonzero(~np.isnan(self.columns).all(axis=0))
         return rows if size is None or len(rows) <= size else np.sort(rng.choice(rows, size, replace=False))
 
+    @property
+    def filled_rows(self) -> np.ndarray:
+        """The positions of the rows that have any value."""
+        return np.flatnonzero(~np.isnan(self.columns).all(axis=0))
+
+    def varying_in(self, rows: np.ndarray) -> "Table":
+        """All rows, with only the attributes on which some of these differ."""
+        own = self.columns.take(rows, axis=1)
+        kept = np.flatnonzero(np.fmin.reduce(own, axis=1) < np.fmax.reduce(own, axis=1))
+        if not len(kept):
+            raise RockError("No attribute has two different values, so there is nothing to cluster by.")
+        encoding = replace(self.encoding, features=tuple(self.encoding.features[j] for j in kept))
+        return replace(
+            self, encoding=encoding, columns=self.columns[kept], names=[self.names[j] for j in kept]
+        )
+
     def take(self, rows: np.ndarray) -> "Table":
         return replace(self, columns=self.columns.take(rows, axis=1))
 
