@@ -17,6 +17,7 @@ from rock._cluster.learned_rules import RuleWithExceptions, row_digests
 from rock._cluster.rules import Rule
 from rock._cluster.similarity.expert import Expert
 from rock._data.dataset import Dataset
+from rock._data.encoding import MISSING_VALUE
 from rock._data.items import BASKET, Items, Vocabulary, incidence
 from rock._data.settings import (
     CATEGORY,
@@ -30,11 +31,10 @@ from rock._data.settings import (
     Settings,
     keeps_case,
 )
-from rock._io.apply.rows import MISSING_VALUE
+from rock._data.spelling import folded
 from rock._io.infer.tick_boxes import BESIDE_TICKS
 from rock._io.recoding import new_names
 from rock._io.scale_words import is_non_answer
-from rock._io.spelling import folded
 from rock._io.splitting import answers_in
 from rock._projected.table import Encoding
 

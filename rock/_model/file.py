@@ -21,6 +21,7 @@ from rock._model.agreement import general_rule
 from rock._model.concealing import Concealed, concealed
 from rock._model.model import Model
 from rock._model.simulation import Simulation, columns_of_items
+from rock._solution.fitting import rule_to_save
 from rock._solution.solution import Solution, derived
 from rock._solution.stored_rules import restored_rule, restored_vocabulary, stored_rule, stored_vocabulary
 from rock._store.model import MODEL, StoredModel, StoredSimulation
@@ -31,7 +32,7 @@ def model_of(solution: Solution, names: Sequence[str] | None = None) -> Model:
     parts = _concealed(solution)
     return Model(
         solution.method,
-        {name: _plain(value) for name, value in solution.model.get_params().items()},
+        {name: _plain(value) for name, value in solution.clustering.parameters.as_dict().items()},
         _checked_names(names_of(for_others(solution)) if names is None else names, solution.n_clusters),
         parts.settings,
         parts.vocabulary,
@@ -44,7 +45,7 @@ def model_of(solution: Solution, names: Sequence[str] | None = None) -> Model:
 
 def model_bytes(solution: Solution, names: Sequence[str] | None = None) -> bytes:
     """A solution as the content of a model's file."""
-    solution.model.rule_.check_storable()  # Before any work.
+    solution.clustering.rule.check_storable()  # Before any work.
     model = model_of(solution, names)
     stored = StoredModel(
         method=model.method,
@@ -98,12 +99,12 @@ def _agreement(solution: Solution) -> float | None:
 @derived
 def _concealed(solution: Solution) -> Concealed:
     private = private_items(replace(solution.dataset, items=solution.dataset.items.take(_sampled(solution))))
-    return concealed(solution.dataset, solution.estimator.rule_to_save(), private)
+    return concealed(solution.dataset, rule_to_save(solution), private)
 
 
 @derived
 def _simulation(solution: Solution) -> Simulation | None:
-    dataset, rule = solution.dataset, general_rule(solution.estimator.rule_to_save())
+    dataset, rule = solution.dataset, general_rule(rule_to_save(solution))
     if dataset.layout not in ("table", "matrix") or _agreement(solution) is None:
         return None
     columns = columns_of_items(dataset.items.vocabulary, dataset.settings)
@@ -115,8 +116,8 @@ def _simulation(solution: Solution) -> Simulation | None:
 
 def _sampled(solution: Solution) -> np.ndarray:
     """The rows that a streamed file has at hand too, so that it gives the same model."""
-    size = solution.estimator.get_params().get("sample_size")
-    return np.sort(draw_sample(len(solution.dataset), size, solution.estimator.seed_))
+    size = solution.origin.requested.as_dict().get("sample_size")
+    return np.sort(draw_sample(len(solution.dataset), size, solution.clustering.seed))
 
 
 def _checked_names(names: Any, n_clusters: int) -> tuple[str, ...]:

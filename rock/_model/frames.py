@@ -12,11 +12,11 @@ from rock._base.errors import RockError
 from rock._data.dataset import Dataset
 from rock._data.encoding import as_items
 from rock._data.items import BASKET, Items
+from rock._data.lexicon import Lexicon
 from rock._data.settings import DEFAULT_MISSING, NUMBER, STORAGE, Column, Settings
 from rock._io.frames import Frame
 from rock._io.grid import TEXT, grid_of_blocks
 from rock._io.infer.rules import Request, infer
-from rock._io.lexicon import Lexicon
 from rock._io.lines import Lines
 from rock._io.reader import build, item_lookup, lookup_files, read
 from rock._io.sales.lookups import Lookup

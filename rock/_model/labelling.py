@@ -23,8 +23,8 @@ from rock._io.recoding import new_names
 from rock._io.streaming.spool import each_chunk
 from rock._io.streaming.stream import Reading, opened
 from rock._model.concealing import as_concealed
+from rock._solution.contingency import Contingency
 from rock._solution.methods import METHODS, PROJECTED
-from rock._solution.scores import Scores
 
 if TYPE_CHECKING:
     from rock._model.model import Model
@@ -51,7 +51,7 @@ class Findings:
     guarded : the cells that were written with a leading apostrophe.
     """
 
-    scores: Scores
+    scores: Contingency
     blank_rows: int = 0
     placed_blank_rows: int = 0
     unseen: Counter[str] = field(default_factory=Counter)
@@ -67,7 +67,7 @@ class Findings:
 
     @classmethod
     def none(cls, model: "Model") -> "Findings":
-        return cls(Scores(np.zeros(len(model.names), np.int64), 0))
+        return cls(Contingency(np.zeros(len(model.names), np.int64), 0))
 
     def add(self, other: "Findings") -> None:
         both = [scores for scores in (self.scores, other.scores) if scores.rows]
@@ -154,7 +154,7 @@ def label_rows(model: "Model", rows: Dataset) -> tuple[np.ndarray, Findings]:
     labels = model.rule.label(replace(rows, items=items))
     is_new = known.positions_of(items.vocabulary) < 0
     blank = items.matrix @ (~is_new).astype(np.int64) == 0
-    scores = Scores.of(labels, weights=rows.weights, n_clusters=len(model.names))
+    scores = Contingency.of(labels, weights=rows.weights, n_clusters=len(model.names))
     findings = Findings(scores, int(blank.sum()), int(np.count_nonzero(labels[blank] >= 0)))
     present = {column.name for column in rows.columns}
     used = [str(column.name) for column in model.settings.columns if column.role in CLUSTERED_ROLES]

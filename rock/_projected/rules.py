@@ -41,9 +41,6 @@ class TableRule(Rule):
     def points(self, data: Any) -> np.ndarray:
         return self.encoding.encode(data)
 
-    def notes_on(self, data: Any, points: np.ndarray) -> list[str]:
-        return self.encoding.notes_on(data, points)
-
     def assign(self, points: np.ndarray) -> np.ndarray:
         n_rows = points.shape[1]
         groups = np.full(n_rows, -1)

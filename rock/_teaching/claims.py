@@ -10,7 +10,7 @@ from scipy.spatial.distance import pdist, squareform
 from rock._cluster.centroid import Centroid
 from rock._cluster.history import History, default_min_size
 from rock._cluster.rock import Rock
-from rock._solution.scores import Scores
+from rock._solution.contingency import Contingency
 from rock._teaching.baskets import bundled
 from rock._teaching.paper import EXPERIMENTS
 
@@ -60,4 +60,4 @@ def misplaced_democrats(table: pd.DataFrame) -> int:
 
 
 def _clusters(labels: np.ndarray, classes: pd.Series | None) -> pd.DataFrame:
-    return pd.DataFrame(Scores.of(labels, classes).classes).drop(index=-1)
+    return pd.DataFrame(Contingency.of(labels, classes).classes).drop(index=-1)

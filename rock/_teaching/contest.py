@@ -11,7 +11,7 @@ from rock._cluster.baselines import GroupAverage, Ward
 from rock._cluster.centroid import Centroid
 from rock._cluster.rock import Rock
 from rock._data.encoding import as_items
-from rock._solution.scores import Scores
+from rock._solution.contingency import Contingency
 from rock.datasets import make_baskets
 
 ROWS, GROUPS, MENU = 300, 3, 20
@@ -39,7 +39,7 @@ PRESETS = {
 
 
 @lru_cache(maxsize=512)
-def contest(recipe: Recipe) -> dict[str, Scores]:
+def contest(recipe: Recipe) -> dict[str, Contingency]:
     """Every method gets the true k and the same rule for outliers."""
     rows, groups = make_baskets(
         ROWS,
@@ -58,7 +58,7 @@ def contest(recipe: Recipe) -> dict[str, Scores]:
         "Group average": GroupAverage(GROUPS),
         "Ward": Ward(GROUPS),
     }
-    return {name: Scores.of(model.fit_predict(items), classes) for name, model in models.items()}
+    return {name: Contingency.of(model.fit_predict(items), classes) for name, model in models.items()}
 
 
 def by_overlap(recipe: Recipe) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from scipy.spatial.distance import pdist
 from rock._cluster.baselines import GroupAverage, SingleLink
 from rock._cluster.rock import Rock
 from rock._data.encoding import as_items
-from rock._solution.scores import agreement
+from rock._solution.contingency import agreement
 from rock._teaching.baskets import Baskets, example_1_1
 from rock._teaching.placing import blob
 from rock._teaching.walk import Walk

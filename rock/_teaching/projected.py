@@ -6,7 +6,7 @@ import pandas as pd
 from rock import projected
 from rock._projected.statistics import relevance
 from rock._projected.table import read_table
-from rock._solution.scores import agreement
+from rock._solution.contingency import agreement
 
 DIAGNOSIS = "Disease A"
 

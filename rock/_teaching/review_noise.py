@@ -12,8 +12,8 @@ from rock._base.progress import part_of
 from rock._data.dataset import Dataset
 from rock._data.encoding import join_items, table_items
 from rock._data.items import Items
+from rock._solution.contingency import Contingency, agreement
 from rock._solution.methods import METHODS
-from rock._solution.scores import Scores, agreement
 
 MOST_ROWS = 500
 PROJECTED_PAIR = ("harp", "proclus")
@@ -51,7 +51,7 @@ def noise_experiment(dataset: Dataset, k: int, most_noise: int) -> pd.DataFrame:
             data = join_items([items, table_items(as_categories.iloc[:, :count])]) if count else items
         with part_of(f"{method.title} with {count} noise attributes", done, len(jobs)):
             labels[name, count] = method.estimator({"n_clusters": k} | extra.get(name, {})).fit(data).labels_
-        score = Scores.of(labels[name, count], classes).ari
+        score = Contingency.of(labels[name, count], classes).ari
         scores.loc[count, method.title] = (
             agreement(labels[name, 0], labels[name, count]) if score is None else score
         )

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rock._cluster.rock import Rock
-from rock._solution.scores import Scores
+from rock._solution.contingency import Contingency
 from rock._teaching.baskets import Baskets, bundled, figure_1
 from rock._teaching.walk import Cluster, Walk, clusters_after
 
@@ -17,10 +17,10 @@ SAME_PARTY, OTHER_PARTY = "Same party", "Different parties"
 
 
 @cache
-def votes_scores(theta: float, min_cluster_size: int | None) -> Scores:
+def votes_scores(theta: float, min_cluster_size: int | None) -> Contingency:
     """For two clusters. With a minimum size of 1, every row counts as a cluster, as in the paper."""
     votes = bundled("votes")
-    return Scores.of(Rock(2, theta, min_cluster_size=min_cluster_size).fit_predict(votes), votes.classes)
+    return Contingency.of(Rock(2, theta, min_cluster_size=min_cluster_size).fit_predict(votes), votes.classes)
 
 
 def votes_by_theta(min_cluster_size: int | None) -> pd.DataFrame:

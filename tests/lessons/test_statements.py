@@ -8,7 +8,7 @@ from scipy.cluster import hierarchy
 
 import rock
 from rock._cluster.history import History
-from rock._solution.scores import agreement
+from rock._solution.contingency import agreement
 from rock._teaching import claims, contest, distances, paper, settings
 from rock._teaching.distances import GROUP_AVERAGE, ROCK, SINGLE_LINK
 from rock._teaching.walk import sizes_text
