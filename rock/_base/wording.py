@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import Any, SupportsInt
 
-import numpy as np
-
 from rock._base.bidi import without_overrides
 
 
@@ -12,11 +10,13 @@ def counted(count: SupportsInt, noun: str, plural: str = "") -> str:
     return f"{int(count):,} {noun if int(count) == 1 else plural or noun + 's'}"
 
 
-def rounded(figures: Any, places: int | np.ndarray = 0) -> Any:
+def rounded(figures: Any, places: Any = 0) -> Any:
     """Half away from zero, as spreadsheets round. Takes a number, an array, a Series or a DataFrame.
 
     A figure that misses a half only by the error of floating point, as 0.145 does, counts as that half.
     """
+    import numpy as np  # The command line prints its help without it.
+
     scaled = np.abs(figures) * 10.0**places
     slack = 1e-9 + np.minimum(scaled * 1e-15, 0.01)
     return np.copysign(np.floor(scaled + 0.5 + slack), figures) / 10.0**places + 0.0

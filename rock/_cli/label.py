@@ -77,10 +77,10 @@ def _print(findings: "Findings", model: "Model", files: int, *, as_json: bool) -
     guard = [f"{guard_note(findings.guarded)} --raw leaves them as typed."] if findings.guarded else []
     names, agreement = model.names, with_columns_at_hand(model, findings)
     notes, warnings = [*findings.notes, *guard], findings.warnings(model)
-    (warnings if agreement.is_doubtful else notes).extend(filter(None, [agreement.note]))
+    (warnings if agreement.is_low else notes).extend(filter(None, [agreement.note]))
     for note in (*(Message("Warning: ", warning) for warning in warnings), *notes):
         tell(note)
-    rows = findings.scores.rows
+    rows = findings.contingency.rows
     if as_json:
         facts = {
             "names": names,
@@ -93,12 +93,14 @@ def _print(findings: "Findings", model: "Model", files: int, *, as_json: bool) -
             "agreement": agreement.share,
             "warnings": warnings,
         }
-        print(json.dumps({"rows": rows, "files": files, **json_counts(findings.scores), **facts}))
+        print(json.dumps({"rows": rows, "files": files, **json_counts(findings.contingency), **facts}))
         return
     print(f"Labelled {counted(rows, 'row')}{f' in {files:,} files' if files > 1 else ''}\n")
-    lines = [(f"Cluster {number}", findings.scores.sizes[number], name) for number, name in enumerate(names)]
-    lines.append(("Outliers", findings.scores.outliers, ""))
+    lines = [
+        (f"Cluster {number}", findings.contingency.sizes[number], name) for number, name in enumerate(names)
+    ]
+    lines.append(("Outliers", findings.contingency.outliers, ""))
     left, right = len(f"Cluster {len(names)}"), len(f"{rows:,}")
-    for (title, size, name), share in zip(lines, findings.scores.shares, strict=True):
+    for (title, size, name), share in zip(lines, findings.contingency.shares, strict=True):
         weighted = f"{percent(share):>5} {word}  " if (word := findings.share_word(model)) else ""
         print(f"{title:<{left}}  {size:>{right},}  {weighted}{printable(name)}".rstrip())

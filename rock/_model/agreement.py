@@ -30,8 +30,10 @@ class Agreement:
     is_reduced: bool = False
 
     @property
-    def is_doubtful(self) -> bool:
+    def is_low(self) -> bool:
         return self.is_reduced if self.share is None else self.share < LOW_AGREEMENT
+
+    is_doubtful = is_low
 
 
 def with_all_columns(model: "Model", whose: str = "the model's") -> Agreement:
@@ -85,7 +87,7 @@ def _at_hand(model: "Model", findings: "Findings") -> pd.Series:
         return pd.Series(0.0, findings.lacking)
     held = pd.Series(simulation.shares @ simulation.frequencies).groupby(model.item_columns).sum()
     usual = held.where(held.index.isin(model.single_valued), 1.0).clip(1e-9, 1)
-    expected = usual * findings.scores.rows
+    expected = usual * findings.contingency.rows
     shares = (np.array([findings.answered[name] for name in usual.index]) / expected).clip(upper=1)
     is_empty = (shares < _MOSTLY_EMPTY) & (expected >= _FEWEST_EXPECTED)
     return shares[is_empty | shares.index.isin(findings.lacking)]

@@ -70,19 +70,19 @@ def concealed(dataset: Dataset, rule: Rule, private: np.ndarray) -> Concealed:
         for name, value in zip(vocabulary.item_attributes[private], vocabulary.values[private], strict=True)
         if name in sources
     }
-    told: dict[str, set[str]] = {name: set() for name in sources}
+    in_clear: dict[str, set[str]] = {name: set() for name in sources}
     for name, value in zip(vocabulary.item_attributes, vocabulary.values, strict=True):
-        if name in told and (name, value) not in digests:
-            told[name].add(value)
+        if name in in_clear and (name, value) not in digests:
+            in_clear[name].add(value)
 
     def shown(name: str, value: str) -> str:
         return digests.get((name, value), value)
 
     thinned = {}
     for name, column in sources.items():
-        thinned[column.name], own = _thinned(name, column, settings, told[name], shown)
+        thinned[column.name], own = _thinned(name, column, settings, in_clear[name], shown)
         aliases |= {name: own} if own else {}
-    renamer = _Renamer(shown, told)
+    renamer = _Renamer(shown, in_clear)
     columns = tuple(thinned.get(column.name) or _bare(column, dataset) for column in settings.columns)
     spellings = thinned[_BASKETS].spellings if _BASKETS in thinned else settings.spellings
     return Concealed(
@@ -169,47 +169,47 @@ def _is_public(text: str) -> bool:
 
 
 def _thinned(
-    name: str, column: Column, settings: Settings, told: set[str], shown: Callable[[str, str], str]
+    name: str, column: Column, settings: Settings, in_clear: set[str], shown: Callable[[str, str], str]
 ) -> tuple[Column, dict[str, str | None]]:
-    """The column's choices without any text that is not told, and the aliases that then stand in for them."""
+    """The column's choices without any concealed text, and the aliases that then stand in for them."""
     keep_case, aliases = keeps_case(column, settings), dict[str, str | None]()
-    public = {folded(text, keep_case) for text in (*told, *(column.order or ()))}
+    public = {folded(text, keep_case) for text in (*in_clear, *(column.order or ()))}
     missing = set(column.missing or ())
 
-    def is_told(text: str) -> bool:
+    def is_listed(text: str) -> bool:
         return folded(text, keep_case) in public
 
     def read_as(text: str, value: str | None) -> None:
         own, target = _digest(name, text, keep_case), value and shown(name, new_names([value], column)[0])
-        if target is None or target in told or (target.startswith("#") and target != own):
+        if target is None or target in in_clear or (target.startswith("#") and target != own):
             aliases[own] = target
 
     def kept(texts: Iterable[Any] | None, keeps: Callable[[Any], bool]) -> Any:
         return None if texts is None else tuple(filter(keeps, texts))
 
-    def is_told_code(pair: tuple[str, str]) -> bool:
-        return column.role != CATEGORY or is_told(pair[1]) or is_non_answer(pair[1])
+    def is_listed_code(pair: tuple[str, str]) -> bool:
+        return column.role != CATEGORY or is_listed(pair[1]) or is_non_answer(pair[1])
 
-    for option in (option for option in column.options or () if not is_told(option)):
+    for option in (option for option in column.options or () if not is_listed(option)):
         for part in answers_in(option, column.separator or ";"):
             read_as(part, None if _digest(name, part, keep_case) in aliases else option)
-    for old, _ in (pair for pair in column.rename or () if not is_told(pair[0])):
+    for old, _ in (pair for pair in column.rename or () if not is_listed(pair[0])):
         read_as(old, old)
-    for code, label in (pair for pair in column.codes or () if not is_told_code(pair)):
+    for code, label in (pair for pair in column.codes or () if not is_listed_code(pair)):
         for text in (code, label):
             read_as(text, None if {code, label} & missing else label)
-    for text in (text for text in missing if not (is_told(text) or _is_public(text))):
+    for text in (text for text in missing if not (is_listed(text) or _is_public(text))):
         read_as(text, None)
     declared: dict[str, Any] = {
-        part: kept(texts, lambda text: is_told(text) or _is_public(text)) or (None if texts else texts)
+        part: kept(texts, lambda text: is_listed(text) or _is_public(text)) or (None if texts else texts)
         for part, texts in (("missing", column.missing), ("not_missing", column.not_missing))
     }
     thinned = replace(
         column,
-        spellings=kept(column.spellings, is_told),
-        options=kept(column.options, is_told),
-        codes=kept(column.codes, is_told_code) or None,
-        rename=kept(column.rename, lambda pair: is_told(pair[0])) or None,
+        spellings=kept(column.spellings, is_listed),
+        options=kept(column.options, is_listed),
+        codes=kept(column.codes, is_listed_code) or None,
+        rename=kept(column.rename, lambda pair: is_listed(pair[0])) or None,
         **declared,
     )
     return thinned, dict(sorted(aliases.items()))
@@ -220,13 +220,13 @@ class _Renamer:
     """Puts digests in place of values wherever a rule holds them. Positions stay, and so ties fall alike."""
 
     shown: Callable[[str, str], str]
-    told: Mapping[str, set[str]]
+    in_clear: Mapping[str, set[str]]
 
     def vocabulary(self, vocabulary: Vocabulary) -> Vocabulary:
         values = np.array(list(map(self.shown, vocabulary.item_attributes, vocabulary.values)), object)
         schema = {name: own for name, own in vocabulary.schema.items() if name in vocabulary.attributes}
-        for name in schema.keys() & self.told.keys():
-            listed = tuple(text for text in schema[name].listed if text in self.told[name])
+        for name in schema.keys() & self.in_clear.keys():
+            listed = tuple(text for text in schema[name].listed if text in self.in_clear[name])
             codes = tuple(filter(_is_public, schema[name].missing_codes))
             schema[name] = replace(schema[name], listed=listed, missing_codes=codes)
         return replace(vocabulary, values=values, schema=schema)

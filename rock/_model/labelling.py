@@ -51,7 +51,7 @@ class Findings:
     guarded : the cells that were written with a leading apostrophe.
     """
 
-    scores: Contingency
+    contingency: Contingency
     blank_rows: int = 0
     placed_blank_rows: int = 0
     unseen: Counter[str] = field(default_factory=Counter)
@@ -70,10 +70,10 @@ class Findings:
         return cls(Contingency(np.zeros(len(model.names), np.int64), 0))
 
     def add(self, other: "Findings") -> None:
-        both = [scores for scores in (self.scores, other.scores) if scores.rows]
-        self.scores += other.scores
-        if any(scores.totals is None for scores in both):  # Weights have no unit, so none can be made up.
-            self.scores = replace(self.scores, totals=None)
+        both = [each for each in (self.contingency, other.contingency) if each.rows]
+        self.contingency += other.contingency
+        if any(each.totals is None for each in both):  # Weights have no unit, so none can be made up.
+            self.contingency = replace(self.contingency, totals=None)
         self.answered.update(other.answered)
         for product, amount in other.unknown_products.items():
             self.unknown_products[product] = self.unknown_products.get(product, 0) + amount
@@ -89,8 +89,12 @@ class Findings:
         self.guarded += other.guarded
 
     @property
+    def scores(self) -> Contingency:
+        return self.contingency
+
+    @property
     def is_weighted(self) -> bool:
-        return self.scores.totals is not None
+        return self.contingency.totals is not None
 
     @property
     def unknown_share(self) -> float | None:
@@ -154,8 +158,8 @@ def label_rows(model: "Model", rows: Dataset) -> tuple[np.ndarray, Findings]:
     labels = model.rule.label(replace(rows, items=items))
     is_new = known.positions_of(items.vocabulary) < 0
     blank = items.matrix @ (~is_new).astype(np.int64) == 0
-    scores = Contingency.of(labels, weights=rows.weights, n_clusters=len(model.names))
-    findings = Findings(scores, int(blank.sum()), int(np.count_nonzero(labels[blank] >= 0)))
+    contingency = Contingency.of(labels, weights=rows.weights, n_clusters=len(model.names))
+    findings = Findings(contingency, int(blank.sum()), int(np.count_nonzero(labels[blank] >= 0)))
     present = {column.name for column in rows.columns}
     used = [str(column.name) for column in model.settings.columns if column.role in CLUSTERED_ROLES]
     findings.lacking = [name for name in used if name not in present and rows.layout != "baskets"]

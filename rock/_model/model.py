@@ -54,9 +54,11 @@ class Model:
     simulation: Simulation | None = None
 
     @property
-    def is_doubtful(self) -> bool:
+    def has_low_agreement(self) -> bool:
         """Whether `agreement` is low."""
-        return with_all_columns(self).is_doubtful
+        return with_all_columns(self).is_low
+
+    is_doubtful = has_low_agreement
 
     @property
     def agreement_note(self) -> str | None:
