@@ -84,7 +84,7 @@ class Purchases:
     recency: np.ndarray | None = None
     unplaced: float = 0.0
     currency: str = ""
-    net_of: tuple[str, ...] = ("returns",)
+    net_of: tuple[str, ...] = ()
     is_gross: bool = False
     is_new: np.ndarray | None = None
 

@@ -37,6 +37,8 @@ _DISCOUNT_UNITS = {
     "included": "Taken off already",
     "unknown": "Not known",
 }
+_REFUND_UNITS = _DISCOUNT_UNITS | {"quantity": "The units returned"}
+_RETURNS = {True: "Credit notes, to subtract", False: "The sales, to leave out"}
 _DATE_ORDERS = {True: "Day first", False: "Month first"}
 _FILES = {"items": "Categories of the items", "join": "Details of the customers"}
 _ACCOUNT = (
@@ -141,8 +143,10 @@ def _netting(dataset: Dataset) -> None:
         if settings.discount_unit is not None:
             select("The discount is", "discount_unit", _DISCOUNT_UNITS, settings.discount_unit)
         if settings.refund_unit is not None:
-            units = {unit: _DISCOUNT_UNITS[unit] for unit in REFUND_UNITS}
+            units = {unit: _REFUND_UNITS[unit] for unit in REFUND_UNITS}
             select("The refund is", "refund_unit", units, settings.refund_unit)
+        if settings.credit_notes is not None:
+            select("Marked returns are", "credit_notes", _RETURNS, settings.credit_notes)
         if settings.day_first is not None or "doubtful dates" in notes:
             select("Dates", "day_first", _DATE_ORDERS, settings.day_first)
         if joined := notes.get("joined columns"):

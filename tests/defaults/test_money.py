@@ -268,6 +268,149 @@ def test_a_voided_line_leaves_its_order_and_a_credit_note_counts_once():
     assert_earned(read(lines.assign(Refund=refund)), lines, gross - refund)
 
 
+def answers_to(lines, **choices):
+    with pytest.raises(rock.RockError) as raised:
+        read(lines, **choices)
+    return list(raised.value.answers.values())
+
+
+@pytest.mark.parametrize(
+    ("heading", "undone", "standing"),
+    [
+        ("Status", "Cancelled - out of stock", "Complete"),
+        ("Order Status", "Refund", "Complete"),
+        ("Status", "Return", "Sale"),
+        ("State", "canceled", "complete"),
+        ("Return Status", "Returned", "Not Returned"),
+        ("Order Cancelled", "TRUE", "FALSE"),
+        ("Storniert", "ja", "nein"),
+        ("Estado del pedido", "Cancelado", "Entregado"),
+        ("v7", "Annulée", "Livrée"),
+    ],
+)
+def test_a_status_is_known_by_its_values(heading, undone, standing):
+    lines, gross = sales()
+    stands = lines.Order % 7 > 0
+    data = read(lines.assign(**{heading: np.where(stands, standing, undone)}))
+    assert_earned(data, lines, gross * stands)
+    assert data.purchases.net_of == ("cancelled orders",)
+
+
+@pytest.mark.parametrize(
+    ("heading", "some", "others"),
+    [
+        ("Subscription Status", "Cancelled", "Active"),
+        ("Journey", "Return", "Single"),
+        ("Status", "Return requested", "Shipped"),
+        ("Refundable", "1", "0"),
+        ("Size", "TOP", "CUP"),
+    ],
+)
+def test_other_columns_undo_nothing_and_nothing_is_claimed(heading, some, others):
+    lines, gross = sales()
+    data = read(lines.assign(**{heading: np.where(lines.Order % 7 > 0, others, some)}))
+    assert_earned(data, lines, gross)
+    assert data.purchases.net_of == ()
+
+
+def test_an_unclear_status_is_asked_about():
+    lines, gross = sales()
+    stands = lines.Order % 7 > 0
+    table = lines.assign(Stage=np.where(stands, "Gold", "Cancelled"))
+    for answer, earned in zip(answers_to(table), (gross * stands, gross), strict=True):
+        assert_earned(read(table, **answer), lines, earned)
+    table = lines.assign(Stage=np.where(stands, "A", "Z"))
+    assert {"cancelled_values": ("Z",)} in answers_to(table, status_columns=["Stage"])
+    data = read(table, status_columns=["Stage"], cancelled_values=["Z"])
+    assert_earned(read(table, rock.Settings.from_json(data.settings.to_json())), lines, gross * stands)
+
+
+@pytest.mark.parametrize("heading", ["Transaction Type", "Status"])
+def test_positive_returns_beside_their_sales_are_subtracted(heading):
+    lines, gross = sales()
+    back = lines.Order % 7 == 0
+    notes = lines[back].assign(Order=lines.Order + 9000, **{heading: "Return"})
+    data = read(pd.concat([lines.assign(**{heading: "Sale"}), notes]))
+    assert_earned(data, lines, gross * ~back)
+    assert data.purchases.net_of == ("returns",) and data.purchases.trips.sum() == 240
+    assert read(notes, data.settings).purchases.spend.sum() == pytest.approx(-gross[back].sum())
+
+
+def test_returns_without_their_sales_are_asked_about():
+    lines, gross = sales()
+    back = lines.Order % 7 == 0
+    table = lines.assign(Type=np.where(back, "Refund", "Sale"))
+    for answer, sign in zip(answers_to(table), (-1, 0), strict=True):
+        assert_earned(read(table, **answer), lines, gross * np.where(back, sign, 1))
+
+
+@pytest.mark.parametrize("heading", ["Returned Quantity", "Qty Refunded", "Returned"])
+def test_units_that_came_back_are_subtracted(heading):
+    lines = sales()[0]
+    back = np.minimum(lines.Quantity, 2) * (lines.Order % 7 == 0)
+    assert_earned(read(lines.assign(**{heading: back})), lines, lines.Price * (lines.Quantity - back))
+
+
+def test_coupons_and_reduced_prices_are_discounts():
+    lines, gross = sales()
+    paid = (lines.Price * np.array([1, 0.9, 0.8])[lines.index % 3]).round(2)
+    earned = (paid * lines.Quantity).round(2)
+    for columns in (
+        {"Coupon Amount": (gross - earned).round(2)},
+        {"Discounted Price": paid},
+        {"Discounted Price": earned},
+        {"Amount": gross, "Discounted Price": paid},
+    ):
+        assert_earned(read(lines.assign(**columns)), lines, earned)
+
+
+def test_two_discounts_that_apply_together_are_both_subtracted():
+    lines, gross = sales()
+    store, coupon = ((gross * rate * (lines.Order % 2)).round(2) for rate in (0.1, 0.05))
+    table = lines.assign(store_discount=store, coupon_discount=coupon)
+    for data in (read(table), read(table, read(table).settings)):
+        assert_earned(data, lines, gross - store - coupon)
+    rates = lines.assign(store_discount=0.1 * (lines.Order % 2), coupon_discount=0.05 * (lines.Order % 2))
+    assert read(rates).purchases.is_gross
+
+
+@pytest.mark.parametrize("heading", ["Presentment Currency", "Waluta", "v7"])
+def test_currencies_are_known_by_their_codes(heading):
+    lines, gross = in_two_currencies()
+    lines = lines.assign(**{heading: lines.Currency, "Currency": "EUR"})
+    assert {"ignore": (heading,)} in answers_to(lines)
+    assert_earned(read(lines, rates=RATES), lines, gross)
+
+
+def test_a_symbol_and_its_code_are_one_currency():
+    lines, gross = in_two_currencies()
+    lines["Currency"] = lines.Currency.mask((lines.Currency == "EUR") & (lines.Order % 2 == 0), "€")
+    assert_earned(read(lines, rates=RATES), lines, gross)
+    euros = lines[lines.Currency != "JPY"]
+    assert read(euros).purchases.spend.sum() == pytest.approx(gross[euros.index].sum())
+
+
+def test_held_back_sums_leave_out_cancelled_lines_and_an_age_stays():
+    lines = sales()[0]
+    stands = (lines.Order % 7 > 0) & (lines.Customer != "c3")
+    lines = lines.assign(Status=np.where(stands, "paid", "cancelled"), age=lines.Customer.str[1:] + ".5")
+    data = read(lines, hold_back=["Quantity", "age"])
+    units = (lines.Quantity * stands).groupby(lines.Customer).sum()
+    assert data.held_back_numbers["Quantity"].tolist() == units[data.row_names].tolist()
+    assert data.held_back_numbers["age"].tolist() == [int(name[1:]) + 0.5 for name in data.row_names]
+
+
+def test_a_customer_on_an_orders_first_line_has_all_its_lines():
+    lines, gross = sales()
+    known = lines.Order % 7 > 0
+    data = read(lines.assign(Customer=on_first_lines(lines, lines.Customer).where(known)))
+    assert_earned(data, lines, gross * known)
+    assert data.purchases.unplaced == pytest.approx(gross[~known].sum())
+    next_day = lines.assign(Customer=None, Date="2024-01-02")
+    data = read(pd.concat([lines.assign(Date="2024-01-01"), next_day]))
+    assert data.purchases.unplaced == pytest.approx(gross.sum())
+
+
 def test_a_saved_model_nets_a_second_file(tmp_path):
     def with_discounts(seed):
         lines, earned, _ = shop("every line", seed)
@@ -291,7 +434,7 @@ def test_streamed_lines_are_netted_as_whole_ones_are(tmp_path, monkeypatch, caps
     lines = lines.assign(Discount=(lines.Quantity * lines.Price * 0.1 * (lines.Order % 10 > 7)).round(2))
     yen = lines.Order % 10 == 5
     lines = lines.assign(Price=lines.Price * np.where(yen, 160, 1), Currency=lines.Currency.mask(yen, "JPY"))
-    lines["Customer"] = lines.Customer.where(lines.Order % 7 > 0)
+    lines["Customer"] = on_first_lines(lines, lines.Customer).where(lines.Order % 7 > 0)
     lines.sample(frac=1, random_state=0).to_csv(path := tmp_path / "lines.csv", index=False)
     monkeypatch.setattr("rock._io.streaming.sources.CHUNK_BYTES", 2_000)
     monkeypatch.setattr("rock._io.streaming.sales._PART_BYTES", 5_000)

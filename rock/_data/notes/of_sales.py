@@ -60,6 +60,7 @@ _UNITS = {
     "per order": "each order's amount",
     "on top": "each order's amount beyond that of its lines",
     "per unit": "an amount for each unit",
+    "quantity": "the units that came back",
     "fraction": "a fraction",
     "percent": "a percentage",
 }
@@ -69,7 +70,7 @@ def _order_of_dates(n: Facts) -> str:
     return "the day stands before the month" if n["day_first"] else "the month stands before the day"
 
 
-def _doubtful_dates(n: Facts) -> tuple[str | Setting, ...]:
+def _ambiguous_dates(n: Facts) -> tuple[str | Setting, ...]:
     if n["day_first"] is None:
         return (
             f"Nothing shows whether the day or the month stands first in {quoted(n.column)}, so recency is "
@@ -133,7 +134,8 @@ _SALES: Wording = {
         f"{listed([f'{rate:g} for {name}' for name, rate in n.names if rate != 1] or ['1'], 12)}."
     ),
     "cancelled orders": lambda n: (
-        f"Cancelled, failed and fully refunded orders are left out: {counted(n.count, 'line')}{_worth(n)}."
+        f"Cancelled, failed, returned and fully refunded orders are left out: "
+        f"{counted(n.count, 'line')}{_worth(n)}."
     ),
     "netted discounts": lambda n: (
         f"Discounts of {n['money']} are subtracted, with {quoted(n.column)} as {_UNITS[n['unit']]}."
@@ -185,7 +187,7 @@ _SALES: Wording = {
     "undated lines": lambda n: (
         f"{quoted(n.column)} is no date on {counted(n.count, 'line')}, which recency leaves out."
     ),
-    "doubtful dates": _doubtful_dates,
+    "doubtful dates": _ambiguous_dates,
     "other order of dates": lambda n: (
         f"In {quoted(n.column)}, some dates are possible only if {_order_of_dates(n)}. All are read so, "
         "although the settings say otherwise."

@@ -7,10 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
+from rock._data.values import Coded, Values
 from rock._io.infer import personal_words as words
 from rock._io.lines import Lines
 from rock._io.splitting import lists_codes, multi_select_mark
-from rock._io.values import Coded, Values
 
 NAMES, EMAIL, TELEPHONE = "people's names", "e-mail or network addresses", "telephone or personal numbers"
 POSTAL, FREE_TEXT, OF_A_PERSON = "postal addresses", "free text", "another text for each person"

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 
-from rock._io.values import Values
+from rock._data.values import Values
 
 _NINES = [10**digits - less for digits in range(2, 11) for less in (1, 2, 3)]
 _FRACTIONS = (99.9, 99.99, 999.9, 999.99, 9999.9, 9999.99, 99999.9, 99999.99)

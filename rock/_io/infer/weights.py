@@ -9,15 +9,15 @@ import pandas as pd
 
 from rock._base.errors import Question, RockError
 from rock._base.messages import Setting
-from rock._base.wording import counted, lines_at, quoted
+from rock._base.wording import quoted
 from rock._data.notes import Note
 from rock._data.settings import LEFT_OUT, WEIGHT, Column, Settings
+from rock._data.values import Values
+from rock._io.apply.weights import check_are_counts, line_weights, without_markers  # noqa: F401
 from rock._io.infer.personal_words import plain
 from rock._io.infer.stray_codes import stray_weights
-from rock._io.lexicon import MARKER_LIKE
 from rock._io.lines import Lines
 from rock._io.recoding import among, recoded
-from rock._io.values import Values
 
 DOUBTFUL, WITH_GAPS = "perhaps a weight", "named like a weight, but has gaps"
 
@@ -61,7 +61,7 @@ _WIDEST_ADULT_SPREAD = 0.35
 
 def proposed_weight(name: str, label: str, values: Values, lines: Lines) -> Column | None:
     """The weight; a column that is left out until the user says what it is; or None for any other."""
-    if values.numeric_share < _FEW_GAPS or (values := _without_markers(values)).numeric_share < 1 / 2:
+    if values.numeric_share < _FEW_GAPS or (values := without_markers(values)).numeric_share < 1 / 2:
         return None
     strays = stray_weights(values)
     verdict = _judged(name, label, values.without(among(values, strays)) if strays else values, lines)
@@ -74,10 +74,10 @@ def proposed_weight(name: str, label: str, values: Values, lines: Lines) -> Colu
 def likeliest(names: Iterable[str], lines: Lines) -> list[str]:
     """The file's own weight, or else the first with more of a name than ``W1``. Empty if there is none."""
 
-    def doubt(name: str) -> tuple[bool, bool]:
+    def rank(name: str) -> tuple[bool, bool]:
         return lines.declared.get(name, Column(name)).role != WEIGHT, bool(_SHORT_NAME.fullmatch(name))
 
-    return sorted(names, key=doubt)[:1]
+    return sorted(names, key=rank)[:1]
 
 
 def check_none_in_doubt(columns: Mapping[str, Column], settings: Settings) -> None:
@@ -115,7 +115,7 @@ def with_mean_weight(lines: Lines, settings: Settings, parts: Iterable[Lines], n
         return lines
     total, known, gaps, low, high, are_whole = 0.0, 0, 0, np.inf, 0.0, True
     for part in parts:
-        values = _without_markers(recoded(column, part))
+        values = without_markers(recoded(column, part))
         is_number = ~np.isnan(values.numbers)
         numbers, counts = values.numbers[is_number], values.counts[is_number]
         total, known, gaps = (
@@ -146,46 +146,12 @@ def with_mean_weight(lines: Lines, settings: Settings, parts: Iterable[Lines], n
     return replace(lines, mean_weight=mean)
 
 
-def line_weights(column: Column, lines: Lines) -> np.ndarray:
-    """NaN for a line without a weight."""
-    values = _without_markers(recoded(column, lines))
-    numbers, name = values.numbers, quoted(str(column.name))
-    if len(bad := lines.grid.line_numbers[values.spread(~(numbers >= 0), False)]):
-        raise RockError(
-            f"The weight {name} is negative, huge or no number on {lines_at(bad.tolist())}. Give every "
-            "row a weight of 0 or more, or leave that column out",
-            Setting("ignore", column.name),
-            ".",
-        )
-    return values.spread(numbers, np.nan)
-
-
-def check_are_counts(weights: np.ndarray) -> None:
-    """How many people a row without a count stands for cannot be guessed."""
-    if bad := np.count_nonzero(weights % 1 != 0):
-        raise RockError(
-            f"The weight is to be a count, but is empty or no whole number in {counted(bad, 'row')}. "
-            "Correct that, or read it as a sampling weight",
-            Setting("weight_is_count", False),
-            ".",
-        )
-
-
 def check_has_weight(given: Settings, has_weight: bool) -> None:
     """Saved settings and the Data page keep the choice while the column is gone."""
     if given.weight_is_count and not (has_weight or given.complete) and given.seen_columns is None:
         raise RockError(
             "The weights are to be counts, but no column is the weight. Name it", Setting("weight"), "."
         )
-
-
-def _without_markers(values: Values) -> Values:
-    """In a weight, the likes of ``.`` and ``#NULL!`` can only be gaps."""
-    return (
-        values
-        if values.numeric_share == 1
-        else values.without(among(values, MARKER_LIKE) & np.isnan(values.numbers))
-    )
 
 
 def _words_of(name: str) -> list[str]:

@@ -13,10 +13,11 @@ from rock._data.dataset import Dataset, SourceFile
 from rock._data.items import Items, from_rows
 from rock._data.notes import Note
 from rock._data.settings import LEFT_OUT, WEIGHT, Column, Settings
+from rock._io.apply.weights import line_weights
 from rock._io.infer import roles
-from rock._io.infer.weights import DOUBTFUL, WITH_GAPS, likeliest, line_weights
+from rock._io.infer.sales.lookups import Lookup, blamed_on, positions_in
+from rock._io.infer.weights import DOUBTFUL, WITH_GAPS, likeliest
 from rock._io.names import column_named, distinct_names, position_of
-from rock._io.sales.lookups import Lookup, blamed_on, positions_in
 
 
 def with_joined_weight(given: Settings, files: list[SourceFile]) -> Settings:

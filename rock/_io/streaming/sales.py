@@ -14,15 +14,16 @@ from rock._base.parallel import run_tasks, thread_count
 from rock._base.progress import part_of
 from rock._data.dataset import Dataset
 from rock._data.notes import Note, merged
+from rock._io.apply.sales.cells import Batch
+from rock._io.apply.sales.ledger import Ledger
 from rock._io.grid import TEXT, stacked
 from rock._io.infer.rules import Request, infer
+from rock._io.infer.sales.lookups import Lookup
+from rock._io.infer.sales.parts import evidence_among
 from rock._io.infer.tidying import tidy
 from rock._io.lines import Lines
 from rock._io.reader import matched_to
-from rock._io.sales.cells import Batch
-from rock._io.sales.ledger import Ledger
-from rock._io.sales.lookups import Lookup
-from rock._io.sales.rows import dataset_of
+from rock._io.sales.reading import of_ledger
 from rock._io.streaming.sources import Piece, Source, TextBlock
 from rock._io.streaming.spool import Spool
 
@@ -43,7 +44,13 @@ def customers(
     parsed = replace(source.parsed, grid=start)
     inferred = matched_to(lookup, parsed, request, infer(parsed, request))
     lines = replace(inferred.lines, body=replace(inferred.lines.body, last=sys.maxsize))
-    ledger = Ledger(inferred.settings, lines.names, min(size // _PART_BYTES + 1, _MOST_PARTS), spool)
+    ledger = Ledger(
+        inferred.settings,
+        lines.names,
+        evidence_among(lines, inferred.settings),
+        min(size // _PART_BYTES + 1, _MOST_PARTS),
+        spool,
+    )
     notes, pieces = list[Note](), chain(waiting, pieces)
 
     def batches() -> Iterator[tuple[Batch, tuple[Note, ...]]]:
@@ -68,7 +75,7 @@ def customers(
             gathered.clear()
     if gathered:
         ledger.add(Batch.joined(gathered))
-    dataset = dataset_of(ledger, lines.head, name, lookup)
+    dataset = of_ledger(ledger, lines.head, name, lookup)
     assumed = [note for note in inferred.notes if note.kind not in (*_OF_THE_START, "lines above")]
     return replace(dataset, notes=(*assumed, *merged(notes), *dataset.notes))
 

@@ -20,8 +20,6 @@ from rock._data.schema import Attribute
 MOST_CATEGORIES = 100
 """Those whose shares vary most form the clusters. The rest hold little of the variance."""
 
-_LEAST_COVERED = 0.5
-"""With less of the mean share in those, the data is a long tail."""
 _TIMES_THE_USUAL = 2
 _POINTS_ABOVE = (0.01, 0.05, 0.2)
 _BINS = ("usual or less", "1 to 5 points more", "5 to 20 points more", "over 20 points more")
@@ -33,19 +31,6 @@ def shares_of(totals: sparse.csr_array) -> sparse.csr_array:
     bought.eliminate_zeros()
     bought.data /= np.repeat(bought.sum(axis=1), np.diff(bought.indptr))
     return bought
-
-
-def usual_shares(shares: sparse.csr_array, categories: np.ndarray) -> list[tuple[str, float]]:
-    """The mean share of each category that forms the clusters. A wholesaler counts as one customer."""
-    buyers = max(1, int(np.count_nonzero(np.diff(shares.indptr))))
-    means = shares.sum(axis=0) / buyers
-    variances = (shares.power(2).sum(axis=0) / buyers - means**2).round(12)
-    # What one customer alone buys makes no two customers alike.
-    shared = np.bincount(shares.indices, minlength=len(means)) > 1
-    ranked = np.lexsort((-variances, ~shared))[:MOST_CATEGORIES]
-    if means[ranked].sum() < _LEAST_COVERED:
-        ranked = np.arange(len(means))
-    return sorted((str(categories[at]), round(float(means[at]), 9)) for at in ranked if means[at])
 
 
 def is_long_tail(usual: Sized) -> bool:

@@ -1,20 +1,30 @@
 """What the figures in a column of discounts or refunds are, as far as the lines show it."""
 
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import product
+
 import numpy as np
 import pandas as pd
 
 from rock._data.counts import ratio
 from rock._data.settings import Settings
+from rock._io.apply.sales.netting import UNITS, Sales
 from rock._io.exports import fits
-from rock._io.sales.netting import UNITS, Sales
 
 INCLUDED, UNKNOWN = "included", "unknown"
+FURTHER_DISCOUNTS = ("second discount", "third discount")
 
 _AMOUNTS, _RATES = ("amount", "per order", "per unit"), ("fraction", "percent")
 _CENT, _MOSTLY, _FEWEST_LINES = UNITS / 100, 0.9, 3
 _SAME_PRICE = 0.005
 _TRIFLE = 0.03
 """As money, figures under a half that are no more of the usual line would be no discount worth giving."""
+
+
+def is_open(settings: Settings, name: str) -> bool:
+    """Whether there is a column of ``discount`` or ``refund`` whose unit is yet to be found."""
+    return getattr(settings, f"{name}_column") is not None and getattr(settings, f"{name}_unit") is None
 
 
 def refund_unit(sales: Sales, settings: Settings) -> str | None:
@@ -26,17 +36,62 @@ def refund_unit(sales: Sales, settings: Settings) -> str | None:
         return INCLUDED  # As in “Quantity (- Refund)”.
     if "list" in sales and _agree(sales["spend"], sales["list"] - refunds, on):
         return INCLUDED
-    if (refunds[on] == UNITS).all() and fits("(is )?refund(ed)?", name):
-        return "fraction"
-    return "per order" if _is_of_orders(sales, "refund", name) else "amount"
+    bought = np.abs(sales["quantity"]) if "quantity" in sales else np.full(len(sales), UNITS)
+    if not fits(".*(qty|quantity|units|count).*", name):
+        if (refunds[on] == UNITS).all() and fits("(is )?(refund|return)(ed)?", name):
+            return "fraction"
+        are_units = (refunds[on] % UNITS == 0).all() and (refunds <= bought)[on].all()
+        if not are_units or fits(".*(amount|amt|value|total).*", name):
+            return "per order" if _is_of_orders(sales, "refund", name) else "amount"
+    is_net = "list" in sales and _agree(sales["spend"], sales["list"] * (1 - ratio(refunds, bought, 0)), on)
+    return INCLUDED if is_net else "quantity"
 
 
-def discount_unit(sales: Sales, settings: Settings, marks: set[str]) -> str | None:
-    """None if there are no discounts to tell by. `marks` are the currencies and ``%`` in its cells."""
+def with_discounts(
+    sales: Sales, settings: Settings, evidence: Mapping[str, str], marks: set[str]
+) -> Settings:
+    """With the discount's unit, and with a second discount if that is plainly an amount off each line.
+
+    `marks` are the currencies and ``%`` in the cells of the first.
+    """
+    others = [name for name in FURTHER_DISCOUNTS if name in sales and not _restates(sales, name)]
+    if len(others) == 1 and settings.line_discount_column is None and (sales["discount"] > 0).any():
+        second, column = np.round(np.abs(sales[others[0]])), evidence[others[0]]
+        of_second = replace(settings, discount_column=column)
+        unit = _discount_unit(sales, settings, marks, is_partial=False)
+        if (
+            unit in _AMOUNTS
+            and _discount_unit(sales.changed(discount=second), of_second, set(), is_partial=False) == "amount"
+        ):
+            unit = "on top" if unit == "per order" else unit
+            return replace(settings, discount_unit=unit, line_discount_column=column)
     # Of two kinds of discount, one alone would leave the money neither gross nor net.
-    is_partial = "other discount" in sales and bool(
-        (np.abs(sales["other discount"]) > 0)[~(sales.order_value(sales["discount"]) > 0)].any()
+    return replace(settings, discount_unit=_discount_unit(sales, settings, marks, is_partial=bool(others)))
+
+
+def _restates(sales: Sales, other: str) -> bool:
+    """Whether another column is empty, or gives the same discount as a rate or in another unit."""
+    first, second = np.nan_to_num(sales["discount"]), np.nan_to_num(np.abs(sales[other]))
+    if not (on := second > 0).any():
+        return True
+    if not (sales.order_value(first) > 0)[on].all():
+        return False
+    money, both = np.abs(sales["spend"]), sales.changed(first=first, second=second)
+    cents = sales.order_sum(np.ones(len(sales)))
+    readings = (
+        [
+            sales.order_sum(both.taken_off(name, unit, base))
+            for unit in (*_AMOUNTS, *_RATES)
+            for base in (money, money + first)
+        ]
+        for name in ("first", "second")
     )
+    whole = sales.order_sum(money)
+    return any(_agree(one, two, on, cents) and (one < whole)[on].any() for one, two in product(*readings))
+
+
+def _discount_unit(sales: Sales, settings: Settings, marks: set[str], *, is_partial: bool) -> str | None:
+    """None if there are no discounts to tell by."""
     if not (sales["discount"] > 0).any() and not is_partial:
         return None
     money = np.maximum(sales["spend"], 0)
@@ -67,14 +122,14 @@ def _is_of_orders(sales: Sales, figure: str, name: str) -> bool:
     if fits(".*(line|item|unit).*", name):
         return False
     figures = sales[figure]
-    telling = (sales.order_sum(np.ones(len(sales))) > 1) & (sales.order_value(figures) > 0)
-    if fits(".*(order|cart|basket|invoice).*", name) or not telling.any():
-        return bool(telling.any()) or fits(".*(order|cart|basket|invoice).*", name)
+    several = (sales.order_sum(np.ones(len(sales))) > 1) & (sales.order_value(figures) > 0)
+    if fits(".*(order|cart|basket|invoice).*", name) or not several.any():
+        return bool(several.any()) or fits(".*(order|cart|basket|invoice).*", name)
     if sales.order_sum(~np.isnan(figures)).max() <= 1:
         return True
-    is_alike = (figures == sales.order_value(figures))[telling].all()
+    is_alike = (figures == sales.order_value(figures))[several].all()
     # Lines of one price have like figures of their own.
-    return bool(is_alike and (sales["spend"] != sales.order_value(sales["spend"]))[telling].any())
+    return bool(is_alike and (sales["spend"] != sales.order_value(sales["spend"]))[several].any())
 
 
 def _possible_units(sales: Sales, name: str, marks: set[str], money: np.ndarray, on: np.ndarray) -> list[str]:

@@ -1,12 +1,40 @@
 """The days of order lines, and whether their dates put the day or the month first."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
+
+from rock._data.notes import Note
+from rock._data.settings import Settings
+from rock._io.apply.sales.ledger import Ledger
 
 _SECONDS_IN_A_DAY, _MOST_DAYS = 86_400, 1e6
 _MONTHS = 12
 _FEWEST_DAYS = 4
 _MOST_OUT_OF_STEP = 0.1
+
+
+def days_of(ledger: Ledger, settings: Settings, notes: list[Note]) -> tuple[Settings, np.ndarray, float]:
+    """Each registered date's day, and the last. Without a known order of day and month there is no last."""
+    texts = ledger.days.texts.to_pylist()
+    if (name := settings.date_column) is None:
+        return settings, np.empty(0), np.nan
+    days, swapped = (day_numbers(texts, day_first) for day_first in (False, True))
+    is_known = True
+    if not np.array_equal(days, swapped, equal_nan=True) or proven_day_first(texts) is not None:
+        if (day_first := proven_day_first(texts)) is None:
+            day_first = settings.day_first
+        if day_first is None:
+            day_first = likely_day_first(texts, ledger.orders_of_days)
+            notes.append(Note("doubtful dates", name, day_first=day_first))
+        elif settings.day_first not in (None, day_first):
+            notes.append(Note("other order of dates", name, day_first=day_first))
+        settings = replace(settings, day_first=day_first)
+        days, is_known = swapped if day_first else days, day_first is not None
+    if undated := ledger.tally["lines"] - ledger.days.counts[~np.isnan(days)].sum():
+        notes.append(Note("undated lines", name, count=undated))
+    return settings, days, np.fmax.reduce(days, initial=-np.inf) if is_known else np.nan
 
 
 def day_numbers(texts: list[str], day_first: bool) -> np.ndarray:

@@ -2,18 +2,23 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from rock._base.messages import Setting
+from rock._base.wording import named
 from rock._data.counts import ratio
+from rock._data.purchases import NO_CURRENCY, MixedCurrencies
 from rock._data.settings import Settings
-from rock._io.sales import statuses
-from rock._io.sales.cells import values_in
-from rock._io.values import Coded
+from rock._data.values import Coded
+from rock._io.apply.sales import statuses
+from rock._io.apply.sales.cells import values_in
+from rock._io.apply.sales.plan import Currencies
+from rock._io.apply.sales.statuses import CANCELLED, RETURNED
 
 UNITS = 1e6
 """Money is summed in whole millionths, so the order of the lines cannot change a total."""
@@ -26,6 +31,7 @@ class Sales:
     table: pa.Table
     missing: Sequence[str]
     rows_are_orders: bool
+    status_texts: Mapping[str, pa.Array]
 
     def __len__(self) -> int:
         return len(self.table)
@@ -35,6 +41,19 @@ class Sales:
 
     def __getitem__(self, name: str) -> np.ndarray:
         return self.table[name].to_numpy()
+
+    def changed(self, **columns: np.ndarray) -> "Sales":
+        kept = self.table.drop_columns([name for name in columns if name in self])
+        return replace(
+            self, table=pa.table(dict(zip(kept.column_names, kept.columns, strict=True)) | columns)
+        )
+
+    @cached_property
+    def statuses(self) -> dict[str, Coded]:
+        return {name: Coded(self[f"status {name}"], texts) for name, texts in self.status_texts.items()}
+
+    def marked(self, settings: Settings, *kinds: int) -> np.ndarray:
+        return statuses.marked(self.statuses, self.orders, settings.cancelled_values, kinds)
 
     @cached_property
     def orders(self) -> np.ndarray:
@@ -73,6 +92,12 @@ class Sales:
             return self.shared_out(self.order_value(figures), money)
         if unit == "per unit" and "quantity" in self:
             figures = figures * np.abs(self["quantity"]) / UNITS
+        elif unit == "quantity":
+            figures = (
+                money * ratio(figures, np.abs(self["quantity"]), 0)
+                if "quantity" in self
+                else money * figures / UNITS
+            )
         elif unit in ("fraction", "percent"):
             figures = money * figures / UNITS / (100 if unit == "percent" else 1)
         elif unit not in ("amount", "per unit"):
@@ -81,11 +106,11 @@ class Sales:
 
     def discounts(self, unit: str | None, money: np.ndarray) -> np.ndarray:
         """With the sign of `money`: a return gives back what was paid. An order's is on what it bought."""
-        if unit not in (None, "per order", "on top"):
-            return np.sign(money) * self.taken_off("discount", unit, np.abs(money))
         own = np.zeros(len(self))
-        if "line_discount" in self:
+        if "line_discount" in self and unit in (None, "per order", "on top", "amount", "per unit"):
             own = np.sign(money) * self.taken_off("line_discount", "amount", np.abs(money))
+        if unit not in (None, "per order", "on top"):
+            return own + np.sign(money) * self.taken_off("discount", unit, np.abs(money - own))
         if "discount" not in self:
             return own
         rest = np.nan_to_num(self.order_value(self["discount"]))
@@ -93,20 +118,12 @@ class Sales:
         return own + self.shared_out(rest, np.maximum(money - own, 0))
 
 
-def netted(
-    sales: Sales, settings: Settings, known: Mapping[str, pa.Array], rates: np.ndarray | float
-) -> tuple[np.ndarray, np.ndarray, Counter[str]]:
-    """Each line's net money, whether it is left out, and a tally of what was taken off.
-
-    `known` has the texts of each column of statuses, and `rates` the worth of each line's currency.
-    """
+def netted(sales: Sales, settings: Settings, currencies: Currencies) -> tuple[Sales, Counter[str]]:
+    """The lines with their net `spend`, and `stands` false where it is left out; and what was taken off."""
+    if settings.credit_notes and sales.statuses:
+        sales = _with_credit_notes(sales, settings)
     money = sales["spend"] if "spend" in sales else np.zeros(len(sales))
-    gone, taken = np.zeros(len(sales), bool), dict[str, np.ndarray]()
-    if known:
-        buyers = np.where(sales["row"] < 0, -1 - sales.orders, sales["row"])
-        columns = {name: Coded(sales[f"status {name}"], texts) for name, texts in known.items()}
-        goods = (buyers << 32) + sales["item"]
-        gone = statuses.cancelled(columns, sales.orders, goods, ~sales["bought"])
+    gone, taken, rates = _undone(sales, settings), dict[str, np.ndarray](), _rates(sales, currencies)
     if "discount" in sales or "line_discount" in sales:
         taken["discounts"] = sales.discounts(settings.discount_unit, money)
         money = money - taken["discounts"]
@@ -119,7 +136,48 @@ def netted(
         tally[f"{name} money"] = int(np.round(off * rates)[~gone].sum())
     tally["cancelled"] = int(np.count_nonzero(gone))
     tally["cancelled money"] = int(np.round(money * rates)[gone].sum())
-    return np.where(gone, 0, np.round((money - taken.get("refunds", 0)) * rates)), gone, tally
+    net = np.where(gone, 0, np.round((money - taken.get("refunds", 0)) * rates))
+    return sales.changed(stands=~gone, **({"spend": net} if "spend" in sales else {})), tally
+
+
+def lacking_rates(lacking: Sequence[str], held: Sequence[str]) -> MixedCurrencies:
+    return MixedCurrencies(
+        f"There is no rate for {named(lacking)}"
+        f"{', the lines that name no currency' if NO_CURRENCY in lacking else ''}. Say what one unit "
+        "is worth in the currency of the totals",
+        Setting("rates", dict.fromkeys(lacking, "WORTH")),
+        ".",
+        currencies=sorted({*held, *lacking}),
+    )
+
+
+def _with_credit_notes(sales: Sales, settings: Settings) -> Sales:
+    """Lines that are marked as returns get the minus that they lack."""
+    is_credit = sales.marked(settings, RETURNED)
+    figures = (name for name in ("spend", "quantity") if name in sales)
+    signed = {name: np.where(is_credit, -np.abs(sales[name]), sales[name]) for name in figures}
+    return sales.changed(bought=sales["bought"] & ~is_credit, **signed)
+
+
+def _undone(sales: Sales, settings: Settings) -> np.ndarray:
+    """A marked credit note whose sale is not marked stays, since it is what undoes that sale."""
+    if not sales.statuses:
+        return np.zeros(len(sales), bool)
+    is_marked = sales.marked(settings, CANCELLED, *(() if settings.credit_notes else (RETURNED,)))
+    buyers = np.where(sales["row"] < 0, -1 - sales.orders, sales["row"]).astype(np.int64)
+    orders, goods, sold = sales.orders, (buyers << 32) + sales["item"], is_marked & sales["bought"]
+    return is_marked & (np.isin(orders, orders[sold]) | np.isin(goods, goods[sold]))
+
+
+def _rates(sales: Sales, currencies: Currencies) -> np.ndarray | float:
+    """A line without a currency has its order's."""
+    if currencies.rates is None:
+        return 1.0
+    codes = sales[currencies.figure].astype(float)
+    own = currencies.rates[np.where(codes < 0, sales.order_value(codes), codes).astype(int)]
+    if np.isnan(own[sales["spend"] != 0]).any():
+        raise lacking_rates([NO_CURRENCY], currencies.held)
+    return np.nan_to_num(own)
 
 
 def _refunds(sales: Sales, unit: str | None, money: np.ndarray, left_out: np.ndarray) -> np.ndarray:

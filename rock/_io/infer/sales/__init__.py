@@ -1,0 +1,4 @@
+"""Every choice about order lines with customers or money.
+
+`parts` names the columns by the first lines, and `plan` settles the rest once a ledger has all the lines.
+"""
