@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from rock._ui import shell
+from rock._ui import address, shell
 from rock._ui.projected_page import controls, experiments, lessons, result
 
 shell.guard()
@@ -20,9 +20,7 @@ sections = {
     "The review's comparison": [experiments.comparison],
     "Lessons": [lessons.medical, lessons.compactness],
 }
-for tab, parts in zip(
-    st.tabs(list(sections), key="projected-tab", on_change="rerun"), sections.values(), strict=True
-):
+for tab, parts in zip(address.tabs(list(sections), "projected-tab"), sections.values(), strict=True):
     if tab.open:
         with tab:
             for draw in parts:

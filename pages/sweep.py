@@ -7,5 +7,5 @@ widgets.heading(
     "Sweep theta and k", "See how the result changes with the settings, and take the one you prefer."
 )
 
-if solution := state.rock_run():
+if solution := state.result(state.ROCK):
     sweep_page.draw(solution)

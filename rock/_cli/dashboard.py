@@ -1,7 +1,9 @@
 """Opens the dashboard."""
 
 import os
+import runpy
 import socket
+import sys
 import threading
 import time
 import webbrowser
@@ -32,8 +34,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from streamlit.web import cli
-
     if arguments.no_save:
         os.environ[NO_SAVE_VARIABLE] = "1"
     # Streamlit's own link would lack the key. The other settings are in .streamlit/config.toml.
@@ -44,7 +44,8 @@ def run(arguments: Namespace) -> None:
         options.append(f"--server.port={check_integer('--port', arguments.port, 1, 65535)}")
     if not arguments.address.startswith("unix://"):
         threading.Thread(target=_announce, args=(arguments, _account_key()), daemon=True).start()
-    cli.main(["run", str(APP_ROOT / "app.py"), *options], prog_name="rock")
+    sys.argv = ["streamlit", "run", str(APP_ROOT / "app.py"), *options]
+    runpy.run_module("streamlit", run_name="__main__")  # As `python -m streamlit`.
 
 
 def _allowed_hosts(arguments: Namespace) -> list[str]:

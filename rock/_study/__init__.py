@@ -1,1 +1,1 @@
-"""Studies: the work on one data set, its file format, and the folder in which it is kept."""
+"""Studies: the work on one file as a value, the actions on it, and where it is kept."""

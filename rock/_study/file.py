@@ -8,12 +8,13 @@ from rock._base.checks import check_integer
 from rock._base.errors import RockError
 from rock._base.files import PathLike, write_whole
 from rock._base.memory import fits
+from rock._data.limits import MOST_BYTES
 from rock._io.failures import damage_refused
-from rock._io.limits import MOST_BYTES
 from rock._io.source import load
 from rock._solution.solution import Solution
-from rock._study.packing import MANIFEST, MOST_MANIFEST_BYTES, Damaged, Packed
-from rock._study.study import Study
+from rock._store.study import FORMAT
+from rock._study.cache import Cache
+from rock._study.packing import MANIFEST, MOST_MANIFEST_BYTES, Packed
 
 SUFFIX = ".rock"
 
@@ -42,7 +43,7 @@ def from_bytes(content: bytes) -> Packed:
         raise _not_a_study()
     # Listing an archive's members takes memory and time for each, so they are counted first.
     if content.count(_DIRECTORY_ENTRY) > _MOST_ENTRIES:
-        raise Damaged("it lists more parts than a study can hold")
+        raise FORMAT.damaged("it lists more parts than a study can hold")
     with damage_refused("study"), zipfile.ZipFile(io.BytesIO(content)) as archive:
         if MANIFEST not in archive.namelist():
             raise _not_a_study()
@@ -52,7 +53,7 @@ def from_bytes(content: bytes) -> Packed:
             member = archive.getinfo(name)
             # With any other method, zipfile unpacks more than it is asked for.
             if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                raise Damaged("it was packed again in another way")
+                raise FORMAT.damaged("it was packed again in another way")
             with archive.open(member) as file:
                 return file.read(min(member.file_size, most))
 
@@ -66,25 +67,27 @@ def from_folder(folder: Path) -> Packed:
         _check_size(sum(path.stat().st_size for path in folder.iterdir()))
         return Packed.gathered((folder / MANIFEST).read_bytes(), lambda name: (folder / name).read_bytes())
     except OSError as error:
-        raise Damaged(f"a part cannot be read ({error.strerror})") from error
+        raise FORMAT.damaged(f"a part cannot be read ({error.strerror})") from error
 
 
 def save_study(solution: Solution, path: PathLike) -> None:
-    write_whole(path, lambda: study_bytes(Packed.of(Study.of_run(solution))))
+    write_whole(path, lambda: study_bytes(Packed.showing(solution)))
 
 
 def load_solution(path: PathLike | bytes, pin: int | None) -> Solution:
     if not isinstance(path, bytes) and Path(path).is_dir():
-        study = from_folder(Path(path)).study()
+        packed = from_folder(Path(path))
     else:
-        study = from_bytes(load(path)[0]).study()
+        packed = from_bytes(load(path)[0])
+    study, shown = packed.unpacked(cache := Cache())
     if pin is not None:
-        if not study.pins:
+        if not study.kept:
             raise RockError("This study has no pinned runs. Leave pin out.")
-        return study.pins[check_integer("pin", pin, 1, len(study.pins)) - 1]
-    if (solution := study.shown.get(study.focus)) is None:
+        kept_id = list(study.kept)[check_integer("pin", pin, 1, len(study.kept)) - 1]
+        return cache.pins(study).get(kept_id) or cache.restored(study, study.kept[kept_id])
+    if study.focus not in shown:
         raise RockError("This study was saved before it had a result. Open it in the dashboard to get one.")
-    return solution
+    return cache.restored(study, shown[study.focus])
 
 
 def _check_size(size: int) -> None:

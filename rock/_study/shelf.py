@@ -16,9 +16,10 @@ from typing import Self
 from filelock import FileLock
 
 from rock._base.errors import RockError
+from rock._store.study import StoredStudy
 from rock._study import file
 from rock._study.keys import OWNER_ONLY_FILE, OWNER_ONLY_FOLDER
-from rock._study.packing import MANIFEST, Packed, manifest_of, read_manifest, revision
+from rock._study.packing import MANIFEST, Packed, read_manifest, revision, title_in
 
 BROWSER_QUOTA = 2_000_000_000
 SERVER_QUOTA = 20_000_000_000
@@ -87,7 +88,7 @@ class Shelf:
             for old_id in other._ids():
                 study_id = _new_id() if (self._folder / old_id).exists() else old_id
                 body = other._body(old_id)
-                if body and (title := self._distinct(body["title"])) != body["title"]:
+                if body and (title := self._distinct(body.title)) != body.title:
                     other._retitle(old_id, title)
                 (other._folder / old_id).rename(self._folder / study_id)
 
@@ -113,14 +114,14 @@ class Shelf:
                     "This study was deleted in another tab or browser, so nothing more is saved. It lasts "
                     "until you close this tab. To keep it, save it again or download it in the sidebar."
                 )
-            body, own = packed.body, revision(packed.body)
+            title, own = packed.body.title, revision(packed.body)
             study_id, stored = (place.id, self._body(place.id)) if place else (_new_id(), None)
             if place and stored and revision(stored) not in (place.revision, own):
                 if own == place.revision:  # This tab has decided nothing that could be lost.
                     return place
-                study_id, body, stored = _new_id(), body | {"title": stored["title"]}, None
-            title = stored["title"] if stored else self._distinct(body["title"])
-            self._write(self._folder / study_id, Packed(body | {"title": title}, packed.parts))
+                study_id, title, stored = _new_id(), stored.title, None
+            title = stored.title if stored else self._distinct(title)
+            self._write(self._folder / study_id, packed.titled(title))
             return Place(study_id, own)
 
     def rename(self, study_id: str, title: str) -> None:
@@ -144,23 +145,24 @@ class Shelf:
         found = []
         for study_id in self._ids():
             with suppress(OSError):
-                body, manifest = self._body(study_id), self._folder / study_id / MANIFEST
-                title = body["title"] if body else "A damaged study"
+                manifest, title = self._folder / study_id / MANIFEST, "A damaged study"
+                with suppress(RockError):
+                    title = title_in(manifest.read_bytes())
                 found.append(Entry(study_id, title, manifest.stat().st_mtime))
         return sorted(found, key=lambda entry: -entry.used)
 
     def _retitle(self, study_id: str, title: str) -> None:
-        manifest = self._existing(study_id) / MANIFEST
-        _replace(manifest, manifest_of(read_manifest(manifest.read_bytes()) | {"title": title}))
+        folder = self._existing(study_id)
+        _replace(folder / MANIFEST, Packed(_body_in(folder), {}).titled(title).manifest())
 
     def _existing(self, study_id: str) -> Path:
         if not self.has(study_id):
             raise RockError("There is no such study. It may have been deleted in another tab.")
         return self._folder / study_id
 
-    def _body(self, study_id: str) -> dict | None:
+    def _body(self, study_id: str) -> StoredStudy | None:
         try:
-            return read_manifest((self._folder / study_id / MANIFEST).read_bytes())
+            return _body_in(self._folder / study_id)
         except (FileNotFoundError, RockError):
             return None
 
@@ -220,6 +222,10 @@ class Shelf:
                 "What was saved before is as it was. Check the disk's free space and the folder's "
                 "permissions, or download the study."
             ) from error
+
+
+def _body_in(folder: Path) -> StoredStudy:
+    return read_manifest((folder / MANIFEST).read_bytes(), lambda name: (folder / name).read_bytes())
 
 
 def _new_id() -> str:

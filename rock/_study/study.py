@@ -1,12 +1,15 @@
-"""A study: the data, how it was read, the settings, the results as shown, their names, and the pins."""
+"""A study as an immutable value. It holds decisions and stored results, and nothing that is computed."""
 
 import hashlib
-from collections.abc import Sequence
+import json
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
 
+from rock._base.caching import cached_while_alive
 from rock._base.checks import check_choice
 from rock._base.errors import RockError
 from rock._data.dataset import Dataset, SourceFile
@@ -15,17 +18,17 @@ from rock._io import read
 from rock._solution.methods import METHODS
 from rock._solution.methods import PROJECTED as PROJECTED_FAMILY
 from rock._solution.solution import Solution, derived
-from rock._study.choices import Choices, Request
+from rock._solution.stored import run_from_dict, run_to_dict
+from rock._store.study import FORMAT
+from rock._study.choices import TRADITIONAL, Choices, K, ProjectedChoices, Request
 
-ROCK, RIVAL, PROJECTED = "rock", "rival", "projected"
-"""The kinds of result that a study shows. Any other kind is a method's name."""
+KINDS = ROCK, RIVAL, PROJECTED, BESIDE, OTHER = "rock", "rival", "projected", "beside", "other"
+"""The results that a study asks for. `BESIDE` stands beside the projected one."""
 
-MOST_PINS = 12
-"""On one set of rows."""
-MOST_PINS_IN_ALL = 60
 LABEL_TYPE = "<i4"
 
 _FILE_ROLES = ("data", "classes", "items", "join")
+_KEY_LENGTH = 12
 
 
 @dataclass(frozen=True)
@@ -37,9 +40,9 @@ class Source:
     """
 
     name: str
-    content: bytes
+    content: bytes = field(repr=False)
     bundled: str | None = None
-    classes: bytes | None = None
+    classes: bytes | None = field(default=None, repr=False)
     lookups: tuple[SourceFile, ...] = ()
 
     @classmethod
@@ -53,6 +56,11 @@ class Source:
             data.name, data.content, bundled, classes.content if classes else None, (*by_role.values(),)
         )
 
+    @property
+    def files(self) -> list[SourceFile]:
+        classes = [] if self.classes is None else [SourceFile("classes", "classes", self.classes)]
+        return [SourceFile("data", self.name, self.content), *classes, *self.lookups]
+
     def read(self, settings: Settings) -> Dataset:
         lookups: dict[str, Any] = {file.role: file.content for file in self.lookups}
         return read(self.content, settings, name=self.name, classes=self.classes, **lookups)
@@ -62,122 +70,179 @@ class Source:
         return (self.name, self.bundled, self.content) == (other.name, other.bundled, other.content)
 
 
-@dataclass
-class ProjectedChoices:
-    """`other` is the last method picked under Others, and `changed` holds each method's parameters."""
-
-    method: str = "harp"
-    other: str = "clique"
-    beside: str = "traditional"
-    changed: dict[str, dict[str, Any]] = field(default_factory=dict)
-
-    @property
-    def parameters(self) -> dict[str, Any]:
-        return self.changed.setdefault(self.method, {})
-
-    def request(self, n_clusters: int) -> Request:
-        return self.method, {"n_clusters": n_clusters} | self.parameters
-
-
-@dataclass(eq=False)
-class Study:
-    """`shown` has the last result of each kind, and `focus` is the kind that the Clusters page explains.
-
-    `names` holds the names that were typed, by `partition_key`, so that they come back with their
-    clusters after a detour through other settings.
-    """
+@dataclass(frozen=True)
+class Reading:
+    """Files, and settings that read them. `rows` is equal for readings that make the same rows of a file."""
 
     source: Source
-    dataset: Dataset
-    choices: Choices
-    title: str = ""
-    projected: ProjectedChoices = field(default_factory=ProjectedChoices)
-    focus: str = ROCK
-    shown: dict[str, Solution] = field(default_factory=dict)
-    pins: list[Solution] = field(default_factory=list)
-    names: dict[str, dict[int, str]] = field(default_factory=dict)
+    settings: Settings = field(compare=False, repr=False)
+    digest: str
+    n_rows: int
+    rows: str
 
     @classmethod
-    def of_run(cls, solution: Solution) -> Self:
-        """A study that shows this result, with controls that ask for it where the dashboard has them."""
+    def of(cls, source: Source, dataset: Dataset) -> Self:
+        lines = np.asarray(dataset.row_of_line, "<i8").tobytes()
+        rows = digest_of(repr((len(dataset), dataset.settings.sheet)).encode() + lines)
+        return cls(source, dataset.settings, dataset.digest, len(dataset), rows)
+
+
+@dataclass(frozen=True)
+class Result:
+    """A solution without its data and its names, as a study keeps it."""
+
+    id: str
+    reading: Reading
+    labels: bytes = field(repr=False)
+    request: Request = field(compare=False)
+    row_ids: bytes = field(compare=False, repr=False)
+    clustering: bytes = field(compare=False, repr=False)
+
+    @classmethod
+    def of(cls, solution: Solution, reading: Reading) -> Self:
+        request = Request(solution.method, solution.parameters).complete()
+        rows = row_ids_of(solution.dataset)
+        return cls(id_of(solution), reading, _labels(solution), request, rows, _clustering(solution))
+
+    def solution(self, dataset: Dataset) -> Solution:
+        return restored(dataset, self.request, self.labels, FORMAT.load(self.clustering))
+
+
+@dataclass(frozen=True)
+class Study:
+    """The work on one file.
+
+    Attributes
+    ----------
+    reading : the files, and how they are read.
+    choices, projected : the settings of the methods.
+    other : what a program asked for, if no page has controls for it.
+    focus : the kind of result that the Clusters page explains.
+    kept : the pinned solutions, by ids that last.
+    names : the names that were typed, by `partition_key`, so that they come back with their clusters.
+    checked : the `short_key` of each partition on which second opinions were asked.
+    stored : the results that came with the study's file. They win over what would be computed.
+    """
+
+    reading: Reading
+    choices: Choices
+    projected: ProjectedChoices
+    other: Request | None = None
+    focus: str = ROCK
+    kept: Mapping[int, Result] = field(default_factory=dict)
+    names: Mapping[str, Mapping[int, str]] = field(default_factory=dict)
+    checked: tuple[str, ...] = ()
+    stored: tuple[Result, ...] = field(default=(), compare=False)
+
+    @classmethod
+    def of(cls, reading: Reading, parameters: Mapping[str, Any]) -> Self:
+        """A new study, which starts at these parameters of ROCK."""
+        choices = Choices.starting_from(parameters)
+        return cls(reading, choices, ProjectedChoices(n_clusters=usual_k(reading, choices)))
+
+    @classmethod
+    def showing(cls, solution: Solution) -> Self:
+        """A study of this result, with controls that ask for it where the dashboard has them."""
         if not solution.dataset.files:
             raise RockError(
                 "A study holds the whole file, and only a sample of this one was read. "
                 "Read it whole, or save a model."
             )
-        k = solution.parameters.get("n_clusters")
-        study = cls(
-            Source.of(solution.dataset.files), solution.dataset, Choices.starting_from({"n_clusters": k})
-        )
-        study.focus = solution.method
-        if solution.method in ("auto", ROCK):
-            study.choices, study.focus = study.choices.asking_for(solution), ROCK
-        elif (
-            METHODS[solution.method].family == PROJECTED_FAMILY and solution.method != study.projected.beside
-        ):
-            own = {name: value for name, value in solution.parameters.items() if name != "n_clusters"}
-            k = solution.estimator.get_params()["n_clusters"]
-            study.choices, study.focus = study.choices.changed(n_clusters=k), PROJECTED
-            changed = {solution.method: own if k else own | {"n_clusters": None}}
-            study.projected = ProjectedChoices(solution.method, changed=changed)
-        study.shown[study.focus] = solution
-        if solution.given_names:
-            study.names[partition_key(solution)] = dict(solution.given_names)
-        return study
+        reading = Reading.of(Source.of(solution.dataset.files), solution.dataset)
+        result = Result.of(solution, reading)
+        method, parameters = result.request
+        names = {partition_key(solution): solution.given_names} if solution.given_names else {}
+        study = replace(cls.of(reading, {K: parameters.get(K)}), names=names, stored=(result,))
+        if method in ("auto", ROCK):
+            return replace(study, choices=study.choices.asking_for(result.request))
+        if METHODS[method].family == PROJECTED_FAMILY and method != TRADITIONAL:
+            projected = replace(study.projected, method=method).with_parameters(method, parameters)
+            return replace(study, projected=projected, focus=PROJECTED)
+        return replace(study, other=result.request.brief(), focus=OTHER)
 
     @property
-    def n_clusters(self) -> int:
-        """One k serves every page."""
-        found = self.shown[ROCK].n_clusters if ROCK in self.shown else 0
-        return min(self.choices.n_clusters or found or 2, len(self.dataset))
+    def pins(self) -> dict[int, Result]:
+        """The kept solutions of the present rows. The others come back with their reading."""
+        return {id_: each for id_, each in self.kept.items() if each.reading.rows == self.reading.rows}
 
     def request(self, kind: str) -> Request:
-        """What the settings ask of a kind of result that is neither ROCK nor its rival."""
+        """What the settings ask for. The rival's request depends on ROCK's result, so `choices` has it."""
         if kind == PROJECTED:
-            return self.projected.request(self.n_clusters)
-        solution = self.shown[kind]
-        k = {"n_clusters": self.n_clusters} if self.choices.n_clusters else {}
-        return solution.method, dict(solution.parameters) | k
-
-    def use_reading(self, source: Source, dataset: Dataset) -> None:
-        """Another reading of the same file. Pins stay, and are scored by its classes."""
-        self.source, self.dataset = source, dataset
-        self.pins = [self.named(self.scored(pin)) for pin in self.pins]
-
-    def scored(self, solution: Solution) -> Solution:
-        """A run on an earlier reading of the same rows, with the classes of this one."""
-        if not self.has_rows_of(solution) or solution.dataset.classes is self.dataset.classes:
-            return solution
-        return replace(solution, dataset=replace(solution.dataset, classes=self.dataset.classes))
-
-    def has_rows_of(self, solution: Solution) -> bool:
-        ours, theirs = self.dataset, solution.dataset
-        same_part = (len(ours), ours.settings.sheet) == (len(theirs), theirs.settings.sheet)
-        return same_part and np.array_equal(ours.row_of_line, theirs.row_of_line)
+            return self.projected.request()
+        if kind == BESIDE and self.projected.beside == ROCK:
+            return self.choices.changed(n_clusters=self.projected.n_clusters).request()
+        if kind == BESIDE:
+            return self.projected.request(self.projected.beside)
+        return self.other if kind == OTHER and self.other else self.choices.request()
 
     def named(self, solution: Solution) -> Solution:
-        given = self.names.get(partition_key(solution), {})
-        return (
-            solution
-            if solution.given_names == given
-            else solution.with_names(dict.fromkeys(solution.given_names, "") | given)
-        )
+        given = dict(self.names.get(partition_key(solution), {}))
+        if solution.given_names == given:
+            return solution
+        return solution.with_names(dict.fromkeys(solution.given_names, "") | given)
 
-    def name_cluster(self, solution: Solution, number: int, name: str) -> None:
-        """An empty name brings the proposed one back. One that is in use raises `RockError`."""
-        given = self.named(solution).with_names({number: name}).given_names
-        self.names.pop(partition_key(solution), None)
-        if given:
-            self.names[partition_key(solution)] = dict(given)
-        self.shown = {kind: self.named(each) for kind, each in self.shown.items()}
-        self.pins = [self.named(pin) for pin in self.pins]
+    def is_checked(self, solution: Solution) -> bool:
+        return short_key(solution) in self.checked
+
+    def is_kept(self, solution: Solution) -> bool:
+        return any(each.id == id_of(solution) for each in self.kept.values())
+
+
+def usual_k(reading: Reading, choices: Choices) -> int:
+    """Where the projected methods' k starts."""
+    return min(choices.n_clusters or 2, reading.n_rows)
+
+
+def result_id(digest: str, request: Request) -> str:
+    """What identifies a result: the `digest` of its reading, its method and all its parameters."""
+    method, parameters = request.complete()
+    return digest_of(repr((digest, method, _comparable(parameters))).encode())
+
+
+@derived
+def id_of(solution: Solution) -> str:
+    return result_id(solution.dataset.digest, Request(solution.method, solution.parameters))
 
 
 @derived
 def partition_key(solution: Solution) -> str:
-    """Equal for runs that put the same rows in the same clusters."""
-    return hashlib.sha256(label_bytes(solution)).hexdigest()
+    """Equal for results that put the same rows in the same clusters, in this release and any other."""
+    return digest_of(_labels(solution))
 
 
-def label_bytes(solution: Solution) -> bytes:
+def short_key(solution: Solution) -> str:
+    return partition_key(solution)[:_KEY_LENGTH]
+
+
+def digest_of(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+@cached_while_alive
+def row_ids_of(dataset: Dataset) -> bytes:
+    return json.dumps(dataset.row_ids.tolist(), separators=(",", ":")).encode()
+
+
+def restored(dataset: Dataset, request: Request, content: bytes, stored: Any) -> Solution:
+    """Nothing is clustered. A parameter whose default has changed since counts as given."""
+    labels = np.frombuffer(content, LABEL_TYPE).astype(np.intp)
+    if len(labels) != len(dataset) or not -1 <= labels.min() <= labels.max() < len(labels):
+        raise FORMAT.damaged("its clusters do not match its rows")
+    parameters = stored["parameters"] | dict(request.brief().parameters)
+    return run_from_dict(dataset, stored | {"parameters": parameters}, labels)
+
+
+@derived
+def _labels(solution: Solution) -> bytes:
     return solution.labels.astype(LABEL_TYPE).tobytes()
+
+
+@derived
+def _clustering(solution: Solution) -> bytes:
+    return json.dumps(run_to_dict(solution), separators=(",", ":")).encode()
+
+
+def _comparable(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return sorted((str(key), _comparable(part)) for key, part in value.items())
+    return float(value) if isinstance(value, Real) and not isinstance(value, bool) else value

@@ -8,11 +8,14 @@ from streamlit.delta_generator import DeltaGenerator
 from rock._analysis import comparison
 from rock._analysis.collapse import why_collapsed
 from rock._base.wording import rounded
-from rock._solution.methods import RIVALS
 from rock._solution.solution import Solution
+from rock._solution.wording import sample_note_of
+from rock._study import actions
+from rock._study.cache import in_turn, is_as_bundled
 from rock._study.choices import Choices
+from rock._study.study import id_of
 from rock._teaching.paper import EXPERIMENTS
-from rock._ui import results, sharing, state
+from rock._ui import controls, results, state
 from rock._ui.count_table import count_table
 from rock._ui.progress import attempt
 from rock._ui.verdict import show_verdict
@@ -26,12 +29,12 @@ def side_by_side(solutions: Mapping[str, Solution]) -> None:
             collapse = why_collapsed(solution)
             results.summary(solution, [collapse] if collapse else None)
             if collapse:
-                st.button("Try k-means instead", on_click=state.choose, kwargs={"rival": "kmeans"})
+                st.button("Try k-means instead", on_click=controls.choose_rival, args=("kmeans",))
             results.run_table(solution)
             results.weights(solution)
             results.explain_button(kind, solution)
     rock = solutions[state.ROCK]
-    notes = [rock.sample_note] if rock.sample_note else []
+    notes = [note] if (note := sample_note_of(rock)) else []
     if rock.method == "auto" and rock.parameters.get("n_clusters") is None:
         notes.insert(0, "Theta and k were chosen from the data. Change either above.")
     if notes:
@@ -40,13 +43,12 @@ def side_by_side(solutions: Mapping[str, Solution]) -> None:
 
 def verdict(rock: Solution, top: DeltaGenerator) -> None:
     """The rival's is on the Clusters page."""
-    with sharing.in_turn(rock):  # Visitors who share a run share its verdict too.
+    with in_turn(id_of(rock)):  # Visitors who share a run share its verdict too.
         show_verdict(rock, "compare", subject="ROCK's result: ", top=top)
 
 
 def second_opinion(rock: Solution, rival: Solution | None) -> None:
     """Which of the two does better; and on request every rival, and each cluster's stability."""
-    now = state.session()
     if not state.is_current(rock):
         return
     with st.container(border=True, key="second-opinion"):
@@ -54,27 +56,17 @@ def second_opinion(rock: Solution, rival: Solution | None) -> None:
             st.markdown(
                 comparison.who_does_better(rock, [rival]) if rival and state.is_current(rival) else ""
             )
-            if rock not in now.second_opinions:
-                label = "Check stability and all other methods"
-                st.button(
-                    label,
-                    on_click=now.second_opinions.__setitem__,
-                    args=(rock, []),
-                    icon=":material/fact_check:",
-                )
+            if not state.study().is_checked(rock):
+                ask = state.held(state.dispatch, "the check of stability", actions.check, rock)
+                st.button("Check stability and all other methods", on_click=ask, icon=":material/fact_check:")
                 return
-        requests = [now.choices.rival_request(rock, name) for name in RIVALS]
-        if rivals := attempt(
-            "rivals", requests, lambda: [now.store.get(now.dataset, *one) for one in requests]
-        ):
+        if rivals := attempt("rivals", id_of(rock), lambda: results.all_rivals(rock)):
             st.subheader("Scoreboard", anchor=False)
             results.score_table(comparison.scoreboard([rock, *rivals]))
             st.markdown(
                 f"{comparison.who_does_better(rock, rivals)} {comparison.how_far_others_agree(rock, rivals)}"
             )
-        if (
-            stability := attempt("stability", rock.parameters, lambda: comparison.stability(rock))
-        ) is not None:
+        if (stability := attempt("stability", id_of(rock), lambda: comparison.stability(rock))) is not None:
             st.subheader("How stable ROCK's clusters are", anchor=False)
             st.caption(
                 f"ROCK ran again on {comparison.RESAMPLES} random parts of the rows. Stability is a "
@@ -84,17 +76,15 @@ def second_opinion(rock: Solution, rival: Solution | None) -> None:
             rows = st.column_config.NumberColumn(format="localized")
             stability = stability.assign(Stability=rounded(stability["Stability"], 2))
             st.dataframe(stability, hide_index=True, column_config={"Rows": rows, "Stability": bar})
-            if rivals:
-                now.second_opinions[rock] = comparison.second_opinions(rock, rivals)
 
 
 def published_figures() -> None:
     """Shown while the data and settings are those of one of the paper's experiments."""
     now = state.session()
     experiment = EXPERIMENTS.get(now.source.bundled or "")
-    if not experiment or now.choices != Choices.starting_from(experiment.parameters):
+    if not experiment or now.study.choices != Choices.starting_from(experiment.parameters):
         return
-    if not sharing.is_as_bundled(now.source, now.dataset):
+    if not is_as_bundled(now.study.reading):
         return
     label = "These are the paper's settings. Its figures, and where ours differ"
     with st.expander(label, expanded=now.experiment_asked):

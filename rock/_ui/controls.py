@@ -1,5 +1,7 @@
-"""The controls of ROCK and its rival."""
+"""The controls of ROCK and its rival. Each parameter's is made from its declaration."""
 
+import math
+from collections.abc import Callable
 from functools import partial
 from itertools import cycle
 from typing import Any
@@ -10,26 +12,27 @@ from rock._cluster.parameters import Choice, Number, Parameter, Whole
 from rock._io.expert import read_expert_tables
 from rock._solution.methods import METHODS, RIVALS, compared_parameters
 from rock._solution.solution import Solution
-from rock._study.choices import EXPERT, similarity_titles
+from rock._study import actions
+from rock._study.choices import EXPERT, is_searched, similarity_titles
 from rock._teaching.paper import EXPERIMENTS
 from rock._ui import state
 from rock._ui.messages import reporting
-from rock._ui.parameters import control, limits
 from rock._ui.text import literal
 from rock._ui.widgets import bound, uploader
 
 _VERSIONS = {"automatic": "Automatic", "balanced": "Balanced", "paper": "As in the paper"}
 _IN_VIEW = ("n_clusters", "theta", "goodness")
+# How far a control stays from a bound that is itself refused, in steps.
+_MARGIN = 0.01
 
 
 class Controls:
     """Shows the visitor's choices; while they are automatic, the settings that were found for `solution`."""
 
     def __init__(self, solution: Solution | None) -> None:
-        self._choices = state.session().choices
+        self._choices = state.study().choices
         found = self._choices.automatic and solution is not None and solution.method == "auto"
         self._shown = self._choices.showing(solution) if found and solution else self._choices
-        self._rows = len(state.session().dataset)
 
     def draw(self) -> None:
         with st.container(border=True, horizontal=True, vertical_alignment="bottom", gap="small"):
@@ -41,12 +44,13 @@ class Controls:
 
     def version(self) -> None:
         def switch(version: str) -> None:
+            doing = f"the switch to {_VERSIONS[version]}"
             if version == "automatic":
                 self._make_automatic(self._shown.n_clusters)
             elif version == "paper":
-                self._by_hand(goodness="paper", refine=False, merge_size=None, min_cluster_size=None)
+                self._by_hand(doing, goodness="paper", refine=False, merge_size=None, min_cluster_size=None)
             else:
-                self._by_hand(goodness="balanced")
+                self._by_hand(doing, goodness="balanced")
 
         bound(
             st.segmented_control,
@@ -75,7 +79,7 @@ class Controls:
         )
 
     def k(self) -> None:
-        k_control("k", min(self._shown.n_clusters or 2, self._rows))
+        k_control(state.ROCK, "k", self._shown.n_clusters or 2)
 
     def more(self) -> None:
         """A control for every further parameter of ROCK and of the rival that stands beside it."""
@@ -103,7 +107,7 @@ class Controls:
     def _rival(self) -> None:
         titles = {name: method.title for name, method in RIVALS.items()}
         beside = Choice("Beside", RIVALS[self._shown.rival].summary, options=titles)
-        control(beside, "rival", self._shown.rival, lambda name: state.choose(rival=name), width=170)
+        control(beside, "rival", self._shown.rival, choose_rival, width=170)
 
     def _similarity(self, declared: Parameter) -> None:
         self._control("similarity", Choice(declared.label, declared.about, options=similarity_titles()))
@@ -112,7 +116,7 @@ class Controls:
 
         @reporting
         def take_table(name: str, content: bytes) -> None:
-            self._by_hand(expert=read_expert_tables(content, name=name))
+            self._by_hand("the expert's table", expert=read_expert_tables(content, name=name))
 
         uploader("The expert's table", "expert", take_table)
         st.caption(
@@ -123,35 +127,73 @@ class Controls:
             st.caption(literal(f"In use for {', '.join(self._shown.expert)}."))
 
     def _control(self, name: str, parameter: Parameter) -> None:
-        current = (self._shown if _is_searched(name) else self._choices)[name]
+        current = (self._shown if is_searched(name) else self._choices)[name]
         control(parameter, name, current, partial(self._change, name))
 
     def _change(self, name: str, value: Any) -> None:
-        (self._by_hand if _is_searched(name) else state.choose)(**{name: value})
+        doing = f"the change to “{compared_parameters()[name].label}”"
+        if is_searched(name):
+            self._by_hand(doing, **{name: value})
+        else:
+            state.dispatch(doing, actions.choose, **{name: value})
 
-    def _by_hand(self, **changes: Any) -> None:
-        now = state.session().choices
-        if now.automatic:
-            k = now.n_clusters or self._shown.n_clusters
-            state.session().choices = self._shown.changed(automatic=False, n_clusters=k)
-        state.choose(**changes)
+    def _by_hand(self, doing: str, **changes: Any) -> None:
+        start = state.study().choices
+        if start.automatic:
+            start = self._shown.changed(
+                automatic=False, n_clusters=start.n_clusters or self._shown.n_clusters
+            )
+        state.dispatch(doing, actions.use_choices, start.changed(**changes))
 
     def _make_automatic(self, n_clusters: int | None) -> None:
-        state.session().choices = self._choices.made_automatic(n_clusters)
+        state.dispatch(
+            "the switch to Automatic", actions.use_choices, self._choices.made_automatic(n_clusters)
+        )
 
 
-def _is_searched(name: str) -> bool:
-    """Whether automatic settings choose it, so that setting it ends them."""
-    return name in METHODS["rock"].defaults() and name not in METHODS["auto"].defaults()
+def choose_rival(name: str) -> None:
+    state.dispatch(f"the switch to {RIVALS[name].title}", actions.choose, rival=name)
 
 
-def k_control(key: str, current: int) -> None:
-    """One k serves every page."""
-    k, rows = compared_parameters()["n_clusters"], len(state.session().dataset)
-    control(k, key, current, lambda count: state.choose(n_clusters=count), max_value=rows, width=122)
+def k_control(kind: str, key: str, current: int, **options: Any) -> None:
+    k, rows = compared_parameters()["n_clusters"], state.study().reading.n_rows
+    control(k, key, min(current, rows), partial(state.set_k, kind), max_value=rows, width=122, **options)
 
 
 def experiment_buttons() -> None:
     st.caption("The paper's experiments:", width="content")
     for name, experiment in EXPERIMENTS.items():
         st.button(experiment.title, key=f"experiment-{name}", on_click=state.run_experiment, args=(name,))
+
+
+def control(
+    parameter: Parameter, key: str, current: Any, on_change: Callable[[Any], Any], **own: Any
+) -> None:
+    """`own` are options of the widget that replace those of the declaration."""
+    widget: Callable[..., Any] = st.toggle
+    options: dict[str, Any] = {}
+    if isinstance(parameter, Choice):
+        # A study from the library may hold a value that no page offers.
+        titles = {current: str(current)} if current not in parameter.options else {}
+        titles = {**parameter.options, **titles}
+        widget, options = st.selectbox, {"options": list(titles), "format_func": titles.get}
+    elif isinstance(parameter, Whole | Number):
+        widget, options = st.number_input, limits(parameter)
+        if parameter.unset:
+            options |= {"value": None, "placeholder": parameter.unset}
+        if isinstance(parameter, Number) and current is not None:
+            current = float(current)
+    bound(widget, parameter.label, key, current, on_change, **options | {"help": parameter.about} | own)
+
+
+def limits(parameter: Whole | Number) -> dict[str, Any]:
+    if isinstance(parameter, Whole):
+        return {"min_value": parameter.low, "max_value": parameter.high, "step": parameter.step}
+    margin = _MARGIN * parameter.step if parameter.strict else 0.0
+    high = None if math.isinf(parameter.high) else parameter.high - margin
+    return {
+        "min_value": parameter.low + margin,
+        "max_value": high,
+        "step": float(parameter.step),
+        "format": "%g",
+    }

@@ -7,16 +7,15 @@ import secrets
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from rock._ui.progress import attempt
+from rock._ui.state import held, visit
 from rock._ui.text import literal
 
-_ASKED = "downloads"
 _HELD_SECONDS = 60
 
 # The button is loaded later than this script, and a page may draw the script again.
@@ -43,7 +42,7 @@ class _File:
 def button(label: str, make: Callable[[], bytes | str], file_name: str, **options: Any) -> None:
     """`options` are those of `st.button`."""
     options.setdefault("icon", ":material/download:")
-    st.button(label, on_click=_ask, args=(file_name, make), **options)
+    st.button(label, on_click=held(_ask, file_name, make), **options)
 
 
 def hold() -> None:
@@ -57,27 +56,27 @@ def hold() -> None:
             _forget(file)
 
 
-def make_asked(held: DeltaGenerator) -> None:
+def make_asked(place: DeltaGenerator) -> None:
     """With progress and a Stop button. If a click ends this run, the next one goes on.
 
-    `held` is the container in which `hold` was called.
+    `place` is the container in which `hold` was called.
     """
     for file in [each for each in _asked() if each.content is None]:
         slot = st.empty()
         with slot.container(key=f"making-{file.key}", border=True):
             st.caption(literal(f"Making {file.name}"))
-            content = attempt(file.key, None, file.make, on_stop=partial(_forget, file))
+            content = attempt(file.key, None, file.make, on_stop=held(_forget, file))
         if content is None:
             _forget(file)
             return
         slot.empty()
         file.content, file.made = content, time.monotonic()
-        with held:
+        with place:
             _hand_over(file)
 
 
 def _asked() -> list[_File]:
-    return st.session_state.setdefault(_ASKED, [])
+    return visit().downloads
 
 
 def _ask(name: str, make: Callable[[], bytes | str]) -> None:
@@ -86,7 +85,7 @@ def _ask(name: str, make: Callable[[], bytes | str]) -> None:
 
 
 def _forget(file: _File) -> None:
-    st.session_state[_ASKED] = [each for each in _asked() if each is not file]
+    visit().downloads = [each for each in _asked() if each is not file]
 
 
 def _hand_over(file: _File) -> None:

@@ -20,7 +20,7 @@ from rock._model.agreement import Agreement, with_all_columns, with_columns_at_h
 from rock._model.file import parse_model
 from rock._model.labelling import Findings, label_rows, notes_beside
 from rock._model.model import Model
-from rock._solution.scores import OUTLIERS
+from rock._solution.contingency import OUTLIERS
 from rock._ui import downloads, state
 from rock._ui.progress import attempt
 from rock._ui.sales import rates_form
@@ -70,7 +70,7 @@ def label_new_rows(own: Model | None, own_key: str) -> None:
             st.caption(f"The model has {counted(len(model.names), 'cluster')}. Now choose the rows to label.")
         return
     lookup = None if model.settings.item_groups is None else _upload("A newer file of items", "label-items")
-    kept, whose = state.session().labelling, "the uploaded model's" if model_file else "this result's"
+    kept, whose = state.visit().labelling, "the uploaded model's" if model_file else "this result's"
     rates_key = f"rates of {rows_file.digest}"
     rates = kept.get(rates_key)
     request = (
@@ -85,10 +85,14 @@ def label_new_rows(own: Model | None, own_key: str) -> None:
         kept["labelled rows"] = request, done
     if isinstance(done, MixedCurrencies):
         st.warning(literal(worded(done, unnamed)), icon=":material/warning:")
-        rates_form(done.currencies, "label-rates", partial(kept.__setitem__, rates_key), model.settings.rates)
+        rates_form(done.currencies, "label-rates", partial(_keep, rates_key), model.settings.rates)
     elif done is not None:
         with st.container(key="label-result"):
             _show(model, done, rows_file.name, is_uploaded=model_file is not None)
+
+
+def _keep(key: str, value: object) -> None:
+    state.visit().labelling[key] = value
 
 
 def show_agreement(model: Model) -> None:
@@ -97,7 +101,7 @@ def show_agreement(model: Model) -> None:
 
 
 def _say(agreement: Agreement) -> None:
-    if agreement.is_doubtful:
+    if agreement.is_low:
         st.warning(literal(agreement.note), icon=":material/warning:")
     elif agreement.note:
         st.caption(literal(agreement.note))
@@ -105,7 +109,7 @@ def _say(agreement: Agreement) -> None:
 
 def _upload(label: str, key: str) -> _Upload | None:
     """The file is kept with the open study, so it outlasts a visit to another page."""
-    kept = state.session().labelling
+    kept = state.visit().labelling
 
     def keep(name: str, content: bytes) -> None:
         kept[key] = _Upload(name, content, hashlib.sha256(content).hexdigest())
@@ -114,7 +118,9 @@ def _upload(label: str, key: str) -> _Upload | None:
     if upload := kept.get(key):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(f"In use: {literal(upload.name)}", width="content")
-            st.button("Remove", key=f"{key}-remove", type="tertiary", on_click=kept.pop, args=(key, None))
+            st.button(
+                "Remove", key=f"{key}-remove", type="tertiary", on_click=state.held(kept.pop, key, None)
+            )
     return upload
 
 
@@ -133,18 +139,17 @@ def _label(
 
 def _show(model: Model, done: _Labelled, file_name: str, *, is_uploaded: bool) -> None:
     findings = done.findings
-    st.markdown(
-        f"Labelled **{counted(len(done.rows), 'row')}**, with {counted(findings.scores.outliers, 'outlier')}."
-    )
+    outliers = counted(findings.contingency.outliers, "outlier")
+    st.markdown(f"Labelled **{counted(len(done.rows), 'row')}**, with {outliers}.")
     for warning in findings.warnings(model):
         st.warning(literal(worded(warning, unnamed)), icon=":material/warning:")
     if is_uploaded or done.agreement.is_reduced:
         _say(done.agreement)
     share = f"Share, {word}" if (word := findings.share_word(model)) else "Share"
-    sizes = np.append(findings.scores.sizes, findings.scores.outliers)
+    sizes = np.append(findings.contingency.sizes, findings.contingency.outliers)
     counts = {"Cluster": [*range(len(model.names)), -1], "Rows": sizes, "Name": [*model.names, OUTLIERS]}
     st.dataframe(
-        pd.DataFrame({**counts, share: rounded(100 * findings.scores.shares)}),
+        pd.DataFrame({**counts, share: rounded(100 * findings.contingency.shares)}),
         hide_index=True,
         column_config={
             "Cluster": st.column_config.NumberColumn(width=70),

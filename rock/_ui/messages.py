@@ -7,7 +7,7 @@ from typing import ParamSpec
 import streamlit as st
 
 from rock._base.errors import Question, RockError
-from rock._cluster.estimator import NotRepeatableError
+from rock._solution.fitting import NotRepeatableError
 from rock._ui.remedies import on_page
 from rock._ui.text import literal
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from rock._analysis import class_tables, tables
+from rock._analysis import class_tables, comparison, tables
 from rock._analysis.collapse import why_collapsed
 from rock._analysis.comparison import VARIANCE_HELP
 from rock._analysis.likelihood_score import FIT_HELP
@@ -17,10 +17,14 @@ from rock._data.items import BASKET
 from rock._plots import gallery
 from rock._plots import results as plots
 from rock._plots.style import PLAIN, Legend
-from rock._solution.scores import Scores, agreement
+from rock._solution.contingency import Contingency, agreement
+from rock._solution.methods import RIVALS
 from rock._solution.solution import Solution
+from rock._solution.wording import subtitle_of, title_of, warnings_of
+from rock._study.study import id_of
 from rock._ui import messages, state
 from rock._ui.count_table import count_table
+from rock._ui.progress import attempt
 from rock._ui.text import literal
 from rock._ui.widgets import chart, with_rounded
 
@@ -32,13 +36,13 @@ _MOST_VALUES = 12
 def summary(solution: Solution, warnings: Sequence[str] | None = None) -> None:
     """A result's name, headline figures and warnings. `warnings` take the place of its own."""
     old = "" if state.is_current(solution) else " :orange-badge[Old result]"
-    st.subheader(f"{solution.title} :gray[:small[{literal(solution.subtitle)}]]{old}", anchor=False)
-    figures(solution.scores)
-    for warning in solution.warnings if warnings is None else warnings:
+    st.subheader(f"{title_of(solution)} :gray[:small[{literal(subtitle_of(solution))}]]{old}", anchor=False)
+    figures(solution.contingency)
+    for warning in warnings_of(solution) if warnings is None else warnings:
         st.warning(literal(messages.worded(warning)), icon=":material/warning:")
 
 
-def figures(scores: Scores) -> None:
+def figures(scores: Contingency) -> None:
     """Purity never stands alone: many tiny clusters, or many outliers, also raise it."""
     shown: list[tuple[str, str, str | None]] = [
         ("Clusters", f"{len(scores.sizes):,}", None),
@@ -71,7 +75,7 @@ def figures(scores: Scores) -> None:
 
 
 def run_table(solution: Solution) -> None:
-    purity_table(solution.scores, state.legend(solution))
+    purity_table(solution.contingency, state.legend(solution))
 
 
 def weights(solution: Solution) -> None:
@@ -85,7 +89,24 @@ def explain_button(kind: str, solution: Solution) -> None:
         state.explain(kind)
 
 
-def purity_table(scores: Scores, legend: Legend = PLAIN) -> None:
+def all_rivals(rock: Solution) -> list[Solution]:
+    study, cache = state.study(), state.visit().cache
+    return [cache.solution(study, study.choices.rival_request(rock, name)) for name in RIVALS]
+
+
+def second_opinions(solution: Solution) -> list[str] | None:
+    """In sentences, if they were asked for on these clusters of ROCK. None if finding them was stopped."""
+    study, key = state.study(), id_of(solution)
+    if (
+        solution.method not in ("auto", state.ROCK)
+        or not study.is_checked(solution)
+        or not state.is_current(solution)
+    ):
+        return []
+    return attempt("second-opinions", key, lambda: comparison.second_opinions(solution, all_rivals(solution)))
+
+
+def purity_table(scores: Contingency, legend: Legend = PLAIN) -> None:
     counts = class_tables.class_counts(scores, most_classes=_MOST_CLASSES)
     shares = class_tables.class_shares(scores, most_classes=_MOST_CLASSES)
     count_table(counts, totals=scores.classes is not None, shares=shares, legend=legend)
@@ -111,7 +132,7 @@ def sizes(solutions: Sequence[Solution], key: str) -> None:
 
 
 def frequencies(solutions: Sequence[Solution], key: str) -> None:
-    """The most telling items as a heat map, and on request any one attribute as bars."""
+    """The items that differ most as a heat map, and on request any one attribute as bars."""
     if not (solutions := [solution for solution in solutions if solution.n_clusters]):
         return
     st.subheader("Attribute frequencies", anchor=False)
@@ -119,12 +140,12 @@ def frequencies(solutions: Sequence[Solution], key: str) -> None:
     sound = [
         solution for solution in solutions if not why_collapsed(solution)
     ]  # A few stray rows differ most of all.
-    telling = tables.telling_items(sound or solutions, gallery.TELLING_ITEMS)
+    leading = tables.telling_items(sound or solutions, gallery.TELLING_ITEMS)
     for side, solution, legend in _sides(solutions):
-        chart(plots.frequency_map(*tables.item_shares(solution, telling), legend), f"{key}-map-{side}")
+        chart(plots.frequency_map(*tables.item_shares(solution, leading), legend), f"{key}-map-{side}")
     with _on_request("One attribute across the clusters", f"{key}-one-attribute") as is_open:
         if is_open:
-            _one_attribute(solutions, key, telling)
+            _one_attribute(solutions, key, leading)
 
 
 def flow(first: Solution, second: Solution, key: str) -> None:
@@ -147,9 +168,9 @@ def _on_request(title: str, key: str) -> Iterator[bool]:
         yield bool(section.open)
 
 
-def _one_attribute(solutions: Sequence[Solution], key: str, telling: np.ndarray) -> None:
+def _one_attribute(solutions: Sequence[Solution], key: str, leading: np.ndarray) -> None:
     vocabulary = solutions[0].dataset.items.vocabulary
-    items, exclusive = _pick_attribute(solutions[0], f"{key}-{solutions[0].dataset.digest[:12]}", telling)
+    items, exclusive = _pick_attribute(solutions[0], f"{key}-{solutions[0].dataset.digest[:12]}", leading)
     ordered = int(np.isfinite(vocabulary.scores[items]).sum())
     for side, solution, legend in _sides(solutions):
         shares, overall = tables.item_shares(solution, items)
@@ -158,7 +179,7 @@ def _one_attribute(solutions: Sequence[Solution], key: str, telling: np.ndarray)
         chart(figure, f"{key}-values-{side}")
 
 
-def _pick_attribute(solution: Solution, key: str, telling: np.ndarray) -> tuple[np.ndarray, bool]:
+def _pick_attribute(solution: Solution, key: str, leading: np.ndarray) -> tuple[np.ndarray, bool]:
     vocabulary = solution.dataset.items.vocabulary
     attribute = vocabulary.attributes[0]
     if len(vocabulary.attributes) > 1:
@@ -181,7 +202,7 @@ def _pick_attribute(solution: Solution, key: str, telling: np.ndarray) -> tuple[
     first = (
         tables.commonest_values(solution, attribute, _MOST_VALUES)
         if exclusive
-        else np.intersect1d(telling, own)[:5]
+        else np.intersect1d(leading, own)[:5]
     )
     chosen = st.multiselect(
         "Values to show" if exclusive else "Items across the clusters",
@@ -201,7 +222,7 @@ def _sides(solutions: Sequence[Solution]) -> Iterator[tuple[int, Solution, Legen
         zip(st.columns(len(solutions), gap="medium"), solutions, strict=True)
     ):
         with column:
-            title = solution.title
+            title = title_of(solution)
             if solution.n_clusters > plots.MOST_CLUSTERS:
                 title += f": the {plots.MOST_CLUSTERS} largest of {solution.n_clusters:,} clusters"
             st.caption(title)

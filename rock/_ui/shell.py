@@ -64,7 +64,7 @@ def _draw(page: st.Page) -> None:
     # One slot for all notices keeps the page's own elements in place from run to run.
     notices = st.container()
     with notices, st.spinner("Starting ROCK"):
-        from rock._ui import process, surroundings
+        from rock._ui import memory, surroundings
 
-        process.tune_memory()
+        memory.tune()
     surroundings.draw(page, notices)

@@ -1,4 +1,4 @@
-"""The sidebar of every page: which data, which class, which columns, and the visitor's studies."""
+"""The sidebar of every page: undo, which data, which class, which columns, and the visitor's studies."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -14,7 +14,7 @@ from rock._data.settings import LEFT_OUT, Settings
 from rock._io import editing
 from rock._io.summary import extent
 from rock._study.file import is_study
-from rock._ui import first_step, messages, sales, saving, state, study_list
+from rock._ui import first_step, messages, sales, state, studies
 from rock._ui.text import literal
 from rock._ui.widgets import bound, uploader
 from rock.datasets._catalogue import BUNDLED
@@ -23,9 +23,21 @@ _NO_CLASS = ""
 # Notes that ask what a row is. They must reach those who never open the Data page.
 _QUESTIONS = ("repeated ids", "possible orders")
 
+# While a box holds text that was just typed, the keys undo the typing.
+_TYPING_COMES_FIRST = """<script>if (!("rockTyped" in window)) {
+    window.rockTyped = null;
+    addEventListener("input", event => { rockTyped = event.data === undefined ? null : event.target; }, true);
+    addEventListener("focusout", () => { rockTyped = null; }, true);
+    addEventListener("keydown", event => {
+        if (event.key === "Enter" && event.target.tagName === "INPUT") rockTyped = null;
+        if (event.key.toLowerCase() === "z" && event.target === rockTyped) event.stopPropagation();
+    }, true);
+}</script>"""
+
 
 def draw(*, offers_first_step: bool) -> None:
     now = state.session()
+    _undo_and_redo(now)
     upload = state.visit().parked.get(state.UPLOAD)
     titles = {state.UPLOAD: upload.source.name} if upload else {}
     titles |= {name: entry.title for name, entry in BUNDLED.items()}
@@ -51,7 +63,7 @@ def draw(*, offers_first_step: bool) -> None:
     st.page_link("pages/data.py", label="See how it was read", icon=":material/table_view:")
     if offers_first_step:
         first_step.offer()
-    study_list.draw()
+    studies.draw()
 
 
 def show_refusal(*, on_data_page: bool) -> None:
@@ -84,6 +96,26 @@ def show_refusal(*, on_data_page: bool) -> None:
         st.button("Dismiss", type="tertiary", on_click=setattr, args=(now, "refusal", None))
 
 
+def _undo_and_redo(now: state.Session) -> None:
+    with st.container(horizontal=True, gap="small", key="undo-and-redo"):
+        for label, steps, go, keys in (
+            ("Undo", now.past, state.undo, "Ctrl+Z"),
+            ("Redo", now.future, state.redo, "Ctrl+Shift+Z"),
+        ):
+            st.button(
+                label,
+                key=label.lower(),
+                help=f"{label} {literal(steps[-1].doing)} ({keys})" if steps else None,
+                on_click=go,
+                type="tertiary",
+                icon=f":material/{label.lower()}:",
+                disabled=not steps,
+                shortcut=keys,
+            )
+    with st.container(key="unseen-typing"):
+        st.html(_TYPING_COMES_FIRST, unsafe_allow_javascript=True)
+
+
 @messages.reporting
 def _answer(refusal: state.Refusal, choices: Mapping[str, Any]) -> None:
     refusal.read_by(editing.with_choices(refusal.settings, **choices))
@@ -91,7 +123,7 @@ def _answer(refusal: state.Refusal, choices: Mapping[str, Any]) -> None:
 
 def _open_upload(name: str, content: bytes) -> None:
     if is_study(content):
-        saving.open_file(content)
+        studies.open_file(content)
     else:
         state.open_data(state.Source(name, content), Settings(), afresh=True)
 

@@ -1,39 +1,44 @@
-"""One visitor's open study, and the actions on it. No action undoes an earlier choice without a notice."""
+"""One visitor's open study. Pages read it, and their callbacks change it through `dispatch` alone."""
 
 import threading
+import weakref
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
-from weakref import WeakKeyDictionary
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import streamlit as st
 
 from rock._base.errors import Question, RockError
-from rock._base.wording import counted
-from rock._cluster.base import check_rows
-from rock._data.dataset import Dataset
+from rock._base.paths import studies_folder
+from rock._base.wording import listed
 from rock._data.settings import Settings
 from rock._plots.style import Legend
 from rock._solution.solution import Solution
+from rock._study import actions
+from rock._study import session as sessions
+from rock._study.address import bundled_study, new_study
+from rock._study.cache import Cache, is_as_bundled
+from rock._study.cache import bundled_source as bundled_source
 from rock._study.choices import Choices, Request
-from rock._study.shelf import Place
-from rock._study.store import Key, RunStore, run_key
-from rock._study.study import MOST_PINS as MOST_PINS
-from rock._study.study import MOST_PINS_IN_ALL, Study, partition_key
-from rock._study.study import PROJECTED as PROJECTED
-from rock._study.study import RIVAL as RIVAL
+from rock._study.shelf import Shelf
+from rock._study.study import BESIDE, PROJECTED, RIVAL, Reading, Study, id_of, partition_key
 from rock._study.study import ROCK as ROCK
 from rock._study.study import Source as Source
 from rock._teaching.paper import EXPERIMENTS
-from rock._ui import messages, sharing
+from rock._ui import browser, messages
 from rock._ui.progress import attempt
-from rock._ui.sharing import bundled_source as bundled_source
-from rock.datasets._catalogue import BUNDLED
 
+Arguments = ParamSpec("Arguments")
 Kept = TypeVar("Kept")
 
 FIRST_DATA = "votes"
 UPLOAD = "upload"
+
+_NO_COOKIE = (
+    "This study is not saved. ROCK knows your studies by a cookie, which this browser or this host does not "
+    "pass on, so you would never get them back. To keep the study, download it in the sidebar."
+)
 
 
 @dataclass(frozen=True)
@@ -53,64 +58,55 @@ class Refusal:
 
 
 @dataclass(eq=False)
-class Session(Study):
-    """A study while it is open.
+class Session(sessions.Session):
+    """With what the pages show around the study, which is neither saved nor undone."""
 
-    `restored` has the results that came from its file, which win over what would be computed.
-    `outdated` has the kinds of result that the settings no longer give, since a run failed or was stopped.
-    `second_opinions` has the runs that the visitor asked to check, with what was found.
-    `labelling` has the files and the result of the section that labels new rows.
-    `place` and `saved_body` say where it was last saved, and with what content.
-    """
-
-    own_runs: RunStore = field(default_factory=RunStore)
-    restored: list[Solution] = field(default_factory=list)
-    outdated: set[str] = field(default_factory=set)
-    page_states: dict[type, Any] = field(default_factory=dict)
-    second_opinions: WeakKeyDictionary[Solution, list[str]] = field(default_factory=WeakKeyDictionary)
-    labelling: dict[str, Any] = field(default_factory=dict)
     refusal: Refusal | None = None
+    save_problem: str | None = None
     experiment_asked: bool = False
     asks_for_columns: bool = False
-    place: Place | None = None
-    saved_body: dict[str, Any] | None = None
-    save_problem: str | None = None
-    saving: threading.Lock = field(default_factory=threading.Lock)
 
     @property
     def is_saved(self) -> bool:
         return self.place is not None and not self.save_problem
 
-    @property
-    def store(self) -> RunStore:
-        private = not sharing.is_shared(self.source) or self.choices.expert
-        return self.own_runs if private else sharing.RUNS
 
-    def run_for(self, request: Request) -> Solution:
-        wanted = run_key(self.dataset, *request)
-        for solution in (*self.shown.values(), *self.pins, *self.restored):
-            if _key(solution) == wanted:
-                return self.named(solution)
-        store = self.store
-        with sharing.in_turn((id(store), wanted)):
-            return self.named(store.get(self.dataset, *request))
-
-
-@dataclass
+@dataclass(eq=False)
 class Visit:
-    """What outlasts a change of data.
+    """One tab. All that is large is here and can be dropped, so that a closed tab holds only its studies.
 
     `parked` has the last study of each entry under Data set. `page` is the one being drawn, if any.
+    `callbacks` has those of the last whole run, and then those of the runs since.
     """
 
+    cache: Cache = field(default_factory=Cache)
     parked: dict[str, Session] = field(default_factory=dict)
     studies_opened: int = 0
     page: str = ""
     lists_all_studies: bool = False
+    labelling: dict[str, Any] = field(default_factory=dict)
+    downloads: list[Any] = field(default_factory=list)
+    callbacks: list[Callable[..., object]] = field(default_factory=list)
+    countdown: threading.Timer | None = None
+
+    def let_go(self) -> None:
+        self.cache.clear()
+        self.labelling, self.downloads, self.callbacks = {}, [], []
 
 
 def visit() -> Visit:
     return st.session_state.setdefault("visit", Visit())
+
+
+def held(callback: Callable[..., object], *arguments: object) -> Callable[[], None]:
+    """For a widget's callback that refers to data or a result, which Streamlit would keep alive."""
+    visit().callbacks.append(call := partial(callback, *arguments))
+    return partial(_call_if_held, weakref.ref(call))
+
+
+def _call_if_held(reference: Callable[[], Callable[[], object] | None]) -> None:
+    if call := reference():
+        call()
 
 
 def has_session() -> bool:
@@ -119,21 +115,82 @@ def has_session() -> bool:
 
 def session() -> Session:
     if not has_session():
-        source, settings = bundled_source(FIRST_DATA)
-        switch_to(Session(source, sharing.read(source, settings), first_choices(source)))
+        begin(bundled_study(FIRST_DATA, visit().cache))
     return st.session_state.session
+
+
+def study() -> Study:
+    return session().study
+
+
+def shelf() -> Shelf | None:
+    """This visitor's studies, or None if none can be kept."""
+    root, key = studies_folder(), browser.key()
+    if root is None or key is None:
+        return None
+    return Shelf.of_account(root) if browser.is_of_account() else Shelf.of_browser(root, key)
+
+
+@messages.reporting
+def dispatch(
+    doing: str,
+    action: Callable[Concatenate[Study, Arguments], Study],
+    /,
+    *arguments: Arguments.args,
+    **named: Arguments.kwargs,
+) -> None:
+    """Apply an action and save, or say why it was refused. `doing` completes "Undo …"."""
+    before = study()
+    session().apply(doing, action, *arguments, **named)
+    for notice in actions.side_effects(before, study()):
+        messages.notify(notice)
+    save()
+
+
+def undo() -> None:
+    if (now := session()).past:
+        messages.notify(f"Undid {now.past[-1].doing}.")
+        now.undo()
+        _settle()
+
+
+def redo() -> None:
+    if (now := session()).future:
+        messages.notify(f"Redid {now.future[-1].doing}.")
+        now.redo()
+        _settle()
+
+
+def save() -> None:
+    """A failure is kept in the session, and tried again."""
+    now, own = session(), shelf()
+    if not own or not now.is_worth_keeping:
+        now.save_problem = _NO_COOKIE if studies_folder() and now.is_worth_keeping else None
+        return
+    earlier = now.place
+    try:
+        now.save(own)
+        now.save_problem = None
+    except RockError as error:
+        now.save_problem = messages.worded(error)
+    if earlier and now.place and now.place.id != earlier.id:
+        messages.notify("Another tab has changed this study, so this tab goes on in a copy. Both are kept.")
+
+
+def begin(new: Study) -> None:
+    switch_to(Session(new, visit().cache, asks_for_columns=not new.reading.source.bundled))
 
 
 def switch_to(new: Session) -> None:
     """Make this the study of every page. The one from before is found again as it was left."""
+    here, entry = visit(), new.source.bundled or UPLOAD
     if has_session():
-        old = session()
-        old.own_runs, old.page_states, old.labelling, old.refusal = RunStore(), {}, {}, None
-    parked, entry = visit().parked, new.source.bundled or UPLOAD
-    if entry == UPLOAD and (replaced := parked.get(entry, new)) is not new and not replaced.is_saved:
+        session().refusal = None
+    if entry == UPLOAD and (replaced := here.parked.get(entry, new)) is not new and not replaced.is_saved:
         messages.notify(f"This takes the place of {replaced.source.name}, which was not saved.")
-    parked[entry] = st.session_state.session = new
-    visit().studies_opened += 1
+    here.parked[entry] = st.session_state.session = new
+    here.studies_opened, here.labelling = here.studies_opened + 1, {}
+    here.cache.trim(new.study)
 
 
 def choose_data(entry: str) -> None:
@@ -147,14 +204,15 @@ def choose_data(entry: str) -> None:
 def open_data(source: Source, settings: Settings, *, afresh: bool = False) -> bool:
     """Read the open file anew, or begin a study of another. If it is refused, everything stays as it was."""
     try:
-        dataset = _read(source, settings)
+        reading = _read(source, settings)
     except RockError as error:
         session().refusal = Refusal(source, settings, error.with_traceback(None), afresh)
         return False
     if afresh or not has_session() or not source.has_data_of(session().source):
-        switch_to(Session(source, dataset, first_choices(source), asks_for_columns=not source.bundled))
+        begin(new_study(reading))
     else:
-        _use_reading(source, dataset)
+        first = bundled_source(source.bundled)[1] if source.bundled else Settings()
+        _use_reading(reading, "“Start again”" if settings == first else "")
     return True
 
 
@@ -165,9 +223,9 @@ def read_by(settings: Settings) -> None:
 def reread(source: Source, settings: Settings) -> None:
     """For an edit of the open file. One that is refused raises `RockError`, and changes nothing."""
     try:
-        _use_reading(source, _read(source, settings))
+        _use_reading(_read(source, settings))
     except Question as question:
-        session().refusal = Refusal(source, settings, question)
+        session().refusal = Refusal(source, settings, question.with_traceback(None))
         raise
 
 
@@ -181,7 +239,7 @@ def edit_reading(change: Callable[..., Settings], *arguments: object, **choices:
 def run_experiment(name: str) -> None:
     """The paper's data and settings. Corrections to that data stay in a study of their own."""
     earlier = visit().parked.get(name)
-    if earlier and sharing.is_as_bundled(earlier.source, earlier.dataset):
+    if earlier and is_as_bundled(earlier.study.reading):
         switch_to(earlier)
     else:
         open_data(*bundled_source(name), afresh=True)
@@ -189,148 +247,88 @@ def run_experiment(name: str) -> None:
             messages.notify(
                 "The experiment reads the data as the paper did, without your changes to columns."
             )
-    now = session()
-    now.choices, now.experiment_asked = Choices.starting_from(EXPERIMENTS[name].parameters), True
+    dispatch("the paper's settings", actions.use_choices, Choices.starting_from(EXPERIMENTS[name].parameters))
+    session().experiment_asked = True
 
 
-def first_choices(source: Source) -> Choices:
-    return Choices.starting_from(BUNDLED[source.bundled].start if source.bundled else {})
+def set_k(kind: str, k: int) -> None:
+    dispatch(f"setting k to {k:,}", actions.set_k, kind, k)
 
 
-def choose(**changes: Any) -> None:
-    session().choices = replace(session().choices, **changes)
+def explain(kind: str) -> None:
+    """Open the Clusters page on that kind of result. Call it where a button was pressed."""
+    focus_on(kind)
+    session().asks_for_columns = False
+    st.switch_page("pages/clusters.py")
+
+
+def focus_on(kind: str) -> None:
+    dispatch("the choice of result", actions.focus_on, kind)
 
 
 def page_state(kind: type[Kept]) -> Kept:
-    """The one instance of a page's own class, for as long as the data is read in the same way."""
-    states = session().page_states
-    if kind not in states:
-        states[kind] = kind()
-    return states[kind]
+    """The one instance of a page's own class for this reading of the data."""
+    return visit().cache.thing(study().reading, kind, kind)
 
 
-def result(kind: str, request: Callable[[], Request]) -> Solution | None:
-    """Compute or recall a run on the current data, with progress and a Stop button.
+class _Drawn(dict[str, Solution]):
+    """The last result of each kind that a page has shown. One on another reading is never shown."""
 
-    If it fails or is stopped, this says why, and returns the last run of that kind, marked as old.
+
+def result(kind: str) -> Solution | None:
+    """Compute or recall that kind of result, with progress and a Stop button.
+
+    If it fails or is stopped, this says why, and returns the last result of that kind, marked as old.
     """
-    now = session()
+    now, drawn = session(), page_state(_Drawn)
     try:
-        asked = request()
+        request = _request(kind)
     except RockError as error:
         messages.show_error(error)
         return _old_result(kind)
-    if not (solution := attempt(kind, (now.dataset.digest, asked), lambda: now.run_for(asked))):
+    if request is None:
+        return drawn.get(kind)
+    work = partial(now.cache.solution, now.study, request)
+    if not (solution := attempt(kind, (now.study.reading.digest, request), work)):
         return _old_result(kind)
-    before = now.shown.get(kind)
-    if before and partition_key(before) in now.names and partition_key(solution) not in now.names:
+    names, before = now.study.names, drawn.get(kind)
+    if before and partition_key(before) in names and partition_key(solution) not in names:
         messages.notify("These are other clusters. Your names come back with the earlier settings.")
-    now.shown[kind] = solution
-    now.outdated.discard(kind)
+    drawn[kind] = solution
     return solution
+
+
+def focused_result() -> Solution | None:
+    """The result that the Clusters page explains."""
+    focus = study().focus
+    return None if focus == RIVAL and not result(ROCK) else result(focus)
 
 
 def is_current(solution: Solution) -> bool:
     """Whether the controls, as they stand, give this result."""
-    now = session()
-    return all(solution is not now.shown.get(kind) for kind in now.outdated)
-
-
-def rock_run() -> Solution | None:
-    return result(ROCK, session().choices.request)
-
-
-def rival_run(beside: Solution) -> Solution | None:
-    if not is_current(beside):
-        return _old_result(RIVAL, announce=False)
-    return result(RIVAL, lambda: session().choices.rival_request(beside))
-
-
-def focused_run() -> Solution | None:
-    """The result that the Clusters page explains, brought up to date."""
-    now = session()
-    if now.focus not in (ROCK, RIVAL):
-        return result(now.focus, lambda: now.request(now.focus))
-    solution = rock_run()
-    return rival_run(solution) if solution and now.focus == RIVAL else solution
+    return id_of(solution) in map(id_of, session().shown.values())
 
 
 def legend(solution: Solution) -> Legend:
     """The same on every page. Of two results that stand side by side, one lends the other its colours."""
-    now = session()
-    beside = now.projected.beside
-    lenders = {RIVAL: ROCK} | ({PROJECTED: ROCK} if beside == ROCK else {beside: PROJECTED})
-    lender = next((now.shown.get(lenders[kind]) for kind in lenders if now.shown.get(kind) is solution), None)
-    return Legend.of(solution, lender if lender and now.has_rows_of(lender) else None)
+    shown = page_state(_Drawn) | session().shown
+    lenders = {RIVAL: ROCK} | (
+        {PROJECTED: BESIDE} if study().projected.beside == ROCK else {BESIDE: PROJECTED}
+    )
+    kind = next((kind for kind in lenders if kind in shown and id_of(shown[kind]) == id_of(solution)), None)
+    return Legend.of(solution, shown.get(lenders[kind]) if kind else None)
 
 
-def explain(kind: str) -> None:
-    """Open the Clusters page on the last result of that kind."""
-    session().focus, session().asks_for_columns = kind, False
-    st.switch_page("pages/clusters.py")
+def _request(kind: str) -> Request | None:
+    """None for the rival while ROCK's own result is old."""
+    if kind != RIVAL:
+        return study().request(kind)
+    beside = session().shown.get(ROCK)
+    return study().choices.rival_request(beside) if beside else None
 
 
-def name_cluster(solution: Solution, number: int, name: str) -> None:
-    now = session()
-    now.name_cluster(solution, number, name)
-    if solution in now.second_opinions:
-        for renamed in now.shown.values():
-            if renamed.estimator is solution.estimator:
-                now.second_opinions[renamed] = now.second_opinions[solution]
-
-
-def pins() -> list[Solution]:
-    """Those of the current rows. Any others come back with the reading that they were made on."""
-    now = session()
-    return [solution for solution in now.pins if now.has_rows_of(solution)]
-
-
-def is_pinned(solution: Solution) -> bool:
-    return _key(solution) in map(_key, session().pins)
-
-
-def pin(solution: Solution) -> None:
-    if len(session().pins) >= MOST_PINS_IN_ALL:
-        messages.notify(
-            f"This study holds {MOST_PINS_IN_ALL} pins, with those on other rows. Unpin one first."
-        )
-    elif not is_pinned(solution) and len(pins()) < MOST_PINS:
-        session().pins.append(solution)
-
-
-def unpin(*solutions: Solution) -> None:
-    now, keys = session(), set(map(_key, solutions))
-    now.pins = [solution for solution in now.pins if _key(solution) not in keys]
-
-
-def reopen(pinned: Solution) -> None:
-    """Make a pinned run the open one, with the reading that it was made on."""
-    now = session()
-    if pinned.dataset.digest != now.dataset.digest:
-        if not open_data(Source.of(pinned.dataset.files, now.source.bundled), pinned.dataset.settings):
-            return
-        messages.notify("The columns are now read as they were when this run was pinned.")
-    now.choices, now.focus = now.choices.asking_for(pinned), ROCK
-
-
-def _read(source: Source, settings: Settings) -> Dataset:
-    with st.spinner("Reading the data"):
-        dataset = sharing.read(source, settings)
-    check_rows(dataset.items)
-    return dataset
-
-
-def _key(solution: Solution) -> Key:
-    return run_key(solution.dataset, solution.method, solution.parameters)
-
-
-def _old_result(kind: str, *, announce: bool = True) -> Solution | None:
-    """A result on another reading is not shown at all: its rows and items may not be those of the page."""
-    now = session()
-    now.outdated.add(kind)
-    if (solution := now.shown.get(kind)) is None or solution.dataset.digest != now.dataset.digest:
-        return None
-    if announce:
+def _old_result(kind: str) -> Solution | None:
+    if solution := page_state(_Drawn).get(kind):
         st.warning(
             "This is an old result, from before the last change of settings. It cannot be exported.",
             icon=":material/history:",
@@ -338,18 +336,23 @@ def _old_result(kind: str, *, announce: bool = True) -> Solution | None:
     return solution
 
 
-def _use_reading(source: Source, dataset: Dataset) -> None:
+def _read(source: Source, settings: Settings) -> Reading:
+    with st.spinner("Reading the data"):
+        return visit().cache.read(source, settings)
+
+
+def _use_reading(reading: Reading, doing: str = "") -> None:
     now = session()
-    pins_before = len(pins())
+    before = {column.name: column for column in now.dataset.columns}
+    after = now.cache.dataset(reading).columns
+    changed = [column.name for column in after if before.get(column.name, column) != column]
+    what = listed(changed) if 0 < len(changed) < len(after) else "how the file is read"
+    dispatch(doing or f"the change to {what}", actions.read_as, reading)
+    _settle()
+
+
+def _settle() -> None:
+    now = session()
     if now.refusal and not now.refusal.afresh:  # Another upload goes on waiting for its answer.
         now.refusal = None
-    if dataset.digest != now.dataset.digest:
-        now.own_runs, now.page_states = RunStore(), {}
-    now.use_reading(source, dataset)
-    if (now.choices.n_clusters or 0) > len(dataset):
-        choose(n_clusters=len(dataset))
-        messages.notify(f"k is now {len(dataset):,}, since there are no more rows than that.")
-    if (hidden := pins_before - len(pins())) > 0:
-        messages.notify(
-            f"The rows have changed, which sets aside {counted(hidden, 'pinned run')} until you change back."
-        )
+    save()

@@ -9,8 +9,10 @@ from streamlit.delta_generator import DeltaGenerator
 
 from rock._analysis.verdict import GAP_HELP, Verdict, verdict
 from rock._base.wording import rounded
-from rock._solution.scores import cluster_label
+from rock._solution.contingency import cluster_label
 from rock._solution.solution import Solution
+from rock._solution.wording import warnings_of
+from rock._study.study import id_of
 from rock._ui.progress import attempt
 from rock._ui.text import literal
 
@@ -32,9 +34,7 @@ def show_verdict(
 
     A verdict against the clusters goes to `top`, if that is given, so that it is read before them.
     """
-    found = attempt(
-        f"verdict-{key}", (solution.dataset.digest, solution.parameters), partial(verdict, solution)
-    )
+    found = attempt(f"verdict-{key}", id_of(solution), partial(verdict, solution))
     if found is None:
         return
     headline = f"{subject}**{found.heading}.** {literal(found.meaning)}"
@@ -42,7 +42,7 @@ def show_verdict(
         (top or st).warning(headline, icon=":material/warning:")
     else:
         st.markdown(f"{_ICONS[found.kind]} {headline}")
-    if cautions := [caution for caution in found.cautions if caution not in solution.warnings]:
+    if cautions := [caution for caution in found.cautions if caution not in warnings_of(solution)]:
         st.warning(literal(" ".join(cautions)), icon=":material/warning:")
     with st.expander("The figures behind this"):
         st.markdown(literal(" ".join([*found.figures, *more])))

@@ -8,8 +8,8 @@ import pandas as pd
 import streamlit as st
 
 from rock._base.wording import rounded
-from rock._io.limits import MOST_UPLOAD_MEGABYTES
-from rock._ui.state import visit
+from rock._data.limits import MOST_UPLOAD_MEGABYTES
+from rock._ui.state import held, visit
 
 
 def bound(
@@ -24,25 +24,25 @@ def bound(
 
     The value lives with the caller, so it outlasts a visit to another page, which a widget's own does not.
     """
-    held = st.session_state.setdefault("bound", {})
+    known = st.session_state.setdefault("bound", {})
     study, page = visit().studies_opened, visit().page
-    edition, shown, place = held.get(key, (0, current, (study, page)))
+    edition, shown, place = known.get(key, (0, current, (study, page)))
     # A value set from here gets a new widget. A browser that had not yet heard of it would send
     # the old one back, and that would pass for the visitor's choice. So does another page, where
     # Streamlit would start a widget of the same key at its default.
     if place != (study, page) or not _same(shown, current):
         edition += 1
-    held[key], own = (edition, current, (study, page)), _edition_key(key, edition)
+    known[key], own = (edition, current, (study, page)), _edition_key(key, edition)
     # A box that may be emptied must keep its empty default, so it is sent its value each time.
     if own not in st.session_state or "value" in options:
         st.session_state[own] = current
 
     def received() -> None:
         if visit().studies_opened == study:
-            held[key] = (held[key][0], st.session_state[own], (study, page))
+            known[key] = (known[key][0], st.session_state[own], (study, page))
             on_change(st.session_state[own])
 
-    widget(label, key=own, on_change=received, **_as_default(widget, current, options) | options)
+    widget(label, key=own, on_change=held(received), **_as_default(widget, current, options) | options)
 
 
 def uploader(label: str, key: str, on_file: Callable[[str, bytes], Any], **options: Any) -> None:
@@ -55,7 +55,9 @@ def uploader(label: str, key: str, on_file: Callable[[str, bytes], Any], **optio
             on_file(file.name, file.getvalue())
             editions[key] = editions.get(key, 0) + 1
 
-    st.file_uploader(label, key=own, on_change=received, max_upload_size=MOST_UPLOAD_MEGABYTES, **options)
+    st.file_uploader(
+        label, key=own, on_change=held(received), max_upload_size=MOST_UPLOAD_MEGABYTES, **options
+    )
 
 
 def chart(figure: Any, key: str, **options: Any) -> Any:

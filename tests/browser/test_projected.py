@@ -22,7 +22,7 @@ def test_harp_finds_the_planted_attributes_of_an_uploaded_table(dashboard, tmp_p
     figures = dashboard.figures("result-projected")
     assert figures["Clusters"] == "3"
     assert float(figures["Adjusted Rand index"]) > 0.9
-    assert dashboard.counts("result-traditional")["Total"][-1] == 300
+    assert dashboard.counts("result-beside")["Total"][-1] == 300
 
     dashboard.click("Others")
     expect(dashboard.page.get_by_test_id("stMain")).to_contain_text("dense regions")

@@ -13,9 +13,10 @@ from pathlib import Path
 import pandas as pd
 
 import rock
+from rock._study import actions
 from rock._study.file import study_bytes
 from rock._study.packing import Packed
-from rock._study.study import Study
+from rock._study.study import Reading, Source, Study
 from tests.promises import inputs, observing
 from tests.promises.observing import as_text, items_of
 
@@ -118,11 +119,12 @@ def _model(run, name, folder):
 
 
 def _study(run, name, pins=()):
-    study = Study.of_run(run.with_names({0: "Größte <b>Gruppe</b>"}))
+    study = Study.showing(shown := run.with_names({0: "Größte <b>Gruppe</b>"}).solution)
+    first = study.reading
     for pin in pins:
-        study.pins.append(pin)
-        study.name_cluster(pin, 1, "Second")
-    content = study_bytes(Packed.of(study))
+        study = actions.read_as(study, Reading.of(Source.of(pin.dataset.files), pin.dataset))
+        study = actions.name_cluster(actions.keep(study, pin.solution), pin.solution, 1, "Second")
+    content = study_bytes(Packed.of(actions.read_as(study, first), {study.focus: shown}))
     return {
         "study": base64.b64encode(content).decode(),
         "file": name,

@@ -2,7 +2,6 @@ import pytest
 
 import rock
 from rock._study.packing import Packed
-from rock._study.study import Study
 from tests.studies.samples import SURVEY
 
 
@@ -14,4 +13,4 @@ def run():
 
 @pytest.fixture(scope="session")
 def packed(run):
-    return Packed.of(Study.of_run(run))
+    return Packed.showing(run.solution)

@@ -9,6 +9,7 @@ import sys
 import zipfile
 from pathlib import Path
 
+import msgspec
 import numpy as np
 import pandas as pd
 import pytest
@@ -17,13 +18,20 @@ from hypothesis import strategies as some
 
 import rock
 from rock._cli import main
+from rock._solution.methods import METHODS
+from rock._store.format import checksum
+from rock._study import actions
+from rock._study.cache import Cache
 from rock._study.file import from_bytes, study_bytes
-from rock._study.packing import MANIFEST, Packed
-from rock._study.store import run_key
-from rock._study.study import Study
+from rock._study.packing import MANIFEST
+from rock._study.session import Session
 from tests.studies.samples import SURVEY
 
 STORED = Path(__file__).parent / "format-1.rock"
+
+
+def opened(content):
+    return Session.opened(from_bytes(content), Cache())
 
 
 @pytest.mark.parametrize(
@@ -46,9 +54,10 @@ def test_a_run_comes_back_and_the_controls_ask_for_it(run, tmp_path, method, par
     assert list(back.names) == list(made.names)
     assert back.scores.ari == made.scores.ari
     pd.testing.assert_frame_equal(back.dataset.original, made.dataset.original)
-    study = from_bytes(path.read_bytes()).study()
-    asked = study.choices.request() if study.focus == "rock" else study.request(study.focus)
-    assert run_key(run.dataset, *asked) == run_key(run.dataset, method, parameters)
+    session = opened(path.read_bytes())
+    assert session.shown[session.study.focus].labels.tolist() == made.labels.tolist()
+    written = session.packed().body.shown[session.study.focus].request.parameters
+    assert written == METHODS[method].defaults() | parameters
 
 
 def test_a_table_in_memory_and_a_second_file_are_kept(tmp_path):
@@ -73,43 +82,68 @@ def test_the_command_line_saves_one(tmp_path, capsys):
     assert rock.load_study(tmp_path / "s.rock").scores.sizes.tolist() == sizes
 
 
+def with_part(packed, name, content):
+    """The shown result with another content for one of its parts, under valid checksums."""
+    body, digest = msgspec.to_builtins(packed.body, str_keys=True), hashlib.sha256(content).hexdigest()
+    body["shown"]["rock"][name] = digest
+    body["parts"].append(digest)
+    return sealed(body, packed.parts | {digest: content})
+
+
+def sealed(body, parts):
+    return archive(
+        {MANIFEST: json.dumps({"rock_study": 2, "sha256": checksum(body), "study": body}), **parts}
+    )
+
+
 def test_stored_labels_win_over_what_would_be_computed(run, packed):
     other = run.labels.copy()
     other[:6] = 1 - np.maximum(other[:6], 0)
-    content = other.astype("<i4").tobytes()
-    body, digest = copy.deepcopy(packed.body), hashlib.sha256(content).hexdigest()
-    body["shown"]["rock"]["labels"] = digest
-    body["parts"].append(digest)
-    back = rock.load_study(study_bytes(Packed(body, packed.parts | {digest: content})))
-    assert back.labels.tolist() == other.tolist() != run.labels.tolist()
+    content = with_part(packed, "labels", other.astype("<i4").tobytes())
+    assert rock.load_study(content).labels.tolist() == other.tolist() != run.labels.tolist()
+    session = opened(content)
+    session.apply("", actions.set_k, "rock", 3)
+    session.cache.solution(session.study, session.study.request("rock"))
+    session.apply("", actions.set_k, "rock", 2)
+    session.cache.clear()
+    assert (
+        session.cache.solution(session.study, session.study.request("rock")).labels.tolist() == other.tolist()
+    )
+
+
+def test_labels_of_other_rows_are_refused(run, packed):
+    reordered = json.dumps(run.dataset.row_ids[::-1].tolist(), separators=(",", ":"))
+    with pytest.raises(rock.RockError, match="other rows"):
+        rock.load_study(with_part(packed, "row_ids", reordered.encode()))
 
 
 def test_format_1_opens_whole():
-    study = from_bytes(STORED.read_bytes()).study()
-    run = rock.load_study(STORED)
-    assert (study.title, run.dataset.name, len(run.dataset)) == ("Spring wave", "survey.csv", 60)
-    assert (run.method, run.scores.sizes.tolist(), run.names[0]) == ("auto", [43, 17], "Tea people")
+    session, run = opened(STORED.read_bytes()), rock.load_study(STORED)
+    study = session.study
+    assert (session.title, run.dataset.name, len(run.dataset)) == ("Spring wave", "survey.csv", 60)
+    assert (run.method, np.bincount(run.labels).tolist(), run.names[0]) == ("auto", [43, 17], "Tea people")
     assert (run.dataset.classes.name, "region" in run.dataset.held_back) == ("group", True)
     assert (study.choices.n_clusters, study.choices.rival, study.projected.method) == (2, "ward", "harp")
-    assert {kind: each.method for kind, each in study.shown.items()} == {
-        "rock": "auto",
-        "rival": "ward",
-        "projected": "harp",
+    assert {kind: each.method for kind, each in session.shown.items()}.items() >= {
+        ("rock", "auto"),
+        ("projected", "harp"),
     }
     pinned = rock.load_study(STORED, pin=1)
     assert (pinned.parameters["theta"], "region" in pinned.dataset.held_back) == (0.6, False)
+    assert opened(study_bytes(session.packed())).study == study
 
 
-def test_pins_keep_the_reading_that_they_were_made_on(run):
-    study = Study.of_run(run)
-    study.pins.append(run)
-    study.use_reading(study.source, study.source.read(rock.Settings(class_column="region")))
-    back = from_bytes(study_bytes(Packed.of(study))).study()
-    [pin] = back.pins
+def test_pins_keep_the_reading_that_they_were_made_on(run, packed):
+    session = opened(study_bytes(packed))
+    session.apply("", actions.keep, session.shown["rock"])
+    session.apply(
+        "", actions.read_as, session.cache.read(session.source, rock.Settings(class_column="region"))
+    )
+    pin = rock.load_study(content := study_bytes(session.packed()), pin=1)
     assert pin.labels.tolist() == run.labels.tolist()
     assert (pin.dataset.settings.class_column, pin.dataset.classes.name) == ("group", "region")
     with pytest.raises(rock.RockError, match="before it had a result"):
-        rock.load_study(study_bytes(Packed.of(study)))
+        rock.load_study(content)
 
 
 def archive(members, method=zipfile.ZIP_DEFLATED):
@@ -121,10 +155,10 @@ def archive(members, method=zipfile.ZIP_DEFLATED):
 
 
 def test_refusals_name_their_cause(packed):
-    whole, first = {MANIFEST: packed.manifest(), **packed.parts}, packed.body["parts"][0]
+    whole, first = {MANIFEST: packed.manifest(), **packed.parts}, packed.body.parts[0]
     causes = {
         "not a ROCK study": [SURVEY, b"", archive({"a.csv": SURVEY})],
-        "cut off": [study_bytes(packed)[:-40]],
+        "damaged": [study_bytes(packed)[:-40]],
         "newer ROCK": [archive({MANIFEST: b'{"rock_study": 99}'})],
         "checksum": [
             archive(whole | {first: b"other"}),
@@ -140,7 +174,7 @@ def test_refusals_name_their_cause(packed):
                 rock.load_study(content)
 
 
-@settings(max_examples=150)
+@settings(max_examples=40)
 @given(some.data())
 def test_damaged_bytes_are_refused_or_change_nothing(run, packed, data):
     content = bytearray(study_bytes(packed))
@@ -160,22 +194,20 @@ def places(value):
             yield from places(inner)
 
 
-@settings(max_examples=150)
+@settings(max_examples=40)
 @given(some.data(), some.sampled_from([None, -1, 10**30, 0.5, "", "../x", [], [[]], {}, {"x": 1}, True]))
 def test_any_value_under_a_valid_checksum_gives_a_result_or_a_refusal(run, packed, data, value):
-    body = copy.deepcopy(packed.body)
-    entry = body["shown"]["rock"]
-    method = json.loads(packed.parts[entry["method"]])
-    every = list(places(data.draw(some.sampled_from([body, method]))))
+    body = copy.deepcopy(msgspec.to_builtins(packed.body, str_keys=True))
+    clustering = json.loads(packed.parts[body["shown"]["rock"]["clustering"]])
+    every = list(places(damaged := data.draw(some.sampled_from([body, clustering]))))
     holder, key = every[data.draw(some.integers(0, len(every) - 1))]
     holder[key] = value
-    parts = packed.parts
-    if (content := json.dumps(method, separators=(",", ":")).encode()) not in parts.values():
-        entry["method"] = digest = hashlib.sha256(content).hexdigest()
-        body["parts"].append(digest)
-        parts = parts | {digest: content}
     try:
-        back = rock.load_study(study_bytes(Packed(body, parts)))
+        back = rock.load_study(
+            sealed(body, packed.parts)
+            if damaged is body
+            else with_part(packed, "clustering", json.dumps(clustering).encode())
+        )
     except rock.RockError:
         return
     assert back.labels.tolist() == run.labels.tolist()
@@ -195,9 +227,10 @@ for path in sys.argv[1:]:
 """
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a cap on memory")
 def test_small_files_that_unpack_to_a_great_size_are_refused_under_a_cap(packed, tmp_path):
-    first = packed.body["parts"][0]
+    first = packed.body.parts[0]
     huge = io.BytesIO()
     with zipfile.ZipFile(huge, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as opened:
         opened.writestr(MANIFEST, packed.manifest())

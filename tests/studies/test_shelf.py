@@ -10,10 +10,10 @@ import pytest
 
 import rock
 from rock._study import shelf as shelves
+from rock._study.file import study_bytes
 from rock._study.keys import is_key, new_key
 from rock._study.packing import MANIFEST, Packed
 from rock._study.shelf import Shelf
-from rock._study.study import Study
 
 
 @pytest.fixture
@@ -22,11 +22,11 @@ def shelf(tmp_path):
 
 
 def named(run, name):
-    return Packed.of(Study.of_run(run.with_names({0: name})))
+    return Packed.showing(run.with_names({0: name}).solution)
 
 
 def name_in(shelf, study_id):
-    return shelf.load(study_id).study().shown["rock"].names[0]
+    return rock.load_study(study_bytes(shelf.load(study_id))).names[0]
 
 
 def files(shelf):
@@ -83,7 +83,7 @@ def test_parts_that_are_no_longer_needed_go(shelf, run, packed):
     place = shelf.save(packed, None)
     count = len(files(shelf))
     for k in (3, 4):
-        place = shelf.save(Packed.of(Study.of_run(run.recut(k))), place)
+        place = shelf.save(Packed.showing(run.recut(k).solution), place)
     assert len(files(shelf)) == count
 
 
@@ -91,7 +91,7 @@ def test_parts_that_are_no_longer_needed_go(shelf, run, packed):
 def test_a_full_disk_leaves_the_earlier_copy(shelf, run, packed, monkeypatch, writes_that_fit):
     place, later = (
         shelf.save(packed, None),
-        Packed.of(Study.of_run(rock.cluster(run.dataset, "ward", n_clusters=4))),
+        Packed.showing(rock.cluster(run.dataset, "ward", n_clusters=4).solution),
     )
     before, room = files(shelf), iter(range(writes_that_fit))
 
@@ -120,7 +120,7 @@ def test_a_damaged_study_harms_no_other_and_can_be_deleted(shelf, packed):
     damaged, sound = shelf.save(packed, None), shelf.save(packed, None)
     next(shelf.root.rglob(f"{damaged.id}/{MANIFEST}")).write_bytes(b"{")
     assert {entry.title for entry in shelf.entries()} == {"A damaged study", "survey.csv (2)"}
-    with pytest.raises(rock.RockError, match="damaged"):
+    with pytest.raises(rock.RockError, match="another copy"):
         shelf.load(damaged.id)
     shelf.delete(damaged.id)
     assert [entry.id for entry in shelf.entries()] == [sound.id]

@@ -7,12 +7,12 @@ import pytest
 
 import rock
 from rock._io import editing
+from rock._study import actions
 from rock._study import shelf as shelves
 from rock._study.file import study_bytes
-from rock._study.packing import Packed
 from rock._ui.clusters_page import view
-from rock._ui.sweep_page.plan import Plan
 from tests.studies.samples import SURVEY
+from tests.ui import tour
 from tests.ui.visitor import Visitor
 
 
@@ -32,9 +32,9 @@ def labels(visitor, kind="rock"):
 
 def test_a_reload_shows_the_stored_result_and_clusters_nothing(monkeypatch):
     first = with_survey().set("Class column", "group").set("k", 3).name_first_cluster("Early birds")
-    monkeypatch.setattr("rock._study.store.RunStore.get", lambda *_: pytest.fail("clustered again"))
+    monkeypatch.setattr("rock._study.cache.Solutions.get", lambda *_: pytest.fail("clustered again"))
     for again in (first.reloaded(), Visitor(key=first.key)):
-        assert (labels(again), again.session.shown["rock"].names[0]) == (labels(first), "Early birds")
+        assert (labels(again), again.session.shown["rock"].given_names[0]) == (labels(first), "Early birds")
         assert (again.control("Class column").value, again.control("k").value) == ("group", 3)
 
 
@@ -59,7 +59,7 @@ def test_bundled_data_is_kept_once_it_holds_work_and_its_address_holds_the_readi
     assert labels(stranger) == labels(visitor) != paper
     assert (has_panel(visitor), has_panel(stranger)) == (False, False)
     assert has_panel(stranger.set("Columns left out", []))
-    assert visitor.name_first_cluster("Left").reloaded().session.shown["rock"].names[0] == "Left"
+    assert visitor.name_first_cluster("Left").reloaded().session.shown["rock"].given_names[0] == "Left"
     assert "cut off" in Visitor(visitor.address | {"reading": visitor.address["reading"][:40]}).said()
 
 
@@ -67,9 +67,9 @@ def test_visitors_share_results_on_bundled_data_and_never_names_or_uploads():
     first, second = Visitor({"data": "figure-1"}), Visitor({"data": "figure-1"})
     assert first.session.shown["rock"] is second.session.shown["rock"]
     first.name_first_cluster("Mine")
-    assert "Mine" not in second.go_to("compare").session.shown["rock"].names
+    assert not second.go_to("compare").session.shown["rock"].given_names
     first, second = (each.upload("survey.csv", SURVEY).session for each in (first, second))
-    assert first.shown["rock"].estimator is not second.shown["rock"].estimator
+    assert first.shown["rock"].origin is not second.shown["rock"].origin
 
 
 def test_another_class_column_keeps_pins_and_a_projected_result():
@@ -78,11 +78,12 @@ def test_another_class_column_keeps_pins_and_a_projected_result():
     visitor.go_to("projected").click("Describe and export these clusters").go_to("clusters")
     visitor.set("Class column", "group")
     for session in (visitor.session, visitor.reloaded().session):
-        shown = session.shown[session.focus]
+        shown = session.shown[session.study.focus]
         assert (shown.method, shown.dataset.classes.name) == ("harp", "group")
-        assert [(pin.labels.tolist(), pin.dataset.classes.name) for pin in session.pins] == [
-            (pinned, "group")
-        ]
+        assert [
+            (pin.labels.tolist(), pin.dataset.classes.name)
+            for pin in session.cache.pins(session.study).values()
+        ] == [(pinned, "group")]
 
 
 def test_a_failed_run_leaves_an_old_result_that_cannot_be_exported():
@@ -119,11 +120,11 @@ def test_no_save_keeps_nothing_on_disk_and_a_download_opens_elsewhere(folder, mo
     monkeypatch.setenv("ROCK_NO_SAVE", "1")
     visitor = with_survey().set("k", 3).name_first_cluster("Early birds")
     assert (folder.exists(), visitor.address) == (False, {})
-    content = study_bytes(Packed.of(visitor.session))
+    content = study_bytes(visitor.session.packed())
     other = Visitor({"data": "figure-1"}).upload("s.rock", content[:-30])
-    assert "cut off" in other.said()
+    assert "damaged" in other.said()
     other.upload("s.rock", content)
-    assert (labels(other), other.session.shown["rock"].names[0]) == (labels(visitor), "Early birds")
+    assert (labels(other), other.session.shown["rock"].given_names[0]) == (labels(visitor), "Early birds")
 
 
 def test_the_step_after_an_upload_moves_a_battery_as_one():
@@ -167,14 +168,14 @@ def test_the_baseline_keeps_its_colours_and_sweep_leads_to_the_run_that_it_shows
     visitor.app.button(key="explain-rival").click().run()
     visitor.go_to("clusters")
     assert (colours("Cluster 0"), colours("Cluster 1")) == ([republicans], [democrats])
-    visitor.session.page_states[Plan] = Plan(thetas=(0.3, 0.4), step=0.1)
+    tour.small_map(visitor.session)
     visitor.go_to("sweep").click("Describe and export these clusters").go_to("clusters")
     assert colours("Cluster 0") == [democrats]
 
 
 def test_a_method_that_refuses_the_data_leaves_an_old_result():
     visitor = Visitor({"data": "zoo", "k": "3"}, page="projected")
-    visitor.session.projected.method = visitor.session.projected.other = "orclus"
+    visitor.session.apply("", actions.choose_projected, method="orclus", other="orclus")
     assert "old result" in visitor.go_to("projected").said()
     assert visitor.app.button(key="explain-projected").disabled
 
@@ -187,6 +188,7 @@ def test_a_collapsed_baseline_says_why_and_offers_k_means():
     assert visitor.click("Try k-means instead").session.shown["rival"].method == "kmeans"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 def test_any_sequence_of_actions_shows_what_the_controls_say(seed):
     """`said` is all that the visitor has chosen. The library computes from it alone."""
@@ -231,7 +233,6 @@ def test_a_restored_result_serves_every_section_of_the_clusters_page():
         visitor.app.session_state[view.TAB_KEY], visitor.app.session_state[view.MORE_TAB_KEY] = tab, inner
         assert not visitor.go_to("clusters").app.error
         assert visitor.app.session_state[view.TAB_KEY] == tab
-    assert visitor.session.shown["rock"] in visitor.session.restored
 
 
 def test_a_restored_pin_reopens_with_its_reading():

@@ -1,6 +1,7 @@
 import pytest
 
-from rock._ui.sweep_page.plan import BY_K, MAP, Plan
+from rock._study import actions
+from rock._ui.sweep_page.plan import BY_K
 from rock.datasets import make_table
 from tests.ui import tour
 
@@ -15,17 +16,16 @@ def session(app):
 
 
 def choose(app, **changes):
-    session(app).choices = session(app).choices.changed(**changes)
+    session(app).apply("", actions.choose, **changes)
     assert tour.visit(app, "sweep") == []
 
 
 def plan(app):
-    return session(app).page_states[Plan]
+    return tour.plan(session(app))
 
 
 def small_map(app):
-    """Two thetas, so that the map is quick."""
-    session(app).page_states[Plan] = Plan(view=MAP, thetas=(0.3, 0.4), step=0.1)
+    tour.small_map(session(app))
 
 
 def upload(app, noise):
@@ -55,7 +55,7 @@ def test_the_map_follows_the_settings_and_keeps_a_choice_of_its_own(app):
     [*_, sweep] = plan(app).sweeps.values()
     assert (sweep.parameters["goodness"], 20 in sweep.cluster_counts) == ("balanced", True)
     tour.widget(app.segmented_control, "Version of ROCK").set_value("paper").run()
-    assert (plan(app).goodness, session(app).choices["goodness"]) == ("paper", "balanced")
+    assert (plan(app).goodness, session(app).study.choices["goodness"]) == ("paper", "balanced")
 
 
 def test_the_best_cell_is_offered_only_if_it_beats_the_open_run(app):
@@ -64,7 +64,7 @@ def test_the_best_cell_is_offered_only_if_it_beats_the_open_run(app):
     [best] = [button for button in app.button if button.label.startswith("Open the best")]
     best.click().run()
     assert best.label.endswith(
-        f"theta {session(app).choices['theta']:g}, k {session(app).choices.n_clusters}"
+        f"theta {session(app).study.choices['theta']:g}, k {session(app).study.choices.n_clusters}"
     )
     choose(app, automatic=True, refine=True, n_clusters=5)
     assert not any(label.startswith("Open the best") for label in labels(app.button))
@@ -89,6 +89,6 @@ def test_pins_have_names_that_differ_and_can_be_reopened(app):
         "2. theta 0.73, k 2, minimum cluster size 40 (ROCK, as in the paper)",
     ]
     app.button(key="reopen-1").click().run()
-    assert session(app).shown["rock"].model.min_cluster_size == 3
+    assert session(app).shown["rock"].parameters["min_cluster_size"] == 3
     app.button(key="unpin-2").click().run()
-    assert [pin.model.min_cluster_size for pin in session(app).pins] == [3]
+    assert [pin.request.parameters["min_cluster_size"] for pin in session(app).study.kept.values()] == [3]

@@ -1,4 +1,4 @@
-"""Every page with every layout, in one session that keeps switching data."""
+"""The tour: every page with every layout, in one session that keeps switching data."""
 
 import numpy as np
 import pandas as pd
@@ -22,7 +22,9 @@ def app():
     return tour.start()
 
 
-@pytest.mark.parametrize("layout", FILES)
+@pytest.mark.parametrize(
+    "layout", ["table", *(pytest.param(each, marks=pytest.mark.slow) for each in list(FILES)[1:])]
+)
 def test_every_page_draws_every_layout(app, layout):
     tour.upload(app, f"{layout}.csv", FILES[layout].encode())
     session = app.session_state.session
@@ -54,10 +56,10 @@ def test_moving_theta_leaves_automatic_and_keeps_its_other_settings(app):
     tour.widget(app.selectbox, "Data set").set_value("zoo").run()
     tour.visit(app, "compare")
     session = app.session_state.session
-    found = session.shown["rock"].estimator.best_params_
+    found = session.shown["rock"].clustering.parameters.as_dict()
     assert tour.widget(app.slider, "Theta").value == found["theta"]
     tour.widget(app.slider, "Theta").set_value(0.41).run()
-    now = session.shown["rock"].estimator.get_params()
+    now = session.shown["rock"].clustering.parameters.as_dict()
     assert {name: now[name] for name in found} == found | {"theta": 0.41}
 
 

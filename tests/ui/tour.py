@@ -3,6 +3,7 @@
 from streamlit.testing.v1 import AppTest
 
 from rock._base.paths import APP_ROOT
+from rock._ui.sweep_page.plan import MAP, Plan
 
 
 def start():
@@ -16,6 +17,15 @@ def widget(widgets, label):
 
 def upload(app, name, content):
     widget(app.file_uploader, "Or upload your own").set_value((name, content, "text/plain")).run()
+
+
+def plan(session):
+    return session.cache.thing(session.study.reading, Plan, Plan)
+
+
+def small_map(session):
+    """Two thetas, so that the Sweep page's map is quick."""
+    vars(plan(session)).update(view=MAP, thetas=(0.3, 0.4), step=0.1)
 
 
 def visit(app, page):

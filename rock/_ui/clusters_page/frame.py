@@ -1,16 +1,20 @@
 """The Clusters page around its sections: the result in focus, its k, and the tabs."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import streamlit as st
 
 from rock._analysis.tables import weights_note
 from rock._base.wording import counted
-from rock._solution.methods import METHODS, PROJECTED, RIVALS
+from rock._solution.methods import METHODS, RIVALS
 from rock._solution.solution import Solution
-from rock._ui import messages, state
+from rock._solution.wording import sample_note_of, subtitle_of, title_of, warnings_of
+from rock._study.study import BESIDE, OTHER, PROJECTED, RIVAL, ROCK
+from rock._ui import address, messages, state
 from rock._ui.clusters_page import details, differences, handover, overview, profile, structure, view, why
 from rock._ui.clusters_page.view import View
+from rock._ui.controls import k_control
 from rock._ui.text import literal
 from rock._ui.widgets import bound
 
@@ -19,14 +23,13 @@ def draw() -> None:
     heading = st.container(horizontal=True, vertical_alignment="center", gap="small")
     heading.title("What each cluster is", anchor=False)
     with st.container(gap="xsmall"):
-        if solution := state.focused_run():
+        if solution := state.focused_result():
             _introduce(solution)
     # The controls come after the run, as they show the k that a search has found.
     with heading:
         _pick_k(solution)
         _pick_result()
-        projected = solution is not None and METHODS[solution.method].family == PROJECTED
-        page = "pages/projected.py" if projected else "pages/compare.py"
+        page = "pages/projected.py" if state.study().focus in (PROJECTED, BESIDE) else "pages/compare.py"
         st.page_link(page, label="Settings", icon=":material/tune:")
     if solution:
         sections = {
@@ -35,19 +38,18 @@ def draw() -> None:
             view.DETAILS: details.draw,
             view.MAP: structure.draw_map,
             view.HAND_OVER: handover.draw,
-            view.MORE: _machinery,
+            view.MORE: _more,
         }
-        _tabs(view.view_of(solution), sections, view.TAB_KEY)
+        _fill(address.tabs(list(sections), view.TAB_KEY), sections, view.view_of(solution))
 
 
-def _machinery(shown: View) -> None:
+def _more(shown: View) -> None:
     sections = {view.DIFFERENCES: differences.draw, view.WHY: why.draw, view.MERGES: structure.draw_merges}
-    _tabs(shown, sections, view.MORE_TAB_KEY)
+    _fill(st.tabs(list(sections), key=view.MORE_TAB_KEY, on_change="rerun"), sections, shown)
 
 
-def _tabs(shown: View, sections: Mapping[str, Callable[[View], None]], key: str) -> None:
+def _fill(tabs: Sequence[Any], sections: Mapping[str, Callable[[View], None]], shown: View) -> None:
     """Only the open one is computed."""
-    tabs = st.tabs(list(sections), key=key, on_change="rerun")
     for tab, draw_section in zip(tabs, sections.values(), strict=True):
         if tab.open:
             with tab:
@@ -55,48 +57,43 @@ def _tabs(shown: View, sections: Mapping[str, Callable[[View], None]], key: str)
 
 
 def _introduce(solution: Solution) -> None:
-    settings = f" ({solution.subtitle})" if solution.subtitle else ""
+    settings = f" ({subtitle_of(solution)})" if subtitle_of(solution) else ""
     rows = counted(len(solution.labels), solution.dataset.row_noun)
     found = f"{counted(solution.n_clusters, 'cluster')} in {rows}"
-    st.caption(
-        literal(
-            f"{found}, by {solution.title}{settings}. {weights_note(solution)} {solution.sample_note or ''}"
-        )
-    )
-    for warning in solution.warnings:
+    notes = f"{weights_note(solution)} {sample_note_of(solution) or ''}"
+    st.caption(literal(f"{found}, by {title_of(solution)}{settings}. {notes}"))
+    for warning in warnings_of(solution):
         st.warning(literal(messages.worded(warning)), icon=":material/warning:")
 
 
 def _pick_k(solution: Solution | None) -> None:
-    if solution and "n_clusters" not in solution.estimator.get_params():
-        return
-    now = state.session()
+    study = state.study()
+    asked = study.choices.n_clusters if study.focus in (ROCK, RIVAL) else study.projected.n_clusters
+    if study.focus == OTHER:
+        asked = study.request(OTHER).complete().parameters.get("n_clusters")
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content"):
         st.markdown("Clusters (k)", width="content")
-        bound(
-            st.number_input,
-            "k",
-            "k",
-            now.n_clusters,
-            lambda k: state.choose(n_clusters=k),
-            min_value=1,
-            max_value=len(now.dataset),
-            step=1,
-            width=122,
-            label_visibility="collapsed",
-        )
+        k = asked or (solution.n_clusters if solution else 0) or 2
+        k_control(study.focus, "k", k, label_visibility="collapsed", help=None)
 
 
 def _pick_result() -> None:
-    now = state.session()
-    titles = {state.ROCK: "ROCK", state.RIVAL: RIVALS[now.choices.rival].title}
-    titles |= {kind: solution.title for kind, solution in now.shown.items() if kind not in titles}
+    study, known = state.study(), state.session().shown
+    titles = {ROCK: "ROCK", RIVAL: RIVALS[study.choices.rival].title}
+    further = {
+        PROJECTED: METHODS[study.projected.method].title,
+        BESIDE: METHODS[study.projected.beside].title,
+        **({OTHER: METHODS[study.other.method].title} if study.other else {}),
+    }
+    if study.projected.beside == ROCK:
+        further[BESIDE] = f"ROCK, k {study.projected.n_clusters:,}"
+    titles |= {kind: title for kind, title in further.items() if kind in (*known, study.focus, OTHER)}
     bound(
         st.segmented_control,
         "Result",
         "focus",
-        now.focus,
-        lambda kind: setattr(now, "focus", kind),
+        study.focus,
+        state.focus_on,
         options=list(titles),
         format_func=titles.get,
         required=True,

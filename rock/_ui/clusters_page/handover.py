@@ -14,12 +14,13 @@ from rock._export.report import report_html
 from rock._export.slides import slides_bytes
 from rock._export.workbook import check_fits
 from rock._model.file import model_bytes, model_of
-from rock._ui import downloads, state
+from rock._solution.fitting import is_repeatable
+from rock._study.study import id_of
+from rock._ui import downloads, results, state
 from rock._ui.clusters_page import typing_tool
-from rock._ui.clusters_page.downloads import offer, refusal_of
 from rock._ui.clusters_page.view import View
+from rock._ui.clusters_page.widgets import offer, refusal_of
 from rock._ui.labelling import label_new_rows, show_agreement
-from rock._ui.progress import attempt
 from rock._ui.text import literal
 
 
@@ -44,9 +45,11 @@ def draw(view: View) -> None:
 
 def _documents(view: View, report: DeltaGenerator, slides: DeltaGenerator) -> None:
     """Both defend k. That takes longest, so it is done here, where its progress shows."""
-    solution, opinions = view.solution, view.second_opinions
+    solution = view.solution
     with report:
-        waiting = view.compute("why-this-k", partial(why_this_k, solution)) is None
+        found = results.second_opinions(solution)
+        waiting = view.compute("why-this-k", partial(why_this_k, solution)) is None or found is None
+        opinions = found or []
         offer(
             view,
             "Report",
@@ -96,7 +99,7 @@ def _data(view: View) -> None:
 
 
 def _model(view: View) -> None:
-    refusal = refusal_of(view.solution.model.rule_.to_dict)
+    refusal = refusal_of(view.solution.clustering.rule.check_storable)
     offer(
         view,
         "Saved model",
@@ -106,20 +109,16 @@ def _model(view: View) -> None:
         width="content",
     )
     st.caption(refusal or "It puts new rows in these clusters, here or on the command line.")
-    model = (
-        None if refusal else attempt("model", id(view.solution.estimator), partial(model_of, view.solution))
-    )
+    model = None if refusal else view.compute("model", partial(model_of, view.solution))
     if model:
         show_agreement(model)
-    label_new_rows(
-        model, repr((view.key, view.solution.dataset.digest, view.solution.parameters, view.names))
-    )
+    label_new_rows(model, repr((id_of(view.solution), view.key, view.names)))
 
 
 def _code(view: View) -> None:
     st.caption(
         "Both give exactly these clusters. Run them in the folder that holds the data."
-        if view.solution.is_repeatable
+        if is_repeatable(view.solution)
         else "An earlier release found these clusters, and this code may now give others. "
         "The study and its saved model keep them."
     )

@@ -5,10 +5,11 @@ from functools import partial
 import streamlit as st
 
 from rock._analysis.describing import NO_SIGNIFICANCE, describe
-from rock._analysis.naming import names_of, titled
-from rock._solution.scores import cluster_label
+from rock._analysis.naming import titled
+from rock._solution.contingency import cluster_label
 from rock._solution.solution import Solution
-from rock._ui import messages, state
+from rock._study import actions
+from rock._ui import results, state
 from rock._ui.clusters_page import widgets
 from rock._ui.clusters_page.view import View
 from rock._ui.verdict import show_verdict
@@ -35,7 +36,7 @@ def draw(view: View) -> None:
     base = "" if view.solution.dataset.weights is None else " n is the unweighted number who answered."
     st.caption(NO_SIGNIFICANCE + base)
     with verdict_place:
-        show_verdict(view.solution, "clusters", more=view.second_opinions)
+        show_verdict(view.solution, "clusters", more=results.second_opinions(view.solution) or ())
 
 
 def _found(view: View) -> list[int]:
@@ -63,8 +64,7 @@ def _card(view: View, number: int, names: list[str]) -> None:
             key=f"details-{number}",
             type="tertiary",
             icon=":material/arrow_forward:",
-            on_click=view.show_cluster,
-            args=(number,),
+            on_click=state.held(view.show_cluster, number),
         )
     if number >= 0:
         bound(
@@ -72,7 +72,7 @@ def _card(view: View, number: int, names: list[str]) -> None:
             f"Name of {cluster_label(number)}",
             f"name-{number}-{view.key}",
             names[number],
-            messages.reporting(partial(_rename, view.solution, number)),
+            partial(_rename, view.solution, number),
             icon=":material/edit:",
             label_visibility="collapsed",
         )
@@ -80,7 +80,4 @@ def _card(view: View, number: int, names: list[str]) -> None:
 
 
 def _rename(solution: Solution, number: int, name: str) -> None:
-    """A name that another cluster shows is refused, even if that one was only proposed."""
-    if name.strip():
-        solution.with_names(dict(enumerate(names_of(solution))) | {number: name})
-    state.name_cluster(solution, number, name)
+    state.dispatch(f"naming {cluster_label(number)}", actions.name_cluster, solution, number, name)

@@ -9,8 +9,10 @@ from rock._analysis.row_map import row_map
 from rock._analysis.tree import has_history, merge_curve, truncated_tree
 from rock._base.wording import counted
 from rock._plots import structure as plots
+from rock._solution.wording import title_of
 from rock._ui.clusters_page import widgets
 from rock._ui.clusters_page.view import View
+from rock._ui.state import held
 from rock._ui.text import literal
 from rock._ui.widgets import chart
 
@@ -19,7 +21,7 @@ def draw_map(view: View) -> None:
     solution, colouring = view.solution, "Cluster"
     with st.container(horizontal=True, vertical_alignment="center"):
         st.caption("Drag a box, or click a dot, to see those rows.")
-        if solution.scores.classes is not None:
+        if solution.contingency.classes is not None:
             colouring = st.segmented_control(
                 "Colour by",
                 ["Cluster", "Class"],
@@ -55,7 +57,7 @@ def _selection(view: View, rows: np.ndarray) -> None:
         widgets.rows(view, rows_table(view.solution, rows, {"Cluster": list(map(view.label, labels))}))
         name = literal(view.solution.dataset.row_names[rows[0]])
         st.button(
-            f"Why is row {name} here?", on_click=view.show_row, args=(int(rows[0]),), icon=":material/help:"
+            f"Why is row {name} here?", on_click=held(view.show_row, int(rows[0])), icon=":material/help:"
         )
 
 
@@ -70,7 +72,7 @@ def draw_merges(view: View) -> None:
     with right:
         widgets.section("Dendrogram")
         if not has_history(solution):
-            st.caption(f"{solution.title} keeps no history of merges, so there is no tree to draw.")
+            st.caption(f"{title_of(solution)} keeps no history of merges, so there is no tree to draw.")
             return
         if (tree := truncated_tree(solution)).roots:
             chart(plots.dendrogram(tree, view.legend), "dendrogram")

@@ -9,8 +9,8 @@ from rock._analysis.typing_tool import TypingTool, check_typable, typing_tool
 from rock._base.wording import counted, percent, rounded
 from rock._export.files import typing_tool_bytes
 from rock._plots.typing_tool import agreement_curve
-from rock._ui.clusters_page.downloads import offer, refusal_of
 from rock._ui.clusters_page.view import View
+from rock._ui.clusters_page.widgets import offer, refusal_of
 from rock._ui.widgets import chart
 
 

@@ -8,9 +8,9 @@ import streamlit as st
 
 from rock._analysis.naming import names_of, titled
 from rock._plots.style import Legend
-from rock._solution.scores import cluster_label
+from rock._solution.contingency import cluster_label
 from rock._solution.solution import Solution
-from rock._study.study import partition_key
+from rock._study.study import id_of, short_key
 from rock._ui import state
 from rock._ui.progress import attempt
 from rock._ui.widgets import bound
@@ -62,13 +62,9 @@ class View:
         return cluster_label(number, self.solution.given_names)
 
     @property
-    def second_opinions(self) -> list[str]:
-        return state.session().second_opinions.get(self.solution, [])
-
-    @property
     def numbers(self) -> list[int]:
         """The clusters, and then -1 if there are outliers."""
-        return self.solution.scores.numbers
+        return self.solution.contingency.numbers
 
     def pick_cluster(self, label: str, key: str, current: int, on_change: Callable[[int], object]) -> None:
         titles = {number: titled(self.solution, number) for number in self.numbers}
@@ -77,7 +73,7 @@ class View:
 
     def compute(self, name: str, work: Callable[[], Result], *asked: object) -> Result | None:
         """With progress and a Stop button if it takes long."""
-        return attempt(name, (self.key, *asked), work)
+        return attempt(name, (id_of(self.solution), *asked), work)
 
     def show_cluster(self, number: int) -> None:
         self.picks.cluster, st.session_state[TAB_KEY] = number, DETAILS
@@ -87,5 +83,5 @@ class View:
 
 
 def view_of(solution: Solution) -> View:
-    key = partition_key(solution)[:12]
+    key = short_key(solution)
     return View(solution, key, state.page_state(_AllPicks).setdefault(key, Picks()), state.legend(solution))

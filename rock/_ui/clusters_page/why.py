@@ -10,6 +10,7 @@ from rock._base.errors import RockError
 from rock._base.wording import rounded
 from rock._ui.clusters_page import widgets
 from rock._ui.clusters_page.view import View
+from rock._ui.state import held
 from rock._ui.text import literal
 from rock._ui.widgets import bound
 
@@ -71,8 +72,8 @@ def _pick_row(view: View, row: int) -> None:
             help=about,
         )
         view.pick_cluster("Or a typical row of", "row-cluster", int(view.solution.labels[row]), from_cluster)
-        st.button("Previous", on_click=step, args=(-1,), help="In the same cluster.")
-        st.button("Next", on_click=step, args=(1,), help="In the same cluster.")
+        st.button("Previous", on_click=held(step, -1), help="In the same cluster.")
+        st.button("Next", on_click=held(step, 1), help="In the same cluster.")
     with st.container():
         if problem := st.session_state.pop(_PROBLEM, None):
             st.error(literal(problem), icon=":material/error:")

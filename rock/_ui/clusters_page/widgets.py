@@ -1,7 +1,7 @@
 """Pieces that several sections draw."""
 
 import html
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import pandas as pd
@@ -11,10 +11,14 @@ from rock._analysis import value_tables
 from rock._analysis.members import MOST_ATTRIBUTES
 from rock._analysis.short_labels import briefs
 from rock._base.bidi import isolated
+from rock._base.errors import RockError
 from rock._base.wording import rounded
+from rock._export.recipes import output_name
 from rock._plots.profiles import Side, share_gaps
 from rock._plots.style import GREY
+from rock._ui import downloads
 from rock._ui.clusters_page.view import View
+from rock._ui.messages import worded
 from rock._ui.text import literal
 from rock._ui.widgets import chart, with_rounded
 
@@ -149,3 +153,17 @@ def rows(view: View, lines: pd.DataFrame, *, visible: int = 10) -> None:
         st.caption(
             f"The {MOST_ATTRIBUTES} of {values.shape[1]:,} attributes that separate the clusters most."
         )
+
+
+def offer(view: View, label: str, ending: str, make: Callable[[], bytes | str], **options: Any) -> None:
+    options.setdefault("width", "content" if options.get("type") == "tertiary" else "stretch")
+    downloads.button(label, make, output_name(view.solution.dataset.name, ending), **options)
+
+
+def refusal_of(check: Callable[[], object]) -> str | None:
+    """Asked beforehand, so that the page offers no file that cannot be made."""
+    try:
+        check()
+    except RockError as error:
+        return literal(worded(error))
+    return None

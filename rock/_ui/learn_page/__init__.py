@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from rock._ui.learn_page import distances, evidence, merges, settings, steps
-from rock._ui.learn_page.widgets import choose, kept
+from rock._ui.learn_page.widgets import choose, follow_address, kept, record_address
 from rock._ui.widgets import bound
 
 # By short name: the title, and what draws it.
@@ -28,7 +28,9 @@ LESSONS = {
 
 def draw() -> None:
     names = list(LESSONS)
-    name = kept("lesson", names[0])
+    follow_address()
+    name = asked if (asked := kept("lesson", names[0])) in names else names[0]
+    record_address(name)
     title, lesson = LESSONS[name]
     st.html(Path(__file__).with_name("style.css"))
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):

@@ -9,7 +9,16 @@ from rock._teaching import handout
 from rock._teaching.settings import figure_1_walk
 from rock._teaching.walk import Pair, Step, Walk, clusters_after, sizes_text
 from rock._ui import downloads
-from rock._ui.learn_page.widgets import basket_key, choose, choose_walk, controls, kept, question, setting
+from rock._ui.learn_page.widgets import (
+    F_LIMITS,
+    basket_key,
+    choose,
+    choose_walk,
+    controls,
+    kept,
+    question,
+    setting,
+)
 from rock._ui.widgets import chart
 
 _PLAY_SECONDS = 2
@@ -41,7 +50,7 @@ def merges() -> None:
     _question()
     with controls():
         downloads.button("Merges as CSV", lambda: handout.merges_csv(walk), "rock-merges.csv", icon=None)
-        options = {"min_value": 0.0, "max_value": 10.0, "step": 0.05, "placeholder": "As in the paper"}
+        options = F_LIMITS | {"placeholder": "As in the paper"}
         setting(st.number_input, "f", "own f", None, value=None, width=200, **options)
     _passed_over(walk, done)
 
@@ -71,7 +80,7 @@ def _player(done: int, last: int) -> None:
 def _advance_in_time() -> None:
     """Runs once as the page is drawn, and then by the browser's timer."""
     if kept("drawn") and kept("playing"):
-        choose({"merge": kept("merge") + 1})
+        choose({"merge": kept("merge", 0) + 1})
         st.rerun()
     choose({"drawn": True})
 

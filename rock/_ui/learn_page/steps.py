@@ -99,8 +99,7 @@ def links() -> None:
 def _choose_pair(row: Any, walk: Walk) -> tuple[int, int]:
     names = walk.baskets.names
     first = ("126", "127") if example_name() == FIGURE_1 else (names[0], names[1])
-    # Named after the baskets, so that a choice never outlives them.
-    mine, theirs = (f"{side} of {' '.join(names)}" for side in ("first", "second"))
+    mine, theirs = (f"{side} of {example_name()}" for side in ("first", "second"))
     with row:
         with st.container(key="first-basket", width=110):
             one = setting(st.selectbox, "One basket", mine, first[0], options=names)

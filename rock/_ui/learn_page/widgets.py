@@ -6,21 +6,56 @@ from typing import Any
 import streamlit as st
 
 from rock._base.errors import RockError
+from rock._cluster.parameters import from_text
 from rock._teaching import baskets
 from rock._teaching.walk import Walk
+from rock._ui import address
+from rock._ui.address import LESSON
 from rock._ui.text import literal
 from rock._ui.widgets import bound
 
 FIGURE_1, EXAMPLE_1_1, TYPED = "Figure 1", "Example 1.1", "Your own"
 FIRST_THETA = {FIGURE_1: 0.5, EXAMPLE_1_1: 0.2, TYPED: 0.5}
+F_LIMITS = {"min_value": 0.0, "max_value": 10.0, "step": 0.05}
+
+_PREFIX, _RECORDED, _LAST_TYPED = "learn.", "recorded lesson", "last typed"
+_PASSING = ("playing", "drawn")
+_LARGEST = 2**31
 
 
 def kept(name: str, first: Any = None) -> Any:
-    return st.session_state.get("learn", {}).get(name, first)
+    """`first` serves until it is set. So it does where an address gave what is no number for a number."""
+    value = _settings().get(name, first)
+    if isinstance(value, str) and not isinstance(first, str):
+        value = from_text(value)
+        kinds = (type(first),) if isinstance(first, int) else (int, float)
+        return value if type(value) in kinds and 0 <= value < _LARGEST else first
+    return value
 
 
 def choose(changes: Mapping[str, Any]) -> None:
-    st.session_state.setdefault("learn", {}).update(changes)
+    _settings().update(changes)
+
+
+def follow_address() -> None:
+    """Take all from the address that the tab was opened at, and the lesson from one that Back leads to."""
+    first = address.opened_with()
+    choose({key[len(_PREFIX) :]: text for key, text in first.items() if key in _own_keys(first)})
+    asked = (first or st.query_params).get(LESSON)
+    # A lesson that was just picked is newer than the address.
+    if asked and st.session_state.get(_RECORDED) == _settings().get(LESSON) != asked:
+        choose({LESSON: asked, "playing": False})
+
+
+def _own_keys(address: Mapping[str, str]) -> set[str]:
+    return {key for key in address if key.startswith(_PREFIX)} - {_PREFIX + name for name in _PASSING}
+
+
+def record_address(lesson: str) -> None:
+    choose({LESSON: lesson})
+    st.session_state[_RECORDED] = lesson
+    own = {name: value for name, value in _settings().items() if name not in (LESSON, *_PASSING)}
+    address.show({LESSON: lesson} | {_PREFIX + name: value for name, value in own.items()})
 
 
 def setting(
@@ -33,10 +68,24 @@ def setting(
     **options: Any,
 ) -> Any:
     """Draw a control and return its value. A change to it also sets `resets`."""
-    value = kept(name, first)
+    value = _allowed(kept(name, first), first, options)
     key = f"set-{name}".replace(" ", "-").replace(".", "-")
     bound(widget, label, key, value, lambda new: choose({name: new, **(resets or {})}), **options)
     return value
+
+
+def _allowed(value: Any, first: Any, options: Mapping[str, Any]) -> Any:
+    """An address may hold anything, and a basket's name may outlive its basket."""
+    if "options" in options:
+        return next((each for each in options["options"] if each == value), first)
+    if "min_value" not in options or value is None:
+        return value
+    low, high = options["min_value"], options["max_value"]
+    return type(low)(value) if low <= value <= high else first
+
+
+def _settings() -> dict[str, Any]:
+    return st.session_state.setdefault("learn", {})
 
 
 def controls() -> Any:
@@ -46,7 +95,7 @@ def controls() -> Any:
 def question(text: str, answer: str) -> None:
     with st.container(key="question", horizontal=True, wrap=False, vertical_alignment="center"):
         st.markdown(f"**Try it.** {text}", width="stretch")
-        st.popover("Answer", key=f"reveal-{kept('lesson')}").container(key="answer").markdown(answer)
+        st.popover("Answer", key=f"reveal-{kept(LESSON, '')}").container(key="answer").markdown(answer)
 
 
 def example_name() -> str:
@@ -64,12 +113,12 @@ def choose_walk(row: Any, *, with_theta: bool = True, own_f: float | None = None
                 label = "One basket a line, with commas between its items"
                 setting(st.text_area, label, "typed", baskets.SHOPPING, restart, height=260, width=380)
                 st.button("Use these")  # Leaving the box sends its text.
-        theta = kept(f"theta {name}", FIRST_THETA[name])
+        limits = {"min_value": 0.0, "max_value": 1.0, "step": 0.05, "width": 200}
+        theta = _allowed(kept(f"theta {name}", FIRST_THETA[name]), FIRST_THETA[name], limits)
         if with_theta:
-            limits = {"min_value": 0.0, "max_value": 1.0, "step": 0.05, "width": 200}
             setting(st.slider, "Theta", f"theta {name}", theta, restart, **limits)
     chosen = _typed() if name == TYPED else baskets.figure_1() if name == FIGURE_1 else baskets.example_1_1()
-    return Walk(chosen, round(theta, 2), own_f)
+    return Walk(chosen, round(theta, 2), _allowed(own_f, None, F_LIMITS))
 
 
 def basket_key(walk: Walk) -> None:
@@ -85,7 +134,7 @@ def basket_key(walk: Walk) -> None:
 
 def _typed() -> baskets.Baskets:
     text = kept("typed", baskets.SHOPPING)
-    last_text, last = kept("last typed", (None, None))
+    last_text, last = st.session_state.get(_LAST_TYPED, (None, None))
     if text == last_text:
         return last
     try:
@@ -93,5 +142,5 @@ def _typed() -> baskets.Baskets:
     except RockError as error:
         st.error(literal(f"{error} The baskets from before are shown."), icon=":material/error:")
         return last or baskets.typed(baskets.SHOPPING)
-    choose({"last typed": (text, chosen)})
+    st.session_state[_LAST_TYPED] = text, chosen
     return chosen

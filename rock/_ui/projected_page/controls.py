@@ -7,13 +7,12 @@ import streamlit as st
 
 from rock._cluster.parameters import Parameter
 from rock._solution.methods import METHODS, PROJECTED
-from rock._study.study import ProjectedChoices
+from rock._study import actions
+from rock._study.choices import TRADITIONAL, K, ProjectedChoices
+from rock._study.study import BESIDE
 from rock._ui import state
-from rock._ui.controls import k_control
-from rock._ui.parameters import control
+from rock._ui.controls import control, k_control
 from rock._ui.widgets import bound
-
-TRADITIONAL = "traditional"
 
 _FIRST = {"harp": "HARP", "proclus": "PROCLUS"}
 _OTHER = "other"
@@ -26,28 +25,24 @@ def open_example() -> None:
 
 
 def draw() -> None:
-    chosen = state.session().projected
-    defaults = METHODS[chosen.method].defaults()
+    chosen = state.study().projected
     declared = METHODS[chosen.method].parameters()
-    fields = {name: each for name, each in declared.items() if each.label and name != "n_clusters"}
+    fields = {name: each for name, each in declared.items() if each.label and name != K}
     with st.container(border=True, gap="small"):
         with st.container(horizontal=True, vertical_alignment="bottom", gap="small"):
             _method(chosen)
-            k_control("projected-k", state.session().n_clusters)
+            k_control(BESIDE, "projected-k", chosen.n_clusters)
             if _IN_VIEW in fields:
-                _parameter(chosen, _IN_VIEW, fields.pop(_IN_VIEW), defaults, width=180)
+                _parameter(chosen, _IN_VIEW, fields.pop(_IN_VIEW), width=180)
             options = {"options": list(_BESIDE), "format_func": _BESIDE.get, "width": 195}
-            bound(
-                st.selectbox,
-                "Beside",
-                "projected-beside",
-                chosen.beside,
-                partial(setattr, chosen, "beside"),
-                **options,
-            )
+            bound(st.selectbox, "Beside", "projected-beside", chosen.beside, _put_beside, **options)
             with st.popover("More settings"):
-                _more(chosen, fields, defaults)
+                _more(chosen, fields)
         st.caption(METHODS[chosen.method].summary)
+
+
+def _put_beside(name: str) -> None:
+    state.dispatch(f"the switch to {_BESIDE[name]}", actions.choose_projected, beside=name)
 
 
 def _method(chosen: ProjectedChoices) -> None:
@@ -55,9 +50,10 @@ def _method(chosen: ProjectedChoices) -> None:
     others = {each.name: each.title for each in projected if each.name not in (*_FIRST, TRADITIONAL)}
 
     def pick(name: str) -> None:
-        chosen.method = chosen.other if name == _OTHER else name
-        if chosen.method in others:
-            chosen.other = chosen.method
+        method = chosen.other if name == _OTHER else name
+        other = method if method in others else chosen.other
+        doing = f"the switch to {METHODS[method].title}"
+        state.dispatch(doing, actions.choose_projected, method=method, other=other)
 
     titles = _FIRST | {_OTHER: "Others"}
     current = chosen.method if chosen.method in _FIRST else _OTHER
@@ -68,30 +64,31 @@ def _method(chosen: ProjectedChoices) -> None:
         bound(st.selectbox, "Which other", "projected-other", chosen.method, pick, **options)
 
 
-def _more(chosen: ProjectedChoices, fields: dict[str, Parameter], defaults: dict[str, Any]) -> None:
-    def lift_limit(lifted: bool) -> None:
-        chosen.parameters.pop("n_clusters", None)
-        chosen.parameters.update({"n_clusters": None} if lifted else {})
+def _more(chosen: ProjectedChoices, fields: dict[str, Parameter]) -> None:
+    method = chosen.method
+    if METHODS[method].defaults()[K] is None:
+        label = "Go on past k clusters"
 
-    if defaults["n_clusters"] is None:
-        lifted = "n_clusters" in chosen.parameters
-        bound(st.toggle, "Go on past k clusters", f"{chosen.method}-unlimited", lifted, lift_limit)
+        def lift_limit(lifted: bool) -> None:
+            _tune(label, K, None if lifted else chosen.n_clusters)
+
+        bound(st.toggle, label, f"{method}-unlimited", method in chosen.unlimited, lift_limit)
     columns = st.columns(2)
     for position, (name, parameter) in enumerate(fields.items()):
         with columns[position % 2]:
-            _parameter(chosen, name, parameter, defaults)
-    st.button("Back to the defaults", on_click=chosen.parameters.clear, disabled=not chosen.parameters)
+            _parameter(chosen, name, parameter)
+    st.button(
+        "Back to the defaults",
+        on_click=state.dispatch,
+        args=("going back to the defaults", actions.reset_projected),
+        disabled=method not in (*chosen.parameters, *chosen.unlimited),
+    )
 
 
-def _parameter(
-    chosen: ProjectedChoices, name: str, parameter: Parameter, defaults: dict[str, Any], **layout: Any
-) -> None:
-    parameters = chosen.parameters
+def _parameter(chosen: ProjectedChoices, name: str, parameter: Parameter, **layout: Any) -> None:
+    current = chosen.request().complete().parameters[name]
+    control(parameter, f"{chosen.method}-{name}", current, partial(_tune, parameter.label, name), **layout)
 
-    def change(value: Any) -> None:
-        parameters[name] = value
-        if value == defaults[name]:
-            del parameters[name]
 
-    current = parameters.get(name, defaults[name])
-    control(parameter, f"{chosen.method}-{name}", current, change, **layout)
+def _tune(label: str, name: str, value: Any) -> None:
+    state.dispatch(f"the change to “{label}”", actions.tune_projected, {name: value})

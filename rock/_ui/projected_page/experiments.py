@@ -16,7 +16,7 @@ from rock._ui.widgets import chart
 
 
 def noise() -> None:
-    dataset, k = state.session().dataset, state.session().n_clusters
+    dataset, k = state.session().dataset, state.study().projected.n_clusters
     st.markdown(
         "Random attributes say nothing about the clusters, but a method that weighs every attribute alike "
         "cannot ignore them. Add some to the current data, and see which methods hold."

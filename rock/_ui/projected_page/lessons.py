@@ -4,7 +4,7 @@ import streamlit as st
 
 from rock._base.wording import fixed
 from rock._plots import projected as plots
-from rock._solution.scores import cluster_label
+from rock._solution.contingency import cluster_label
 from rock._teaching import projected as lessons
 from rock._ui.widgets import chart
 
@@ -32,7 +32,7 @@ def medical() -> None:
 
 
 def compactness() -> None:
-    st.subheader("Virtual compactness: tight is not the same as telling", anchor=False)
+    st.subheader("Virtual compactness: tight is not the same as relevant", anchor=False)
     st.markdown(
         "Cluster C1 deviates least on A1 and A2, but only because all rows are tight there. It is A3 and A4 "
         "that set it apart. A method that never looks at the whole data picks the wrong pair."

@@ -6,8 +6,10 @@ from rock._analysis import projected_profiles as profiles
 from rock._base.wording import counted
 from rock._plots import projected as plots
 from rock._plots.results import MOST_CLUSTERS
+from rock._solution.fitting import is_repeatable
 from rock._solution.solution import Solution
-from rock._study.study import PROJECTED
+from rock._solution.wording import sample_note_of, title_of
+from rock._study.study import BESIDE, PROJECTED
 from rock._ui import results, state
 from rock._ui.projected_page import controls
 from rock._ui.verdict import show_verdict
@@ -23,15 +25,13 @@ _MOST_RULES = 100
 
 def draw() -> None:
     controls.draw()
-    now = state.session()
-    chosen = now.projected
-    if not (solution := state.result(PROJECTED, lambda: now.request(PROJECTED))):
+    if not (solution := state.result(PROJECTED)):
         return
     with st.container(key="verdict", gap="xsmall"):
-        show_verdict(solution, PROJECTED, subject=f"{solution.title}'s result: ")
+        show_verdict(solution, PROJECTED, subject=f"{title_of(solution)}'s result: ")
     solutions = {PROJECTED: solution}
-    if beside := _beside(chosen.beside):
-        solutions[chosen.beside] = beside
+    if beside := state.result(BESIDE):
+        solutions[BESIDE] = beside
     if solution.n_clusters:
         _relevance(solution)
     _side_by_side(solutions)
@@ -43,14 +43,8 @@ def draw() -> None:
         results.flow(solution, beside, PROJECTED)
 
 
-def _beside(kind: str) -> Solution | None:
-    if kind == state.ROCK:
-        return state.rock_run()
-    return state.result(kind, lambda: (kind, {"n_clusters": state.session().n_clusters}))
-
-
 def _relevance(solution: Solution) -> None:
-    st.subheader(f"The attributes that {solution.title} selected", anchor=False)
+    st.subheader(f"The attributes that {title_of(solution)} selected", anchor=False)
     relevance, selected = profiles.relevance_map(solution, _MOST_ATTRIBUTES)
     n_attributes = solution.model_as(Projected).relevance_.shape[1]
     st.caption(
@@ -76,11 +70,11 @@ def _side_by_side(solutions: dict[str, Solution]) -> None:
             results.summary(solution)
             results.run_table(solution)
             results.weights(solution)
-            if solution.sample_note:
-                st.caption(f":material/casino: {solution.sample_note}")
+            if sample_note_of(solution):
+                st.caption(f":material/casino: {sample_note_of(solution)}")
             if (
                 isinstance(model := solution.model, BoxSearch)
-                and solution.is_repeatable
+                and is_repeatable(solution)
                 and model.trials_needed_ > model.max_iter
             ):
                 st.caption(

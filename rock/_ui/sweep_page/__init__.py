@@ -3,10 +3,10 @@
 import streamlit as st
 
 from rock._solution.solution import Solution
-from rock._ui import results, state
+from rock._ui import address, results, state
 from rock._ui.sweep_page import pins, views
 from rock._ui.sweep_page.by_k import TableByK
-from rock._ui.sweep_page.grid import Grid
+from rock._ui.sweep_page.grid import SweepMap
 from rock._ui.sweep_page.plan import BY_K, MAP, Plan
 from rock._ui.verdict import show_verdict
 from rock._ui.widgets import bound
@@ -16,9 +16,11 @@ def draw(solution: Solution) -> None:
     """The slow parts are filled in last, so that the open run is on screen at once."""
     plan = state.page_state(Plan)
     plan.follow(solution)
+    plan.take(address.opened_with())
+    address.show(plan.to_address())
     options = {"options": (BY_K, MAP), "required": True, "label_visibility": "collapsed"}
     bound(st.segmented_control, "View", "sweep-view", plan.view, plan.setter("view"), **options)
-    overview = TableByK(solution, plan) if plan.view == BY_K else Grid(solution, plan)
+    overview = TableByK(solution, plan) if plan.view == BY_K else SweepMap(solution, plan)
     left, right = st.columns(2, border=True)
     with left, st.container(key="result-rock"):
         results.summary(solution)

@@ -4,6 +4,7 @@ import streamlit as st
 
 from rock._analysis.by_k import HELP, USUAL_COUNTS, ByK, KSearch, search_for
 from rock._solution.solution import Solution
+from rock._study import actions
 from rock._ui import messages, state
 from rock._ui.progress import attempt
 from rock._ui.sweep_page import views
@@ -19,7 +20,7 @@ class TableByK:
     """Keeps its place at once; `fill` computes the table, and draws it as it grows."""
 
     def __init__(self, solution: Solution, plan: Plan) -> None:
-        self._run, self._plan, self._search = solution, plan, search_for(solution)
+        self._solution, self._plan, self._search = solution, plan, search_for(solution)
         self._progress, self._reason, self._table, self._below = (
             st.container(),
             st.empty(),
@@ -42,13 +43,13 @@ class TableByK:
             self._draw_controls(counts)
         if counts:
             self._draw(search.result(counts))
-            views.flow({k: search.labels[k] for k in counts}, self._run, "with automatic settings")
+            views.flow({k: search.labels[k] for k in counts}, self._solution, "with automatic settings")
 
     def _counts(self, search: KSearch) -> list[int]:
         if self._plan.table_ks is None:
             return search.possible([*USUAL_COUNTS, search.suggested])
         low, high = self._plan.table_ks
-        return search.possible(range(min(low, len(self._run.dataset)), high + 1))
+        return search.possible(range(min(low, len(self._solution.dataset)), high + 1))
 
     def _draw(self, found: ByK) -> None:
         self._reason.markdown(f"**Suggested: {found.suggested}.** {literal(found.reason)}")
@@ -63,10 +64,10 @@ class TableByK:
         self._table.dataframe(marked, hide_index=True, height="content", column_config=columns)
 
     def _draw_controls(self, counts: list[int] | None) -> None:
-        solution, plan = self._run, self._plan
+        solution, plan = self._solution, self._plan
         with st.container(horizontal=True, vertical_alignment="bottom"):
             if counts:
-                taken = solution.model.n_clusters if solution.method == "auto" else None
+                taken = solution.clustering.parameters.n_clusters if solution.method == "auto" else None
                 current = taken if taken in counts else None
                 bound(st.pills, "Take this k", "take-k", current, _take, options=counts, required=True)
             st.space("stretch")
@@ -86,9 +87,8 @@ class TableByK:
 
 
 def _take(k: int) -> None:
-    now = state.session()
-    if now.choices.automatic:
-        state.choose(n_clusters=k)
+    if (choices := state.study().choices).automatic:
+        state.set_k(state.ROCK, k)
     else:
-        now.choices = now.choices.made_automatic(k)
+        state.dispatch(f"taking k {k:,} from the table", actions.use_choices, choices.made_automatic(k))
         messages.notify("ROCK's settings are now automatic, as in the table.")

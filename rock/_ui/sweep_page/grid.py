@@ -9,9 +9,10 @@ import streamlit as st
 from rock._analysis.likelihood_score import FIT_HELP
 from rock._analysis.sweep import Sweep, beats, best_cell, theta_steps
 from rock._analysis.verdict import verdict
-from rock._cluster.rock import Rock
 from rock._plots import sweep as plots
+from rock._solution.fitting import rock_parameters
 from rock._solution.solution import Solution
+from rock._study import actions
 from rock._ui import messages, state
 from rock._ui.progress import attempt
 from rock._ui.sweep_page import views
@@ -25,13 +26,15 @@ _HIGHEST_K = 60
 _REDRAW_SECONDS = 0.5
 
 
-class Grid:
+class SweepMap:
     """Draws the controls at once; `fill` computes the map, and draws it as it grows."""
 
     def __init__(self, solution: Solution, plan: Plan) -> None:
         self._run, self._plan = solution, plan
-        self._draw_controls(scored=solution.scores.classes is not None)
-        shown = state.session().choices.showing(solution)
+        if not (scored := solution.contingency.classes is not None):
+            plan.score = "fit"
+        self._draw_controls(scored=scored)
+        shown = state.study().choices.showing(solution)
         if shown.automatic:  # A search's own sizes suit its one theta and k, not the whole grid.
             shown = shown.changed(min_cluster_size=None, merge_size=None)
         self._choices = shown.changed(automatic=False, goodness=plan.goodness, refine=plan.refine)
@@ -62,7 +65,7 @@ class Grid:
         counts = range(min(plan.ks[0], len(dataset)), plan.ks[1] + 1)
         parameters = {
             name: value
-            for name, value in self._choices.request()[1].items()
+            for name, value in self._choices.request().parameters.items()
             if name not in ("theta", "n_clusters")
         }
         sweeps, key = plan.sweeps, repr((thetas, counts, parameters))
@@ -95,7 +98,7 @@ class Grid:
         bound(widget, label, f"sweep-{name}", vars(self._plan)[name], self._plan.setter(name), **options)
 
     def _draw_map(self, key: str) -> None:
-        table, model, score = self._sweep.table(), self._run.model_as(Rock), self._plan.score
+        table, model, score = self._sweep.table(), rock_parameters(self._run), self._plan.score
 
         def open_chosen() -> None:
             for point in st.session_state[key].selection.points[:1]:
@@ -106,12 +109,14 @@ class Grid:
         grid = (self._sweep.thetas, self._sweep.cluster_counts)
         figure = plots.sweep_map(table, grid, (score, _SCORES[score]), current)
         with self._map:
-            chart(figure, key, on_select=open_chosen, selection_mode="points")
+            chart(figure, key, on_select=state.held(open_chosen), selection_mode="points")
 
     def _open(self, cell: pd.Series) -> None:
-        if self._run.model_as(Rock).refine and not self._plan.refine:
+        if rock_parameters(self._run).refine and not self._plan.refine:
             messages.notify("This run is not refined. “Refine every cell” is under More settings.")
-        state.session().choices = self._choices.changed(theta=float(cell["theta"]), n_clusters=int(cell["k"]))
+        theta, k = float(cell["theta"]), int(cell["k"])
+        chosen = self._choices.changed(theta=theta, n_clusters=k)
+        state.dispatch(f"opening theta {theta:g}, k {k:,}", actions.use_choices, chosen)
 
     def _draw_below(self) -> None:
         table, score = self._sweep.table(), self._plan.score
@@ -124,5 +129,5 @@ class Grid:
             st.caption(f"Click a cell to open its run. {advice}", help=f"**Fit**: {FIT_HELP}")
             if best is not None:
                 label = f"Open the best: theta {best['theta']:g}, k {best['k']}"
-                st.button(label, on_click=self._open, args=(best,))
+                st.button(label, on_click=state.held(self._open, best))
             views.download("Download the sweep", table, "sweep.csv")

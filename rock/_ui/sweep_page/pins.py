@@ -6,9 +6,10 @@ from rock._analysis import tables
 from rock._analysis.comparison import distinct_titles, scoreboard
 from rock._base.wording import counted, fixed
 from rock._plots.style import Legend
-from rock._solution.scores import agreement, cluster_label
+from rock._solution.contingency import agreement, cluster_label
 from rock._solution.solution import Solution
-from rock._ui import results, state
+from rock._study import actions
+from rock._ui import messages, results, state
 from rock._ui.count_table import count_table
 from rock._ui.text import literal
 
@@ -17,26 +18,36 @@ _MOST_MOVED = 1000
 
 
 def pin_button(solution: Solution) -> None:
-    pinned, full = state.is_pinned(solution), len(state.pins()) >= state.MOST_PINS
-    label = "Pinned" if pinned else f"{state.MOST_PINS} runs are pinned" if full else "Pin this run"
+    study = state.study()
+    pinned, full = study.is_kept(solution), len(study.pins) >= actions.MOST_PINS
+    label = "Pinned" if pinned else f"{actions.MOST_PINS} runs are pinned" if full else "Pin this run"
+    pin = state.held(state.dispatch, "pinning a run", actions.keep, solution)
     blocked = pinned or full or not state.is_current(solution)
-    st.button(
-        label, key="pin", icon=":material/keep:", on_click=state.pin, args=(solution,), disabled=blocked
-    )
+    st.button(label, key="pin", icon=":material/keep:", on_click=pin, disabled=blocked)
+
+
+def _reopen(kept_id: int) -> None:
+    before = state.study().reading
+    state.dispatch("reopening a pinned run", actions.reopen, kept_id)
+    if state.study().reading != before:
+        messages.notify("The columns are now read as they were when this run was pinned.")
+
+
+def _unpin(kept_id: int) -> None:
+    state.dispatch("unpinning a run", actions.discard, kept_id)
 
 
 def pinned_runs() -> None:
-    if not (pins := state.pins()):
+    if not (by_id := state.visit().cache.pins(state.study())):
         return
     st.subheader("Pinned runs", anchor=False)
-    titles = distinct_titles(pins)
-    for number, (solution, title) in enumerate(zip(pins, titles, strict=True), start=1):
+    titles = distinct_titles(pins := list(by_id.values()))
+    for number, (kept_id, title) in enumerate(zip(by_id, titles, strict=True), start=1):
         with st.container(horizontal=True, vertical_alignment="center", key=f"pinned-{number}"):
             st.markdown(literal(title), width="content")
-            for label, action in (("Reopen", state.reopen), ("Unpin", state.unpin)):
-                st.button(
-                    label, key=f"{label.lower()}-{number}", type="tertiary", on_click=action, args=(solution,)
-                )
+            for label, action in (("Reopen", _reopen), ("Unpin", _unpin)):
+                key = f"{label.lower()}-{kept_id}"
+                st.button(label, key=key, type="tertiary", on_click=action, args=(kept_id,))
     if len(pins) < 2:
         st.caption("Pin another to see which rows move between them.")
         return

@@ -10,11 +10,12 @@ import streamlit as st
 from rock._analysis.sweep import Sweep, labels_across_k, similarity_spread
 from rock._analysis.tables import cross_table
 from rock._base.wording import percent
-from rock._cluster.rock import Rock
 from rock._plots import results as result_plots
 from rock._plots import sweep as plots
 from rock._plots.style import Legend
+from rock._solution.fitting import rock_parameters
 from rock._solution.solution import Solution
+from rock._study.study import id_of
 from rock._ui import downloads
 from rock._ui.progress import attempt
 from rock._ui.widgets import chart
@@ -29,22 +30,22 @@ def similarities(solution: Solution) -> None:
         f"At this theta, {percent(neighbours, 1)} of pairs are neighbours. "
         "A valley is a natural place for it."
     )
-    chart(plots.similarities(shares, solution.model_as(Rock).theta), "sweep-similarities")
+    chart(plots.similarities(shares, rock_parameters(solution).theta), "sweep-similarities")
 
 
 def curves(solution: Solution, sweep: Sweep) -> None:
-    k = min(sweep.cluster_counts, key=lambda count: abs(count - solution.model.n_clusters))
+    k = min(sweep.cluster_counts, key=lambda count: abs(count - solution.clustering.parameters.n_clusters))
     table = sweep.table()
     st.subheader(f"What theta does at k {k}", anchor=False)
-    figures = plots.curves(table[table["k"] == k], solution.model_as(Rock).theta)
+    figures = plots.curves(table[table["k"] == k], rock_parameters(solution).theta)
     for side, (column, figure) in enumerate(zip(st.columns(2, gap="medium"), figures, strict=True)):
         with column:
             chart(figure, f"sweep-curve-{side}")
 
 
 def flow_across_k(solution: Solution) -> None:
-    if cuts := attempt("across-k", id(solution), lambda: labels_across_k(solution)):
-        flow(cuts, solution, f"at theta {solution.model_as(Rock).theta:g}")
+    if cuts := attempt("across-k", id_of(solution), lambda: labels_across_k(solution)):
+        flow(cuts, solution, f"at theta {rock_parameters(solution).theta:g}")
 
 
 def flow(cuts: Mapping[int, np.ndarray], solution: Solution, settings: str) -> None:
@@ -52,14 +53,16 @@ def flow(cuts: Mapping[int, np.ndarray], solution: Solution, settings: str) -> N
 
     Colours spread from the run's own k, so that they match its table.
     """
-    counts = sorted(sorted(cuts, key=lambda k: abs(k - solution.model.n_clusters))[:_MOST_STAGES])
+    counts = sorted(
+        sorted(cuts, key=lambda k: abs(k - solution.clustering.parameters.n_clusters))[:_MOST_STAGES]
+    )
     if len(counts) < 2:
         return
     st.subheader(f"How rows flow from one k to the next, {settings}", anchor=False)
     pairs, weights = list(pairwise(cuts[k] for k in counts)), solution.dataset.weights
     steps = [cross_table(*pair) for pair in pairs]
     weighted = None if weights is None else [cross_table(*pair, weights) for pair in pairs]
-    nearest = min(counts, key=lambda k: abs(k - solution.model.n_clusters))
+    nearest = min(counts, key=lambda k: abs(k - solution.clustering.parameters.n_clusters))
     at = counts.index(nearest)
     own = Legend(solution.given_names if np.array_equal(cuts[nearest], solution.labels) else {})
     fewer, more = (

@@ -1,0 +1,154 @@
+"""Everything that a user can do to a study. Each action returns another study, or raises `RockError`."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from rock._analysis.naming import names_of
+from rock._base.checks import check_choice, check_integer
+from rock._base.errors import RockError
+from rock._base.wording import counted
+from rock._solution.methods import METHODS
+from rock._solution.solution import Solution
+from rock._study.choices import Choices, K, Request
+from rock._study.study import (
+    BESIDE,
+    KINDS,
+    OTHER,
+    PROJECTED,
+    ROCK,
+    Reading,
+    Result,
+    Study,
+    partition_key,
+    short_key,
+)
+
+MOST_PINS = 12
+"""On one set of rows."""
+MOST_KEPT = 60
+MOST_CHECKED = 8
+
+
+def read_as(study: Study, reading: Reading) -> Study:
+    """Another reading of the same file. No k stays above the number of rows."""
+    if not reading.source.has_data_of(study.reading.source):
+        raise RockError("A study holds one file. Upload another to begin a study of it.")
+    choices, projected, rows = study.choices, study.projected, reading.n_rows
+    return replace(
+        study,
+        reading=reading,
+        choices=replace(choices, n_clusters=choices.n_clusters and min(choices.n_clusters, rows)),
+        projected=replace(projected, n_clusters=min(projected.n_clusters, rows)),
+    )
+
+
+def use_choices(study: Study, choices: Choices) -> Study:
+    if choices.checked().n_clusters not in (None, study.choices.n_clusters):
+        _check_k(study, choices.n_clusters)
+    return replace(study, choices=choices)
+
+
+def choose(study: Study, **changes: Any) -> Study:
+    """Change settings of ROCK or its rival."""
+    return use_choices(study, study.choices.changed(**changes))
+
+
+def choose_projected(study: Study, **changes: Any) -> Study:
+    """Change the projected method, what stands beside it, or its k."""
+    if K in changes:
+        _check_k(study, changes[K])
+    return replace(study, projected=replace(study.projected, **changes).checked())
+
+
+def tune_projected(study: Study, changes: Mapping[str, Any]) -> Study:
+    """Change parameters of the chosen projected method."""
+    return replace(study, projected=study.projected.with_parameters(study.projected.method, changes))
+
+
+def reset_projected(study: Study) -> Study:
+    defaults = METHODS[study.projected.method].defaults()
+    return tune_projected(study, defaults | {K: study.projected.n_clusters})
+
+
+def set_k(study: Study, kind: str, k: int) -> Study:
+    """The k of that kind of result, and of the one that stands beside it."""
+    _check_k(study, k)
+    if kind == PROJECTED:
+        return tune_projected(choose_projected(study, n_clusters=k), {K: k})
+    if kind == BESIDE:
+        return choose_projected(study, n_clusters=k)
+    if kind == OTHER and study.other:
+        return replace(study, other=Request(study.other.method, {**study.other.parameters, K: k}).brief())
+    return choose(study, n_clusters=k)
+
+
+def focus_on(study: Study, kind: str) -> Study:
+    check_choice("focus", kind, [each for each in KINDS if each != OTHER or study.other])
+    return replace(study, focus=kind)
+
+
+def name_cluster(study: Study, solution: Solution, number: int, name: str) -> Study:
+    """An empty name brings the proposal back. One that another cluster shows, even as such, is refused."""
+    solution, key = study.named(solution), partition_key(solution)
+    if name.strip():
+        solution.with_names(dict(enumerate(names_of(solution))) | {number: name})
+    names = {**study.names, key: solution.with_names({number: name}).given_names}
+    return replace(study, names={key: given for key, given in names.items() if given})
+
+
+def check(study: Study, solution: Solution) -> Study:
+    """Ask for second opinions: the other methods' results, and each cluster's stability."""
+    if study.is_checked(solution):
+        return study
+    return replace(study, checked=(*study.checked, short_key(solution))[-MOST_CHECKED:])
+
+
+def keep(study: Study, solution: Solution) -> Study:
+    if study.is_kept(solution):
+        return study
+    if solution.dataset.digest != study.reading.digest:
+        raise RockError("This result is of an earlier reading of the file. Run it again to pin it.")
+    if len(study.kept) >= MOST_KEPT:
+        raise RockError(f"This study holds {MOST_KEPT} pins, with those on other rows. Unpin one first.")
+    if len(study.pins) >= MOST_PINS:
+        raise RockError(f"{MOST_PINS} runs are pinned. Unpin one first.")
+    new_id = max(study.kept, default=0) + 1
+    return replace(study, kept={**study.kept, new_id: Result.of(solution, study.reading)})
+
+
+def discard(study: Study, kept_id: int) -> Study:
+    _kept(study, kept_id)
+    return replace(study, kept={id_: each for id_, each in study.kept.items() if id_ != kept_id})
+
+
+def reopen(study: Study, kept_id: int) -> Study:
+    """Make a kept solution the open one, with the reading that it was made on."""
+    result = _kept(study, kept_id)
+    if result.request.method not in ("auto", ROCK):
+        return replace(read_as(study, result.reading), other=result.request.brief(), focus=OTHER)
+    choices = study.choices.asking_for(result.request)
+    return replace(read_as(study, result.reading), choices=choices, focus=ROCK)
+
+
+def side_effects(before: Study, after: Study) -> list[str]:
+    """What another reading also did, which the user must be told."""
+    said, rows = [], after.reading.n_rows
+    if max(before.choices.n_clusters or 0, before.projected.n_clusters) > rows < before.reading.n_rows:
+        said.append(f"k is now {rows:,}, since there are no more rows than that.")
+    if hidden := len(before.pins.keys() & after.kept.keys() - after.pins.keys()):
+        said.append(
+            f"The rows have changed, which hides {counted(hidden, 'pinned run')}. "
+            "Restore the earlier settings to see them."
+        )
+    return said
+
+
+def _kept(study: Study, kept_id: int) -> Result:
+    if kept_id not in study.kept:
+        raise RockError("That run is no longer pinned.")
+    return study.kept[kept_id]
+
+
+def _check_k(study: Study, k: Any) -> None:
+    check_integer("k", k, 1, study.reading.n_rows)
