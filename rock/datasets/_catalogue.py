@@ -10,9 +10,9 @@ from rock._base.paths import DATASETS
 from rock._data.dataset import Dataset
 from rock._data.settings import Settings
 from rock._io import read
+from rock._projected.simulation import REVIEW_SETS, make_projected
 from rock.datasets import _survey
 from rock.datasets._generators import make_baskets
-from rock.projected import REVIEW_SETS, make_projected
 
 
 @dataclass(frozen=True)
