@@ -302,6 +302,8 @@ def test_a_status_is_known_by_its_values(heading, undone, standing):
         ("Subscription Status", "Cancelled", "Active"),
         ("Journey", "Return", "Single"),
         ("Status", "Return requested", "Shipped"),
+        ("Style", "Draft", ""),
+        ("Payment Method", "Credit note", "Cash"),
         ("Refundable", "1", "0"),
         ("Size", "TOP", "CUP"),
     ],

@@ -84,7 +84,9 @@ REPEATS = {
 }
 
 
-@pytest.mark.parametrize("repeats", REPEATS)
+@pytest.mark.parametrize(
+    "repeats", [name if name == "visits" else pytest.param(name, marks=pytest.mark.slow) for name in REPEATS]
+)
 @pytest.mark.parametrize("kind", PERSONAL)
 def test_a_personal_column_neither_forms_nor_describes(kind, repeats):
     content = csv(survey(REPEATS[repeats], v9=PERSONAL[kind]))
@@ -96,7 +98,7 @@ def test_a_personal_column_neither_forms_nor_describes(kind, repeats):
         assert data.original["v9"].tolist() == np.array(PERSONAL[kind])[REPEATS[repeats]].tolist()
 
 
-@pytest.mark.parametrize("rows", [150, 1_000])
+@pytest.mark.parametrize("rows", [150, pytest.param(1_000, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("kind", ORDINARY)
 def test_an_ordinary_category_stays(kind, rows):
     texts = np.random.default_rng(2).choice(ORDINARY[kind].split("|"), rows)

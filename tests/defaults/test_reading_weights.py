@@ -27,7 +27,16 @@ def role(data, name):
     return next(column.role for column in data.columns if column.name == name)
 
 
-@pytest.mark.parametrize("name", ["weight", "wt", "W1", "WTFINL", "Gewichtung", "GEWFAKT", "weight_w2"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("weight", "W1"),
+        *(
+            pytest.param(name, marks=pytest.mark.slow)
+            for name in ("wt", "WTFINL", "Gewichtung", "GEWFAKT", "weight_w2", "PWGTP")
+        ),
+    ],
+)
 @pytest.mark.parametrize(("scale", "digits"), [(1, 4), (1, 1), (0.001, 7), (70, 0), (41_000, 0)])
 def test_a_weight_is_found_however_it_is_scaled_and_rounded(name, scale, digits):
     weights = (WEIGHTS * scale).round(digits)
@@ -61,7 +70,7 @@ def test_a_body_weight_is_a_number(columns):
         ("weight", np.where(np.arange(ROWS) % 2, WEIGHTS, np.nan)),
     ],
 )
-def test_in_doubt_the_reader_asks_and_each_answer_settles_it(name, values):
+def test_where_it_is_unclear_the_reader_asks_and_each_answer_settles_it(name, values):
     content = csv(survey(**{name: values}))
     with pytest.raises(RockError, match=rf"weight='{name}'.*use='{name}'.*ignore='{name}'") as raised:
         read(content)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from rock._data.dataset import Dataset
 from rock._data.settings import MONEY_COLUMNS, NETTING_COLUMNS, SALES_COLUMNS, Settings
 from rock._io.editing import with_choices
-from rock._io.infer.sales.parts import customer_among
+from rock._io.infer.sales.headings import customer_among
 
 _GOES_WITH = {"currency_column": "rates", "discount_column": "discount_unit", "refund_column": "refund_unit"}
 

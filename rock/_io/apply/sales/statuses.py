@@ -29,7 +29,7 @@ _BARE = {
 }
 """These stand alone: after “Return requested” the sale still counts."""
 _EVENT = f"{_OF}(cancell?(ed|ation)?|void(ed)?) (at|on|date|time)"
-YES = r"y(es)?|t(rue)?|1(\.0+)?|x|ja?|oui|s[iíì]m?|tak|да|evet|wahr|vrai|是"
+_YES = r"y(es)?|t(rue)?|1(\.0+)?|x|ja?|oui|s[iíì]m?|tak|да|evet|wahr|vrai|是"
 
 
 def said_by(text: str) -> int:
@@ -60,7 +60,7 @@ def meanings(name: str, texts: list[str], stated: Collection[str] = ()) -> np.nd
         if has_dates:
             # Databases write a date that is not set as zeros.
             return CANCELLED if re.search("[1-9]", text) else STANDS
-        return CANCELLED if folded(text) in own else flag if fits(YES, text) else said_by(text)
+        return CANCELLED if folded(text) in own else flag if fits(_YES, text) else said_by(text)
 
     return np.array([meaning(text) for text in texts], np.int8)
 

@@ -24,9 +24,20 @@ from rock._io.apply.sales.cells import amounts_in, figures_in
 from rock._io.apply.sales.rows import part_of
 from rock._io.exports import fits
 from rock._io.infer import roles
-from rock._io.infer.repeats import ID_SUFFIX, ITEM_CODE, ITEM_NAME, ORDER_NAME, QUANTITY_NAME
+from rock._io.infer.repeats import ITEM_CODE, ITEM_NAME
 from rock._io.infer.sales.currencies import currency_column, currency_in
 from rock._io.infer.sales.deductions import FURTHER_DISCOUNTS, is_open
+from rock._io.infer.sales.headings import (
+    DEDUCTIONS,
+    EVIDENCE,
+    NET_PRICE,
+    PARTS,
+    PRICE,
+    customer_among,
+    deductions_among,
+    first_named,
+    patterns_of,
+)
 from rock._io.infer.sales.statuses import check_understood, status_columns
 from rock._io.infer.stated import chosen_columns, free_columns, with_resolved
 from rock._io.lines import Lines
@@ -35,69 +46,8 @@ from rock._io.names import column_named
 _UNUSED = "no part of a sale"
 NETS = "says what was earned"
 _MOSTLY = 0.9
-
-
-def _names(*patterns: str) -> list[re.Pattern[str]]:
-    """A space stands for any punctuation or none. A unit may follow, as in ``Amount (EUR)``."""
-    unit = r"( \(.*\)| (usd|eur|gbp|[$€£]))?"
-    return [re.compile((f"(?:{one}){unit}").replace(" ", r"[\W_]*"), re.IGNORECASE) for one in patterns]
-
-
-_AMOUNT = _names(
-    "(line|net|sales?|extended) (amount|value|total|sales|revenue|price)|amount|sales|revenue|spend|spent",
-    "total( (amount|price|value|sales|cost|charges?))?|turnover|paid|charges?|cost|value",
-)
-_PRICE = _names("(unit|lineitem|item|product)? price( (each|per unit))?|unit cost", "item cost")
-_CUSTOMER = _names(
-    f"(customer|cust|client|household|hshd|member|shopper|patient|loyalty( card)?){ID_SUFFIX}",
-    f"(user|person|account|subject|buyer){ID_SUFFIX}|(customer|patient|client) name|(customer )?e mail",
-)
-_PATTERNS = {
-    "order_column": [ORDER_NAME, *_names(f"(visit|encounter|admission|hadm|trip|session|claim){ID_SUFFIX}")],
-    "item_column": [ITEM_NAME, ITEM_CODE, *_names("(product )?category")],
-    "amount_column": _AMOUNT,
-    "quantity_column": [
-        QUANTITY_NAME,
-        *_names("(quantity|qty|units) (ordered|sold)|order (quantity|qty)", "quantity|qty"),
-    ],
-    "price_column": _PRICE,
-    "date_column": _names(".*(date|created at).*", ".*(time|timestamp)|day"),
-}
-_NET_PRICE = _names(
-    "(discounted|reduced|final|net|actual) (unit )?price|(unit )?price (paid|after discounts?)"
-)
-_DISCOUNT = "(disc(ount)?s?|rabatt?|remise|descuento|desconto|sconto|korting|скидка)"
-_DEDUCTIONS = {
-    # An order's whole discount has those of its lines in it, and a sum of money leaves less to doubt.
-    "discount_column": _names(
-        f"(order|cart|total) {_DISCOUNT}( (amount|value|total))?",
-        f"{_DISCOUNT} (amount|amt|value|total)",
-        rf"(\w+ ){{0,2}}{_DISCOUNT}( (amount|amt|value|applied|rate|percent(age)?|pct|per (unit|item)))? ",
-        "(coupon|voucher|promo(tion)?|rebate|markdown) (amount|amt|value)",
-    ),
-    "line_discount_column": _names(f"(line( item)?|item) {_DISCOUNT}( (amount|amt|value|total))?"),
-    "refund_column": _names(
-        "((order|line|item|total) )*(refund(s|ed)?( (amount|amt|value|total))?|(amount|total) refunded)",
-        "return(s|ed)?( (amount|amt|value|qty|quantity|units|count))?|refund(ed)? (qty|quantity|units)"
-        "|(amount|qty|quantity|units) (return|refund)ed",
-    ),
-}
-_CHECKS = {
-    "list": _PRICE,
-    "total": _names("((order|grand|invoice) )?total( (amount|price|paid))?"),
-    "shipping": _names("((order|total) )?(shipping|delivery|freight)( (amount|total|cost|fee|price))?"),
-    "tax": _names("((order|total) )*(tax(es)?|vat)( (amount|total))?"),
-}
 _LACKING_WITHOUT_HARM = ("date_column", *NETTING_COLUMNS)
 _NUMBERS = ("amount_column", "quantity_column", "price_column")
-
-
-def customer_among(names: list[str]) -> str | None:
-    return _named(names, _CUSTOMER)
-
-
-def deductions_among(names: list[str]) -> list[str]:
-    return [name for name in names if any(_named([name], patterns) for patterns in _DEDUCTIONS.values())]
 
 
 def evidence_among(lines: Lines, settings: Settings) -> dict[str, str]:
@@ -112,9 +62,9 @@ def evidence_among(lines: Lines, settings: Settings) -> dict[str, str]:
     ignored = {column.name for column in settings.columns if column.role == LEFT_OUT and not column.reason}
     free = [name for name in free if name not in ignored]
     if is_open(settings, "discount") or is_open(settings, "refund"):
-        found |= {part: _named(free, patterns) for part, patterns in _CHECKS.items()}
+        found |= {part: first_named(free, patterns) for part, patterns in EVIDENCE.items()}
     if is_open(settings, "discount"):
-        discounts = (name for name in free if _named([name], _DEDUCTIONS["discount_column"]))
+        discounts = (name for name in free if first_named([name], DEDUCTIONS["discount_column"]))
         found |= zip(FURTHER_DISCOUNTS, discounts, strict=False)
     return {part: name for part, name in found.items() if name is not None}
 
@@ -131,7 +81,7 @@ def possible_customers_note(lines: Lines, settings: Settings, order: str) -> lis
 def customers_in_table(lines: Lines, settings: Settings) -> list[Note]:
     """Sales without an order's id are read as a table, though their customers have many lines each."""
     lines, names = lines.at_hand, free_columns(lines, settings)
-    if (customer := customer_among(names)) is None or not _named(names, _PATTERNS["item_column"]):
+    if (customer := customer_among(names)) is None or not first_named(names, PARTS["item_column"]):
         return []
     ids = lines.column(customer)
     return [Note("possible customers", customer, rows="lines")] if len(ids.distinct) < ids.filled / 2 else []
@@ -206,7 +156,7 @@ def with_kind(column: Column, lines: Lines, settings: Settings) -> Column:
     if column.edges is not None or column.spellings is not None:
         return column
     summarised = [column_named(each, lines.names) for each in (*settings.summed, *settings.averaged)]
-    counts = _named([name], [pattern for field in _NUMBERS for pattern in _PATTERNS[field]])
+    counts = first_named([name], [pattern for field in _NUMBERS for pattern in PARTS[field]])
     is_number = values.numeric_share >= _MOSTLY and (counts or (values.numbers % 1 > 0).any())
     if name in summarised or is_number or roles.completed(column, lines, settings).edges is not None:
         return replace(column, edges=())
@@ -283,7 +233,7 @@ def _propose(lines: Lines, parts: dict[str, str], left_out: set[str], notes: lis
         for field, pattern in (("order_column", lines.export.order), ("item_column", lines.export.item)):
             if name := next((name for name in free() if fits(pattern, name)), None):
                 parts.setdefault(field, name)
-    for field, patterns in _PATTERNS.items():
+    for field, patterns in PARTS.items():
         # A shop's “Total” is the order's, and stands on its first line alone.
         has_other = {
             "amount_column": is_shop or "price_column" in parts,
@@ -294,17 +244,17 @@ def _propose(lines: Lines, parts: dict[str, str], left_out: set[str], notes: lis
         names = free()
         if field in _NUMBERS:
             # With some cells that are no number it is still the amount, and those cells are refused.
-            names = [name for name in names if _named([name], patterns) and _has_numbers(lines, name)]
+            names = [name for name in names if first_named([name], patterns) and _has_numbers(lines, name)]
         if field == "date_column":
             names = [name for name in names if not re.search(r"(?i)birth|dob|^time$|cancel|refund", name)]
             dated = [name for name in names if lines.column(name).dated_share > _MOSTLY]
             name = (
-                _named(dated, patterns)
+                first_named(dated, patterns)
                 or next(iter(dated), None)
-                or _named(names, _names(".*date|day|timestamp"))
+                or first_named(names, patterns_of(".*date|day|timestamp"))
             )
         else:
-            name = _named(names, patterns)
+            name = first_named(names, patterns)
         if name and field == "amount_column" and _is_order_total(lines, name, parts):
             notes.append(Note("order total", name))
         elif name:
@@ -320,17 +270,17 @@ def _propose_netting(lines: Lines, parts: dict[str, str], names: list[str]) -> N
     is_converted = currency_in(parts.get("amount_column"), parts.get("price_column"))
     if not is_converted and (name := currency_column(lines, names)):
         parts.setdefault("currency_column", name)
-    for field, patterns in _DEDUCTIONS.items():
-        fitting = [name for name in names if _named([name], patterns) and _may_be_figures(lines, name)]
+    for field, patterns in DEDUCTIONS.items():
+        fitting = [name for name in names if first_named([name], patterns) and _may_be_figures(lines, name)]
         if field == "discount_column" and "price_column" in parts:
             # Beside an order's discount, that of the lines has a part of its own.
-            of_lines = _named(fitting, _DEDUCTIONS["line_discount_column"])
+            of_lines = first_named(fitting, DEDUCTIONS["line_discount_column"])
             fitting = [name for name in fitting if name != of_lines] or fitting
         elif field == "refund_column":
             fitting = [name for name in fitting if not _is_flag_of_returns(lines, name)]
         elif field == "line_discount_column" and "price_column" not in parts:
             continue
-        if name := _named([name for name in fitting if name not in parts.values()], patterns):
+        if name := first_named([name for name in fitting if name not in parts.values()], patterns):
             parts.setdefault(field, name)
 
 
@@ -342,8 +292,8 @@ def _is_flag_of_returns(lines: Lines, name: str) -> bool:
 
 def _with_net_price(lines: Lines, parts: dict[str, str], names: list[str]) -> None:
     """Beside a list price, a lower one is what was paid: for each unit, or for the line."""
-    listed = _named(names, _PRICE)
-    net = _named([name for name in names if name != listed], _NET_PRICE)
+    listed = first_named(names, PRICE)
+    net = first_named([name for name in names if name != listed], NET_PRICE)
     if listed is None or net is None:
         return
 
@@ -383,10 +333,6 @@ def _is_order_total(lines: Lines, name: str, parts: dict[str, str]) -> bool:
     pairs = np.unique(np.stack([orders.codes, amounts.codes])[:, amounts.codes >= 0], axis=1)
     is_one_each = len(amounts.distinct) > 1 and pairs.shape[1] == len(np.unique(pairs[0]))
     # In shuffled lines no order may repeat, but most of those that have a price have no total.
-    prices = _named(lines.names, _PRICE)
+    prices = first_named(lines.names, PRICE)
     has_gaps = prices is not None and amounts.filled < _MOSTLY * lines.column(prices).filled
     return is_one_each and (has_gaps or len(orders.distinct) < _MOSTLY * len(lines))
-
-
-def _named(names: list[str], patterns: list[re.Pattern[str]]) -> str | None:
-    return next((name for pattern in patterns for name in names if pattern.fullmatch(name)), None)

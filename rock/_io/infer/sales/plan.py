@@ -22,8 +22,8 @@ from rock._io.apply.sales.plan import SalesPlan
 from rock._io.apply.sales.statuses import RETURNED, meanings
 from rock._io.infer.sales import dates, deductions, statuses
 from rock._io.infer.sales.currencies import currencies_of
+from rock._io.infer.sales.headings import deductions_among
 from rock._io.infer.sales.lookups import Lookup, categorised
-from rock._io.infer.sales.parts import deductions_among
 from rock._io.recoding import renamed
 
 _JUDGED_ROWS = 2_000

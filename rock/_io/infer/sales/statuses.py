@@ -10,20 +10,24 @@ from rock._base.wording import named, quoted
 from rock._data.settings import Settings
 from rock._data.values import Coded
 from rock._io.apply.sales.netting import Sales
-from rock._io.apply.sales.statuses import RETURNED, YES, flagged_by, is_event, meanings
+from rock._io.apply.sales.statuses import RETURNED, flagged_by, is_event, meanings
 from rock._io.exports import fits
-from rock._io.lines import Lines
+from rock._io.lines import HEAD_ROWS, Lines
 
 _OF_ORDERS = (
     "((order|financial|payment|fulfil+ment|delivery|shipping|shipment|transaction|invoice|sales?|post"
     "|line( item)?|item|bestell|auftrags) )*(status|statut|estado|stato|статус)"
     r"( (\w{1,4} ){0,2}(order|pedido|commande|ordine|zamówienia|заказа))?|order state"
 )
-_OF_OTHERS = ".*(subscription|member|account|customer|loyalty|policy|ticket|plan|reason|previous|last).*"
+_OF_OTHERS = (
+    ".*(subscription|member|account|customer|loyalty|policy|ticket|plan|reason|previous|last|method).*"
+)
+_OTHER_SENSES = "returns?|draft|trash|expired|failed|rejected|declined|avoir|reso"
+"""A return may be a ticket, and a draft a beer."""
 _TYPE = ".*(type?|kind|tipo|art|тип)"
 _STANDING = (
     "(wc )?((order|payment) )?(complete?d?|delivered|shipped|dispatched|fulfil+ed|paid|sales?|sold|purchase"
-    "|invoice|order|success(ful)?|processing|pending|closed|confirmed|approved|kept|ok|(not|no|partial).*"
+    "|invoice|order|success(ful)?|processing|pending|closed|confirmed|approved|kept|ok|no[nt]?\\b.+|partial.*"
     "|geliefert|versandt|bezahlt|abgeschlossen|verkauf|rechnung|livrée?|payée?|vente|facture|entregad[oa]"
     "|entregue|enviad[oa]|pagad[oa]|pago|completad[oa]|ven[td]a|factura|consegnat[oa]|vendita|geleverd"
     r"|zrealizowan[eoya]|sprzedaż|доставлен\w?|выполнен\w?|оплачен\w?|продажа|已完成)"
@@ -48,13 +52,14 @@ def _is_status(name: str, lines: Lines, settings: Settings) -> bool:
     if not 0 < len(values.distinct) <= _MOST_STATUSES or values.numeric_share or fits(_OF_OTHERS, name):
         return False
     undoes = meanings(name, values.texts, settings.cancelled_values) > 0
-    stands = np.array([fits(_STANDING, text) and not fits("no(ne)?", text) for text in values.texts])
+    stands = np.array([fits(_STANDING, text) for text in values.texts])
     if not undoes.any():
         return values.share(stands) >= _MOSTLY
-    if undoes.all() or values.share(stands) > values.share(~undoes) / 2 or settings.cancelled_values:
+    if values.share(stands) > values.share(~undoes) / 2 or settings.cancelled_values:
         return True
-    # A return beside a single is a ticket.
-    texts = [text for text in values.distinct.filter(undoes).to_pylist() if not fits("returns?", text)]
+    texts = [text for text in values.distinct.filter(undoes).to_pylist() if not fits(_OTHER_SENSES, text)]
+    if texts and undoes.all() and all(map(str.isalpha, texts)):
+        return True
     if not texts or settings.complete:
         return False
     raise Question(
@@ -72,10 +77,11 @@ def _is_status(name: str, lines: Lines, settings: Settings) -> bool:
 
 def check_understood(name: str, values: Coded, settings: Settings) -> None:
     """A column that the user named must undo some line, or plainly say that all stand."""
-    if is_event(name) or meanings(name, values.texts, settings.cancelled_values).any():
+    may_come_later = bool(settings.cancelled_values) and len(values) >= HEAD_ROWS
+    if is_event(name) or may_come_later or meanings(name, values.texts, settings.cancelled_values).any():
         return
     unknown = [text for text in values.texts if not fits(_STANDING, text)]
-    if not unknown or (flagged_by(name) and len(unknown) == 1 and not fits(YES, unknown[0])):
+    if len(unknown) <= bool(flagged_by(name)):  # A flag may say no on every line.
         return
     raise Question(
         f"Nothing in {quoted(name)} is known to mean a cancellation or a return. It has {named(unknown, 8)}. "
