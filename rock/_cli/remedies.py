@@ -4,7 +4,6 @@ import shlex
 
 from rock._base.errors import within_bounds
 from rock._base.messages import Setting, worded
-from rock._solution.methods import flag_of
 
 _OTHER_FLAGS = {"class_column": "class", "columns": "role", "id_column": "id"}
 
@@ -15,6 +14,8 @@ def with_flags(message: str | Exception) -> str:
 
 def _flag(setting: Setting) -> str:
     if setting.of_method:
+        from rock._solution.methods import flag_of
+
         return flag_of(setting.name) or f"--set {setting.name}=VALUE"
     flag, value = _OTHER_FLAGS.get(setting.name, setting.name.replace("_", "-")), setting.value
     if value is None or value is True:
