@@ -12,7 +12,7 @@ import pandas as pd
 from scipy import sparse
 
 from rock._analysis import value_tables
-from rock._analysis.pooling import fewest_to_tell
+from rock._analysis.pooling import People, fewest_to_tell, people_of
 from rock._analysis.questions import EVERYONE, Line, Question, Tabulator
 from rock._analysis.short_labels import brief
 from rock._base.bidi import isolated, without_overrides
@@ -41,10 +41,11 @@ _FULL_SHADE_INDEX = 4  # As a multiple of everyone's share.
 
 @dataclass(frozen=True, eq=False)
 class Commercial:
-    """What under `fewest` rows bought is never named."""
+    """What under `fewest` people bought is never named."""
 
     bought: Purchases
     counts: Counts
+    people: People
     fewest: int = 1
 
     @property
@@ -104,6 +105,19 @@ class Commercial:
     def _buyers(self) -> sparse.csr_array:
         return self._members @ (self.bought.by_category > 0)
 
+    @cached_property
+    def headcounts(self) -> np.ndarray:
+        """The people in each group: fewer than its rows where one customer placed several of the orders."""
+        return self.people.among(
+            np.ones(len(self.counts.groups), bool), self.counts.groups, len(self.sizes) - 1
+        )
+
+    @cached_property
+    def _people_buying(self) -> sparse.csr_array:
+        bought = self.bought.by_category > 0
+        by_group = self.people.holding(bought, self.counts.groups, len(self.sizes) - 1)
+        return sparse.vstack([by_group, sparse.csr_array(self.people.in_all(bought)[None])], format="csr")
+
     def shares(self, group: int) -> np.ndarray:
         """Each category's part of a group's spend or purchases. NaN where those come to nothing."""
         totals = self._by_category[[group]].toarray()[0]
@@ -114,7 +128,7 @@ class Commercial:
         shares, buyers = self.shares(group), self._buyers[[group]].toarray()[0]
         lift = ratio(shares, np.maximum(self.shares(EVERYONE), 0), 0)
         tells = (100 * lift >= _LEAST_INDEX) & (buyers >= _FEWEST_BUYERS * self.sizes[group])
-        tells &= self._buyers[[EVERYONE]].toarray()[0] >= self.fewest
+        tells &= self._people_buying[[EVERYONE]].toarray()[0] >= self.fewest
         tells &= ~np.isin(self.bought.categories, [NO_ITEM, NO_CATEGORY])
         found = np.flatnonzero(tells)
         reach = np.sqrt(buyers[found] / self.sizes[group])
@@ -144,7 +158,7 @@ class Commercial:
         codes, names = pd.factorize(self.bought.items[items])
         totals = np.bincount(codes, self._by_item[[group]].toarray()[0][items])
         of_name = incidence(np.arange(len(items)), codes, (len(items), len(names)))
-        buyers = ((self.bought.by_item[:, items] > 0).astype(np.int32) @ of_name > 0).sum(axis=0)
+        buyers = self.people.in_all((self.bought.by_item[:, items] > 0).astype(np.int32) @ of_name > 0)
         whole, totals = totals[totals > 0].sum(), totals * (buyers >= self.fewest)
         largest = np.argsort(-totals, kind="stable")[:most]
         order = [at for at in largest if totals[at] > max(0, _SMALLEST_PART * totals[largest[0]])]
@@ -183,7 +197,9 @@ class Commercial:
         level = np.zeros(len(self.sizes))
 
         def mean(label: str, numbers: np.ndarray, places: int) -> Line:
-            return replace(Tabulator(self.counts).number_lines(numbers)[0], label=label, places=places)
+            return replace(
+                Tabulator(self.counts, self.people).number_lines(numbers)[0], label=label, places=places
+            )
 
         totals = self._weighted.sum(axis=1)
         of_rows = totals / totals[EVERYONE]
@@ -216,15 +232,25 @@ class Commercial:
         shown = sold[np.argsort(-overall[sold], kind="stable")][: _MOST_CELLS // len(self.sizes)]
         shares = ratio(self._by_category[:, shown].T.toarray(), np.maximum(self._by_category.sum(axis=1), 0))
         buyers = self._buyers[:, shown].T.toarray().astype(np.int64)
+        people = self._people_buying[:, shown].T.toarray()
         lifts = ratio(shares, np.maximum(shares[:, EVERYONE, None], 0))
         gaps, shading = shares - shares[:, EVERYONE, None], _shading(lifts)
         names = list(enumerate(map(without_overrides, self.bought.categories[shown])))
         of_shares = tuple(
-            Line(name, "share", shares[i], buyers[i], gaps[i], places=_places(shares[i, EVERYONE]))
+            Line(
+                name,
+                "share",
+                shares[i],
+                buyers[i],
+                gaps[i],
+                places=_places(shares[i, EVERYONE]),
+                counted=people[i],
+            )
             for i, name in names
         )
         of_indices = tuple(
-            Line(name, "index", 100 * lifts[i], buyers[i], shading[i], places=0) for i, name in names
+            Line(name, "index", 100 * lifts[i], buyers[i], shading[i], places=0, counted=people[i])
+            for i, name in names
         )
         title, unlisted = f"Share of {self.bought.basis}", len(sold) - len(shown)
         return (
@@ -273,8 +299,10 @@ class Commercial:
         if self.unplaced is None or self.revenue is None:
             return f"A {bought.terms.purchase} is one item or category on one {bought.terms.trip}."
         total = self.revenue[EVERYONE] + self.unplaced
-        money = f"Money is net of {listed(bought.net_of)}"
-        money += " but gross of discounts" if bought.is_gross else ""
+        money = (
+            f"Money is net of {listed(bought.net_of)}" if bought.net_of else "Money is as the lines state it"
+        )
+        money += f"{' but' if bought.net_of else ','} gross of discounts" if bought.is_gross else ""
         if bought.unplaced:
             money += f". With {bought.money(self.unplaced)} on lines that have no {bought.row}, it"
         said = f"{money}{'' if bought.unplaced else ', and'} adds up to the file's {bought.money(total)}."
@@ -288,7 +316,7 @@ def purchases_of(solution: Solution) -> Commercial | None:
     """For any data that knows its purchases, baskets with a file of items too."""
     if (bought := solution.dataset.purchases) is None:
         return None
-    return Commercial(bought, solution.counts, fewest_to_tell(solution))
+    return Commercial(bought, solution.counts, people_of(solution), fewest_to_tell(solution))
 
 
 def commercial_of(solution: Solution) -> Commercial | None:

@@ -14,7 +14,7 @@ from rock._analysis.phrases import (
     repeats_title,
     with_answer,
 )
-from rock._analysis.pooling import FEWEST_PEOPLE, enough_people, people_in, untold_items
+from rock._analysis.pooling import FEWEST_PEOPLE, enough_people, people_by_cluster, people_of, untold_items
 from rock._analysis.profile_table import NOT_TESTED, all_questions
 from rock._analysis.questions import EVERYONE
 from rock._analysis.short_labels import brief
@@ -51,13 +51,13 @@ class Description(NamedTuple):
 def size_of(solution: Solution, cluster: int) -> str:
     weighted = "" if solution.dataset.weights is None else " weighted"
     rows = counted(solution.counts.sizes[cluster], solution.dataset.row_noun)
-    return f"{rows} ({percent(solution.scores.shares[cluster])}{weighted})"
+    return f"{rows} ({percent(solution.contingency.shares[cluster])}{weighted})"
 
 
 @derived
 def describe(solution: Solution, cluster: int) -> Description:
     """Cluster -1 is the outliers."""
-    if not enough_people(solution, people_in(solution.counts).totals[cluster]):
+    if not enough_people(solution, people_by_cluster(solution)[:-1][cluster]):
         too_few = f"A description of fewer than {FEWEST_PEOPLE} would show single people."
         return Description(size_of(solution, cluster), [too_few], [])
     if commercial := commercial_of(solution):
@@ -114,7 +114,7 @@ def _what(trait: Trait) -> str:
         return f"have {isolated(brief(item_name(trait.value), _LONGEST_ANSWER))}"
     if trait.form == "answer":
         return _verb(trait, trait.value) + _quoted(trait.value)
-    is_box = trait.attribute.kind != "set" and repeats_title(trait.title, trait.value)
+    is_box = not trait.attribute.is_set and repeats_title(trait.title, trait.value)
     return "chose this" if is_box else f"chose {_quoted(trait.value)}"
 
 
@@ -190,8 +190,9 @@ def _held_back(solution: Solution, cluster: int) -> list[str]:
 
 @derived
 def _held_back_finder(solution: Solution) -> TraitFinder:
-    assert solution.held_back_counts is not None
-    return TraitFinder(solution.held_back_counts, untold_items(solution, solution.held_back_counts))
+    counts = solution.held_back_counts
+    assert counts is not None
+    return TraitFinder(counts, people_of(solution), untold_items(solution, counts))
 
 
 def _is_marked(solution: Solution, trait: Trait, group: int) -> bool:

@@ -7,10 +7,10 @@ import numpy as np
 
 from rock._analysis.commercial import commercial_of
 from rock._analysis.phrases import Phrase, Phraser, joined
-from rock._analysis.pooling import enough_people, untold_items
+from rock._analysis.pooling import enough_people, people_of, untold_items
 from rock._analysis.traits import Trait, TraitFinder, skipped_shares
+from rock._solution.contingency import OUTLIERS, cluster_label
 from rock._solution.names import distinct
-from rock._solution.scores import OUTLIERS, cluster_label
 from rock._solution.solution import Solution, derived
 
 _USUAL_PARTS, _MOST_PARTS, _CANDIDATES = 2, 4, 12
@@ -50,7 +50,7 @@ def leading_traits(solution: Solution, cluster: int, most: int) -> list[Trait]:
 
 @derived
 def _trait_finder(solution: Solution) -> TraitFinder:
-    return TraitFinder(solution.counts, untold_items(solution, solution.counts))
+    return TraitFinder(solution.counts, people_of(solution), untold_items(solution, solution.counts))
 
 
 def differs_in_rare_values(solution: Solution, cluster: int) -> bool:
@@ -60,7 +60,9 @@ def differs_in_rare_values(solution: Solution, cluster: int) -> bool:
 
 @derived
 def _finder_of_all(solution: Solution) -> TraitFinder:
-    return TraitFinder(solution.counts, np.zeros(len(solution.dataset.items.vocabulary), bool))
+    return TraitFinder(
+        solution.counts, people_of(solution), np.zeros(len(solution.dataset.items.vocabulary), bool)
+    )
 
 
 @derived

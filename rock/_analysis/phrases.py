@@ -102,7 +102,7 @@ class Phraser:
         item = brief(item_name(trait.value), _LONGEST_SUBJECT)
         if trait.attribute.name == BASKET:
             return Phrase(item if trait.higher else f"less {item}", listed=True, negated=not trait.higher)
-        is_box = trait.attribute.kind != "set"
+        is_box = not trait.attribute.is_set
         if is_box and (trait.title in self._rows or trait.value.casefold() in TICKED):
             item = subject
         elif is_number(trait.value):

@@ -8,13 +8,13 @@ import pandas as pd
 from rock._analysis import significance
 from rock._analysis.commercial import INDICES, SALES, Commercial, commercial_of
 from rock._analysis.naming import names_of
-from rock._analysis.pooling import FEWEST_PEOPLE, POOLED, is_for_others, untold_items
+from rock._analysis.pooling import FEWEST_PEOPLE, POOLED, people_of, untold_items
 from rock._analysis.questions import EVERYONE, Line, Question, Tabulator
 from rock._analysis.separation import SEPARATION, question_separation
 from rock._base.wording import counted, percent
 from rock._data.counts import Counts
 from rock._data.items import BASKET
-from rock._solution.scores import EVERYONE_LABEL, OUTLIERS
+from rock._solution.contingency import EVERYONE_LABEL, OUTLIERS
 from rock._solution.solution import Solution, derived
 
 BASE = "Base (unweighted)"
@@ -98,16 +98,16 @@ class Profile:
         return next(question for question in self.questions if question.attribute.name == name)
 
     def by_separation(self) -> "Profile":
-        """The most telling questions first, and within a basket or multi-select the most telling items."""
+        """By falling separation, and within a basket or multi-select by the items' spread."""
         ranked = sorted(self.questions, key=lambda one: (one.attribute.name != SALES, -one.separation))
-        return replace(self, questions=tuple(map(self._telling_first, ranked)))
+        return replace(self, questions=tuple(map(self._by_spread, ranked)))
 
     def spread(self, line: Line) -> float:
         """How much the groups differ on a line: their mean squared contrast."""
         return round(float(np.nansum(self.shares * line.contrast**2)), 12)
 
-    def _telling_first(self, question: Question) -> Question:
-        if question.attribute.kind != "set" or question.attribute.name in (SALES, INDICES):
+    def _by_spread(self, question: Question) -> Question:
+        if not question.attribute.is_set or question.attribute.name in (SALES, INDICES):
             return question
         lines = sorted(question.lines, key=lambda line: -self.spread(line))
         return replace(question, lines=tuple(lines))
@@ -158,7 +158,7 @@ class Profile:
 
 
 def profile_of(solution: Solution) -> Profile:
-    """Under the run's names. The figures are computed once."""
+    """Under the solution's names. The figures are computed once."""
     counts = solution.counts
     numbers = [*range(solution.n_clusters), *([-1] if counts.sizes[-1] else [])]
     names = [*names_of(solution), OUTLIERS]
@@ -170,7 +170,7 @@ def profile_of(solution: Solution) -> Profile:
         all_questions(solution),
         solution.dataset.weights is not None,
         commercial_of(solution),
-        is_for_others(solution),
+        solution.pooled,
         solution.dataset.items.weights_are_counts,
     )
 
@@ -192,9 +192,7 @@ def all_questions(solution: Solution) -> tuple[Question, ...]:
     if commercial := commercial_of(solution):
         best = max(question_separation(solution.counts).values(), default=0.0)
         sales, *categories = (
-            _pooled_sales(commercial)
-            if is_for_others(solution)
-            else (commercial.sales, *commercial.categories)
+            _pooled_sales(commercial) if solution.pooled else (commercial.sales, *commercial.categories)
         )
         questions = [sales, *(replace(question, separation=best) for question in categories), *questions]
     return _corrected(questions)
@@ -204,8 +202,9 @@ def _questions(solution: Solution, counts: Counts, *, held_back: bool) -> list[Q
     separation, classes = question_separation(counts), solution.dataset.classes
     tabulator = Tabulator(
         counts,
+        people_of(solution),
         held_back=held_back,
-        pooled=untold_items(solution, counts) if is_for_others(solution) else None,
+        pooled=untold_items(solution, counts) if solution.pooled else None,
         classes=None if classes is None else str(classes.name),
     )
     return [replace(one, separation=separation[one.attribute.name]) for one in tabulator.questions()]
@@ -213,16 +212,16 @@ def _questions(solution: Solution, counts: Counts, *, held_back: bool) -> list[Q
 
 def _pooled_sales(commercial: Commercial) -> tuple[Question, Question, Question]:
     """The sales, shares and indices, without what a few customers alone bought or spent."""
-    few, (shares, indices) = commercial.sizes < FEWEST_PEOPLE, commercial.categories
+    few, (shares, indices) = commercial.headcounts < FEWEST_PEOPLE, commercial.categories
 
     def told(question: Question, *more: Line) -> Question:
-        lines = (*(line for line in question.lines if line.rows[EVERYONE] >= FEWEST_PEOPLE), *more)
+        lines = (*(line for line in question.lines if line.people[EVERYONE] >= FEWEST_PEOPLE), *more)
         return replace(question, lines=tuple(line.without(few) for line in lines))
 
     size, *figures = commercial.sales.lines
-    figures = [line.without(line.people < FEWEST_PEOPLE) for line in figures]
+    figures = [line.without(few | (line.people < FEWEST_PEOPLE)) for line in figures]
     sales = replace(commercial.sales, lines=(size, *figures))
-    if not (rare := [line for line in shares.lines if line.rows[EVERYONE] < FEWEST_PEOPLE]):
+    if not (rare := [line for line in shares.lines if line.people[EVERYONE] < FEWEST_PEOPLE]):
         return sales, told(shares), told(indices)
     together, buyers = np.sum([(line.figures, line.rows) for line in rare], axis=0)
     pooled = Line(POOLED, "share", together, buyers, together - together[EVERYONE], places=1)

@@ -13,7 +13,7 @@ import numpy as np
 from scipy import sparse
 
 from rock._analysis import significance
-from rock._analysis.pooling import FEWEST_PEOPLE, POOLED
+from rock._analysis.pooling import FEWEST_PEOPLE, POOLED, People
 from rock._base.bidi import without_overrides
 from rock._base.wording import fixed, percent
 from rock._data.counts import Counts, quantile, ratio
@@ -29,8 +29,6 @@ SHARES = ("share", "top", "bottom")
 
 # A question lists its commonest values up to these limits, which bound the memory for huge catalogues.
 _MOST_VALUES, _MOST_CELLS = 20_000, 2_000_000
-# From this many points on, each end of a scale is its last two: the usual "top two boxes".
-_POINTS_FOR_TWO_BOXES = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +46,7 @@ class Line:
     p_values : against all other rows, NaN where no test was made; None if the line is not tested.
         In a `Profile` they are corrected for their number.
     places : the decimals to show, where they are fixed, as for money.
-    counted : for a mean or median, the people in it: more than its `rows` if the weights are counts.
+    counted : the people in a mean or median, or who bought a category, where they may not be its `rows`.
     """
 
     label: str
@@ -136,22 +134,6 @@ class Question:
         return next((line for line in self.lines if line.statistic == statistic), None)
 
 
-def scale_ends(attribute: Attribute) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The answers at the bottom of a scale, and those at its top."""
-    boxes = 2 if len(attribute.order) >= _POINTS_FOR_TWO_BOXES else 1
-    order = attribute.order
-    return _end(attribute, order[:boxes]), _end(attribute, order[::-1][:boxes])[::-1]
-
-
-def _end(attribute: Attribute, inwards: tuple[str, ...]) -> tuple[str, ...]:
-    """Where nobody chose 9 of 10, the order can lack it, and 8 must not take its place."""
-    points = attribute.points
-    if len(inwards) < 2 or inwards[1] != f"{points[inwards[1]]:g}":
-        return inwards
-    counts_by_one = np.median(np.abs(np.diff(list(points.values())))) == 1
-    return inwards[:1] if counts_by_one and abs(points[inwards[0]] - points[inwards[1]]) > 1 else inwards
-
-
 class Tabulator:
     """Makes questions and lines from one set of counts. Only held-back columns are tested.
 
@@ -162,19 +144,20 @@ class Tabulator:
     def __init__(
         self,
         counts: Counts,
+        people: People,
         *,
         held_back: bool = False,
         pooled: np.ndarray | None = None,
         classes: str | None = None,
     ) -> None:
-        self._counts, self._held_back = counts, held_back
+        self._counts, self._people, self._held_back = counts, people, held_back
         self._pooled, self._classes = pooled, classes
         self._vocabulary = counts.items.vocabulary
         self._n_groups = len(counts.sizes) - (counts.sizes[-1] == 0)
         self._weights = counts.items.row_weights
         # A count stands for that many rows of weight 1, whose squares add up to the count itself.
         are_counts = counts.items.weights_are_counts
-        self._people = int(are_counts)  # The place in `sums` of those that count people.
+        self._observed = int(are_counts)  # The place in `sums` of those that count observations.
         squared = counts.squared if held_back and not are_counts else counts.weighted
         sums = (counts.plain, counts.weighted, squared)
         self._holders = [each.holders[: self._n_groups].T.tocsr() for each in sums]
@@ -186,7 +169,7 @@ class Tabulator:
         owners = self._vocabulary.attribute_of[order]
         for items in np.split(order, np.flatnonzero(np.diff(owners)) + 1) if len(order) else ():
             position = int(self._vocabulary.attribute_of[items[0]])
-            if not only_ordered or self._vocabulary.described[position].kind in ("scale", "number"):
+            if not only_ordered or self._vocabulary.described[position].order:
                 yield self._question(position, items)
 
     def number_lines(self, numbers: np.ndarray) -> list[Line]:
@@ -209,7 +192,7 @@ class Tabulator:
                 numbers, weights, groups, self._n_groups, are_counts=are_counts
             )
             p_values = np.append(tests, np.nan)
-        people = bases if are_counts else rows
+        people = self._people_among(known)
         return [
             Line("Mean", "mean", means, rows, _contrast(means, spread), p_values=p_values, counted=people),
             Line("Median", "median", medians, rows, _contrast(medians, spread), counted=people),
@@ -221,10 +204,10 @@ class Tabulator:
         rare = items[:0] if self._pooled is None else items[self._pooled[items] & (shares > 0)]
         shares = np.where(np.isin(items, rare), 0, shares) if len(rare) else shares
         commonest = np.argsort(-shares, kind="stable")[: min(most, np.count_nonzero(shares))]
-        listed = items[commonest if attribute.kind == "set" else np.sort(commonest)]
+        listed = items[commonest if attribute.is_set else np.sort(commonest)]
         sums = [each[listed].toarray() for each in self._holders]
         summaries = []
-        if attribute.kind == "scale" and attribute.order:
+        if attribute.is_scale:
             summaries = self._scale_lines(position, listed, sums)
         elif attribute.name in self._counts.items.numbers:
             summaries = self.number_lines(self._counts.items.numbers[attribute.name])
@@ -233,20 +216,33 @@ class Tabulator:
         if len(rare):
             lines += (self._pooled_line(position, rare, detail=bool(summaries)),)
         if self._pooled is not None and attribute.name != self._classes:
-            few = _with_everyone(self._bases[self._people][position]) < FEWEST_PEOPLE
+            few = self._people_in_base(position, items) < FEWEST_PEOPLE
             lines = tuple(one.without(few if one.is_share else one.people < FEWEST_PEOPLE) for one in lines)
         title = "Items" if attribute.name == BASKET else self._vocabulary.titles[position]
         bases, unlisted = _with_everyone(self._bases[0][position]), np.count_nonzero(shares) - len(listed)
         return Question(attribute, title, lines, bases, self._held_back, unlisted=int(unlisted))
+
+    def _people_in_base(self, position: int, items: np.ndarray) -> np.ndarray:
+        if self._people.persons is None:
+            return _with_everyone(self._bases[self._observed][position])
+        is_of_all = self._bases[0][position].sum() == len(self._weights)
+        return self._people_among(self._holds(items) | is_of_all)
+
+    def _people_among(self, rows: np.ndarray) -> np.ndarray:
+        return self._people.among(rows, self._counts.groups, self._n_groups)
+
+    def _holds(self, items: np.ndarray) -> np.ndarray:
+        """bool (rows,): those that hold any of the items."""
+        holds = np.zeros(len(self._weights), bool)
+        holds[self._by_item[:, items].indices] = True
+        return holds
 
     def _by_group(self, amounts: np.ndarray) -> np.ndarray:
         return _with_everyone(np.bincount(self._counts.groups, amounts, self._n_groups))
 
     def _pooled_line(self, position: int, rare: np.ndarray, *, detail: bool) -> Line:
         """The share of those who hold any of these items. It is not tested, as none of them is."""
-        holds = np.zeros(len(self._weights), bool)
-        holds[self._by_item[:, rare].indices] = True
-        bases = _with_everyone(self._bases[1][position])
+        holds, bases = self._holds(rare), _with_everyone(self._bases[1][position])
         shares = ratio(self._by_group(holds * self._weights), bases).round(12)
         return Line(POOLED, "share", shares, self._by_group(holds), shares - shares[EVERYONE], detail)
 
@@ -264,7 +260,7 @@ class Tabulator:
         p_values: list[np.ndarray | None] = [None] * len(labels)
         if self._held_back:
             found = np.full(shares.shape, np.nan)
-            often = sums[self._people].sum(axis=1) >= significance.LEAST_HOLDERS
+            often = sums[self._observed].sum(axis=1) >= significance.LEAST_HOLDERS
             found[often, :EVERYONE] = significance.share_p_values(
                 sums[1][often], self._bases[1][position], sums[2][often], self._bases[2][position]
             )
@@ -285,13 +281,17 @@ class Tabulator:
         first, last = (attribute.points[attribute.order[end]] for end in (0, -1))
         rows = _with_everyone(sums[0][on_scale].sum(axis=0))
         mean = Line(f"Mean ({first:g} to {last:g})", "mean", means, rows, _contrast(means, spread))
-        mean = replace(mean, counted=_with_everyone(sums[self._people][on_scale].sum(axis=0)))
+        observed = _with_everyone(sums[self._observed][on_scale].sum(axis=0))
+        is_by_row = self._people.persons is None
+        mean = replace(
+            mean, counted=observed if is_by_row else self._people_among(self._holds(items[on_scale]))
+        )
         if self._held_back:
             matrix = self._counts.items.matrix[:, items[on_scale]]
             by_row = np.where(np.diff(matrix.indptr) > 0, matrix @ points, np.nan)
             mean = replace(mean, p_values=self.number_lines(by_row)[0].p_values)
 
-        ends = scale_ends(attribute)
+        ends = attribute.ends
         inside = np.array([[value in end for value in self._vocabulary.values[items]] for end in ends], int)
         labels = [
             without_overrides(f"{side}{' two' if len(end) > 1 else ''}: {' or '.join(end)}")

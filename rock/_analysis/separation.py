@@ -33,7 +33,7 @@ def attribute_separation(solution: Solution) -> pd.DataFrame:
 
 
 def question_separation(counts: Counts) -> dict[str, float]:
-    """By the attribute's name. Baskets and multi-selects have that of their most telling item."""
+    """By the attribute's name. Baskets and multi-selects have that of their best item."""
     vocabulary = counts.items.vocabulary
     best = np.zeros(len(vocabulary.attributes))
     if np.count_nonzero(counts.totals[:-1]) > 1:

@@ -5,8 +5,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from rock._analysis.pooling import people_in
-from rock._analysis.questions import Question, Tabulator, scale_ends
+from rock._analysis.pooling import People
+from rock._analysis.questions import Question, Tabulator
 from rock._base.bidi import without_overrides
 from rock._data.counts import Counts, tick_boxes, yes_or_no_items
 from rock._data.schema import Attribute
@@ -53,29 +53,26 @@ class Trait(NamedTuple):
     @property
     def end(self) -> tuple[str, ...]:
         """The answers at the end of a scale that the cluster leans to."""
-        return scale_ends(self.attribute)[self.higher]
+        return self.attribute.ends[self.higher]
 
     @property
     def other_end(self) -> tuple[str, ...]:
-        return scale_ends(self.attribute)[not self.higher]
+        return self.attribute.ends[not self.higher]
 
 
 class TraitFinder:
     """Ranks the traits of any cluster among one set of counts. No item that is `untold` is a trait."""
 
-    def __init__(self, counts: Counts, untold: np.ndarray) -> None:
-        self._people = people_in(counts)
+    def __init__(self, counts: Counts, people: People, untold: np.ndarray) -> None:
+        self._people = people.sums(counts)
         self._counts, vocabulary = counts, counts.items.vocabulary
-        questions = Tabulator(counts).questions(only_ordered=True)
+        questions = Tabulator(counts, people).questions(only_ordered=True)
         self._means = [(question, line) for question in questions if (line := question.line("mean"))]
         self._positions = {name: position for position, name in enumerate(vocabulary.attributes)}
         self._is_item = yes_or_no_items(counts.items)
-        # A mean speaks for a number's bins, and for the ends of a scale.
         self._worth = np.ones(len(vocabulary))
         for question, _ in self._means:
-            position, attribute = self._positions[question.attribute.name], question.attribute
-            bottom, top = scale_ends(attribute)
-            spoken_for = attribute.order if attribute.kind == "number" else (*bottom, *top)
+            position, spoken_for = self._positions[question.attribute.name], question.attribute.summarised
             for item in range(*np.searchsorted(vocabulary.attribute_of, [position, position + 1])):
                 self._worth[item] = 0 if vocabulary.values[item] in spoken_for else _MIDDLE
         self._worth[untold] = 0
@@ -122,12 +119,12 @@ class TraitFinder:
             gap = float(mean.contrast[group]) * (-1 if attribute.counts_down else 1)
             if not abs(gap) >= _WIDE_GAP or mean.people[group] < self._least_people(cluster):
                 continue
-            typical = attribute.kind == "number" or _most_lean(question, group, higher=gap > 0)
+            typical = attribute.is_number or _most_lean(question, group, higher=gap > 0)
             answered = counts.weighted.bases[group, self._positions[attribute.name]] / counts.totals[group]
             # In standard deviations a small cluster can lie any distance away; a share's gap ends at 1.
             strength = np.tanh(abs(gap)) * np.sqrt(answered) * (1 if typical else _MINORITY)
             yield Trait(
-                "number" if attribute.kind == "number" else "scale",
+                "number" if attribute.is_number else "scale",
                 attribute,
                 question.title,
                 "",

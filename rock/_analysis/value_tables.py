@@ -60,7 +60,7 @@ def matching(table: pd.DataFrame, text: str) -> pd.DataFrame:
 
 
 def held_back_table(solution: Solution, cluster: int, most_values: int) -> pd.DataFrame | None:
-    """Each held-back column's most telling values, in the order of the file. None if there is none."""
+    """Each held-back column's widest gaps, in the order of the file. None if nothing is held back."""
     if (counts := solution.held_back_counts) is None:
         return None
     table, attribute_of = value_table(counts, cluster), counts.items.vocabulary.attribute_of

@@ -2,10 +2,8 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -113,36 +111,6 @@ class Vocabulary:
 
     def take(self, positions: np.ndarray) -> "Vocabulary":
         return replace(self, attribute_of=self.attribute_of[positions], values=self.values[positions])
-
-    def to_dict(self) -> dict[str, Any]:
-        """By attribute, in the order of the items."""
-        edges = np.searchsorted(self.attribute_of, np.arange(len(self.attributes) + 1))
-        return {
-            "attributes": list(self.attributes),
-            "exclusive": self.exclusive.tolist(),
-            "values": [self.values[start:stop].tolist() for start, stop in pairwise(edges)],
-            "schema": [asdict(self.schema[name]) for name in self.schema if name in self.attributes],
-        }
-
-    @classmethod
-    def from_dict(cls, stored: Mapping[str, Any]) -> "Vocabulary":
-        names, groups = tuple(stored["attributes"]), stored["values"]
-        attribute_of = np.repeat(np.arange(len(names), dtype=np.int32), [len(group) for group in groups])
-        values = np.array([value for group in groups for value in group], object)
-        if len(groups) != len(names) or not all(isinstance(text, str) for text in (*names, *values)):
-            raise ValueError("the values do not match the attributes")
-        schema = {str(entry["name"]): _stored_attribute(entry) for entry in stored.get("schema", ())}
-        return cls(
-            names, np.array(stored["exclusive"], bool).reshape(len(names)), attribute_of, values, schema
-        )
-
-
-def _stored_attribute(stored: Mapping[str, Any]) -> Attribute:
-    parts: dict[str, Any] = {
-        name: tuple(map(str, part)) if isinstance(part, list | tuple) else part
-        for name, part in stored.items()
-    }
-    return Attribute(**parts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -255,20 +223,6 @@ class Items:
     def counts_by(self, groups: np.ndarray, n_groups: int) -> np.ndarray:
         """int64 (groups, items): how many rows of each group hold each item."""
         return self.sums_by(groups, n_groups)[0].toarray()
-
-    def to_dict(self) -> dict[str, Any]:
-        """The rows, without their weights and numbers."""
-        used = self.without_unused()
-        rows = [used.of_row(row).tolist() for row in range(len(used))]
-        return {"items": used.vocabulary.to_dict(), "rows": rows}
-
-    @classmethod
-    def from_dict(cls, stored: Mapping[str, Any]) -> "Items":
-        vocabulary, rows = Vocabulary.from_dict(stored["items"]), stored["rows"]
-        positions = np.array([position for row in rows for position in row], np.int32)
-        matrix = from_rows(positions, np.cumsum([0, *map(len, rows)]), len(vocabulary))
-        matrix.check_format()  # The kernels check no bounds.
-        return cls(matrix, vocabulary)
 
     def of_row(self, row: int) -> np.ndarray:
         """The positions in the vocabulary of one row's items."""

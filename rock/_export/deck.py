@@ -164,7 +164,7 @@ class Slide:
         _place_plot(chart, label_share, 1 - legend / box.height)
         for drawn, one in zip(chart.plots[0].series, series, strict=True):
             _paint(drawn, one.colours)
-            # A sliver has no room for its figure.
+            # A thin bar has no room for its figure.
             formats = [f'[<0.04]"";{form}' if stacked else form for form in (number_format, *one.formats)]
             _label(drawn, formats[0], formats[1:], max(10, size))
 

@@ -1,23 +1,26 @@
 """What a reader needs in order to trust or repeat a result. The exports share it."""
 
-from collections.abc import Mapping, Sequence
+import math
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from numbers import Real
 from types import FunctionType
 from typing import Any
 
 from rock import __version__
-from rock._analysis.pooling import for_others
+from rock._analysis.pooling import FEWEST_PEOPLE, for_others, people_of, untold_items
 from rock._analysis.tables import weights_note
 from rock._analysis.verdict import verdict
 from rock._base.messages import unnamed, worded
 from rock._base.wording import counted, fixed, named, percent, quoted
 from rock._data.dataset import Dataset
 from rock._data.items import BASKET
-from rock._data.settings import WEIGHT
-from rock._export.told_notes import told_notes
+from rock._data.kinds import Use
+from rock._data.notes import Note
 from rock._io.summary import headline, storage
 from rock._solution.methods import METHODS, ROCK
 from rock._solution.solution import Solution
+from rock._solution.wording import sample_note_of, title_of
 
 Facts = list[tuple[str, str]]
 
@@ -31,10 +34,19 @@ _MISSING_CELLS = {
     "value": "Are a value of their own.",
     "pairwise": "Rows are compared only on the attributes that both have.",
 }
+_HIDDEN = "(not shown)"
+_HIDDEN_LIST = re.compile(rf"({re.escape(_HIDDEN)})(?:(?:, | and )(?:\1|[\d,]+ more))+")
+_WITH_A_NUMBER = ("weight", "doubtful decimal")
+_NAMES_OF_PARTS = ("sheet", "table", "key")
+# These list batteries, currencies or the columns of a second file, which are nobody's answers.
+_WITH_HARMLESS_NAMES = (
+    *("scales", "set aside", "joined columns", "personal not held back"),
+    *("several currencies", "money left out", "amounts as written"),
+)
 
 
 def result_facts(solution: Solution) -> Facts:
-    scores = solution.scores
+    scores = solution.contingency
     facts = [
         ("Rows", f"{scores.rows:,}"),
         ("Clusters", f"{solution.n_clusters:,}"),
@@ -50,13 +62,15 @@ def result_facts(solution: Solution) -> Facts:
 
 def method_facts(solution: Solution) -> Facts:
     """For automatic settings, those that were chosen."""
-    parameters = {name: value for name, value in solution.model.get_params().items() if value is not None}
+    parameters = {
+        name: value for name, value in solution.clustering.parameters.as_dict().items() if value is not None
+    }
     settings = [
         f"{_PARAMETER_NAMES.get(name, name.replace('_', ' '))} {_setting(value)}"
         for name, value in sorted(parameters.items(), key=lambda pair: pair[0] not in ("n_clusters", "theta"))
     ]
-    facts = [("Method", solution.title), ("Settings", ", ".join(settings))]
-    facts += [("Sample", solution.sample_note)] if solution.sample_note else []
+    facts = [("Method", title_of(solution)), ("Settings", ", ".join(settings))]
+    facts += [("Sample", note)] if (note := sample_note_of(solution)) else []
     facts += [] if solution.dataset.weights is None else [("Weights", _weights(solution))]
     return [*facts, ("Program", f"ROCK {__version__}")]
 
@@ -82,7 +96,7 @@ def method_story(solution: Solution, second_opinions: Sequence[str] = ()) -> Fac
         ("Described by", f"{named(held_back, 6)}." if held_back else ""),
         ("Money", " ".join(worded(note, unnamed) for note in dataset.notes if note.kind in _ON_MONEY)),
         ("Weights", facts.get("Weights", "")),
-        ("Method", f"{solution.title}. {_how(solution)}"),
+        ("Method", f"{title_of(solution)}. {_how(solution)}"),
         ("Sample", facts.get("Sample", "")),
         ("Evidence", " ".join([*verdict(solution).figures, *second_opinions])),
         ("Settings", f"{facts['Settings']}. {facts['Program']}."),
@@ -99,7 +113,7 @@ def _how(solution: Solution) -> str:
 
 
 def _weights(solution: Solution) -> str:
-    own = (column.name for column in solution.dataset.columns if column.role == WEIGHT)
+    own = (column.name for column in solution.dataset.columns if column.role == Use.WEIGHT)
     column = next(own, str(solution.dataset.settings.join_weight))
     return f"The weight is {quoted(column)}; counts of rows are unweighted. {weights_note(solution)}"
 
@@ -111,7 +125,7 @@ def data_facts(dataset: Dataset) -> Facts:
 
 def data_facts_for_others(solution: Solution) -> Facts:
     """Where each column is a series, the columns' names are those of the rows."""
-    return _reading(solution.dataset, told_notes(for_others(solution)), unlisted=("series",))
+    return _reading(solution.dataset, _told_notes(for_others(solution)), unlisted=("series",))
 
 
 def _reading(dataset: Dataset, notes: list[str], unlisted: tuple[str, ...]) -> Facts:
@@ -138,3 +152,41 @@ def _setting(value: Any) -> str:
     if not isinstance(value, str | Real):  # The text of a table or an object could hold the data's values.
         return type(value).__name__
     return f"{value:,}" if isinstance(value, int) else str(value)
+
+
+def _told_notes(solution: Solution) -> list[str]:
+    """The reader's notes for others. They name no row, and quote only what is known to be harmless."""
+    dataset = solution.dataset
+    harmless = {*dataset.sheets, *dataset.schema, *dataset.item_levels}
+    harmless |= {column.name for column in dataset.columns if column.role != "series"}
+    for counts in filter(None, (solution.counts, solution.held_back_counts)):
+        harmless.update(counts.items.vocabulary.values[~untold_items(solution, counts)])
+    # Where one person can have many rows, a tally of cells says nothing of people.
+    fewest = FEWEST_PEOPLE if people_of(solution).persons is None else math.inf
+    return [_without_cells(note, harmless, fewest) for note in dataset.notes if not _is_of_one_row(note)]
+
+
+def _is_of_one_row(note: Note) -> bool:
+    """Whether it says where a line or row stands, or gives one row's number."""
+    return bool(note.facts.lines) or "first" in note.facts.about or note.kind in _WITH_A_NUMBER
+
+
+def _without_cells(note: Note, harmless: set[str], fewest: float) -> str:
+    facts, told = note.facts, worded(note, unnamed)
+    rare = [text for text, cells in facts.tally.items() if cells < fewest]
+    particulars = [part for name, part in facts.about.items() if name not in _NAMES_OF_PARTS]
+    names = () if note.kind in _WITH_HARMLESS_NAMES else facts.names
+    hidden = set(_texts([names, rare, particulars])) - harmless - {facts.column}
+    for text in sorted((text for text in hidden if quoted(text) in told), key=len, reverse=True):
+        told = re.sub(rf"{re.escape(quoted(text))}(?: \([\d,]+\))?", _HIDDEN, told)
+    return _HIDDEN_LIST.sub(_HIDDEN, told)
+
+
+def _texts(parts: Iterable[object]) -> Iterator[str]:
+    for part in parts:
+        if isinstance(part, Mapping):
+            yield from _texts(part.items())
+        elif isinstance(part, list | tuple | set | frozenset):
+            yield from _texts(part)
+        else:
+            yield str(part)

@@ -1,9 +1,8 @@
-"""Every export of a run as the bytes of its file. Each writer is imported only when it is needed."""
+"""Every export of a solution as the bytes of its file. Each writer is imported only when it is needed."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from rock._analysis.naming import names_of
 from rock._base.errors import RockError
 from rock._base.files import PathLike
 
@@ -36,12 +35,14 @@ def rows_bytes(solution: "Solution", form: str, *, probabilities: bool = False, 
         from rock._export.spss import spss_bytes
 
         return spss_bytes(solution, chances)
+    from rock._analysis.naming import names_of
     from rock._export.rows import csv_bytes
 
     return csv_bytes(solution.dataset, solution.labels, names_of(solution), raw=raw, probabilities=chances)
 
 
 def typing_tool_bytes(solution: "Solution", questions: int | None = None) -> bytes:
+    from rock._analysis.naming import names_of
     from rock._analysis.pooling import for_others
     from rock._analysis.typing_tool import typing_tool
     from rock._export.typing_workbook import typing_workbook_bytes

@@ -1,4 +1,4 @@
-"""Python code and a command line that each repeat a run exactly."""
+"""Python code and a command line that each repeat a solution exactly."""
 
 import csv
 import io
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from rock._base.errors import RockError
 from rock._data.dataset import SourceFile
-from rock._data.settings import USES, Column, Settings, without_defaults
+from rock._data.settings import Column, Settings, without_defaults
 from rock._io import read
 from rock._io.editing import stated_alone
 from rock._solution.methods import METHODS, flag_of
@@ -19,11 +19,8 @@ from rock._solution.stored import plain_parameters
 from rock.datasets._catalogue import BUNDLED
 
 _LINE_LENGTH = 88
-# The commonest choices are shown as options. Any other goes into a file of settings, which has them all.
-_READING_FLAGS = {"class_column": "--class", "id_column": "--id"} | {
-    name: f"--{name.replace('_', '-')}"
-    for name in ("layout", "header", "weight", *USES, "customer_column", "order_column", "item_column")
-}
+# Any other choice goes into a file of settings, which has them all.
+_READING_FLAGS = {"class_column": "--class", "layout": "--layout"}
 
 Choices = dict[str, Any]
 
@@ -36,7 +33,7 @@ class Recipe(NamedTuple):
 
 
 def python_recipe(solution: Solution, bundled: str | None = None) -> Recipe:
-    """Code that leaves the run's labels in ``labels``. `bundled` is the data's name in the catalogue."""
+    """Code that leaves the labels in ``labels``. `bundled` is the data's name in the catalogue."""
     loaded = BUNDLED[bundled] if bundled and not _other_files(solution) else None
     stated, start = _few_choices(solution), loaded.settings if loaded else Settings()
     files = {} if loaded else _needed_files(solution, bundled)
@@ -150,7 +147,7 @@ def _parameters(solution: Solution) -> dict[str, Any]:
     """In plain types. Defaults are left out, but for k and theta, which a reader looks for."""
     defaults, parameters = METHODS[solution.method].defaults(), plain_parameters(solution.parameters)
     if parameters.get("random_state", 0) is None:
-        parameters["random_state"] = solution.estimator.seed_
+        parameters["random_state"] = solution.clustering.seed
     return {
         name: value
         for name, value in parameters.items()
@@ -177,13 +174,12 @@ def _call(start: str, arguments: list[str]) -> str:
 
 def _reading_options(choices: Choices) -> list[str] | None:
     """None if a choice has no option here, or a value would not come through a command line unharmed."""
-    words = []
-    for name, chosen in choices.items():
-        for value in chosen if name in USES else [chosen]:
-            if name not in _READING_FLAGS or value == "--" or not str(value).isprintable():
-                return None
-            words += _option(_READING_FLAGS[name], value)
-    return words
+    if not all(
+        name in _READING_FLAGS and value != "--" and str(value).isprintable()
+        for name, value in choices.items()
+    ):
+        return None
+    return [word for name, value in choices.items() for word in _option(_READING_FLAGS[name], value)]
 
 
 def _parameter_option(name: str, value: Any) -> list[str]:

@@ -16,8 +16,7 @@ from rock._base.wording import percent
 from rock._export import story
 from rock._export.facts import data_facts_for_others, method_story, result_facts
 from rock._plots import gallery
-from rock._plots.embedding import as_data, plotly_script
-from rock._plots.style import cluster_colour
+from rock._plots.style import as_data, cluster_colour, plotly_script
 from rock._solution.solution import Solution
 
 _LISTED_CLUSTERS = 200
@@ -95,7 +94,7 @@ def _plots(solution: Solution, profile: Profile) -> list[Plot]:
         for name in list(profile.batteries)[:_MOST_BATTERIES]:
             note = "Each cluster's mean on the questions that share this scale."
             plots.append((f"Side by side: {name}", note, gallery.plot(solution, "battery", battery=name)))
-    if solution.scores.classes is not None:
+    if solution.contingency.classes is not None:
         note = "The class was held back, and had no part in the clustering."
         plots.append(("Cluster sizes, by class", note, gallery.plot(solution, "sizes")))
     plots.append(("Map of the rows", row_map(solution).note, gallery.plot(solution, "map")))

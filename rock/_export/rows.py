@@ -14,7 +14,7 @@ from rock._base.parallel import blocks
 from rock._base.progress import report
 from rock._base.wording import counted, quoted, rounded
 from rock._data.dataset import Dataset
-from rock._solution.scores import OUTLIERS
+from rock._solution.contingency import OUTLIERS
 
 CLUSTER, CLUSTER_NAME = "cluster", "cluster name"
 

@@ -148,8 +148,8 @@ def _portrait(deck: Deck, story: Story, portrait: Portrait) -> None:
 def _who(deck: Deck, story: Story, question: Question) -> None:
     title = f"Who they are: {brief(question.title, _LONGEST_TITLE)}"
     answers = [line for line in question.lines if line.statistic == "share"]
-    mean = question.line("mean") if question.attribute.kind == "number" else None
-    if mean is None and not (1 < len(answers) <= _MOST_ANSWERS and question.attribute.kind != "set"):
+    mean = question.line("mean") if question.attribute.is_number else None
+    if mean is None and (question.attribute.is_set or not 1 < len(answers) <= _MOST_ANSWERS):
         lines = sorted(question.main_lines, key=lambda line: -np.nanmax(np.abs(line.contrast), initial=0))
         lead = f"The {_MOST_ANSWERS} answers that differ most." if len(lines) > _MOST_ANSWERS else ""
         _table(

@@ -8,24 +8,23 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from rock._analysis.naming import names_of
 from rock._base.errors import RockError
 from rock._base.files import scratch_folder
 from rock._base.wording import counted, quoted
-from rock._data.dataset import ColumnReport, Dataset
-from rock._data.schema import Attribute
-from rock._export.numbers import Numbers, numbers_by_column
-from rock._export.rows import CLUSTER, added_columns
+from rock._data.dataset import Dataset
+from rock._data.kinds import Labels, Numbers, Use
+from rock._export.columns import exported_columns
+from rock._export.rows import CLUSTER, added_columns, text_cells
 from rock._io.formats.labelled import stored_file
-from rock._solution.scores import OUTLIERS
+from rock._solution.contingency import OUTLIERS
 from rock._solution.solution import Solution
 
 # SPSS's limits, in bytes of UTF-8.
 _LONGEST_NAME, _LONGEST_VALUE_LABEL, _LONGEST_WORDING, _LONGEST_TEXT = 64, 120, 255, 32_767
 _RESERVED = ("all", "and", "by", "eq", "ge", "gt", "le", "lt", "ne", "not", "or", "to", "with")
-_MOST_CODED = 200
-_FREE_TEXT_ROLES = ("left out", "id", "multi-select", "sequence")
 
 
 def spss_bytes(solution: Solution, probabilities: np.ndarray | None = None) -> bytes:
@@ -38,11 +37,11 @@ def spss_bytes(solution: Solution, probabilities: np.ndarray | None = None) -> b
         stored_file(dataset.files[0].content, dataset.settings.stated("encoding")) if dataset.files else None
     )
     if stored is not None and len(table := stored.table) == len(dataset.original):
-        file.add_stored(table, stored.sav_options())
+        file.add_stored(_stored_table(table, dataset), stored.sav_options())
     else:
         _add_typed(file, dataset)
     added = added_columns(dataset, solution.labels, names_of(solution), probabilities)
-    labels = dict(enumerate(names_of(solution))) | ({-1: OUTLIERS} if solution.scores.outliers else {})
+    labels = dict(enumerate(names_of(solution))) | ({-1: OUTLIERS} if solution.contingency.outliers else {})
     file.add(CLUSTER, added[CLUSTER].astype(float), "Cluster", labels=labels, form="F8.0")
     for (name, cells), cluster in zip(added.iloc[:, 2:].items(), names_of(solution), strict=False):
         file.add(name, cells, f"Probability of: {cluster}", measure="scale", form="F8.4")
@@ -110,43 +109,47 @@ class _SavFile:
         return name
 
 
+def _stored_table(stored: pd.DataFrame, dataset: Dataset) -> pd.DataFrame:
+    """With the weights that were used."""
+    for column, weights in exported_columns(dataset, Use.WEIGHT):
+        if isinstance(weights, Numbers) and column.name in stored and stored[column.name].dtype == float:
+            own = stored[column.name]  # It has more digits than the text that was read.
+            stored[column.name] = own.where(np.isclose(own, weights.numbers), weights.numbers)
+    return stored
+
+
 def _add_typed(file: _SavFile, dataset: Dataset) -> None:
-    reports = {column.name: column for column in dataset.columns}
-    numeric = numbers_by_column(dataset)
-    for own_name, typed in dataset.original.items():
-        name = f"{own_name}_original" if own_name.casefold() == CLUSTER else own_name
-        cells, column = typed.fillna(""), reports.get(own_name, ColumnReport(name, "left out", "", 0, 0, ()))
-        attribute, wording = dataset.schema.get(own_name), column.label or own_name
-        markers = {*dataset.missing_markers, *(attribute.missing_codes if attribute else ())}
-        texts = [text for text in cells.unique() if text]
-        longest = max((len(text.encode()) for text in texts), default=0)
+    for column, exported in exported_columns(dataset):
+        name = f"{column.name}_original" if column.name.casefold() == CLUSTER else column.name
+        cells, wording = dataset.original[column.name].fillna(""), column.wording or column.name
+        longest = pc.max(pc.binary_length(text_cells(cells))).as_py() or 0
         if longest > _LONGEST_TEXT:
             raise RockError(
                 f"An SPSS cell holds {counted(_LONGEST_TEXT, 'byte')}, and one in {quoted(name)} has "
                 f"{longest:,}. Export CSV instead, which has no such limit."
             )
-        if own_name in numeric:
-            measure = "ordinal" if column.order else "nominal" if column.role == "category" else "scale"
-            _add_numbers(file, name, cells, numeric[own_name], wording, measure)
-        elif column.role in _FREE_TEXT_ROLES or len(texts) > _MOST_CODED or longest > _LONGEST_VALUE_LABEL:
+        if isinstance(exported, Numbers):
+            _add_numbers(file, name, cells, exported, wording)
+        elif exported is None or longest > _LONGEST_VALUE_LABEL:
             file.add(name, cells.to_numpy(object), wording)
         else:
-            codes_of = _codes(texts, _points(attribute, column.order or ()), markers)
-            blanks = [code for text, code in codes_of.items() if text.strip() in markers]
-            file.add(
-                name,
-                cells.map(codes_of).to_numpy(float, na_value=np.nan),
-                wording,
-                labels={code: text for text, code in codes_of.items()},
-                measure="ordinal" if column.order else "nominal",
-                form="F8.0",
-                missing=[{"lo": min(blanks), "hi": max(blanks)}] if blanks else None,
-            )
+            _add_labels(file, name, exported, wording)
 
 
-def _add_numbers(
-    file: _SavFile, name: str, cells: pd.Series, column: Numbers, wording: str, measure: str
-) -> None:
+def _add_labels(file: _SavFile, name: str, column: Labels, wording: str) -> None:
+    missing = [{"lo": min(column.missing), "hi": max(column.missing)}] if column.missing else None
+    file.add(
+        name,
+        column.codes,
+        wording,
+        labels=column.labels,
+        measure=column.measure,
+        form="F8.0",
+        missing=missing,
+    )
+
+
+def _add_numbers(file: _SavFile, name: str, cells: pd.Series, column: Numbers, wording: str) -> None:
     """An answer in words, such as ``refused``, gets a labelled missing code below all the numbers."""
     numbers = column.numbers
     words = cells.str.strip().where(np.isnan(numbers) & ~column.is_missing)
@@ -162,23 +165,7 @@ def _add_numbers(
         numbers = np.where(np.isnan(coded), numbers, coded)
         missing.insert(0, {"lo": min(labels), "hi": below})
     form = "F8.0" if whole else ""
-    file.add(name, numbers, wording, labels=labels, measure=measure, form=form, missing=missing)
-
-
-def _points(attribute: Attribute | None, order: tuple[str, ...]) -> dict[str, int]:
-    """A scale's own whole numbers, so that its means are those of the profile. Or else its places."""
-    points = attribute.points if attribute and attribute.order == order else {}
-    is_whole = points and all(point % 1 == 0 for point in points.values())
-    return {text: int(points[text]) if is_whole else place for place, text in enumerate(order, 1)}
-
-
-def _codes(texts: list[str], points: dict[str, int], markers: set[str]) -> dict[str, int]:
-    """Other answers follow a scale's points, and missing markers are negative and below them."""
-    missing = sorted(text for text in texts if text.strip() in markers)
-    others = sorted(set(texts).difference(points, missing))
-    lowest, highest = min([0, *points.values()]), max([0, *points.values()])
-    following = {text: highest + place for place, text in enumerate(others, 1)}
-    return points | following | {text: lowest - place for place, text in enumerate(missing, 1)}
+    file.add(name, numbers, wording, labels=labels, measure=column.measure, form=form, missing=missing)
 
 
 def _short_labels(labels: dict[Any, str]) -> dict[Any, str]:

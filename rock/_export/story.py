@@ -14,7 +14,7 @@ from rock._analysis.naming import leading_traits, names_of
 from rock._analysis.phrases import either_answer, repeats_title
 from rock._analysis.pooling import for_others
 from rock._analysis.profile_table import MARKS, Profile, profile_of
-from rock._analysis.questions import Line, Question, scale_ends
+from rock._analysis.questions import Line, Question
 from rock._analysis.short_labels import brief
 from rock._analysis.traits import Trait
 from rock._analysis.verdict import Verdict, verdict
@@ -24,6 +24,7 @@ from rock._base.wording import counted, percent
 from rock._data.items import BASKET
 from rock._plots.style import cluster_colour
 from rock._solution.solution import Solution
+from rock._solution.wording import warnings_of
 
 MOST_PORTRAITS = 30
 K_TABLE_KEY = (
@@ -48,7 +49,7 @@ class Figure(NamedTuple):
         """An end of a scale goes by its answers, with the words that they share said once."""
         if self.line.statistic not in ("top", "bottom"):
             return brief(self.line.label, _LONGEST_ANSWER)
-        end = scale_ends(self.question.attribute)[self.line.statistic == "top"]
+        end = self.question.attribute.ends[self.line.statistic == "top"]
         return brief(either_answer(end) or " or ".join(end), _LONGEST_ANSWER)
 
     @property
@@ -56,7 +57,7 @@ class Figure(NamedTuple):
         title = self.question.title
         if self.question.attribute.name in (BASKET, SHARES, INDICES):
             return self.answer
-        is_one_answer = len(self.question.lines) == 1 and self.question.attribute.kind != "set"
+        is_one_answer = len(self.question.lines) == 1 and not self.question.attribute.is_set
         if is_one_answer and repeats_title(title, self.line.label):
             return brief(title, _LONGEST_TITLE)
         # A dash before a code would read as a minus.
@@ -79,7 +80,7 @@ class Portrait(NamedTuple):
 class Story:
     """`portraits` has the largest clusters and the outliers. `who` has the held-back questions.
 
-    `shown` is the run as others may see it. Whatever quotes a value must come from that one.
+    `shown` is the solution as others may see it. Whatever quotes a value must come from that one.
     """
 
     shown: Solution
@@ -123,7 +124,7 @@ def story_of(solution: Solution) -> Story:
         f"{counted(solution.n_clusters, 'cluster')} in {solution.dataset.name}",
         base,
         judged,
-        list(dict.fromkeys(worded(one, unnamed) for one in (*judged.cautions, *solution.warnings))),
+        list(dict.fromkeys(worded(one, unnamed) for one in (*judged.cautions, *warnings_of(solution)))),
         profile,
         portraits,
         _category_differences(profile)
@@ -189,11 +190,11 @@ def _bars(trait: Trait, questions: dict[str, Question], group: int) -> list[Figu
 
 
 def _differences(ranked: Sequence[Question], profile: Profile) -> list[Figure]:
-    """The most telling line of each question. Baskets are one question, so each of their items competes."""
+    """Each question's line that differs most. Baskets are one question, so each of their items competes."""
 
     figures = []
     for question in ranked:
-        if question.attribute.kind == "set":
+        if question.attribute.is_set:
             figures += [Figure(question, line) for line in question.told_lines[:_DIFFERENCES]]
         elif lines := question.told_lines:
             figures.append(Figure(question, question.line("top") or max(lines, key=profile.spread)))

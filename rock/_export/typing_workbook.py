@@ -12,7 +12,7 @@ import xlsxwriter
 from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
 
 from rock._analysis.typing_tool import FOLDS, TypingTool, fewest_answers
-from rock._analysis.typing_tool.questions import PLACES, Question
+from rock._analysis.typing_tool.questions import PLACES, ToolQuestion
 from rock._base.progress import report
 from rock._base.wording import counted, percent
 from rock._export.spreadsheets import spreadsheet_bytes, write_text
@@ -214,7 +214,7 @@ class _Writer:
         rule = {"validate": "list", "source": f"={source}", "show_error": is_closed}
         sheet.data_validation(top, column, bottom, column, rule)
 
-    def _answer_style(self, question: Question) -> Any:
+    def _answer_style(self, question: ToolQuestion) -> Any:
         if question.in_per_cent:
             return self._book.add_format(_STYLES["number"] | _PER_CENT)
         return self._styles["answer" if question.edges is None else "number"]
@@ -291,7 +291,7 @@ def _bare_formula(cell: str) -> str:
     return f'IF(ISTEXT({cell}),{bare},"")'
 
 
-def _number_formula(question: Question, cell: str, bare: str) -> str:
+def _number_formula(question: ToolQuestion, cell: str, bare: str) -> str:
     """The number as the reader would take what the cell shows, or else an empty text."""
     mark, other = (".", ",") if question.decimal == "." else (",", ".")
     at = f'FIND("{other}",{bare})'

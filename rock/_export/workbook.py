@@ -23,13 +23,15 @@ from rock._base.parallel import blocks
 from rock._base.progress import report
 from rock._base.wording import quoted, rounded
 from rock._data.dataset import Dataset
+from rock._data.kinds import Numbers
+from rock._export.columns import exported_columns
 from rock._export.facts import data_facts, method_facts, result_facts
-from rock._export.numbers import numbers_by_column
 from rock._export.profile_sheet import add_profile_sheet, format_of
 from rock._export.rows import CLUSTER, CLUSTER_NAME, labelled_lines, renaming_notes, text_cells
 from rock._export.spreadsheets import LONGEST_CELL, MOST_COLUMNS, MOST_ROWS, spreadsheet_bytes, write_text
-from rock._solution.scores import OUTLIERS
+from rock._solution.contingency import OUTLIERS
 from rock._solution.solution import Solution
+from rock._solution.wording import warnings_of
 
 Look = Literal["plain", "aligned", "styled"]
 """A format on each cell slows writing by a fifth. Only `styled` tables have column names of our own."""
@@ -92,9 +94,9 @@ def _with_numbers(dataset: Dataset, lines: pd.DataFrame) -> tuple[pd.DataFrame, 
 
     A text among numbers stays. So does a missing code such as 999, as text, which sums and means pass over.
     """
-    found, cells, percentages = numbers_by_column(dataset), dict(lines.items()), []
-    for own_name, name in zip(dataset.original, lines, strict=False):
-        if column := found.get(own_name):
+    cells, percentages = dict(lines.items()), []
+    for (_, column), name in zip(exported_columns(dataset), lines, strict=False):
+        if isinstance(column, Numbers):
             numbers = pd.Series(column.numbers, lines.index).mask(column.is_missing)
             is_text = numbers.isna() & (lines[name].fillna("") != "")
             cells[name] = numbers.astype(object).mask(is_text, lines[name]) if is_text.any() else numbers
@@ -103,7 +105,7 @@ def _with_numbers(dataset: Dataset, lines: pd.DataFrame) -> tuple[pd.DataFrame, 
 
 
 def _tables(solution: Solution) -> Iterator[tuple[str, pd.DataFrame]]:
-    numbers = solution.scores.numbers
+    numbers = solution.contingency.numbers
     described = [number for number in numbers if number < _DESCRIBED_CLUSTERS]
     titles, counts = [*names_of(solution), OUTLIERS], solution.counts
 
@@ -118,7 +120,7 @@ def _tables(solution: Solution) -> Iterator[tuple[str, pd.DataFrame]]:
             CLUSTER: numbers,
             CLUSTER_NAME: [titles[number] for number in numbers],
             value_tables.ROWS: counts.sizes[numbers],
-            value_tables.SHARE: solution.scores.shares[numbers],
+            value_tables.SHARE: solution.contingency.shares[numbers],
             "Description": [
                 "\n".join(describe(solution, number).sentences) if number < _DESCRIBED_CLUSTERS else ""
                 for number in numbers
@@ -142,9 +144,9 @@ def _tables(solution: Solution) -> Iterator[tuple[str, pd.DataFrame]]:
             "Held back",
             stacked(lambda number: value_tables.held_back_table(solution, number, _VALUES_EACH_WAY)),
         )
-    if solution.scores.classes is not None:
+    if solution.contingency.classes is not None:
         classes = (
-            class_counts(solution.scores, most_classes=_MOST_CLASSES).loc[numbers].reset_index(drop=True)
+            class_counts(solution.contingency, most_classes=_MOST_CLASSES).loc[numbers].reset_index(drop=True)
         )
         yield "Classes", pd.concat([overview[[CLUSTER, CLUSTER_NAME]], classes], axis=1)
     if solution.n_clusters > 1:
@@ -180,7 +182,11 @@ def _about(solution: Solution) -> list[tuple[str, str]]:
     judged = verdict(solution, names_of(solution)).sentences
     return [
         ("Verdict", " ".join(worded(one, unnamed) for one in judged)),
-        *(("Warning", worded(warning, unnamed)) for warning in solution.warnings if warning not in judged),
+        *(
+            ("Warning", worded(warning, unnamed))
+            for warning in warnings_of(solution)
+            if warning not in judged
+        ),
         *result_facts(solution),
         *method_facts(solution),
         *data_facts(solution.dataset),

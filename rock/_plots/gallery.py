@@ -1,4 +1,4 @@
-"""The figures of a run by name, for the library and for files."""
+"""The figures of a solution by name, for the library and for files."""
 
 import plotly.graph_objects as go
 
@@ -14,6 +14,7 @@ from rock._base.wording import named, quoted
 from rock._plots import profiles, results, structure
 from rock._plots.style import Legend
 from rock._solution.solution import Solution
+from rock._solution.wording import title_of
 
 KINDS = ("sizes", "profile", "battery", "separation", "frequencies", "map", "dendrogram")
 
@@ -21,7 +22,7 @@ TELLING_ITEMS, _ATTRIBUTES, _MOST_CLASSES = 18, 12, 12
 
 
 def plot(solution: Solution, kind: str, *, battery: str | None = None) -> go.Figure:
-    """A new figure on each call, under the run's names. One that this run cannot have is refused."""
+    """A new figure on each call, under the clusters' names. One that this solution lacks is refused."""
     check_choice("kind", kind, KINDS)
     if kind in ("separation", "frequencies") and solution.n_clusters < 2:
         raise RockError(
@@ -51,14 +52,16 @@ def _figure(solution: Solution, kind: str, battery: str | None) -> go.Figure:
                 solution, row_map(solution), names_of(solution), by_class=False, named=False
             )
     if not has_history(solution) or not (tree := truncated_tree(solution)).roots:
-        raise RockError(f"{solution.title} left no history of merges here, so there is no dendrogram.")
+        raise RockError(f"{title_of(solution)} left no history of merges here, so there is no dendrogram.")
     return structure.dendrogram(tree, legend)
 
 
 def sizes(solution: Solution, legend: Legend) -> go.Figure:
-    counts = class_tables.class_counts(solution.scores, most_classes=_MOST_CLASSES)
-    shares = class_tables.class_shares(solution.scores, most_classes=_MOST_CLASSES)
-    return results.sizes(counts, by_class=solution.scores.classes is not None, shares=shares, legend=legend)
+    counts = class_tables.class_counts(solution.contingency, most_classes=_MOST_CLASSES)
+    shares = class_tables.class_shares(solution.contingency, most_classes=_MOST_CLASSES)
+    return results.sizes(
+        counts, by_class=solution.contingency.classes is not None, shares=shares, legend=legend
+    )
 
 
 def _battery(solution: Solution, wanted: str | None) -> go.Figure:

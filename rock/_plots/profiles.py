@@ -30,10 +30,10 @@ from rock._plots.style import (
     small_line,
     wrapped,
 )
-from rock._solution.scores import EVERYONE_LABEL
+from rock._solution.contingency import EVERYONE_LABEL
 
 MOST_QUESTIONS, MOST_CLUSTERS = 30, 12
-"""The profile and battery figures show the most telling questions, and the largest clusters."""
+"""The profile and battery figures show the questions that separate most, and the largest clusters."""
 
 _FULL_SHADE, _DEEPEST = 0.5, 0.6
 _SYMBOLS = ("circle", "square", "triangle-up", "diamond", "triangle-down", "hexagram")
@@ -59,7 +59,7 @@ def shade(contrast: float) -> str:
 
 
 def profile_map(profile: Profile) -> go.Figure:
-    """The most telling lines of the profile table, in the order of the file and shaded by the gap."""
+    """The profile's lines that separate most, in the order of the file and shaded by the gap."""
     candidates = [pair for question in profile.questions for pair in _leading_lines(profile, question)]
     ranked = np.argsort([-profile.spread(line) for _, line in candidates], kind="stable")
     chosen = np.sort(ranked[:MOST_QUESTIONS])
@@ -88,7 +88,7 @@ def profile_map(profile: Profile) -> go.Figure:
 
 def _leading_lines(profile: Profile, question: Question) -> list[tuple[str, Line]]:
     """Every item of a set; else the mean, or the answer on which the clusters differ most."""
-    if question.attribute.kind == "set":
+    if question.attribute.is_set:
         lead = f"{question.title} = " if question.attribute.name else ""
         return [(lead + line.label, line) for line in question.lines]
     if mean := question.line("mean"):

@@ -25,7 +25,7 @@ from rock._plots.style import (
     line_labels,
     literal,
 )
-from rock._solution.scores import EVERYONE_LABEL
+from rock._solution.contingency import EVERYONE_LABEL
 
 MOST_CLUSTERS = 30
 """Figures show this many of the largest clusters."""

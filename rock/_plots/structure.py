@@ -26,7 +26,7 @@ from rock._plots.style import (
     labelled_axis,
     literal,
 )
-from rock._solution.scores import OUTLIERS
+from rock._solution.contingency import OUTLIERS
 from rock._solution.solution import Solution
 
 _COLOURS, _NAMES_IN_LEGEND = 12, 12
@@ -103,12 +103,12 @@ def _cluster_groups(labels: np.ndarray, names: Sequence[str], legend: Legend) ->
 
 
 def _class_groups(solution: Solution, rows: np.ndarray) -> list[Group]:
-    assert solution.scores.classes is not None and solution.dataset.classes is not None
+    assert solution.contingency.classes is not None and solution.dataset.classes is not None
     classes = solution.dataset.classes.iloc[rows]
-    places = solution.scores.classes.columns.get_indexer(classes)
+    places = solution.contingency.classes.columns.get_indexer(classes)
     groups = [
         (name, places == j, class_colour(j), "circle")
-        for j, name in enumerate(solution.scores.classes.columns[:_COLOURS])
+        for j, name in enumerate(solution.contingency.classes.columns[:_COLOURS])
     ]
     return [
         *groups,

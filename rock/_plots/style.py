@@ -1,6 +1,7 @@
 """Colours, literal text and layout, the same in every figure."""
 
 import html
+import json
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -8,11 +9,12 @@ from itertools import count
 from typing import Any, Self
 
 import plotly.graph_objects as go
+from plotly.offline import get_plotlyjs
 
 from rock._analysis.short_labels import briefs
 from rock._analysis.tables import partners
 from rock._base.bidi import isolated
-from rock._solution.scores import cluster_label
+from rock._solution.contingency import cluster_label
 from rock._solution.solution import Solution
 
 # From the palettes of Okabe and Ito and of Paul Tol, which colour-blind readers can tell apart,
@@ -98,7 +100,7 @@ PLAIN = Legend()
 
 
 def class_colour(position: int) -> str:
-    """By a class's column in `Scores.classes`. These differ from the clusters' colours."""
+    """By a class's column in `Contingency.classes`. These differ from the clusters' colours."""
     return _CLASS_COLOURS[position] if 0 <= position < len(_CLASS_COLOURS) else GREY
 
 
@@ -149,3 +151,14 @@ def figure(traces: Sequence[Any], height: int, **layout: Any) -> go.Figure:
     legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal"}
     defaults = {"height": height, "margin": {"l": 8, "r": 8, "t": 16, "b": 8}, "legend": legend}
     return go.Figure(list(traces), defaults | layout)
+
+
+def plotly_script() -> str:
+    return get_plotlyjs()
+
+
+def as_data(figure: go.Figure) -> dict[str, Any]:
+    """The arguments of ``Plotly.newPlot`` in plain JSON types, styled for white paper."""
+    font = {"family": "system-ui, sans-serif", "size": 12, "color": "#333"}
+    figure.update_traces(textfont_color=font["color"], selector={"type": "heatmap"})
+    return json.loads(figure.update_layout(template="plotly_white", font=font).to_json())

@@ -4,14 +4,13 @@ import html
 import io
 import re
 import zipfile
-from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 from plotly.offline import get_plotlyjs
 from pptx import Presentation
 
 import rock
+from tests.explain.runs import with_labels
 
 
 def people(groups):
@@ -21,9 +20,7 @@ def people(groups):
 
 def run_on(source, groups, **settings):
     data = source.to_csv(index=False).encode() if isinstance(source, pd.DataFrame) else source
-    run = rock.cluster(rock.read(data, **settings), "kmeans", n_clusters=max(groups) + 1)
-    run.estimator.labels_ = np.asarray(groups)
-    return replace(run)
+    return with_labels(rock.read(data, **settings), groups)
 
 
 def report_text(run, folder):

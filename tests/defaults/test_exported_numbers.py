@@ -77,6 +77,35 @@ def test_a_missing_code_is_kept_and_enters_no_mean(tmp_path):
     assert pyreadstat.read_sav(tmp_path / "rows.sav", user_missing=True)[0]["age"].tolist() == ages
 
 
+@pytest.mark.parametrize("ending", ["csv", "sav"])
+def test_a_blank_weight_is_the_one_that_was_used(ending, tmp_path):
+    weights = pd.Series(0.5 + np.arange(ROWS) % 4 / 3).mask(np.arange(ROWS) % 30 == 0)
+    table, path = survey().assign(w=weights), tmp_path / f"in.{ending}"
+    table.to_csv(path, index=False) if ending == "csv" else pyreadstat.write_sav(table, path)
+    data = rock.read(path, weight="w")
+    for rows in exported(data, tmp_path):
+        np.testing.assert_allclose(rows["w"].to_numpy(float), weights.fillna(weights.mean()))
+    rock.cluster(data, "ward", n_clusters=2).export(tmp_path / "rows.csv")
+    assert pd.read_csv(tmp_path / "rows.csv")["w"].isna().sum() == 4
+
+
+def test_a_customer_without_a_joined_weight_has_the_one_that_was_used(tmp_path):
+    lines = "".join(f"c{row // 4},o{row // 2},{'abcde'[row % 5]}\n" for row in range(ROWS))
+    details = "customer,weight\n" + "".join(f"c{n},{0.5 + n % 3}\n" for n in range(1, ROWS // 4))
+    data = rock.read(
+        f"customer,order,item\n{lines}".encode(), customer_column="customer", join=details.encode()
+    )
+    for rows in exported(data, tmp_path):
+        assert rows["weight"].tolist() == pytest.approx(data.weights)
+
+
+def test_renamed_and_respelled_answers_keep_their_points_in_spss(tmp_path):
+    content = survey().assign(mood=["low", "mid", "high", "HIGH", "mid", "high"] * 20).to_csv(index=False)
+    mood = {"order": ["low", "mid", "high"], "rename": {"high": "top"}}
+    _, spss = exported(rock.read(content.encode(), columns={"mood": mood}), tmp_path)
+    assert spss["mood"].tolist() == [1, 2, 3, 3, 2, 3] * 20
+
+
 def test_the_amounts_of_order_lines(tmp_path):
     lines = [f'{row // 3},{"abcde"[row % 5]},"EUR {row + 1000:,}.50"' for row in range(ROWS)]
     content = "\n".join(["order,item,amount", *lines]).encode()

@@ -101,3 +101,55 @@ def test_tiny_data_is_readable_on_screen_and_pooled_in_files(tmp_path):
     assert not any("ziti" in text for text in both_texts(run, tmp_path))
     assert run.names[1] == "zabaglione, ziti"
     assert "item 6" in rock.cluster(rock.datasets.load("figure-1"), n_clusters=2).names[1]
+
+
+def visits(who):
+    """Forty people with six rows each. One is a zitherist who earns 412,345, and five are bakers."""
+    person = np.repeat(np.arange(40), 6)
+    groups = np.where(person == 39, 2, person % 2)
+    first, last = (
+        ("Anna", "John", "Maria", "David", "Laura"),
+        ["Smith", "Jones", "Brown", "Lee", "Clark", "Hall", "King", "Wood"],
+    )
+    names = {
+        "respondent_id": [f"r{n}" for n in person],
+        "visitor": [f"v{n}" for n in person],
+        "email": [f"user{n}@example.org" for n in person],
+        "full name": [f"{first[n % 5]} {last[n // 5]}" for n in person],
+    }
+    jobs = np.select([person == 39, person < 5], ["zitherist", "baker"], "clerk")
+    salary = np.where(person == 39, 412_345, 30_000 + 37 * person)
+    return people(groups).assign(job=jobs, salary=salary, **{who: names[who]}), groups
+
+
+@pytest.mark.parametrize("who", ["respondent_id", "visitor", "email", "full name"])
+def test_six_rows_of_one_person_are_one_person(who, tmp_path):
+    table, groups = visits(who)
+    stated = {"id_column": who} if who == "visitor" else {"ignore": [who]}
+    run = run_on(table, groups, hold_back=["salary"], columns={"job": "category"}, **stated)
+    report, slides = both_texts(run, tmp_path)
+    assert "baker" in report and not re.search("zitherist|412,?345|a2x", report + slides)
+    assert "zitherist" in set(run.profile()["Answer"])
+    tool = run.typing_tool(tmp_path / "tool.xlsx", questions=7)
+    assert "job" in tool.questions and "zitherist" not in repr(tool.asked)
+
+
+def test_the_rows_of_one_interviewer_are_different_people(tmp_path):
+    table, groups = visits("full name")
+    run = run_on(table.rename(columns={"full name": "interviewer name"}), groups, columns={"job": "category"})
+    assert "zitherist" in report_text(run, tmp_path)
+
+
+def test_the_orders_of_one_customer_are_one_person(tmp_path):
+    tastes = [("tea", "jam"), ("beer", "nuts"), ("zeppelin", "zither")]
+    lines = [
+        (f"o{n:02}", "c99" if group == 2 else f"c{n}", item, 2.5)
+        for n, group in enumerate(GROUPS)
+        for item in tastes[group]
+    ]
+    table = pd.DataFrame(lines, columns=["Order", "Customer ID", "Item", "Amount"])
+    stated = {"order_column": "Order", "item_column": "Item", "amount_column": "Amount"}
+    run = run_on(table, GROUPS, layout="long", ignore=["Customer ID"], **stated)
+    assert len(run.dataset) == len(GROUPS)
+    for text in both_texts(run, tmp_path):
+        assert "beer" in text and not re.search("zeppelin|zither", text)

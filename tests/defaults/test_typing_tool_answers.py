@@ -53,6 +53,7 @@ FORMS = {
 }
 
 
+@pytest.mark.slow
 def test_libreoffice_and_predict_agree_on_every_form_of_number(tmp_path):
     run, tool = tool_of(table := survey(), path := tmp_path / "tool.xlsx")
     odd = pd.DataFrame([{name: text} for name, texts in FORMS.items() for text in texts] * 2)

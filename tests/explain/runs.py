@@ -1,7 +1,10 @@
 """Small runs of every kind, made once."""
 
 import warnings
+from dataclasses import replace
 from functools import cache
+
+import numpy as np
 
 import rock
 
@@ -15,6 +18,13 @@ def run_of(data, method="rock", **parameters):
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", rock.RockWarning)
         return rock.cluster(data, method, **parameters)
+
+
+def with_labels(data, labels):
+    """A run on the data whose clusters are these, whatever a method would find."""
+    labels = np.asarray(labels)
+    run = run_of(data, "kmeans", n_clusters=int(labels.max()) + 1)
+    return rock.Run(replace(run.solution, labels=labels))
 
 
 @cache

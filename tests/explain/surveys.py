@@ -1,12 +1,11 @@
 """A small weighted survey with every kind of question, and three groups that are known."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
 import rock
 from rock._data.settings import Column
+from tests.explain.runs import with_labels
 
 AGREEMENT = ("Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree")
 WORDING = {"Q1": "I enjoy shopping", "Q2": "Prices matter", "Q3": "Prices matter"}
@@ -49,6 +48,4 @@ def run_with(people, **settings):
         Column("age", "held back", edges=(25.0, 35.0, 100.0)),
     ]
     data = rock.read(people.to_csv(index=False).encode(), columns=columns, **settings)
-    run = rock.cluster(data, "kmeans", n_clusters=3)
-    run.estimator.labels_ = people["group"].to_numpy()
-    return replace(run)
+    return with_labels(data, people["group"])

@@ -16,22 +16,22 @@ from tests.explain.runs import KINDS, bundled, of_kind, run_of, shop
 def test_baskets_are_named_and_described_by_hand_checked_shares():
     run = shop()
     assert run.labels.tolist() == [0] * 5 + [1] * 4 + [-1]
-    assert names_of(run) == ["milk, bread", "beer, crisps"]
-    assert describe(run, 1).size == "4 rows (40%)"
-    assert describe(run, 1).sentences == [
+    assert names_of(run.solution) == ["milk, bread", "beer, crisps"]
+    assert describe(run.solution, 1).size == "4 rows (40%)"
+    assert describe(run.solution, 1).sentences == [
         "All have beer (everyone: 40%).",
         "75% have crisps (everyone: 30%).",
         "50% have nuts (everyone: 20%).",
         "None have milk (everyone: 50%).",
     ]
-    assert "They hold 1.0 items on average (everyone: 2.3)." in describe(run, -1).sentences
+    assert "They hold 1.0 items on average (everyone: 2.3)." in describe(run.solution, -1).sentences
 
 
 def test_the_held_back_class_describes_a_cluster_but_never_names_it():
     run = of_kind("paper")
-    assert describe(run, 0).held_back == ["Held back: party: 98% “democrat” (everyone: 61%)."]
-    assert "party" not in " ".join(names_of(run))
-    table = value_tables.held_back_table(run, 1, 5)
+    assert describe(run.solution, 0).held_back == ["Held back: party: 98% “democrat” (everyone: 61%)."]
+    assert "party" not in " ".join(names_of(run.solution))
+    table = value_tables.held_back_table(run.solution, 1, 5)
     assert table[["Value", "Rows"]].to_numpy().tolist() == [
         ["party = democrat", 22],
         ["party = republican", 144],
@@ -45,21 +45,21 @@ def test_a_cluster_of_skipped_questions_says_so():
         layout="table",
     )
     run = run_of(data, "kmeans", n_clusters=2)
-    assert "75% of their cells are missing (everyone: 23%)." in describe(run, 1).sentences
+    assert "75% of their cells are missing (everyone: 23%)." in describe(run.solution, 1).sentences
     assert run.names[1] == "a: y; skipped most questions"
 
 
 def test_a_cluster_that_mainly_lacks_something_is_named_for_that():
     text = "milk,jam\n" * 40 + "".join(f"item {number % 10},jam\n" for number in range(40))
     run = run_of(rock.read(text.encode(), layout="baskets", header=False), "kmeans", n_clusters=2)
-    assert names_of(run)[run.labels[-1]] == "less milk"
-    assert describe(run, run.labels[-1]).sentences[0] == "None have milk (everyone: 50%)."
+    assert names_of(run.solution)[run.labels[-1]] == "less milk"
+    assert describe(run.solution, run.labels[-1]).sentences[0] == "None have milk (everyone: 50%)."
 
 
 def test_shares_and_lift_equal_those_of_pandas():
     run = of_kind("paper")
     cells = pd.get_dummies(run.dataset.table, prefix_sep=" = ")
-    table = value_tables.value_table(run.counts, 1).set_index("Value")
+    table = value_tables.value_table(run.solution.counts, 1).set_index("Value")
     cells = cells.astype(float).where(
         run.dataset.table[[name.split(" = ")[0] for name in cells]].notna().to_numpy()
     )
@@ -67,13 +67,13 @@ def test_shares_and_lift_equal_those_of_pandas():
     assert len(table) == 32
     np.testing.assert_allclose(table[["Share", "Everyone", "Lift"]].T, [share, everyone, share / everyone])
     assert (np.diff((share - everyone).abs()) <= 1e-12).all()
-    pair = value_tables.pair_table(run, 1, -1).set_index("Value")
+    pair = value_tables.pair_table(run.solution, 1, -1).set_index("Value")
     np.testing.assert_allclose(pair["Gap"], (share - cells[run.labels == -1].mean())[pair.index])
 
 
 def test_frequent_values_follow_the_columns_of_the_file():
     run = of_kind("paper")
-    table = value_tables.frequent_values(run, 0).set_index("Attribute")["Frequent values"]
+    table = value_tables.frequent_values(run.solution, 0).set_index("Attribute")["Frequent values"]
     assert list(table.index) == list(run.dataset.table.columns)
     assert table["handicapped-infants"] == "yes (66%), no (34%)"
     assert table["physician-fee-freeze"] == "no (98%)"
@@ -86,7 +86,7 @@ def test_separation_is_goodman_and_kruskals_tau_less_chance(kind):
     cells = run.dataset.table
     if cells is None:
         cells = pd.DataFrame(items.matrix.toarray(), columns=items.vocabulary.labels)
-    found = attribute_separation(run).set_index("Attribute")["Separation"]
+    found = attribute_separation(run.solution).set_index("Attribute")["Separation"]
     assert set(found.index) == set(cells.columns)
     assert found.is_monotonic_decreasing
     for name, values in cells[inside].fillna("missing").items():
@@ -98,7 +98,7 @@ def test_separation_is_goodman_and_kruskals_tau_less_chance(kind):
 
 
 def test_typical_rows_are_different_and_count_their_copies():
-    rows, copies = typical_rows(shop(), 0, 10)
+    rows, copies = typical_rows(shop().solution, 0, 10)
     assert (rows[0], copies[0]) == (0, 2)
     assert sorted(rows) == [0, 1, 3, 4]
 
@@ -106,7 +106,7 @@ def test_typical_rows_are_different_and_count_their_copies():
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_cluster_has_a_name_of_its_own(kind):
     run = of_kind(kind)
-    names = names_of(run)
+    names = names_of(run.solution)
     assert len(set(names)) == len(names) == run.n_clusters
     assert all(names)
 
@@ -154,8 +154,8 @@ def test_a_wide_table_shows_its_strongest_attributes_whatever_they_are_called():
     table, classes = rock.datasets.make_table(80, 2, n_attributes=60, noise=0.9, outliers=0)
     table["Row"] = np.where(classes, "yes", "no")
     run = run_of(rock.read(table.to_csv(index=False).encode()), "kmeans", n_clusters=2)
-    strongest = attribute_separation(run)["Attribute"].head(40).replace("Row", "Row (2)")
-    assert list(rows_table(run, np.array([3]), {}).columns) == ["Row", *strongest]
+    strongest = attribute_separation(run.solution)["Attribute"].head(40).replace("Row", "Row (2)")
+    assert list(rows_table(run.solution, np.array([3]), {}).columns) == ["Row", *strongest]
 
 
 def test_a_draw_keeps_small_clusters_in_sight():

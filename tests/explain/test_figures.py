@@ -27,21 +27,23 @@ def people():
 def test_bins_stand_in_their_order_in_every_table_and_plot():
     cells = pd.DataFrame({"spend": np.repeat([150, 5, 50, 15], 20), "kind": np.repeat(["a", "b"], 40)})
     columns = [{"name": "spend", "role": "number", "edges": [9, 20, 100]}]
-    run = runs.run_of(rock.read(cells, columns=columns), "kmeans", n_clusters=2)
-    run.estimator.labels_ = np.repeat([0, 1], 40)
+    run = runs.with_labels(rock.read(cells, columns=columns), np.repeat([0, 1], 40))
     labels = [f"spend = {name}" for name in BINS]
     assert list(run.profile().query("Column == 'spend' and Statistic == 'share'")["Answer"]) == BINS
     assert [tick for tick in run.plot("frequencies").layout.yaxis.ticktext if "spend" in tick] == labels
-    assert list(tables.item_shares(run, tables.commonest_values(run, "spend", 4))[0].index) == labels
-    frequent = value_tables.frequent_values(run, run.labels[0])["Frequent values"][0]
+    assert (
+        list(tables.item_shares(run.solution, tables.commonest_values(run.solution, "spend", 4))[0].index)
+        == labels
+    )
+    frequent = value_tables.frequent_values(run.solution, run.labels[0])["Frequent values"][0]
     assert frequent == "up to 9 (50%), over 100 (50%)"
 
 
 def test_projected_figures_have_wording_order_and_weights(people):
     run = runs.run_of(run_with(people).dataset, "harp", n_clusters=3)
     run.estimator.selected_attributes_[0] = ["Q1"]
-    assert "I enjoy shopping" in projected_profiles.relevance_map(run, 40)[0]
-    [(title, _, shares)] = projected_profiles.distributions(run, 0, 9)
+    assert "I enjoy shopping" in projected_profiles.relevance_map(run.solution, 40)[0]
+    [(title, _, shares)] = projected_profiles.distributions(run.solution, 0, 9)
     assert title == "I enjoy shopping"
     assert list(shares.index) == [*AGREEMENT, "Don't know"]
     weights = people[run.labels == 0].groupby("Q1")["weight"].sum()
@@ -54,15 +56,15 @@ def test_counts_give_the_other_tables_of_repeated_rows(people):
     weighted = run_with(people, weight_is_count=True)
     repeated = run_with(people.loc[people.index.repeat(people["weight"])].drop(columns="weight"))
     for table in (
-        lambda run: value_tables.value_table(run.counts, 1).drop(columns="Rows"),
-        lambda run: value_tables.held_back_table(run, 1, 3).drop(columns="Rows"),
-        lambda run: value_tables.pair_table(run, 0, 2).drop(columns=["Rows", "Other rows"]),
-        lambda run: tables.item_shares(run, tables.telling_items([run], 9))[0],
+        lambda run: value_tables.value_table(run.solution.counts, 1).drop(columns="Rows"),
+        lambda run: value_tables.held_back_table(run.solution, 1, 3).drop(columns="Rows"),
+        lambda run: value_tables.pair_table(run.solution, 0, 2).drop(columns=["Rows", "Other rows"]),
+        lambda run: tables.item_shares(run.solution, tables.telling_items([run.solution], 9))[0],
         attribute_separation,
     ):
         pd.testing.assert_frame_equal(table(weighted), table(repeated))
     sizes = weighted.plot("sizes")
-    np.testing.assert_allclose(sizes.data[0].y, repeated.scores.shares[:-1])
+    np.testing.assert_allclose(sizes.data[0].y, repeated.solution.contingency.shares[:-1])
     assert all("n = 100" in tick for tick in sizes.layout.xaxis.ticktext)
 
 
@@ -80,7 +82,7 @@ def test_the_command_line_gives_weighted_shares_beside_sizes(tmp_path, capsys):
 
 
 def test_rows_are_headed_by_their_wording(people):
-    headings = list(rows_table(run_with(people), np.array([0]), {}).columns)
+    headings = list(rows_table(run_with(people).solution, np.array([0]), {}).columns)
     assert {"I enjoy shopping", "Prices matter (Q2)", "Prices matter (Q3)"} <= set(headings)
 
 
@@ -107,7 +109,7 @@ def test_a_battery_of_yes_and_no_is_charted_by_its_yes():
 def test_matching_clusters_share_a_colour():
     first = runs.of_kind("paper")
     second = runs.run_of(runs.bundled("votes"), "kmeans", n_clusters=3)
-    own, beside = Legend.of(first), Legend.of(second, first)
+    own, beside = Legend.of(first.solution), Legend.of(second.solution, first.solution)
     colours = [beside.colour(number) for number in range(3)]
     assert len(set(colours)) == 3
     for number in range(2):

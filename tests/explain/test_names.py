@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-import rock
 from rock._analysis.describing import describe
 from rock._analysis.phrases import Phraser, joined
 from rock._analysis.questions import Line
 from rock._analysis.short_labels import briefs
 from rock._analysis.traits import Trait
 from rock._data.schema import Attribute
+from tests.explain.runs import with_labels
 from tests.explain.surveys import AGREEMENT, run_with, survey
 
 SATISFACTION = ("Very dissatisfied", "Dissatisfied", "Neither", "Satisfied", "Very satisfied")
@@ -85,18 +85,19 @@ def test_a_survey_is_named_and_described_with_the_figures_of_its_table():
     agree = answered["Q1"].isin(AGREEMENT[-2:])
     own = agree[answered["group"] == 0].mean()
     assert (
-        describe(run, 0).clustered[0] == f"I enjoy shopping: {own:.0%} agree (everyone: {agree.mean():.0%})."
+        describe(run.solution, 0).clustered[0]
+        == f"I enjoy shopping: {own:.0%} agree (everyone: {agree.mean():.0%})."
     )
     ages = people.groupby("group")["age"].mean()
-    assert describe(run, 2).held_back == [
+    assert describe(run.solution, 2).held_back == [
         f"Held back: age: {ages[2]:.1f} on average (everyone: {people['age'].mean():.1f})."
     ]
-    assert describe(run, 1).held_back == ["Held back: no value of “age” and “region” stands out."]
+    assert describe(run.solution, 1).held_back == ["Held back: no value of “age” and “region” stands out."]
 
 
 def test_a_weighted_share_comes_with_its_unweighted_count():
     people = survey()
-    description = describe(run_with(people), 0)
+    description = describe(run_with(people).solution, 0)
     share = people.query("group == 0")["weight"].sum() / people["weight"].sum()
     assert description.size == f"100 rows ({share:.0%} weighted)"
     assert description.clustered[0].endswith(f"n\u00a0=\u00a0{people.query('group == 0')['Q1'].count()}.")
@@ -105,7 +106,7 @@ def test_a_weighted_share_comes_with_its_unweighted_count():
 def test_a_value_cannot_reverse_the_figures_beside_it():
     people = survey()
     run = run_with(people.assign(pet=people["pet"].replace({"cat": "c\u202eat", "dog": "כלב"})))
-    sentences = [sentence for number in range(3) for sentence in describe(run, number).sentences]
+    sentences = [sentence for number in range(3) for sentence in describe(run.solution, number).sentences]
     assert any("“cat”" in sentence for sentence in sentences)
     assert any("“כלב\u200e”" in sentence for sentence in sentences)
     named = run.with_names({0: "\u202eLeft"})
@@ -141,16 +142,14 @@ def rated(**answers):
     """Two clusters of 100 rows, with the counts of each point of agreement in the one and in the other."""
     points = {name: np.repeat(AGREEMENT * 2, np.concatenate(counts)) for name, counts in answers.items()}
     table = pd.DataFrame(points).rename(columns=lambda name: f"I {name} often")
-    run = rock.cluster(table, "kmeans", n_clusters=2)
-    run.estimator.labels_ = np.repeat([0, 1], 100)
-    return run
+    return with_labels(table, np.repeat([0, 1], 100))
 
 
 def test_a_description_leads_with_what_the_name_says():
     denied, affirmed = ([90, 5, 0, 0, 5], [5, 0, 0, 5, 90]), ([0, 5, 5, 10, 80], [80, 10, 5, 5, 0])
     run = rated(cook=denied, read=denied, shop=denied, watch=denied, work=affirmed)
     assert run.names[0].startswith("I work often")
-    assert describe(run, 0).sentences[0] == "I work often: 90% agree (everyone: 48%)."
+    assert describe(run.solution, 0).sentences[0] == "I work often: 90% agree (everyone: 48%)."
 
 
 def test_a_faint_lean_is_named_as_a_comparison():
@@ -164,6 +163,5 @@ def test_a_faint_lean_is_named_as_a_comparison():
     )
     answers = np.repeat(order * 2, [0, 10, 20, 60, 5, 5, 70, 20, 5, 3, 1, 1])
     table = pd.DataFrame({"I shop online": pd.Categorical(answers, order, ordered=True)})
-    run = rock.cluster(table, "kmeans", n_clusters=2)
-    run.estimator.labels_ = np.repeat([0, 1], 100)
+    run = with_labels(table, np.repeat([0, 1], 100))
     assert run.names == ["More likely to shop online", "Don't shop online"]

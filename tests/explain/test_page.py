@@ -31,7 +31,7 @@ def every_section():
 
 def page_of(kind):
     page = AppTest.from_function(every_section, default_timeout=60)
-    page.session_state.run = of_kind(kind)
+    page.session_state.run = of_kind(kind).solution
     assert not page.run().exception
     return page
 
@@ -78,7 +78,7 @@ def profile_section():
 
 def profile_page(run):
     page = AppTest.from_function(profile_section, default_timeout=60)
-    page.session_state.run = run
+    page.session_state.run = run.solution
     return page.run()
 
 

@@ -8,7 +8,7 @@ from scipy import stats
 import rock
 from rock._analysis import significance
 from rock._analysis.profile_table import profile_of
-from rock._solution.scores import Scores
+from rock._solution.contingency import Contingency
 from tests.explain.runs import KINDS, of_kind
 from tests.explain.surveys import AGREEMENT, run_with, survey
 
@@ -104,7 +104,7 @@ def test_only_held_back_columns_are_tested_and_the_table_says_why(people):
     tested = run.profile(p_values=True).set_index("Column")[run.names].notna().any(axis=1)
     assert set(tested[tested].index) == {"age", "region"}
     assert "not tested: it formed the clusters" in set(run.profile().query("Column == 'Q1'")["Test"])
-    profile = profile_of(run)
+    profile = profile_of(run.solution)
     assert any("even in random data" in note for note in profile.notes)
     age, region = (profile.matching(name).questions[0] for name in ("age", "region"))
     assert age.line("mean").marks.tolist() == [-1, 0, 1, 0]
@@ -169,7 +169,7 @@ def test_shuffled_columns_are_marked_no_more_often_than_stated(weighting):
 
 
 def test_search_finds_questions_by_name_or_wording_and_answers_by_their_text(people):
-    profile = profile_of(run_with(people))
+    profile = profile_of(run_with(people).solution)
     assert [each.attribute.name for each in profile.matching("PRICES q3").questions] == ["Q3"]
     [pet] = profile.matching("pet cat").questions
     assert [line.label for line in pet.lines] == ["cat"]
@@ -189,10 +189,10 @@ def test_any_run_has_a_profile(kind):
 
 def test_scores_of_chunks_add_up_to_those_of_the_file(people):
     rows = (people["group"].to_numpy() - 1, people["pet"], people["weight"].to_numpy())
-    first, second = (Scores.of(*(each[part] for each in rows), 2) for part in (slice(2), slice(2, None)))
+    first, second = (Contingency.of(*(each[part] for each in rows), 2) for part in (slice(2), slice(2, None)))
     added, whole = (
         (first + second).renumbered(np.array([1, 0])),
-        Scores.of(np.array([1, 0, -1])[rows[0]], *rows[1:]),
+        Contingency.of(np.array([1, 0, -1])[rows[0]], *rows[1:]),
     )
     assert (added.sizes.tolist(), added.outliers) == (whole.sizes.tolist(), whole.outliers)
     np.testing.assert_allclose(added.shares, whole.shares)

@@ -17,7 +17,7 @@ from rock._analysis.verdict import verdict
 from rock._cli import main
 from rock._export.report import report_html
 from rock._export.workbook import check_fits, workbook_bytes
-from rock._plots.embedding import plotly_script
+from rock._plots.style import plotly_script
 from tests.explain.runs import SHOP, of_kind, run_of
 
 SCRIPT, RICH_TEXT = "</script><img src=x onerror=alert(1)>", "<r>a&b</r>"
@@ -47,7 +47,7 @@ def awkward():
 
 def test_the_workbook_holds_the_rows_and_the_tables():
     run = of_kind("paper")
-    book = sheets(workbook_bytes(run.with_names(["Left", "Right"])))
+    book = sheets(workbook_bytes(run.with_names(["Left", "Right"]).solution))
     assert list(book) == [
         *("Rows", "Clusters", "Values", "Frequent values", "Held back"),
         *("Classes", "Attributes", "Typical rows", "About", "Profile"),
@@ -58,11 +58,13 @@ def test_the_workbook_holds_the_rows_and_the_tables():
         assert set(book[title]["cluster name"]) == {"Left", "Right", "Outliers"}
     about = book["About"].set_index("Topic")["Detail"]
     assert "theta 0.73" in about["Settings"]
-    assert about["Verdict"] == " ".join(verdict(run).sentences)
+    assert about["Verdict"] == " ".join(verdict(run.solution).sentences)
 
 
 def test_no_cell_of_a_workbook_is_a_formula_and_codes_stay_text(awkward):
-    book = openpyxl.load_workbook(io.BytesIO(workbook_bytes(awkward.with_names(["=2+2", RICH_TEXT]))))
+    book = openpyxl.load_workbook(
+        io.BytesIO(workbook_bytes(awkward.with_names(["=2+2", RICH_TEXT]).solution))
+    )
     assert {cell.data_type for sheet in book for line in sheet.iter_rows() for cell in line} == {"s", "n"}
     lines = list(book["Rows"].values)
     assert lines[0][:2] == (SCRIPT, "=code")
@@ -91,8 +93,8 @@ def test_the_last_row_that_fits_is_allowed():
 
 def test_the_report_has_verdict_descriptions_plots_settings_and_digest():
     run = of_kind("paper")
-    page = page_of(report_html(run.with_names(["Left", "Right"])))
-    assert page.find(id="verdict").text.strip() == " ".join(verdict(run).sentences)
+    page = page_of(report_html(run.with_names(["Left", "Right"]).solution))
+    assert page.find(id="verdict").text.strip() == " ".join(verdict(run.solution).sentences)
     assert [heading.text for heading in page.find_all("h3")] == ["Left", "Right", "Outliers"]
     assert "party: 98% “democrat” (everyone: 61%)" in page.find(id="cluster0").text
     assert [plot["aria-label"] for plot in page.select(".plot")] == [
@@ -108,14 +110,14 @@ def test_the_report_has_verdict_descriptions_plots_settings_and_digest():
 def test_checks_that_were_run_reach_the_report():
     votes = rock.datasets.load("votes")
     run = rock.cluster(votes, n_clusters=2)
-    found = comparison.second_opinions(run, [rock.cluster(votes, "kmeans")])
-    assert "Other methods agree" not in report_html(run)
-    said = BeautifulSoup(report_html(run, found), "html.parser").find(id="verdict").text
+    found = comparison.second_opinions(run.solution, [rock.cluster(votes, "kmeans").solution])
+    assert "Other methods agree" not in report_html(run.solution)
+    said = BeautifulSoup(report_html(run.solution, found), "html.parser").find(id="verdict").text
     assert "k-means finds much the same clusters. Stable under resampling: 2 of 2 clusters." in said
 
 
 def test_users_text_stays_text_in_the_report(awkward):
-    page = page_of(report_html(awkward.with_names([SCRIPT, "{{ 7 * 7 }}"])))
+    page = page_of(report_html(awkward.with_names([SCRIPT, "{{ 7 * 7 }}"]).solution))
     assert (len(page.find_all("script")), page.find("img")) == (2, None)
     assert page.h1.text == "2 clusters in <b>.csv"
     assert [heading.text for heading in page.find_all("h3")] == [SCRIPT, "{{ 7 * 7 }}"]
@@ -129,10 +131,10 @@ def test_users_text_stays_text_in_the_report(awkward):
 )
 def test_any_run_can_be_handed_over(kind):
     run = of_kind(kind)
-    book, groups = sheets(workbook_bytes(run)), len(np.unique(run.labels))
+    book, groups = sheets(workbook_bytes(run.solution)), len(np.unique(run.labels))
     assert (len(book["Rows"]), len(book["Clusters"])) == (len(run.dataset.original), groups)
     assert book["Clusters"]["Rows"].sum() == len(run.labels)
-    assert len(page_of(report_html(run)).select(".list tr")) == groups
+    assert len(page_of(report_html(run.solution)).select(".list tr")) == groups
 
 
 def test_the_command_line_writes_both(tmp_path, monkeypatch):
@@ -158,7 +160,7 @@ def test_numbers_with_decimal_commas_are_exported_as_they_were_read(tmp_path):
     assert data.held_back_numbers["income"].tolist() == list(incomes)
     run = run_of(data, "ward", n_clusters=2)
     run.export(tmp_path / "rows.sav")
-    workbook = openpyxl.load_workbook(io.BytesIO(workbook_bytes(run)))["Rows"]
+    workbook = openpyxl.load_workbook(io.BytesIO(workbook_bytes(run.solution)))["Rows"]
     names, *lines = workbook.values
     for rows in (pd.DataFrame(lines, columns=names), pyreadstat.read_sav(tmp_path / "rows.sav")[0]):
         assert rows["income"].tolist() == list(incomes)
@@ -167,12 +169,12 @@ def test_numbers_with_decimal_commas_are_exported_as_they_were_read(tmp_path):
 
 
 def test_the_workbook_gives_a_warning_once():
-    about = sheets(workbook_bytes(run_of(rock.read(two_groups()), "ward", n_clusters=2)))["About"]
+    about = sheets(workbook_bytes(run_of(rock.read(two_groups()), "ward", n_clusters=2).solution))["About"]
     assert " ".join(about["Detail"]).count("say the same thing") == 1
 
 
 def test_slides_pass_over_a_column_that_only_rows_of_no_weight_answered(tmp_path):
-    table = two_groups(w=[0] * 6 + [1.5] * 54, rare=["x", "y"] * 3 + [None] * 54, region=list("uvw") * 20)
+    table = two_groups(w=[0] * 6 + [1.5] * 54, rare=["p", "q"] * 3 + [None] * 54, region=list("uvw") * 20)
     run = run_of(rock.read(table, weight="w", hold_back=["rare", "region"]), "ward", n_clusters=2)
     run.slides(path := tmp_path / "slides.pptx")
     titles = [slide.shapes.title.text for slide in Presentation(path).slides]

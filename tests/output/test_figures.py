@@ -145,6 +145,7 @@ def test_users_text_stays_text_in_the_workbooks_behind_charts(folder):
     assert [cell.value for cell in cells if cell.data_type == "f" or cell.hyperlink] == []
 
 
+@pytest.mark.slow
 def test_libreoffice_opens_every_slide(folder):
     with zipfile.ZipFile(converted(folder / "slides.pptx", "odp")) as file:
         content = file.read("content.xml").decode()

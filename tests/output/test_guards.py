@@ -18,7 +18,7 @@ def one_column(cells):
 
 
 def in_workbook(cells):
-    content = workbook.workbook_bytes(rock.cluster(one_column(cells), "kmeans", n_clusters=1))
+    content = workbook.workbook_bytes(rock.cluster(one_column(cells), "kmeans", n_clusters=1).solution)
     return [line[0] for line in openpyxl.load_workbook(io.BytesIO(content))["Rows"].values][1:]
 
 

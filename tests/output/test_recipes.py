@@ -28,7 +28,7 @@ def survey(names=("kind", "a", "b", "c"), separator=","):
 
 def repeat(run, bundled, folder, monkeypatch):
     """Runs both recipes, each in a folder with only what it asks for. Returns their code."""
-    recipes = python_recipe(run, bundled), command_recipe(run, bundled)
+    recipes = python_recipe(run.solution, bundled), command_recipe(run.solution, bundled)
     for language, recipe in zip(("python", "command"), recipes, strict=True):
         (place := folder / language).mkdir()
         monkeypatch.chdir(place)
@@ -43,7 +43,9 @@ def repeat(run, bundled, folder, monkeypatch):
             np.testing.assert_array_equal(found["labels"], run.labels)
         else:
             assert main(shlex.split(recipe.code)[1:]) == 0
-            expected = csv_bytes(run.dataset, run.labels, names_of(run)).removeprefix(b"\xef\xbb\xbf")
+            expected = csv_bytes(run.dataset, run.labels, names_of(run.solution)).removeprefix(
+                b"\xef\xbb\xbf"
+            )
             assert (place / output_name(run.dataset.name, "clusters.csv")).read_bytes() == expected
     return [recipe.code for recipe in recipes]
 
@@ -66,11 +68,10 @@ def test_the_common_case_is_short(check):
 @pytest.mark.parametrize(
     ("choices", "words"),
     [
-        ({"header": True, "layout": "table"}, "--header --layout table"),
-        ({"ignore": ["a", "age"]}, "--ignore a --ignore age"),
-        ({"weight": "age", "hold_back": ["a"], "use": ["same"]}, "--weight age --hold-back a --use same"),
-        ({"id_column": "age"}, "--id age"),
-        ({"layout": "baskets", "header": False}, "--layout baskets"),
+        ({"layout": "table"}, "s.csv --layout table -k"),
+        ({"ignore": ["a", "age"]}, "--settings"),
+        ({"weight": "age", "hold_back": ["a"], "use": ["same"]}, "--settings"),
+        ({"layout": "baskets", "header": False}, "--settings"),
         ({"columns": {"same": "category", "b": "held back"}}, "--settings"),
         ({"missing": ["--", "v1", "-1"], "missing_cells": "pairwise"}, "--settings"),
         ({"bins": 2, "binning": "width", "keep_case": True, "stray_missing": False}, "--settings"),
@@ -100,7 +101,7 @@ def test_whole_settings_serve_where_no_few_choices_do(check):
 @pytest.mark.parametrize("name", ["-o it's $HOME.csv", "données; rm *.csv"])
 def test_awkward_names_are_quoted(check, name):
     content = survey(ODD)
-    data = rock.read(content, name=name, class_column=ODD[1], ignore=[ODD[0]], hold_back=[ODD[2]])
+    data = rock.read(content, name=name, class_column=ODD[1])
     _, command = check(run_of(data, n_clusters=3, theta=0.4))
     assert "--settings" not in command
 
@@ -108,8 +109,8 @@ def test_awkward_names_are_quoted(check, name):
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
 def test_a_real_shell_passes_the_same_words(tmp_path):
     content = survey(ODD)
-    data = rock.read(content, name="$(touch x) 'a'.csv", class_column=ODD[0], ignore=ODD[1:3])
-    command = command_recipe(run_of(data, "ward")).code
+    data = rock.read(content, name="$(touch x) 'a'.csv", class_column=ODD[0])
+    command = command_recipe(run_of(data, "ward").solution).code
     echoed = subprocess.run(
         ["sh", "-c", f"printf '%s\\n' {command}"], cwd=tmp_path, capture_output=True, text=True
     )
@@ -158,4 +159,4 @@ def test_an_experts_table_and_a_file_of_classes(check):
 
 def test_a_function_cannot_be_written_down():
     with pytest.raises(rock.RockError, match="function of your own"):
-        python_recipe(shop(similarity=lambda first, second: len(first & second) / 3))
+        python_recipe(shop(similarity=lambda first, second: len(first & second) / 3).solution)

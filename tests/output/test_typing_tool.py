@@ -7,6 +7,7 @@ import pytest
 
 import rock
 from rock._analysis.typing_tool import typing_tool
+from tests.explain.runs import with_labels
 from tests.output.office import converted
 
 AWKWARD = {
@@ -42,6 +43,7 @@ def run_of(table, k=3, **choices):
     return rock.cluster(data, n_clusters=k)
 
 
+@pytest.mark.slow
 def test_libreoffice_gives_the_answer_of_the_library_on_every_row(tmp_path):
     run, path = run_of(table := planted()), tmp_path / "tool.xlsx"
     tool = run.typing_tool(path, questions=5)
@@ -84,8 +86,8 @@ def test_only_our_own_formulas_are_formulas(tmp_path):
     assert not [name for name in zipfile.ZipFile(tmp_path / "tool.xlsx").namelist() if "vba" in name]
 
 
-def test_it_asks_the_questions_that_tell():
-    tool = typing_tool(run_of(planted(600, noise=30)))
+def test_it_asks_the_questions_that_separate():
+    tool = typing_tool(run_of(planted(600, noise=30)).solution)
     assert set(tool.questions) <= {*AWKWARD, "age"}
     assert tool.agreement > 0.9 > tool.curve[1]
     assert tool.agreement == pytest.approx(np.average(tool.hit_rates, weights=tool.tested_rows))
@@ -94,18 +96,18 @@ def test_it_asks_the_questions_that_tell():
 def test_questions_are_chosen_inside_the_folds():
     """Among many useless questions, the best few fit any labels by chance. An honest test shows chance."""
     rng = np.random.default_rng(1)
-    run = run_of(table := pd.DataFrame(rng.choice(list("ab"), (120, 400))).add_prefix("q"), k=2)
-    run.labels[:] = rng.permutation(np.arange(120) % 2)
-    tool = typing_tool(run, 15)
+    table = pd.DataFrame(rng.choice(list("ab"), (120, 400))).add_prefix("q")
+    run = with_labels(rock.read(table), rng.permutation(np.arange(120) % 2))
+    tool = typing_tool(run.solution, 15)
     assert (tool.predict(table) == run.labels).mean() > 0.85
     assert tool.agreement < 0.65
 
 
 def test_weights_count_in_the_hit_rates():
     table = planted().assign(w=1.0)
-    plain = typing_tool(run_of(table, ignore=["w"]), 1)
+    plain = typing_tool(run_of(table, ignore=["w"]).solution, 1)
     table.loc[table["=SUM(A1)"] == "abc", "w"] = 0.01
-    weighted = typing_tool(run_of(table, weight="w"), 1)
+    weighted = typing_tool(run_of(table, weight="w").solution, 1)
     assert weighted.agreement != plain.agreement
     assert weighted.tested_rows.sum() == len(table)
 
@@ -114,7 +116,7 @@ def test_for_baskets_it_asks_about_items():
     baskets, _ = rock.datasets.make_baskets(400, n_clusters=3, outliers=0)
     text = "".join(",".join(f"item {item}" for item in basket) + "\n" for basket in baskets)
     run = rock.cluster(rock.read(text.encode(), layout="baskets", header=False), n_clusters=3)
-    tool = typing_tool(run)
+    tool = typing_tool(run.solution)
     answers = pd.DataFrame(
         {
             name: [("No", "yes")[int(name.split()[1]) in basket] for basket in baskets]
@@ -143,4 +145,4 @@ def test_the_rows_to_learn_from_are_a_fair_draw_of_data_simulated_from_seed_0(mo
     monkeypatch.setattr("rock._analysis.typing_tool._MOST_ROWS", 100)
     groups = (np.random.default_rng(0).random(300) > 0.5).astype(int)
     table = pd.DataFrame(dict.fromkeys("pqr", np.array(["a", "b"])[groups]))
-    assert typing_tool(rock.cluster(table, "ward", n_clusters=2)).tested_rows.min() > 30
+    assert typing_tool(rock.cluster(table, "ward", n_clusters=2).solution).tested_rows.min() > 30

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rock._analysis.typing_tool.discriminant import Discriminant, Points
-from rock._analysis.typing_tool.questions import UNANSWERED, UNKNOWN, Question, Questionnaire
+from rock._analysis.typing_tool.questions import UNANSWERED, UNKNOWN, Questionnaire, ToolQuestion
 from rock._base.checks import check_integer
 from rock._base.errors import RockError
 from rock._base.messages import Setting
@@ -39,7 +39,7 @@ class TypingTool:
     hit_rates : Series. That share in each cluster, with these questions.
     """
 
-    asked: tuple[Question, ...]
+    asked: tuple[ToolQuestion, ...]
     points: Points
     curve: pd.Series
     hit_rates: pd.Series
@@ -73,7 +73,7 @@ def check_typable(solution: Solution) -> None:
             f"A typing tool chooses among 2 to {_MOST_CLUSTERS} clusters, and this result has "
             f"{solution.n_clusters:,}. Choose another k."
         )
-    if (rows := int(solution.scores.sizes.sum())) < _FEWEST_ROWS:
+    if (rows := int(solution.contingency.sizes.sum())) < _FEWEST_ROWS:
         raise RockError(f"A typing tool needs at least {_FEWEST_ROWS} clustered rows, and there are {rows}.")
     if solution.dataset.settings.usual_shares is not None:
         raise RockError(

@@ -9,17 +9,15 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from rock._analysis.pooling import FEWEST_PEOPLE, people_of_rows
-from rock._analysis.private_values import private_items
+from rock._analysis.pooling import FEWEST_PEOPLE, People, private_items
 from rock._data.dataset import Dataset
 from rock._data.encoding import as_text
-from rock._data.items import BASKET
-from rock._data.settings import Column
-from rock._io.grid import TEXT
-from rock._io.infer.tick_boxes import CODED
-from rock._io.sales.cells import values_in
-from rock._io.scale_words import is_non_answer
-from rock._io.spelling import folded
+from rock._data.items import BASKET, incidence
+from rock._data.kinds import Numeric, TickBox
+from rock._data.lexicon import TEXT
+from rock._data.spelling import folded, is_non_answer
+from rock._data.values import values_in
+from rock._io.recoding import column_plan
 
 UNANSWERED, UNKNOWN = -1, -2
 ANY_OTHER = "(any other answer)"
@@ -33,7 +31,7 @@ _MOST_ANSWERS = 200  # More would not fit a drop-down list.
 
 
 @dataclass(frozen=True)
-class Question:
+class ToolQuestion:
     """An answer's code is its position in `answers`.
 
     Attributes
@@ -119,6 +117,7 @@ class Questionnaire:
 
     def __init__(self, dataset: Dataset) -> None:
         self.items, self._dataset = dataset.items, dataset
+        self._kinds = {str(c.name): column_plan(c, dataset.settings).kind for c in dataset.settings.columns}
         self._by_item = dataset.items.matrix.tocsc()
         vocabulary = dataset.items.vocabulary
         self._ticked = ~vocabulary.exclusive[vocabulary.attribute_of]
@@ -126,7 +125,7 @@ class Questionnaire:
         starts = self._ticked[order] | (np.diff(vocabulary.attribute_of[order], prepend=-1) != 0)
         groups = np.split(order, np.flatnonzero(starts)[1:])
         private = private_items(dataset)
-        boxes = {column.name for column in dataset.settings.columns if column.tick is not None}
+        boxes = {name for name, kind in self._kinds.items() if isinstance(kind, TickBox) and kind.tick}
         for group in groups:  # A box has no other answer to pool a rare one with.
             private[group] |= vocabulary.item_attributes[group[0]] in boxes and private[group].any()
         parts = [(group[~private[group]], group[private[group]]) for group in groups]
@@ -152,50 +151,62 @@ class Questionnaire:
             codes[own] = 1 if ticked else min(code, len(members))
         return codes[rows]
 
-    def question(self, number: int) -> Question:
+    def question(self, number: int) -> ToolQuestion:
         members, vocabulary = self._members[number], self.items.vocabulary
         attribute = vocabulary.described[vocabulary.attribute_of[members[0]]]
         if self._ticked[members[0]]:
             value = vocabulary.values[members[0]]
             wording = f"Has {value}" if attribute.name == BASKET else f"{attribute.title}: {value}"
-            return Question(vocabulary.labels[members[0]], wording, _YES_OR_NO, _TICKS)
+            return ToolQuestion(vocabulary.labels[members[0]], wording, _YES_OR_NO, _TICKS)
         pools, name = bool(len(self._pooled[number])), attribute.name
         answers = (*vocabulary.values[members], *([ANY_OTHER] if pools else []))
         decimal, typed = self._dataset.settings.decimal or ".", self._typed(number, name)
-        numbers = _numbers(typed.index.tolist(), decimal)
-        plain = Question(name, attribute.title, answers, pools=pools, decimal=decimal)
-        column = next((c for c in self._dataset.settings.columns if c.name == name), Column(name))
-        if column.tick is not None and answers == ("0", "1"):
-            spellings = _TICKS | {column.tick: 1} | self._told(typed, plain)
-            blank = UNANSWERED if column.unticked == CODED else 0
-            return replace(plain, answers=_YES_OR_NO, spellings=spellings, blank=blank)
-        if attribute.kind != "number":
-            spellings = self._told(typed, plain)
-            return replace(plain, spellings=_as_spreadsheets_store(plain, spellings) | spellings)
-        # A bin that no row fills joins the next.
-        uppers = [
-            edge for own, edge in zip(attribute.order, column.edges or (), strict=False) if own in answers
-        ]
-        edges = tuple(uppers if attribute.order[-1] in answers else uppers[:-1])
-        plain = replace(
-            plain, edges=edges, in_per_cent=any("%" in text for text in typed.index[~np.isnan(numbers)])
+        plain, kind = (
+            ToolQuestion(name, attribute.title, answers, pools=pools, decimal=decimal),
+            self._kinds.get(name),
         )
+        if isinstance(kind, TickBox) and kind.tick and answers == ("0", "1"):
+            spellings = _TICKS | {kind.tick: 1} | self._told(typed, plain)
+            blank = 0 if kind.blank_can_be_no else UNANSWERED
+            return replace(plain, answers=_YES_OR_NO, spellings=spellings, blank=blank)
+        if isinstance(kind, Numeric):
+            return self._of_number(plain, kind, typed)
+        spellings = self._told(typed, plain)
+        return replace(plain, spellings=_as_spreadsheets_store(plain, spellings) | spellings)
+
+    def _of_number(self, plain: ToolQuestion, kind: Numeric, typed: pd.DataFrame) -> ToolQuestion:
+        values = values_in(pa.array(typed.index.tolist(), TEXT), (), plain.decimal)
+        numbers = values.spread(kind.numbers(values), np.nan)
+        if not np.array_equal(kind.numbers(values), values.numbers, equal_nan=True):
+            # A spreadsheet's formulas know only plain numbers, so any other quantity is picked by its bin.
+            return replace(plain, spellings=self._told(typed, plain))
+        # A bin that no row fills joins the next.
+        bins = kind.attribute(plain.name).order
+        uppers = [edge for own, edge in zip(bins, kind.edges, strict=False) if own in plain.answers]
+        edges = tuple(uppers if bins[-1] in plain.answers else uppers[:-1])
+        in_per_cent = any("%" in text for text in typed.index[~np.isnan(numbers)])
+        plain = replace(plain, edges=edges, in_per_cent=in_per_cent)
         typed.index = pd.Index(
             [text if np.isnan(own) else _plain(own) for text, own in zip(typed.index, numbers, strict=True)]
         )
         is_other = typed["code"].to_numpy() != np.searchsorted(edges, numbers)
         return replace(plain, spellings=self._told(typed[is_other | np.isnan(numbers)], plain))
 
+    @cached_property
+    def _people(self) -> People:
+        return People.of(self._dataset)
+
     def _typed(self, number: int, name: str) -> pd.DataFrame:
         """For each text of the column, the code that the reader gave it and how many people typed it."""
         original = self._dataset.original
         if name not in original or len(original) != len(self.items):
             return pd.DataFrame({"code": [], "people": []}, pd.Index([], dtype="str"))
-        rows = pd.DataFrame({"code": self.codes(number, slice(None)), "people": people_of_rows(self.items)})
-        typed = rows.groupby(original[name].fillna("").to_numpy(), sort=False)
-        return typed.agg({"code": "first", "people": "sum"})
+        places, texts = pd.factorize(original[name].fillna(""))
+        people = self._people.in_all(incidence(np.arange(len(places)), places, (len(places), len(texts))))
+        firsts = np.unique(places, return_index=True)[1]
+        return pd.DataFrame({"code": self.codes(number, firsts), "people": people}, texts)
 
-    def _told(self, typed: pd.DataFrame, question: Question) -> dict[str, int]:
+    def _told(self, typed: pd.DataFrame, question: ToolQuestion) -> dict[str, int]:
         """So that pasted rows are read alike. A rare text that was renamed or blanked is not told."""
         public = {*map(folded, (*question.answers, *self._dataset.missing_markers))}
         texts = typed.index.tolist()
@@ -207,7 +218,7 @@ class Questionnaire:
         return {str(text): int(code) for text, code in codes.items() if _folded(str(text))}
 
 
-def _as_spreadsheets_store(question: Question, spellings: Mapping[str, int]) -> dict[str, int]:
+def _as_spreadsheets_store(question: ToolQuestion, spellings: Mapping[str, int]) -> dict[str, int]:
     """A pasted answer such as ``10%`` or ``$5`` arrives as a bare number. Not where two could be meant."""
     codes = {text: code for code, text in enumerate(question.answers)} | dict(spellings)
     meant: dict[str, set[int]] = defaultdict(set)

@@ -8,7 +8,7 @@ whose ``role`` is the word by which options and saved settings name it.
 from rock._data.kinds.base import KINDS, Cells, Encoded, Exported, Kind, Labels, Numbers, Summary, Text
 from rock._data.kinds.column import ColumnPlan, Use
 from rock._data.kinds.compound import MultiSelect, Sequence
-from rock._data.kinds.single import Item, Nominal, Numeric, Ordinal, TickBox
+from rock._data.kinds.single import Item, Nominal, Numeric, Ordinal, Product, TickBox
 
 __all__ = [
     "KINDS",
@@ -24,6 +24,7 @@ __all__ = [
     "Numbers",
     "Numeric",
     "Ordinal",
+    "Product",
     "Sequence",
     "Summary",
     "Text",

@@ -49,18 +49,23 @@ class Nominal(Kind, role="category"):
         return Attribute(name, missing_codes=self.missing or (), listed=listed)
 
     def exported(self, typed: Values, markers: Collection[str]) -> Exported:
-        """Other answers follow a scale's points, and missing ones are negative and below them."""
+        """Answers are named as in the profile. Others follow a scale's points; missing ones are below 0."""
         if (numbers := super().exported(typed, markers)) or len(typed.distinct) > _MOST_LABELS:
             return numbers
-        points = self._points()
-        missing = sorted({*markers, *(self.missing or ())}.intersection(typed.texts))
-        others = sorted(set(typed.texts).difference(points, missing))
+        is_missing = self._are_missing(typed, markers)
+        spelled, _ = self.spelled(coded(typed.texts))
+        names = self.new_names(spelled.texts[code] for code in spelled.codes)
+        texts = np.where(is_missing, np.array(typed.texts, object), np.array(names, object))
+        points, missing = self._points(), sorted(set(texts[is_missing]))
         lowest, highest = min([0, *points.values()]), max([0, *points.values()])
+        others = sorted(set(texts[~is_missing]).difference(points))
         codes = points | {text: highest + place for place, text in enumerate(others, 1)}
-        codes |= {text: lowest - place for place, text in enumerate(missing, 1)}
-        cells = typed.spread(np.array([codes[text] for text in typed.texts], float), np.nan)
-        labels = {code: text for text, code in codes.items()}
-        return Labels(cells, labels, tuple(codes[text] for text in missing), self.measure)
+        blanks = {text: lowest - place for place, text in enumerate(missing, 1)}
+        own = [(blanks if blank else codes)[text] for text, blank in zip(texts, is_missing, strict=True)]
+        labels = {code: text for text, code in (*codes.items(), *blanks.items())}
+        return Labels(
+            typed.spread(np.array(own, float), np.nan), labels, tuple(blanks.values()), self.measure
+        )
 
     def spelled(self, values: Coded) -> tuple[Coded, Pairs]:
         """In their usual spellings, and which were merged into which."""
@@ -89,6 +94,13 @@ class Nominal(Kind, role="category"):
     def _points(self) -> dict[str, int]:
         """The exported codes that are fixed beforehand."""
         return {}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Product(Nominal):
+    """In order lines, the column whose values are the items of baskets."""
+
+    role: ClassVar[str] = "item"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -149,6 +161,10 @@ class TickBox(Ordinal):
     tick: str | None = None
     unticked: str = CODED
 
+    @property
+    def blank_can_be_no(self) -> bool:
+        return self.unticked != CODED
+
     def is_ticked(self, values: Values) -> np.ndarray:
         """bool (distinct,). A later file may have 1 and 0 for the same box."""
         if self.tick is None:
@@ -163,7 +179,7 @@ class TickBox(Ordinal):
 
     def _answers(self, cells: Cells) -> tuple[Coded, Pairs]:
         codes = cells.values.spread(self.is_ticked(cells.values).astype(np.int32), -1)
-        if self.unticked != CODED:
+        if self.blank_can_be_no:
             is_no = codes < 0
             if self.unticked != MISSING:
                 is_no &= cells.are_empty() if self.unticked == EMPTY else cells.tick_any()
