@@ -51,7 +51,7 @@ def joined(dataset: Dataset, content: bytes, read: Callable[..., Dataset]) -> Da
     proposed = [roles.proposed(name, lookup.lines) for name in others]
     weights = [str(column.name) for column in proposed if column.role == WEIGHT]
     if not weights and dataset.weights is None and settings.join_weight is None:
-        _check_none_in_doubt(proposed, what)
+        _ask_about_weights(proposed, what)
     with blamed_on(what):
         weight = _weight_among(likeliest(weights, lookup.lines), lookup, dataset)
         unused = [name for name in others if name in (*personal, *weights, weight)]
@@ -101,7 +101,7 @@ def joined(dataset: Dataset, content: bytes, read: Callable[..., Dataset]) -> Da
     )
 
 
-def _check_none_in_doubt(proposed: list[Column], what: str) -> None:
+def _ask_about_weights(proposed: list[Column], what: str) -> None:
     for name in (str(column.name) for column in proposed if column.reason in (DOUBTFUL, WITH_GAPS)):
         raise Question(
             f"{quoted(name)} in the file of {what} may be a sampling weight, on which every share depends. "

@@ -19,7 +19,7 @@ from rock._io.apply.sales.totals import totals_of
 from rock._io.grid import TEXT
 from rock._io.infer.sales.lookups import Lookup, categorised
 from rock._io.infer.sales.parts import evidence_among
-from rock._io.infer.sales.plan import planned, with_usual_shares
+from rock._io.infer.sales.plan import planned, with_summaries, with_usual_shares
 from rock._io.lines import Lines
 
 BATCH_LINES = 500_000
@@ -49,7 +49,8 @@ def of_ledger(ledger: Ledger, lines: Lines, name: str, lookup: Lookup | None) ->
     totals = totals_of(ledger, plan)
     purchases = rows.purchases_of(plan, totals)
     sizes = rows.sizes_of(plan, totals, purchases)
-    dataset = rows.dataset_of(ledger, with_usual_shares(plan, sizes), totals, purchases, sizes, lines)
+    plan = with_summaries(with_usual_shares(plan, sizes), totals, notes)
+    dataset = rows.dataset_of(ledger, plan, totals, purchases, sizes, lines)
     return replace(dataset, name=name, notes=(*notes, *dataset.notes))
 
 

@@ -1,6 +1,7 @@
 """What inference has settled about the lines in a ledger."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -42,7 +43,7 @@ class Currencies:
 
 @dataclass(frozen=True)
 class SalesPlan:
-    """No choice is open in it, but for `Settings.usual_shares`, which are taken from the totals.
+    """Every choice about the lines. `averaged` and the usual shares are added once there are totals.
 
     Attributes
     ----------
@@ -53,6 +54,8 @@ class SalesPlan:
     last_day : that from which recency counts, or NaN for no recency.
     currencies : the currencies and their rates.
     unnetted : the columns of discounts and refunds that the settings leave in the money.
+    spellings : for each held-back column of text, how each of its texts in the ledger is spelled.
+    averaged : the held-back numbers of which a row has the mean. Others are summed.
     """
 
     settings: Settings
@@ -62,3 +65,5 @@ class SalesPlan:
     last_day: float
     currencies: Currencies
     unnetted: tuple[str, ...] = ()
+    spellings: Mapping[str, list[str]] = field(default_factory=dict)
+    averaged: frozenset[str] = frozenset()

@@ -20,10 +20,9 @@ from rock._data.items import Items, incidence
 from rock._data.notes import Note
 from rock._data.purchases import NO_ITEM, Purchases, Terms
 from rock._data.schema import Attribute
-from rock._data.settings import CLASS, ITEM, LEFT_OUT, SALES_COLUMNS, WEIGHT, Settings, keeps_case
-from rock._data.spelling import respelled, usual_spellings
+from rock._data.settings import CLASS, ITEM, LEFT_OUT, SALES_COLUMNS, WEIGHT, Settings
 from rock._data.values import Coded, text_array
-from rock._io.apply.row_numbers import binned_rows, summarised
+from rock._io.apply.row_numbers import binned_rows
 from rock._io.apply.sales import coding
 from rock._io.apply.sales.ledger import Ledger
 from rock._io.apply.sales.netting import UNITS
@@ -33,6 +32,8 @@ from rock._io.grid import TEXT
 from rock._io.lines import Lines
 from rock._io.names import distinct_names
 from rock._io.recoding import attribute_of, renamed
+
+_DIGITS = 6  # Sums in another order differ in the last digit.
 
 
 def part_of(field: str) -> str:
@@ -58,7 +59,7 @@ def dataset_of(
         )
     notes = list(_account(ledger.key, plan, totals.tally, purchases, items))
     names = pd.Index(text_array(ledger.rows.texts.take(totals.rows)))
-    held, numbers, schema, weights = _held_back(ledger, totals, notes)
+    held, numbers, schema, weights = _held_back(ledger, plan, totals, notes)
     figures = [(ledger.key, names.array), *_figures(purchases), *(held | numbers).items()]
     headings = distinct_names([heading for heading, _ in figures])
     held_back = pd.DataFrame(held, pd.RangeIndex(len(names)))
@@ -222,10 +223,10 @@ def _deductions(plan: SalesPlan, tally: Counter[str], purchases: Purchases) -> I
 
 
 def _held_back(
-    ledger: Ledger, totals: Totals, notes: list[Note]
+    ledger: Ledger, plan: SalesPlan, totals: Totals, notes: list[Note]
 ) -> tuple[dict[str, object], dict[str, np.ndarray], dict[str, Attribute], np.ndarray | None]:
     """Each row's values or bins, the numbers behind the bins, the schema and the weights."""
-    settings, weights = ledger.settings, None
+    settings, weights = plan.settings, None
     held, numbers, schema = dict[str, object](), {}, {}
     for column in (column for column in settings.columns if column.name in totals.held):
         name, figures = str(column.name), totals.held[str(column.name)]
@@ -243,31 +244,24 @@ def _held_back(
                 notes.append(Note("rows without weight", name, count=gaps))
             continue
         if name in ledger.numbers:
-            numbers[name] = _of_standing_lines(name, figures, settings, notes)
+            numbers[name] = _of_standing_lines(figures, is_averaged=name in plan.averaged)
             column, values = binned_rows(column, numbers[name], settings)
             if count := ledger.tally[f"held {name}"]:
                 notes.append(Note("unread numbers", name, count=count))
         else:
-            known = ledger.held[name]
-            texts, keep_case = known.texts.to_pylist(), keeps_case(column, settings)
-            spelled = respelled(texts, usual_spellings(texts, known.counts, keep_case), keep_case)
-            values = renamed(Coded(figures[0], known.texts).renamed(spelled), column)
+            values = renamed(Coded(figures[0], ledger.held[name].texts).renamed(plan.spellings[name]), column)
             if count := int(np.count_nonzero(figures[1] > 1)):
                 notes.append(Note("differs within rows", name, count=count))
         held[name], schema[name] = values.as_text(), attribute_of(column)
     return held, numbers, schema, weights
 
 
-def _of_standing_lines(name: str, figures: np.ndarray, settings: Settings, notes: list[Note]) -> np.ndarray:
+def _of_standing_lines(figures: np.ndarray, *, is_averaged: bool) -> np.ndarray:
     """A row whose lines were all cancelled has a sum of 0, and keeps a mean such as its age."""
-    of_all, (sums, counts) = figures[:4], figures[4:]
-    # These sums over all the lines give the mean of those that stand.
-    for_means = np.where(counts > 0, ratio(sums, counts) * of_all[1], of_all[0])
-    own = list[Note]()
-    means = summarised(name, np.vstack([for_means, of_all[1:]]), settings, own)
-    notes += own
-    is_averaged = name in settings.averaged or any(note.kind == "repeated number" for note in own)
-    return means if is_averaged else summarised(name, np.vstack([sums, of_all[1:]]), settings, [])
+    all_sums, all_counts, _, _, sums, counts = figures
+    if is_averaged:
+        return np.round(np.where(counts > 0, ratio(sums, counts), ratio(all_sums, all_counts)), _DIGITS)
+    return np.round(np.where(all_counts > 0, sums, np.nan), _DIGITS)
 
 
 def _figures(purchases: Purchases) -> Iterator[tuple[str, np.ndarray]]:

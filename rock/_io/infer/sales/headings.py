@@ -39,7 +39,7 @@ NET_PRICE = patterns_of(
 )
 _DISCOUNT = "(disc(ount)?s?|rabatt?|remise|descuento|desconto|sconto|korting|скидка)"
 DEDUCTIONS = {
-    # An order's whole discount has those of its lines in it, and a sum of money leaves less to doubt.
+    # An order's whole discount has those of its lines in it, and a sum of money is the plainest unit.
     "discount_column": patterns_of(
         f"(order|cart|total) {_DISCOUNT}( (amount|value|total))?",
         f"{_DISCOUNT} (amount|amt|value|total)",

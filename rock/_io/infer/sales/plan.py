@@ -12,7 +12,7 @@ from rock._base.errors import RockError
 from rock._base.wording import quoted
 from rock._data.notes import Note
 from rock._data.purchases import NO_ITEM
-from rock._data.settings import Settings, UsualShares, keeps_case
+from rock._data.settings import WEIGHT, Settings, UsualShares, keeps_case
 from rock._data.spelling import respelled, usual_spellings
 from rock._data.values import Coded, coded
 from rock._io.apply.sales.coding import MOST_CATEGORIES, shares_of
@@ -20,6 +20,7 @@ from rock._io.apply.sales.ledger import Ledger
 from rock._io.apply.sales.netting import Sales
 from rock._io.apply.sales.plan import SalesPlan
 from rock._io.apply.sales.statuses import RETURNED, meanings
+from rock._io.apply.sales.totals import Totals
 from rock._io.infer.sales import dates, deductions, statuses
 from rock._io.infer.sales.currencies import currencies_of
 from rock._io.infer.sales.headings import deductions_among
@@ -44,7 +45,27 @@ def planned(ledger: Ledger, lookup: Lookup | None, notes: list[Note]) -> SalesPl
     found = categorised(items.texts, own_names, settings, lookup, notes)
     is_as_written = not settings.netting and settings.discount_column is None
     unnetted = tuple(deductions_among(ledger.present)) if is_as_written else ()
-    return SalesPlan(found.settings, items, found, np.append(days, np.nan), last_day, currencies, unnetted)
+    spellings = {}
+    for held in (column for column in settings.columns if column.name in ledger.held):
+        known, keep_case = ledger.held[str(held.name)], keeps_case(held, settings)
+        texts = known.texts.to_pylist()
+        spellings[str(held.name)] = respelled(
+            texts, usual_spellings(texts, known.counts, keep_case), keep_case
+        )
+    days = np.append(days, np.nan)
+    return SalesPlan(found.settings, items, found, days, last_day, currencies, unnetted, spellings)
+
+
+def with_summaries(plan: SalesPlan, totals: Totals, notes: list[Note]) -> SalesPlan:
+    """Unless told, a held-back number is summed, or counts once if it only repeats, as an age does."""
+    settings, averaged = plan.settings, set(map(str, plan.settings.averaged))
+    unstated = totals.held.keys() - plan.spellings.keys() - {*settings.summed, *averaged}
+    for name in (str(c.name) for c in settings.columns if c.name in unstated and c.role != WEIGHT):
+        _, counts, least, greatest = totals.held[name][:4]
+        if repeats := not (least < greatest).any() and counts.max(initial=0) > 1:
+            averaged.add(name)
+        notes.append(Note("repeated number" if repeats else "summed number", name))
+    return replace(plan, averaged=frozenset(averaged))
 
 
 def with_usual_shares(plan: SalesPlan, sizes: sparse.csr_array) -> SalesPlan:
