@@ -33,8 +33,6 @@ class Agreement:
     def is_low(self) -> bool:
         return self.is_reduced if self.share is None else self.share < LOW_AGREEMENT
 
-    is_doubtful = is_low
-
 
 def with_all_columns(model: "Model", whose: str = "the model's") -> Agreement:
     if model.agreement is None:

@@ -19,21 +19,11 @@ from rock._cluster.similarity.expert import Expert
 from rock._data.dataset import Dataset
 from rock._data.encoding import MISSING_VALUE
 from rock._data.items import BASKET, Items, Vocabulary, incidence
-from rock._data.settings import (
-    CATEGORY,
-    CLUSTERED_ROLES,
-    ITEM,
-    LEFT_OUT,
-    MULTI_SELECT,
-    NUMBER,
-    WEIGHT,
-    Column,
-    Settings,
-    keeps_case,
-)
+from rock._data.kinds import Sequence, TickBox, Use
+from rock._data.settings import CATEGORY, ITEM, LEFT_OUT, WEIGHT, Column, Settings, keeps_case
 from rock._data.spelling import folded
 from rock._io.infer.tick_boxes import BESIDE_TICKS
-from rock._io.recoding import new_names
+from rock._io.recoding import column_plan, new_names
 from rock._io.scale_words import is_non_answer
 from rock._io.splitting import answers_in
 from rock._projected.table import Encoding
@@ -83,7 +73,10 @@ def concealed(dataset: Dataset, rule: Rule, private: np.ndarray) -> Concealed:
         thinned[column.name], own = _thinned(name, column, settings, in_clear[name], shown)
         aliases |= {name: own} if own else {}
     renamer = _Renamer(shown, in_clear)
-    columns = tuple(thinned.get(column.name) or _bare(column, dataset) for column in settings.columns)
+    clustered = {column.name: column for column in clustered_columns(settings)}
+    columns = tuple(
+        thinned.get(column.name) or _bare(column, dataset, clustered) for column in settings.columns
+    )
     spellings = thinned[_BASKETS].spellings if _BASKETS in thinned else settings.spellings
     return Concealed(
         replace(settings, columns=columns, spellings=spellings, summed=(), averaged=(), request=None),
@@ -91,6 +84,10 @@ def concealed(dataset: Dataset, rule: Rule, private: np.ndarray) -> Concealed:
         renamer.rule(rule, dataset.items),
         aliases,
     )
+
+
+def clustered_columns(settings: Settings) -> list[Column]:
+    return [column for column in settings.columns if column_plan(column, settings).use is Use.CLUSTER]
 
 
 def as_concealed(items: Items, known: Vocabulary, aliases: Aliases, missing_cells: str) -> Items:
@@ -141,21 +138,25 @@ def _typed_columns(settings: Settings) -> dict[str, Column]:
         return {BASKET: Column(_BASKETS, ITEM, spellings=settings.spellings)}
     if settings.layout == "long":
         return {BASKET: next(column for column in settings.columns if column.name == settings.item_column)}
-    typed = (column for column in settings.columns if column.role in (CATEGORY, NUMBER, MULTI_SELECT))
-    return {str(column.name): column for column in typed if column.tick is None}
+    return {
+        str(column.name): column
+        for column in clustered_columns(settings)
+        if column.name != settings.item_column
+        and not isinstance(column_plan(column, settings).kind, TickBox | Sequence)
+    }
 
 
-def _bare(column: Column, dataset: Dataset) -> Column:
+def _bare(column: Column, dataset: Dataset, clustered: Mapping[str | None, Column]) -> Column:
     """A column that formed no clusters keeps its name, by which a file without a header is matched."""
     settings, bought = dataset.settings, dataset.purchases
     if column.name == settings.item_column and bought is not None and not bought.level:
         # Codes of digits need no spelling, but the list also tells a new product from a known one.
         codes = (name for name in bought.items if name.isdigit())
         return replace(column, spellings=tuple(sorted({*(column.spellings or ()), *codes})))
-    if column.role in CLUSTERED_ROLES:
+    if column.name in clustered:
         return column
     if column.unticked == BESIDE_TICKS and any(
-        other.battery == column.battery and other.role in CLUSTERED_ROLES for other in settings.columns
+        other.battery == column.battery for other in clustered.values()
     ):  # Its tick shows that the list was put to a row, which makes the other boxes' blanks a no.
         return Column(column.name, LEFT_OUT, battery=column.battery, tick=column.tick, unticked=BESIDE_TICKS)
     if column.role == WEIGHT:

@@ -12,14 +12,16 @@ from rock._base.errors import RockError
 from rock._data.dataset import Dataset
 from rock._data.encoding import as_items
 from rock._data.items import BASKET, Items
+from rock._data.kinds import Numeric
 from rock._data.lexicon import Lexicon
-from rock._data.settings import DEFAULT_MISSING, NUMBER, STORAGE, Column, Settings
+from rock._data.settings import DEFAULT_MISSING, STORAGE, Column, Settings
 from rock._io.frames import Frame
 from rock._io.grid import TEXT, grid_of_blocks
 from rock._io.infer.rules import Request, infer
+from rock._io.infer.sales.lookups import Lookup
 from rock._io.lines import Lines
 from rock._io.reader import build, item_lookup, lookup_files, read
-from rock._io.sales.lookups import Lookup
+from rock._io.recoding import column_plan
 
 if TYPE_CHECKING:
     from rock._model.model import Model
@@ -57,7 +59,7 @@ def _table(model: "Model", frame: pd.DataFrame, decimal: str | None, lookup: Loo
 
 def _as_first_typed(model: "Model", column: Column) -> dict[float, str]:
     """pandas reads ``007`` and ``1.50`` as numbers. This leads back, wherever it can only be one value."""
-    if column.role == NUMBER:
+    if isinstance(column_plan(column, model.settings).kind, Numeric):
         return {}
     vocabulary = model.vocabulary
     owner = column.name if column.name in vocabulary.attributes else BASKET
@@ -74,9 +76,7 @@ def _baskets(model: "Model", items: Items, lookup: Lookup | None) -> Dataset:
             "Give it a file or a DataFrame with the same columns."
         )
     if model.settings.usual_shares is not None:
-        raise RockError(
-            "The model goes by how much each customer buys, which baskets do not say. Give it order lines."
-        )
+        raise RockError("This model needs each customer's spend, and baskets have none. Give it order lines.")
     texts = pa.array(items.vocabulary.values, TEXT).take(items.matrix.indices)
     lists = pa.LargeListArray.from_arrays(items.matrix.indptr.astype(np.int64), texts)
     spellings = model.settings.spellings

@@ -16,7 +16,6 @@ from rock._base.wording import counted, listed, named, percent, quoted
 from rock._data.dataset import Dataset
 from rock._data.notes import Note, merged
 from rock._data.purchases import NO_CATEGORY, NO_ITEM, Purchases
-from rock._data.settings import CLUSTERED_ROLES
 from rock._export.rows import renaming_notes, write_csv
 from rock._io.names import distinct_names
 from rock._io.recoding import new_names
@@ -89,10 +88,6 @@ class Findings:
         self.guarded += other.guarded
 
     @property
-    def scores(self) -> Contingency:
-        return self.contingency
-
-    @property
     def is_weighted(self) -> bool:
         return self.contingency.totals is not None
 
@@ -161,8 +156,9 @@ def label_rows(model: "Model", rows: Dataset) -> tuple[np.ndarray, Findings]:
     contingency = Contingency.of(labels, weights=rows.weights, n_clusters=len(model.names))
     findings = Findings(contingency, int(blank.sum()), int(np.count_nonzero(labels[blank] >= 0)))
     present = {column.name for column in rows.columns}
-    used = [str(column.name) for column in model.settings.columns if column.role in CLUSTERED_ROLES]
-    findings.lacking = [name for name in used if name not in present and rows.layout != "baskets"]
+    findings.lacking = [
+        name for name in model.used_columns if name not in present and rows.layout != "baskets"
+    ]
     findings.answered.update(dict.fromkeys(present.difference(model.single_valued), len(rows)))
     answers = pd.Series(items.counts * ~is_new).groupby(items.vocabulary.item_attributes).sum()
     findings.answered.update(answers[answers.index.isin(model.single_valued)].to_dict())

@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 
 import rock
-from rock._base.envelope import checksum
 from rock._cli import main
 from rock._model.file import model_bytes, parse_model
 from rock._solution.methods import METHODS
+from rock._store.format import checksum
 
 FORMAT_1 = Path(__file__).parent / "model-format-1"
 
