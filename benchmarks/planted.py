@@ -7,16 +7,16 @@ ANSWERS = ("Strongly disagree", "Disagree", "Neither", "Agree", "Strongly agree"
 
 
 def survey(
-    n_rows: int = 900, n_groups: int = 3, *, vigour: float = 1, separation: float = 0.7, seed: int = 0
+    n_rows: int = 900, n_groups: int = 3, *, extremity: float = 1, separation: float = 0.7, seed: int = 0
 ) -> tuple[pd.DataFrame, np.ndarray, np.ndarray]:
-    """Twenty ordered questions, each row's group, and whether it answers `vigour` times as strongly."""
+    """Twenty ordered questions, each row's group, and whether it answers `extremity` times as strongly."""
     rng = np.random.default_rng(seed)
-    groups, vigorous = rng.integers(n_groups, size=n_rows), rng.random(n_rows) < 0.5
+    groups, extreme = rng.integers(n_groups, size=n_rows), rng.random(n_rows) < 0.5
     opinions = rng.normal(0, separation, (n_groups, 20))[groups] + rng.normal(0, 0.8, (n_rows, 20))
-    stretched = opinions * vigour ** np.where(vigorous, 0.5, -0.5)[:, None]
+    stretched = opinions * extremity ** np.where(extreme, 0.5, -0.5)[:, None]
     codes = np.rint(stretched + 2).clip(0, 4).astype(int)
     answers = {f"q{j + 1}": pd.Categorical.from_codes(codes[:, j], ANSWERS, ordered=True) for j in range(20)}
-    return pd.DataFrame(answers), groups, vigorous
+    return pd.DataFrame(answers), groups, extreme
 
 
 def one_off_baskets(n_rows: int, n_groups: int, seed: int) -> tuple[list[set[int]], np.ndarray]:

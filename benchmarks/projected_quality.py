@@ -12,7 +12,7 @@ from sklearn.cluster import AgglomerativeClustering, KMeans
 from sklearn.preprocessing import scale
 
 from benchmarks.harness import markdown_table, write_section
-from rock._solution.scores import agreement
+from rock._solution.contingency import agreement
 from rock._teaching.review import compare, side_by_side
 from rock.projected import Harp, Proclus, error_rate, outlier_rate
 

@@ -18,23 +18,13 @@ from sklearn.metrics import adjusted_rand_score
 import rock
 from benchmarks import peers
 from benchmarks.harness import markdown_table, write_section
-from rock._cluster.latent_class import Mixture
-from rock._cluster.refinement import refine
-from rock._data.sampling import rank_order
 
 OPEN = "ROCK, k open"
 
 
-def latent_classes_alone(data: rock.Dataset, k: int) -> np.ndarray:
-    """Automatic's refinement with no ROCK stage: it starts from one cluster, and halves that up to k."""
-    order = rank_order(data.items)
-    labels, _ = refine(Mixture(data.items.take(order), leave_one_out=True), np.zeros(len(order), int), k)
-    return labels[np.argsort(order)]
-
-
 METHODS: dict[str, Callable[[rock.Dataset, int], np.ndarray]] = {
     "ROCK": lambda data, k: rock.AutoRock(k).fit_predict(data),
-    "Latent classes alone": latent_classes_alone,
+    "Latent classes alone": lambda data, k: rock.LatentClass(k).fit_predict(data),
     "ROCK alone": lambda data, k: rock.AutoRock(k, refine=False).fit_predict(data),
     "k-means": lambda data, k: peers.k_means(peers.Typed.of(data), k),
     "Ward": lambda data, k: peers.ward(peers.Typed.of(data), k),

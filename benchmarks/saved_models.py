@@ -13,6 +13,7 @@ import numpy as np
 import rock
 from benchmarks.harness import markdown_table, write_section
 from rock._data.dataset import Dataset
+from rock._solution.fitting import fit, held_out_agreement, rule_to_save
 from rock._solution.methods import METHODS
 
 MOST_ROWS = 2400
@@ -24,7 +25,7 @@ def shares(labels: np.ndarray, n_clusters: int) -> np.ndarray:
 
 def measure(data: Dataset, k: int, theta: float) -> Iterator[tuple[str, ...]]:
     rows = np.random.default_rng(0).permutation(len(data))[:MOST_ROWS]
-    fitted, new = data.items.take(rows[::2]), data.items.take(rows[1::2])
+    fitted, new = data.take(rows[::2]), data.items.take(rows[1::2])
     settings: dict[str, tuple[str, dict[str, object]]] = {
         "ROCK, as in the paper": ("rock", {"theta": theta}),
         "ROCK, balanced": ("rock", {"theta": theta, "goodness": "balanced"}),
@@ -34,13 +35,13 @@ def measure(data: Dataset, k: int, theta: float) -> Iterator[tuple[str, ...]]:
         },
     }
     for title, (name, parameters) in settings.items():
-        model = METHODS[name].estimator({"n_clusters": k, **parameters}).fit(fitted)
-        before = shares(model.labels_, model.n_clusters_)
+        solution = fit(fitted, name, n_clusters=k, **parameters)
+        before = shares(solution.labels, solution.n_clusters)
         shifts = (
-            np.abs(shares(rule.label(new), model.n_clusters_) - before).max()
-            for rule in (model.rule_, model.rule_to_save())
+            np.abs(shares(rule.label(new), solution.n_clusters) - before).max()
+            for rule in (solution.clustering.rule, rule_to_save(solution))
         )
-        agreement = model.held_out_agreement(fitted)
+        agreement = held_out_agreement(solution)
         yield (
             title,
             *(f"{100 * shift:.0f}" for shift in shifts),

@@ -21,7 +21,7 @@ from benchmarks.harness import (
     run_process,
     run_python,
 )
-from rock._solution.scores import agreement
+from rock._solution.contingency import agreement
 from rock.datasets import make_baskets
 
 MILLION = 1_000_000

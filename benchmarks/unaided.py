@@ -26,8 +26,8 @@ MAKERS: dict[str, Callable[[int, int], tuple[Any, ...]]] = {
     "Baskets, 5% outliers": lambda k, seed: rock.datasets.make_baskets(_ROWS, k, random_state=seed),
     "Baskets, 40% one-off items": lambda k, seed: planted.one_off_baskets(_ROWS, k, seed),
     "Baskets, Zipf frequencies": lambda k, seed: planted.zipf_baskets(_ROWS, k, seed),
-    "Scales, half answer three times as vigorously": lambda k, seed: planted.survey(
-        _ROWS, k, vigour=3, seed=seed
+    "Scales, half answer three times as extremely": lambda k, seed: planted.survey(
+        _ROWS, k, extremity=3, seed=seed
     ),
 }
 

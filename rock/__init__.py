@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any
 __version__ = "1.1.0"
 
 _HOMES = {
-    "Rock": "rock._cluster.rock",
-    "AutoRock": "rock._cluster.auto",
-    "Centroid": "rock._cluster.centroid",
+    "Rock": "rock._estimators.methods",
+    "AutoRock": "rock._estimators.methods",
+    "Centroid": "rock._estimators.methods",
+    "LatentClass": "rock._estimators.methods",
     "read": "rock._io",
     "cluster": "rock._api.run",
     "sweep": "rock._analysis.sweep",
@@ -33,6 +34,7 @@ __all__ = [
     "AutoRock",
     "Centroid",
     "Dataset",
+    "LatentClass",
     "Model",
     "Rock",
     "RockError",
@@ -56,11 +58,9 @@ if TYPE_CHECKING:
     from rock._api.stored import load_model, load_study, save_model
     from rock._base.errors import RockError, RockWarning
     from rock._base.progress import watch_progress
-    from rock._cluster.auto import AutoRock
-    from rock._cluster.centroid import Centroid
-    from rock._cluster.rock import Rock
     from rock._data.dataset import Dataset
     from rock._data.settings import Settings
+    from rock._estimators.methods import AutoRock, Centroid, LatentClass, Rock
     from rock._io import read
     from rock._model.model import Model
 else:

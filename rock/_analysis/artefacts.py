@@ -65,7 +65,7 @@ def _scale_answers(items: Items) -> np.ndarray:
     scales = [
         (j, attribute)
         for j, attribute in enumerate(vocabulary.described)
-        if attribute.kind == "scale" and len(attribute.order) >= _FEWEST_POINTS
+        if attribute.is_scale and len(attribute.order) >= _FEWEST_POINTS
     ]
     answers = np.full((len(items), len(scales)), np.nan, np.float32)
     by_item = items.matrix.tocsc() if scales else items.matrix

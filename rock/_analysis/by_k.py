@@ -1,11 +1,11 @@
 """Automatic ROCK at each number of clusters: the table from which k is chosen and defended."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice
 from typing import Any
-from weakref import WeakKeyDictionary, ref
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -16,13 +16,15 @@ from rock._base.checks import check_integer, shown
 from rock._base.errors import RockError
 from rock._base.progress import part_of
 from rock._base.wording import counted, fixed, percent
-from rock._cluster.auto import AutoRock
-from rock._cluster.base import check_rows, points_to_fit
+from rock._cluster.auto import AutoParameters, automatic, suggest_k
 from rock._cluster.choosing_k import Suggestion
-from rock._cluster.similarity.sets import Jaccard
+from rock._cluster.clustering import Clustering
+from rock._cluster.rock import rock
+from rock._cluster.sample import check_rows, cut_again, encoded
 from rock._data.dataset import Dataset
+from rock._data.sampling import drawn_seed
+from rock._solution.contingency import Contingency
 from rock._solution.methods import METHODS
-from rock._solution.scores import Scores
 from rock._solution.solution import Solution
 
 USUAL_COUNTS = range(2, 11)
@@ -32,8 +34,9 @@ HELP = {
     "Fit": FIT_HELP,
     "Clarity": "How clearly rows are assigned: the mean probability that a row belongs to its own cluster.",
     "Smallest cluster": "Its share of everyone, weighted if there are weights, and its number of rows.",
-    "Stability": "How well the clusters come back when random parts of the rows are clustered afresh: "
-    "their mean overlap with their best matches. From 0.75 they are stable, and at 0.5 they dissolve.",
+    "Quick stability": "How well the clusters come back when the model is fitted to four random parts "
+    "of the rows: their mean overlap with their best matches. "
+    "From 0.75 they are stable, and at 0.5 they dissolve.",
 }
 
 _MOST_LINES = 200
@@ -64,7 +67,7 @@ class ByK:
             "Fit": table["fit"].map(two_places),
             "Clarity": table["clarity"].map(partial(percent, places=1)),
             "Smallest cluster": [f"{percent(share)} ({counted(rows, 'row')})" for share, rows in smallest],
-            "Stability": table["stability"].map(two_places),
+            "Quick stability": table["stability"].map(two_places),
         }
         if "ari" in table:
             lines["Adjusted Rand index"] = table["ari"].map(two_places)
@@ -74,14 +77,14 @@ class ByK:
 class KSearch:
     """Fills in one k at a time from one search, and can go on after it was stopped."""
 
-    def __init__(self, data: Any, parameters: Mapping[str, Any], fitted: AutoRock | None = None) -> None:
-        self._items = points_to_fit(Jaccard(), data)
-        # A restored estimator holds its data set, and would keep it in `_searches` for ever.
-        self._fitted = fitted and ref(fitted)
+    def __init__(self, data: Any, parameters: Mapping[str, Any], fitted: Clustering | None = None) -> None:
+        """`fitted` is a result of these automatic settings, whose search then serves here too."""
+        self._items, self._fitted = encoded(data, AutoParameters())[1], fitted
         check_rows(self._items)
         if unknown := sorted(parameters.keys() - (METHODS["auto"].defaults().keys() - {"n_clusters"})):
             raise RockError(f"Automatic settings take no {unknown[0]}. Give thetas instead, or leave it out.")
-        self._parameters = dict(parameters)
+        self._parameters = AutoParameters(**parameters)
+        self._parameters.check()
         self._classes = data.classes if isinstance(data, Dataset) else None
         self._lines: dict[int, dict[str, Any]] = {}
         self.labels: dict[int, np.ndarray] = {}
@@ -91,7 +94,7 @@ class KSearch:
         return self._suggestion.k
 
     def possible(self, n_clusters: Iterable[int]) -> list[int]:
-        rows = min(len(self._items), self._parameters.get("sample_size") or len(self._items))
+        rows = min(len(self._items), self._parameters.sample_size or len(self._items))
         if len(counts := possible_counts(n_clusters, rows)) > _MOST_LINES:
             raise RockError(f"Give at most {_MOST_LINES} values of k, not {len(counts):,}.")
         return counts
@@ -123,41 +126,42 @@ class KSearch:
         return self.result(counts)
 
     @cached_property
-    def _model(self) -> AutoRock:
-        if fitted := self._fitted and self._fitted():
-            return fitted.recut_silently(fitted.n_clusters)
-        return AutoRock(**self._parameters).fit_silently(self._items)
+    def _start(self) -> Clustering:
+        parameters = self._parameters
+        return self._fitted or automatic(self._items, parameters, drawn_seed(parameters.random_state))
 
     @cached_property
     def _suggestion(self) -> Suggestion:
-        return self._model.suggest_k()
+        return suggest_k(self._start.work, self._parameters)
 
     @cached_property
     def _resamples(self) -> stability.Resamples:
-        return stability.Resamples(self._items, response_style=self._model.response_style)
+        return stability.Resamples(self._items, response_style=self._parameters.response_style)
 
     def _line(self, k: int) -> dict[str, Any]:
-        items, model = self._items, self._model.recut_silently(k).best_estimator_
-        labels = model.labels_
-        self.labels[k] = labels.astype(np.min_scalar_type(-model.n_clusters_ - 1))
-        scores = Scores.for_items(labels, self._classes, items)
-        if model.refine:
+        found = cut_again(automatic, self._start, replace(self._parameters, n_clusters=k))
+        items, labels = self._items, found.labels
+        self.labels[k] = labels.astype(np.min_scalar_type(-found.n_clusters - 1))
+        table = Contingency.for_items(labels, self._classes, items)
+        if self._parameters.refine:
             overlaps = self._resamples.overlaps(labels)
         else:
-            overlaps = stability.by_refitting(model, items, stability.QUICK_RESAMPLES)
-        smallest = int(scores.shares[:-1].argmin()) if model.n_clusters_ else None
+            overlaps = stability.by_refitting(
+                labels, items, rock, found.parameters, stability.QUICK_RESAMPLES
+            )
+        smallest = int(table.shares[:-1].argmin()) if found.n_clusters else None
         return {
             "k": k,
-            "theta": model.theta,
-            "clusters": model.n_clusters_,
-            "share_clustered": scores.share_clustered,
+            "theta": found.parameters.as_dict()["theta"],
+            "clusters": found.n_clusters,
+            "share_clustered": table.share_clustered,
             "fit": fit_score(items, labels),
-            "clarity": clarity(items, labels, model.rule_),
-            "smallest_share": 0.0 if smallest is None else scores.shares[smallest],
-            "smallest_rows": 0 if smallest is None else scores.sizes[smallest],
+            "clarity": clarity(items, labels, found.rule),
+            "smallest_share": 0.0 if smallest is None else table.shares[smallest],
+            "smallest_rows": 0 if smallest is None else table.sizes[smallest],
             "stability": overlaps.mean() if len(overlaps) else 0.0,
-            "purity": scores.purity,
-            "ari": scores.ari,
+            "purity": table.purity,
+            "ari": table.ari,
         }
 
 
@@ -174,8 +178,8 @@ def possible_counts(n_clusters: Iterable[int], n_rows: int) -> list[int]:
 
 
 def automatic_parameters(solution: Solution) -> dict[str, Any]:
-    """The settings of Automatic, k aside, that are nearest to those of any run."""
-    own, defaults = solution.estimator.get_params(), METHODS["auto"].defaults()
+    """The settings of Automatic, k aside, that are nearest to those of any solution."""
+    own, defaults = solution.origin.requested.as_dict(), METHODS["auto"].defaults()
     skipped = {"n_clusters"} if solution.method == "auto" else {"n_clusters", "refine"}
     return {
         name: own[name]
@@ -185,10 +189,10 @@ def automatic_parameters(solution: Solution) -> dict[str, Any]:
 
 
 def search_for(solution: Solution) -> KSearch:
-    """One search serves the runs of every k, on the page and in exports."""
+    """One search serves the solutions of every k, on the page and in exports."""
     parameters = automatic_parameters(solution)
     kept, key = _searches.setdefault(solution.dataset, {}), repr(sorted(parameters.items()))
-    fitted = solution.estimator if isinstance(solution.estimator, AutoRock) else None
+    fitted = solution.clustering if solution.method == "auto" and solution.clustering.work else None
     search = kept[key] = kept.get(key) or KSearch(solution.dataset, parameters, fitted)
     if len(kept) > _KEPT_SEARCHES:
         kept.pop(next(iter(kept)), search)
@@ -196,16 +200,14 @@ def search_for(solution: Solution) -> KSearch:
 
 
 def why_this_k(solution: Solution) -> ByK:
-    """The usual values of k with the run's own and the suggested one, and a reason that speaks of the run."""
+    """The usual values of k with the solution's own and the suggested one, and a reason that speaks of it."""
     search = search_for(solution)
     own = [solution.n_clusters] if 0 < solution.n_clusters <= 3 * USUAL_COUNTS.stop else []
     items = solution.dataset.items
-    cells = items.matrix.nnz * min(
-        1, (solution.estimator.get_params().get("sample_size") or len(items)) / len(items)
-    )
+    cells = items.matrix.nnz * min(1, (solution.clustering.parameters.sample_size or len(items)) / len(items))
     usual = USUAL_COUNTS if cells <= _MOST_CELLS_FOR_USUAL_COUNTS else ()
     found = search.complete([*usual, search.suggested, *own])
-    if solution.method == "auto" and solution.model.n_clusters == found.suggested:
+    if solution.method == "auto" and solution.clustering.parameters.n_clusters == found.suggested:
         return found
     source = "" if solution.method == "auto" else " The table is that of ROCK with automatic settings."
     has = (

@@ -5,13 +5,13 @@ import pandas as pd
 
 from rock._base.wording import percent
 from rock._data.counts import ratio
-from rock._solution.scores import Scores, cluster_label
+from rock._solution.contingency import Contingency, cluster_label
 
 TOTAL, NO_CLASS = "Total", "(no class)"
 WEIGHTED_CELLS = "Percentages and scores are weighted. The unweighted rows are in brackets."
 
 
-def class_counts(scores: Scores, *, most_classes: int | None = None) -> pd.DataFrame:
+def class_counts(scores: Contingency, *, most_classes: int | None = None) -> pd.DataFrame:
     """Rows by cluster number (outliers last, as -1) and class. Each line sums to the cluster's size.
 
     Classes past `most_classes` are summed in one column. Without classes, the one column is "Rows".
@@ -19,7 +19,7 @@ def class_counts(scores: Scores, *, most_classes: int | None = None) -> pd.DataF
     return _by_class(scores, np.append(scores.sizes, scores.outliers), scores.classes, most_classes)
 
 
-def class_shares(scores: Scores, *, most_classes: int | None = None) -> pd.DataFrame | None:
+def class_shares(scores: Contingency, *, most_classes: int | None = None) -> pd.DataFrame | None:
     """The cells of `class_counts` as weighted shares of everyone. None without weights."""
     if scores.totals is None:
         return None
@@ -27,7 +27,7 @@ def class_shares(scores: Scores, *, most_classes: int | None = None) -> pd.DataF
 
 
 def _by_class(
-    scores: Scores, totals: np.ndarray, cells: pd.DataFrame | None, most_classes: int | None
+    scores: Contingency, totals: np.ndarray, cells: pd.DataFrame | None, most_classes: int | None
 ) -> pd.DataFrame:
     sizes = pd.Series(totals, index=[*range(len(scores.sizes)), -1])
     if cells is None or scores.classes is None:
@@ -41,7 +41,7 @@ def _by_class(
     return pd.concat(parts, axis=1)
 
 
-def purity_table(scores: Scores) -> pd.DataFrame:
+def purity_table(scores: Contingency) -> pd.DataFrame:
     """Clusters by classes, with an outlier row and totals. Under weights the cells are texts."""
     by_class = scores.classes is not None
     table = with_totals(class_counts(scores).rename(index=cluster_label), by_class=by_class)

@@ -1,6 +1,6 @@
 """Why a traditional hierarchical method has given one large cluster, or hardly any."""
 
-from rock._solution.advice import trouble
+from rock._solution.contingency import trouble
 from rock._solution.solution import Solution
 
 _CAUSES = {
@@ -12,7 +12,7 @@ _CAUSES = {
 
 def why_collapsed(solution: Solution) -> str | None:
     """One sentence, or None if it has not."""
-    scores = solution.scores
+    scores = solution.contingency
     if solution.method not in _CAUSES or not trouble(scores, solution.parameters.get("n_clusters")):
         return None
     # Counts, since the shares beside this may be weighted.

@@ -11,8 +11,10 @@ from rock._analysis.stability import RESAMPLES as RESAMPLES
 from rock._analysis.stability import by_refitting
 from rock._base.wording import counted, fixed, percent
 from rock._data.counts import ratio
-from rock._solution.scores import agreement, cluster_label
+from rock._solution.contingency import agreement, cluster_label
+from rock._solution.methods import METHODS
 from rock._solution.solution import Solution, derived
+from rock._solution.wording import subtitle_of, title_of
 
 VARIANCE_HELP = (
     "The share of the variance in the answers that lies between the clusters, with scales and numbers "
@@ -51,17 +53,17 @@ def variance_explained(solution: Solution) -> float:
 
 
 def scoreboard(solutions: Sequence[Solution]) -> pd.DataFrame:
-    """A line for each run. Agreement is with the first."""
+    """A line for each solution. Agreement is with the first."""
     lines = [
         {
-            "Method": solution.title,
+            "Method": title_of(solution),
             "Clusters": solution.n_clusters,
-            "Rows clustered": solution.scores.share_clustered,
-            "Largest cluster": solution.scores.largest_share,
+            "Rows clustered": solution.contingency.share_clustered,
+            "Largest cluster": solution.contingency.largest_share,
             "Fit": fit_of(solution),
             "Variance explained": variance_explained(solution),
-            "Purity": solution.scores.purity,
-            "Adjusted Rand index": solution.scores.ari,
+            "Purity": solution.contingency.purity,
+            "Adjusted Rand index": solution.contingency.ari,
             "Agreement with ROCK": agreement(solutions[0].labels, solution.labels, solution.dataset.items),
         }
         for solution in solutions
@@ -70,7 +72,7 @@ def scoreboard(solutions: Sequence[Solution]) -> pd.DataFrame:
 
 
 def distinct_titles(solutions: Sequence[Solution]) -> list[str]:
-    """A numbered name for each run, which starts with whatever tells it from the others."""
+    """A numbered name for each solution, which starts with whatever tells it from the others."""
     settings = [_settings_in_words(solution) for solution in solutions]
     differing = [
         name
@@ -79,17 +81,17 @@ def distinct_titles(solutions: Sequence[Solution]) -> list[str]:
     ]
     titles = []
     for number, (solution, own) in enumerate(zip(solutions, settings, strict=True), start=1):
-        parts = [solution.subtitle, *(own[name] for name in differing if name in own)]
-        titles.append(f"{number}. {', '.join(filter(None, parts))} ({solution.title})")
+        parts = [subtitle_of(solution), *(own[name] for name in differing if name in own)]
+        titles.append(f"{number}. {', '.join(filter(None, parts))} ({title_of(solution)})")
     return titles
 
 
 def _settings_in_words(solution: Solution) -> dict[str, str]:
-    """All but those that the run's title and subtitle give."""
-    declared, words = solution.estimator.declared(), {}
+    """All but those that the solution's title and subtitle give."""
+    declared, words = solution.origin.requested.declared(), {}
     told = {"n_clusters", "theta", "f", "goodness"} | ({"refine"} if solution.method == "rock" else set())
-    for name, value in solution.estimator.get_params().items():
-        if name not in told:
+    for name, value in solution.origin.requested.as_dict().items():
+        if name not in told and name != "init":
             words[name] = f"{declared[name].label.lower()} {_value_in_words(value)}"
     vocabulary = solution.dataset.items.vocabulary
     words["columns"] = counted(len(vocabulary.attributes), "column")
@@ -106,9 +108,9 @@ def _value_in_words(value: object) -> str:
 
 def who_does_better(rock: Solution, rivals: Sequence[Solution]) -> str:
     """By the classes, if any. Otherwise each side aims at a score of its own, so a lead needs both."""
-    if rock.scores.ari is not None:
-        own = rock.scores.ari
-        best, title = max((solution.scores.ari or 0.0, solution.title) for solution in rivals)
+    if rock.contingency.ari is not None:
+        own = rock.contingency.ari
+        best, title = max((solution.contingency.ari or 0.0, title_of(solution)) for solution in rivals)
         if not _lead(own, best):
             figures = f"adjusted Rand index {fixed(best, 2)} and {fixed(own, 2)}"
             return f"{title} and ROCK match the classes about equally well ({figures})."
@@ -118,7 +120,7 @@ def who_does_better(rock: Solution, rivals: Sequence[Solution]) -> str:
     rival = max(rivals, key=variance_explained)
     leads = {_lead(score(rock), score(rival)) for score in (fit_of, variance_explained)}
     first, second = (rival, rock) if leads == {-1} else (rock, rival)
-    names = ["ROCK" if solution is rock else solution.title for solution in (first, second)]
+    names = ["ROCK" if solution is rock else title_of(solution) for solution in (first, second)]
     figures = (
         f"fit {fixed(fit_of(first), 2)} against {fixed(fit_of(second), 2)}; variance explained "
         f"{percent(variance_explained(first), 0)} against {percent(variance_explained(second), 0)}"
@@ -134,11 +136,13 @@ def _lead(own: float, other: float) -> int:
 
 
 def how_far_others_agree(rock: Solution, rivals: Sequence[Solution]) -> str:
+    """Latent classes are no second opinion on refined clusters, which come from the same model."""
+    rivals = [rival for rival in rivals if not (rival.refined and rock.refined)] or rivals
     agreements = [agreement(rock.labels, solution.labels, rock.dataset.items) for solution in rivals]
     low, high = min(agreements), max(agreements)
     span = f"Other methods agree with ROCK at an adjusted Rand index of {fixed(low, 2)} to {fixed(high, 2)}."
     if high >= _AGREEING:
-        reading = f"{rivals[int(np.argmax(agreements))].title} finds much the same clusters."
+        reading = f"{title_of(rivals[int(np.argmax(agreements))])} finds much the same clusters."
     else:
         reading = "Treat the clusters as tendencies: other methods draw the borders differently."
     return f"{span} {reading}"
@@ -153,7 +157,10 @@ def second_opinions(rock: Solution, rivals: Sequence[Solution]) -> list[str]:
 
 @derived
 def _overlaps(solution: Solution) -> np.ndarray:
-    return by_refitting(solution.model, solution.dataset.items)
+    method = METHODS["rock" if solution.method == "auto" else solution.method]
+    return by_refitting(
+        solution.labels, solution.dataset.items, method.function, solution.clustering.parameters
+    )
 
 
 def stability(solution: Solution) -> pd.DataFrame:
@@ -162,7 +169,7 @@ def stability(solution: Solution) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "Cluster": [cluster_label(number, solution.given_names) for number in range(solution.n_clusters)],
-            "Rows": solution.scores.sizes,
+            "Rows": solution.contingency.sizes,
             "Stability": mean,
             "Reading": np.select([mean >= _STABLE, mean > _DISSOLVED], ["stable", "a tendency"], "dissolves"),
         }

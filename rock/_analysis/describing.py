@@ -16,6 +16,7 @@ from rock._analysis.phrases import (
 )
 from rock._analysis.pooling import FEWEST_PEOPLE, enough_people, people_by_cluster, people_of, untold_items
 from rock._analysis.profile_table import NOT_TESTED, all_questions
+from rock._analysis.projected_profiles import subspaces_of
 from rock._analysis.questions import EVERYONE
 from rock._analysis.short_labels import brief
 from rock._analysis.tables import titles_of
@@ -25,7 +26,6 @@ from rock._base.wording import counted, fixed, named, percent
 from rock._data.counts import Counts, yes_or_no_items
 from rock._data.items import BASKET
 from rock._solution.solution import Solution, derived
-from rock.projected._estimator import Projected
 
 NO_SIGNIFICANCE = f"Values are ranked by the size of the gap. {NOT_TESTED}"
 
@@ -168,7 +168,7 @@ def _fullness(counts: Counts, cluster: int) -> list[str]:
 
 
 def _selection(solution: Solution, cluster: int) -> list[str]:
-    selected = solution.model.selected_attributes_ if isinstance(solution.model, Projected) else None
+    selected = subspaces_of(solution)
     if selected is None or cluster < 0:
         return []
     # The items of baskets and multi-selects are attributes there.

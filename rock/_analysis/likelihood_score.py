@@ -3,8 +3,8 @@
 import numpy as np
 
 from rock._base.caching import cached_while_alive
-from rock._cluster.latent_class import Mixture
-from rock._cluster.probabilities import probabilities
+from rock._cluster.assignment import probabilities
+from rock._cluster.mixture import Mixture
 from rock._cluster.rules import LikelihoodRule, Rule
 from rock._data.items import Items
 from rock._data.sampling import probe

@@ -8,11 +8,13 @@ import numpy as np
 from rock._analysis.members import drawn_rows
 from rock._base.parallel import blocks, run_tasks
 from rock._cluster.overlap import BLOCK_ROWS, unpack_flags
-from rock._cluster.rock import Rock
+from rock._cluster.rock import theta_of
 from rock._cluster.similarity.base import Similarity
 from rock._cluster.similarity.sets import Jaccard
 from rock._data.sampling import probe_sample
 from rock._kernels.overlap import WORD, count_by_group
+from rock._solution.fitting import is_repeatable, rock_parameters, steps_of
+from rock._solution.methods import ROCK
 from rock._solution.solution import Solution, derived
 
 MATRIX_CLUSTERS = 30
@@ -89,14 +91,15 @@ class LinkMatrix:
 @derived
 def graph(solution: Solution) -> Graph:
     """ROCK's own graph. For other methods, Jaccard with the theta that makes a tenth of pairs neighbours."""
-    model, notes = solution.model, []
-    if isinstance(model, Rock) and solution.is_repeatable:
-        similarity, points = model._similarity, model._points
-        theta, pool = model.theta_, model.sample_indices_
+    by_rock, notes = solution.family == ROCK, []
+    if by_rock and is_repeatable(solution):
+        sample = steps_of(solution).work
+        similarity, points = sample.similarity, sample.population
+        theta, pool = theta_of(rock_parameters(solution)), sample.drawn
     else:
         similarity, points = Jaccard(), solution.dataset.items
         theta, pool = _stand_in_theta(points), probe_sample(len(points), _STAND_IN_ROWS)
-        lack = "The study does not hold this result's" if isinstance(model, Rock) else "This method uses no"
+        lack = "The study does not hold this result's" if by_rock else "This method uses no"
         notes.append(
             f"{lack} neighbours or links. As a stand-in, rows count as neighbours here at a "
             f"Jaccard similarity of {theta:g} or more."

@@ -1,7 +1,7 @@
 """Tables that show which attributes hold each cluster of a projected result together."""
 
 from collections.abc import Hashable
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 import pandas as pd
@@ -11,10 +11,13 @@ from rock._base.bidi import isolated
 from rock._base.wording import percent, rounded
 from rock._data.counts import quantile
 from rock._data.schema import Attribute
-from rock._solution.scores import cluster_label
+from rock._projected.fitting import Selection, selection
+from rock._projected.regions import Regions
+from rock._projected.rules import BoxRule, GridRule, TableRule
+from rock._projected.table import Encoding
+from rock._solution.contingency import cluster_label
+from rock._solution.fitting import completed, is_repeatable, steps_of
 from rock._solution.solution import Solution, derived
-from rock.projected._estimator import Projected
-from rock.projected._grid.estimator import GridMethod
 
 _BINS = 20
 _MOST_VALUES = 8
@@ -42,13 +45,46 @@ class _Observed(NamedTuple):
         return np.histogram(self.values, edges, weights=self.weights)[0] / (self.weights.sum() or 1)
 
 
+@derived
+def selection_of(solution: Solution) -> Selection:
+    return selection(solution.dataset, completed(solution))
+
+
+def subspaces_of(solution: Solution) -> list[list[Hashable]] | None:
+    """The names of each cluster's attributes, strongest first. None unless the method is projected."""
+    return selection_of(solution).selected_attributes if _is_projected(solution) else None
+
+
+def columns_of_attributes(solution: Solution) -> dict[str, str]:
+    """The column that each attribute of a projected solution comes from. A set gives one for each item."""
+    return {feature.name: feature.column for feature in _encoding(solution).features}
+
+
+def regions_of(solution: Solution) -> Regions | None:
+    """None for a method without dense regions, and for a stored result that it no longer repeats."""
+    if isinstance(solution.clustering.rule, GridRule) and is_repeatable(solution):
+        return steps_of(solution).details.subspace_clusters
+    return None
+
+
+def trials_short(solution: Solution) -> tuple[int, float] | None:
+    """The trials for each pivot that DOC or FastDOC made, and those that its guarantee needs, if more."""
+    if not (isinstance(solution.clustering.rule, BoxRule) and is_repeatable(solution)):
+        return None
+    made, needed = (
+        solution.clustering.parameters.as_dict()["max_iter"],
+        steps_of(solution).details.trials_needed,
+    )
+    return (made, needed) if needed > made else None
+
+
 def selected_attributes(solution: Solution) -> pd.DataFrame:
     """A line for each cluster, with its attributes strongest first."""
-    chosen = solution.model_as(Projected).selected_attributes_
+    chosen = selection_of(solution).selected_attributes
     return pd.DataFrame(
         {
             "Cluster": [cluster_label(number, solution.given_names) for number in range(solution.n_clusters)],
-            "Rows": solution.scores.sizes,
+            "Rows": solution.contingency.sizes,
             "Attributes": [len(names) for names in chosen],
             "Selected, strongest first": [", ".join(titles_of(solution, names)) for names in chosen],
         }
@@ -60,9 +96,9 @@ def relevance_map(solution: Solution, most: int) -> tuple[pd.DataFrame, pd.DataF
 
     Of more than `most` attributes, each cluster's strongest are kept, in the table's order.
     """
-    relevance = solution.model_as(Projected).relevance_
+    relevance = selection_of(solution).relevance
     places = np.full(relevance.shape, np.inf)
-    for cluster, names in enumerate(solution.model_as(Projected).selected_attributes_):
+    for cluster, names in enumerate(selection_of(solution).selected_attributes):
         places[cluster, relevance.columns.get_indexer(names)] = np.arange(len(names))
     order = np.lexsort((-relevance.max().fillna(-np.inf), places.min(axis=0, initial=np.inf)))
     shown = np.sort(order[:most])
@@ -78,7 +114,7 @@ def profile(solution: Solution, cluster: int) -> pd.DataFrame:
     the distance between the two means, in standard deviations of all rows.
     """
     lines = []
-    for name in solution.model_as(Projected).selected_attributes_[cluster]:
+    for name in selection_of(solution).selected_attributes[cluster]:
         levels, own, everyone = _values(solution, cluster, name)
         if not own.weights.any():
             continue
@@ -93,7 +129,7 @@ def profile(solution: Solution, cluster: int) -> pd.DataFrame:
                 f"{text}, n = {len(part.values):,}" for text, part in zip(texts, (own, everyone), strict=True)
             ]
         spread = np.sqrt(np.average((everyone.values - everyone.mean) ** 2, weights=everyone.weights))
-        relevance = solution.model_as(Projected).relevance_.loc[cluster, name]
+        relevance = selection_of(solution).relevance.loc[cluster, name]
         lines.append(
             (*titles_of(solution, [name]), *texts, relevance, abs(own.mean - everyone.mean) / spread)
         )
@@ -103,7 +139,7 @@ def profile(solution: Solution, cluster: int) -> pd.DataFrame:
 def distributions(solution: Solution, cluster: int, most: int) -> list[Distribution]:
     """The values of the cluster's `most` strongest attributes, in the cluster and in all rows."""
     found = []
-    for name in solution.model_as(Projected).selected_attributes_[cluster][:most]:
+    for name in selection_of(solution).selected_attributes[cluster][:most]:
         levels, own, everyone = _values(solution, cluster, name)
         edges = np.arange(len(levels) + 1) if levels else np.histogram_bin_edges(everyone.values, _BINS)
         shares = pd.DataFrame(
@@ -123,12 +159,7 @@ def rules(solution: Solution, most: int) -> pd.DataFrame | None:
 
     None for a method without regions.
     """
-    regions = (
-        solution.model.subspace_clusters_
-        if isinstance(solution.model, GridMethod) and solution.is_repeatable
-        else None
-    )
-    if regions is None:
+    if (regions := regions_of(solution)) is None:
         return None
     labels = regions.labels
     later = pd.Series(labels).duplicated().to_numpy()
@@ -151,15 +182,23 @@ def _wording(solution: Solution, names: list[Hashable]) -> str:
     return "; ".join(f"{name}: {title}" for name, title in pairs if name != title)
 
 
+def _is_projected(solution: Solution) -> bool:
+    return isinstance(solution.clustering.rule, TableRule)
+
+
+def _encoding(solution: Solution) -> Encoding:
+    return cast(TableRule, solution.clustering.rule).encoding
+
+
 @derived
 def _columns(solution: Solution) -> np.ndarray:
-    return solution.model_as(Projected).rule_.encoding.encode(solution.dataset)
+    return _encoding(solution).encode(solution.dataset)
 
 
 def _values(solution: Solution, cluster: int, name: object) -> tuple[list[str], _Observed, _Observed]:
     """An attribute's levels, if any; and its numbers or codes in the cluster and in all rows."""
-    encoding = solution.model_as(Projected).rule_.encoding
-    j = solution.model_as(Projected).relevance_.columns.get_loc(name)
+    encoding = _encoding(solution)
+    j = selection_of(solution).relevance.columns.get_loc(name)
     attribute = encoding.features[j]
     column = _columns(solution)[j] * attribute.span + attribute.offset
     observed = ~np.isnan(column)

@@ -7,16 +7,18 @@ import numpy as np
 import pandas as pd
 
 from rock._analysis.links import graph
-from rock._analysis.tree import has_history
+from rock._analysis.projected_profiles import subspaces_of
+from rock._analysis.tree import has_history, merges_of
 from rock._analysis.value_tables import GAP, two_shares
 from rock._base.wording import counted, fixed
-from rock._cluster.base import Clusterer, Hierarchical
-from rock._cluster.learned_rules import LogisticRule, RememberingRule
-from rock._cluster.rock import Rock
+from rock._cluster.assignment import rule_for_rest
+from rock._cluster.history import Merges
+from rock._cluster.learned_rules import LogisticRule, RuleWithExceptions
 from rock._cluster.rules import CentroidRule, LikelihoodRule, NeighbourRule
-from rock._solution.scores import cluster_label
+from rock._solution.contingency import cluster_label
+from rock._solution.fitting import completed, is_repeatable, steps_of
 from rock._solution.solution import Solution
-from rock.projected._estimator import Projected
+from rock._solution.wording import title_of
 
 _NEAREST = 5
 
@@ -63,7 +65,7 @@ def reasons(solution: Solution, row: int) -> Reasons:
     others = [number for number in in_reach if number != cluster and solution.dataset.items.sizes[row]]
     rival = others[0] if others else None
 
-    if not solution.is_repeatable:
+    if not is_repeatable(solution):
         where = "among the outliers" if cluster < 0 else f"in {cluster_label(cluster, solution.given_names)}"
         sentences = [f"An earlier release put it {where}, and the study does not hold the steps."]
     elif cluster < 0:
@@ -84,39 +86,37 @@ def reasons(solution: Solution, row: int) -> Reasons:
     return Reasons(row, cluster, rival, sentences, table, own_values, nearest, similarities, note)
 
 
-def _cut_group(solution: Solution, row: int) -> int | None:
+def _cut_group(merges: Merges, row: int) -> int | None:
     """The size of the row's group where the merge history was cut. None if it was not merged."""
-    model = solution.model
-    if not isinstance(model, Hierarchical) or not len(rank := np.flatnonzero(model.history_rows_ == row)):
+    if not len(rank := np.flatnonzero(merges.rows == row)):
         return None
-    if rank[0] in model.history_.dropped and model.state_ >= model.history_.dropped_at:
+    if rank[0] in merges.history.dropped and merges.state >= merges.history.dropped_at:
         return 0
-    roots = model.history_.roots(model.state_)
+    roots = merges.history.roots(merges.state)
     return int(np.count_nonzero(roots == roots[rank[0]]))
 
 
 def _placed_by_merging(solution: Solution, row: int) -> bool:
-    model = solution.model
-    if not isinstance(model, Hierarchical) or (isinstance(model, Rock) and model.refine):
+    if solution.refined or not (merges := steps_of(solution).merges):
         return False
-    everyone_merged = model.history_.n_rows == len(solution.labels)
-    return everyone_merged or (_cut_group(solution, row) or 0) >= model.min_cluster_size_
+    everyone_merged = merges.history.n_rows == len(solution.labels)
+    return everyone_merged or (_cut_group(merges, row) or 0) >= merges.min_size
 
 
 def _placed_by_classifier(solution: Solution, row: int) -> bool:
     """Whether it is outside the sample, whose clusters the method's own rule did not suit."""
-    model = solution.model
-    if not isinstance(model, Clusterer) or row in model.sample_indices_:
+    steps = steps_of(solution)
+    if steps.work is None or row in steps.work.drawn:
         return False
-    rule = model.rule_for_rest()
-    return isinstance(rule, RememberingRule) and isinstance(rule.general, LogisticRule)
+    rule = rule_for_rest(steps)
+    return isinstance(rule, RuleWithExceptions) and isinstance(rule.general, LogisticRule)
 
 
 def _measure(solution: Solution, row: int, neighbours: np.ndarray) -> Measure:
-    rule = solution.model.rule_
+    rule = completed(solution).rule
     if not solution.n_clusters:
         return Measure("Score", "", np.empty(0), np.empty(0))
-    if not (solution.is_repeatable and isinstance(rule, NeighbourRule | LikelihoodRule | CentroidRule)):
+    if not (is_repeatable(solution) and isinstance(rule, NeighbourRule | LikelihoodRule | CentroidRule)):
         return _fit_on_selected(solution, row)
     if isinstance(rule, NeighbourRule) and _placed_by_merging(solution, row):
         scores = neighbours / (np.diff(graph(solution).edges)[:-1] + 1.0) ** rule.f
@@ -124,7 +124,7 @@ def _measure(solution: Solution, row: int, neighbours: np.ndarray) -> Measure:
             "The score is the paper's: neighbours in a cluster, divided by (its rows + 1) to the power f."
         )
         return Measure("Score", meaning, scores, np.where(scores > 0, scores, -np.inf))
-    scores = rule.scores(solution.model_as(Clusterer)._points.take(np.array([row])))[0]
+    scores = rule.scores(steps_of(solution).work.population.take(np.array([row])))[0]
     if isinstance(rule, NeighbourRule):
         meaning = (
             "The score is the paper's: neighbours among a cluster's representatives, "
@@ -145,14 +145,13 @@ def _fit_on_selected(solution: Solution, row: int) -> Measure:
     vocabulary, counts = solution.dataset.items.vocabulary, solution.counts
     own = solution.dataset.items.of_row(row)
     fits = np.zeros(solution.n_clusters)
-    model = solution.model
     every = [vocabulary.attributes] * solution.n_clusters
-    for number, selected in enumerate(model.selected_attributes_ if isinstance(model, Projected) else every):
+    for number, selected in enumerate(subspaces_of(solution) or every):
         names = set(map(str, selected))
-        telling = [
+        counted_items = [
             item for item in own if names & {vocabulary.item_attributes[item], vocabulary.labels[item]}
         ]
-        fits[number] = counts.shares(number)[telling].mean() if telling else 0
+        fits[number] = counts.shares(number)[counted_items].mean() if counted_items else 0
     meaning = (
         "The fit stands in for the method's own rule: the share of a cluster's rows that have this row's "
         "value (or bin), averaged over the attributes selected for that cluster."
@@ -161,26 +160,27 @@ def _fit_on_selected(solution: Solution, row: int) -> Measure:
 
 
 def _why_member(solution: Solution, row: int, measure: Measure, rival: int | None) -> str:
-    cluster, rule = solution.labels[row], solution.model.rule_
+    cluster, rule = solution.labels[row], steps_of(solution).rule
     name = cluster_label(cluster, solution.given_names)
     if _placed_by_classifier(solution, row):
         return f"It was not in the sample. A classifier trained on the sample put it in {name}."
     if _placed_by_merging(solution, row):
-        if _cut_group(solution, row) == 1:
+        if _cut_group(merges_of(solution), row) == 1:
             return f"It was never merged, and counts as {name} since the minimum size is 1."
         by = "its links" if isinstance(rule, NeighbourRule) else "its distance to other rows"
         return f"Merging put it in {name}, by {by}."
     if isinstance(rule, LikelihoodRule):
+        by = "The model" if solution.method == "latent-class" else "Refinement"
         if rival is None:
-            return f"Refinement found {name} the most likely for it."
+            return f"{by} found {name} the most likely for it."
         odds = np.exp(min(measure.values[cluster] - measure.values[rival], 50))
         times = "over 1,000" if odds > 1000 else fixed(odds, 0 if odds >= 10 else 1)
-        return f"Refinement put it in {name}, which is {times} times as likely as the next."
+        return f"{by} put it in {name}, which is {times} times as likely as the next."
     if not isinstance(rule, NeighbourRule | CentroidRule):
-        return f"{solution.title} put it in {name}, judging each cluster on its own attributes."
+        return f"{title_of(solution)} put it in {name}, judging each cluster on its own attributes."
     how = "has the highest score" if isinstance(rule, NeighbourRule) else "has the nearest average row"
-    model = solution.model_as(Clusterer)
-    if row not in (model.history_rows_ if isinstance(model, Hierarchical) else model.sample_indices_):
+    steps = steps_of(solution)
+    if row not in (steps.merges.rows if steps.merges else steps.work.drawn):
         return f"It was not in the sample, and was labelled afterwards: {name} {how}."
     if has_history(solution):
         return f"Merging left it out, and it was labelled afterwards: {name} {how}."
@@ -209,7 +209,7 @@ def _about_rival(
 
 
 def _why_outlier(solution: Solution, row: int, neighbours: int, links: int, similarities: np.ndarray) -> str:
-    rule = solution.model.rule_
+    rule = steps_of(solution).rule
     if not solution.dataset.items.sizes[row]:
         return "it holds no items, so nothing ties it to any other row."
     if _placed_by_classifier(solution, row):
@@ -217,24 +217,24 @@ def _why_outlier(solution: Solution, row: int, neighbours: int, links: int, simi
     if isinstance(rule, LikelihoodRule):
         return "its values are likelier as a random mix than in any cluster."
     if not isinstance(rule, NeighbourRule | CentroidRule):
-        return f"{solution.title} finds it too far from every cluster, on their attributes."
+        return f"{title_of(solution)} finds it too far from every cluster, on their attributes."
     if isinstance(rule, NeighbourRule) and not neighbours:
         best = f"reaches {fixed(similarities[0], 3)}" if len(similarities) else "shares nothing with it"
         return f"it has no neighbour: theta is {rule.theta:g}, and the most similar row {best}."
     if not solution.n_clusters:
-        return f"no group reached {counted(solution.model_as(Hierarchical).min_cluster_size_, 'row')}."
+        return f"no group reached {counted(merges_of(solution).min_size, 'row')}."
     if not _placed_by_merging(solution, row):
         return "it has no neighbour among the rows that represent the clusters."
     if isinstance(rule, NeighbourRule) and not links:
         return (
             f"it has no link: it has {counted(neighbours, 'neighbour')}, but no other row shares one with it."
         )
-    if not (size := _cut_group(solution, row)):
+    if not (size := _cut_group(merges_of(solution), row)):
         return "it was still alone at the outlier step, with a third of the groups left."
     company = "alone" if size == 1 else f"in a group of {size:,} rows"
     return (
         f"it was still {company} when merging was cut, "
-        f"and a cluster needs {counted(solution.model_as(Hierarchical).min_cluster_size_, 'row')}."
+        f"and a cluster needs {counted(merges_of(solution).min_size, 'row')}."
     )
 
 

@@ -1,16 +1,23 @@
-"""How well clusters come back when random parts of the rows are clustered afresh."""
+"""How well clusters come back when random parts of the rows are clustered afresh.
 
+Stability runs the whole method again. Quick stability, in the table by k, takes fewer parts, and for
+refined clusters fits only the latent class model.
+"""
+
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from rock._base.parallel import run_tasks
 from rock._base.progress import part_of
-from rock._cluster.latent_class import Mixture
-from rock._cluster.refinement import split_and_merge, start_from
+from rock._cluster.clustering import Clustering
+from rock._cluster.latent_class import split_and_merge, start_from
+from rock._cluster.mixture import Mixture
+from rock._cluster.parameters import Parameters
 from rock._data.counts import cross_counts, ratio
 from rock._data.items import Items
-from rock._data.sampling import draw_people, people_at, rank_order
+from rock._data.sampling import draw_people, drawn_seed, people_at, rank_order
 
 RESAMPLES = 10
 QUICK_RESAMPLES = 4
@@ -21,23 +28,26 @@ _MOST_QUICK_ROWS = 1500
 _QUICK_ROUNDS = 20
 
 
-def by_refitting(model: Any, items: Items, resamples: int = RESAMPLES) -> np.ndarray:
-    """For each cluster of a fitted estimator, its mean overlap with its best match in refits."""
-    size = max(model.n_clusters or 0, _part_size(items, _MOST_ROWS))
-    overlaps = []
+def by_refitting(
+    labels: np.ndarray,
+    items: Items,
+    function: Callable[[Any, Any, int], Clustering],
+    parameters: Parameters,
+    resamples: int = RESAMPLES,
+) -> np.ndarray:
+    """For each cluster of `labels`, its mean overlap with its best match when `function` clusters parts."""
+    size, overlaps = max(parameters.n_clusters or 0, _part_size(items, _MOST_ROWS)), []
     for turn in range(resamples):
         rows = draw_people(items, size, turn + 1)
         part = people_at(items, rows)
         with part_of("Resampling", turn, resamples):
-            again = type(model)(**model.get_params()).fit_silently(part)
-        overlaps.append(
-            _overlaps(model.labels_[rows], again.labels_, model.n_clusters_, part.relative_weights)
-        )
+            again = function(part, parameters, drawn_seed(parameters.random_state))
+        overlaps.append(_overlaps(labels[rows], again.labels, int(labels.max()) + 1, part.relative_weights))
     return _mean(overlaps)
 
 
 class Resamples:
-    """The same for refined results at many k. It fits only the latent class model, and merges nothing.
+    """Quick stability of refined results at many k. It fits only the latent class model, and merges nothing.
 
     No fit starts from the labels that it judges, since it would stay near them even in random data.
     """

@@ -1,6 +1,7 @@
 """ROCK over a grid of theta and k, with one merge history for each theta."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
@@ -12,15 +13,14 @@ from rock._analysis.likelihood_score import fit_score
 from rock._base.checks import check_number
 from rock._base.errors import RockError
 from rock._base.progress import part_of
-from rock._cluster.base import check_rows, points_to_fit
-from rock._cluster.rock import Rock
+from rock._cluster.rock import rock, theta_of
+from rock._cluster.sample import check_rows, cut_again, encoded
 from rock._cluster.search import pair_similarities
-from rock._cluster.similarity import choose_similarity
 from rock._data.dataset import Dataset
 from rock._data.items import Items
-from rock._solution.advice import trouble
+from rock._solution.contingency import Contingency, trouble
+from rock._solution.fitting import completed, rock_parameters
 from rock._solution.methods import METHODS
-from rock._solution.scores import Scores
 from rock._solution.solution import Solution, derived
 
 UNREACHABLE = "k not reached"
@@ -56,9 +56,10 @@ def sweep(
         as with a precomputed matrix.
 
         With "auto", a line for each `k`: `theta`, `clusters`, `share_clustered`, `fit`, `clarity` (the
-        mean probability of a row's own cluster), `smallest_share`, `smallest_rows`, `stability`, `purity`
-        and `ari` as above, `suggested` (true at the k that `AutoRock` chooses) and its `reason`. The last
-        two are also in `attrs`, as "suggested_k" and "reason", since that k may lie outside the table.
+        mean probability of a row's own cluster), `smallest_share`, `smallest_rows`, `stability` (the quick
+        one), `purity` and `ari` as above, `suggested` (true at the k that `AutoRock` chooses) and its
+        `reason`. The last two are also in `attrs`, as "suggested_k" and "reason", since that k may
+        lie outside the table.
     """
     if not isinstance(thetas, Iterable) or (isinstance(thetas, str) and thetas != "auto"):
         raise RockError(f'thetas must be a list of numbers from 0 to 1, or "auto", not {thetas!r}.')
@@ -76,7 +77,7 @@ class Sweep:
     def __init__(
         self, data: Any, thetas: Iterable[float], n_clusters: Iterable[int], parameters: Mapping[str, Any]
     ) -> None:
-        points = points_to_fit(choose_similarity(parameters.get("similarity", "jaccard"), data), data)
+        points = self._points = encoded(data, METHODS["rock"].configured(parameters))[1]
         check_rows(points)
         self._items = (
             data.items if isinstance(data, Dataset) else points if isinstance(points, Items) else None
@@ -88,7 +89,6 @@ class Sweep:
                 f"The sweep has {cells:,} cells. Give from 1 to {_MOST_CELLS:,} pairs of theta and k."
             )
         self.parameters = dict(parameters)
-        self._data = points if isinstance(points, Items) and not isinstance(data, Dataset) else data
         self._classes = data.classes if isinstance(data, Dataset) else None
         self._lines: dict[float, list[dict[str, Any]]] = {}
 
@@ -110,25 +110,28 @@ class Sweep:
         return table if self._classes is not None else table.drop(columns=["purity", "ari"])
 
     def _cells(self, theta: float) -> Iterator[dict[str, Any]]:
-        first = self.cluster_counts[0]
-        model: Any = METHODS["rock"].estimator(self.parameters | {"theta": theta, "n_clusters": first})
-        model.fit_silently(self._data)
+        method, first = METHODS["rock"], self.cluster_counts[0]
+        given = self.parameters | {"theta": theta}
+        found = method.fit(self._points, given | {"n_clusters": first})
         for k in self.cluster_counts:
-            same_cut = model.history_.state_for(k, model.min_cluster_size_) == model.state_
-            if k == first or model.refine or not same_cut:
-                model = model if k == first else model.recut_silently(k)
-                scores = Scores.for_items(model.labels_, self._classes, self._items)
-                fit = np.nan if self._items is None else fit_score(self._items, model.labels_)
+            merges = found.merges
+            assert merges
+            same_cut = merges.history.state_for(k, merges.min_size) == merges.state
+            if k == first or given.get("refine") or not same_cut:
+                if k != first:
+                    found = cut_again(method.function, found, method.configured(given | {"n_clusters": k}))
+                table = Contingency.for_items(found.labels, self._classes, self._items)
+                fit = np.nan if self._items is None else fit_score(self._items, found.labels)
             yield {
                 "theta": theta,
                 "k": k,
-                "clusters": model.n_clusters_,
-                "share_clustered": scores.share_clustered,
-                "largest_share": scores.largest_share,
+                "clusters": found.n_clusters,
+                "share_clustered": table.share_clustered,
+                "largest_share": table.largest_share,
                 "fit": fit,
-                "purity": scores.purity,
-                "ari": scores.ari,
-                "trouble": trouble(scores, k) or (UNREACHABLE if model.n_clusters_ != k else ""),
+                "purity": table.purity,
+                "ari": table.ari,
+                "trouble": trouble(table, k) or (UNREACHABLE if found.n_clusters != k else ""),
             }
 
 
@@ -145,30 +148,31 @@ def best_cell(table: pd.DataFrame, score: str) -> pd.Series | None:
 
 
 def beats(cell: pd.Series, solution: Solution, score: str) -> bool:
-    """Whether a cell scores higher than a run. Any sound cell beats a run that is in trouble."""
-    own = (
-        fit_of(solution)
-        if score == "fit"
-        else solution.scores.ari
-        if score == "ari"
-        else solution.scores.purity
+    """Whether a cell scores higher than a solution. Any sound cell beats one that is in trouble."""
+    table = solution.contingency
+    own = fit_of(solution) if score == "fit" else table.ari if score == "ari" else table.purity
+    return (
+        own is None or bool(trouble(table, rock_parameters(solution).n_clusters)) or bool(cell[score] > own)
     )
-    return own is None or bool(trouble(solution.scores, solution.model.n_clusters)) or bool(cell[score] > own)
 
 
 def similarity_spread(solution: Solution) -> tuple[pd.Series, float]:
     """The share of pairs at each similarity to two decimals, and the share of pairs that are neighbours."""
-    model = solution.model_as(Rock)
-    pairs = pair_similarities(model._similarity, model._sample)
+    sample, theta = completed(solution).work, theta_of(rock_parameters(solution))
+    pairs = pair_similarities(sample.similarity, sample.points)
     shares = np.bincount(np.floor(pairs * 100 + 1e-9).astype(int), minlength=101) / len(pairs)
-    return pd.Series(shares, index=np.arange(101) / 100), float((pairs >= model.theta_ - 1e-12).mean())
+    return pd.Series(shares, index=np.arange(101) / 100), float((pairs >= theta - 1e-12).mean())
 
 
 @derived
 def labels_across_k(solution: Solution) -> dict[int, np.ndarray]:
-    """The same history cut at the values of k around the run's own."""
-    model = solution.model_as(Rock)
-    most = min(len(solution.dataset), model.sample_size or len(solution.dataset))
-    first = max(1 + (most > 2), model.n_clusters - _K_EACH_WAY)
+    """The same history cut at the values of k around the solution's own."""
+    clustering, chosen = completed(solution), rock_parameters(solution)
+    most = min(len(solution.dataset), chosen.sample_size or len(solution.dataset))
+    first = max(1 + (most > 2), chosen.n_clusters - _K_EACH_WAY)
+
+    def labels_at(k: int) -> np.ndarray:
+        return cut_again(rock, clustering, replace(chosen, n_clusters=k)).labels
+
     counts = range(first, min(most, first + 2 * _K_EACH_WAY) + 1)
-    return {k: solution.labels if k == model.n_clusters else model.recut_silently(k).labels_ for k in counts}
+    return {k: solution.labels if k == chosen.n_clusters else labels_at(k) for k in counts}

@@ -5,9 +5,10 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from rock._cluster.base import Clusterer
 from rock._data.counts import cross_counts, ratio
-from rock._solution.scores import cluster_label
+from rock._solution.contingency import cluster_label
+from rock._solution.fitting import completed
+from rock._solution.methods import PROJECTED, ROCK
 from rock._solution.solution import Solution, derived
 
 # Pairing takes cubic time, and smaller clusters than these are drawn nowhere.
@@ -19,11 +20,11 @@ def weights_note(solution: Solution) -> str:
     """Where the weights count. Empty without any."""
     if solution.dataset.weights is None:
         return ""
-    if solution.dataset.items.weights_are_counts and isinstance(solution.model, Clusterer):
+    if solution.dataset.items.weights_are_counts and solution.family != PROJECTED:
         return "The weights are counts: shares, means and clusters are those of the repeated rows."
-    if solution.refined:
+    if solution.refined and solution.family == ROCK:
         return "Shares, means and refinement are weighted. Merging is unweighted."
-    if solution.estimator._uses_weights() and solution.is_repeatable:  # Earlier releases took none here.
+    if completed(solution).weighted:
         if solution.method == "auto":
             return "Shares, means and the choice of theta and k are weighted. Merging is unweighted."
         return "Shares, means and the clustering are weighted."
@@ -56,10 +57,10 @@ def item_separation(solution: Solution) -> np.ndarray:
     return (between / (sums.totals[:-1].sum() or 1)).round(12)
 
 
-def telling_items(solutions: list[Solution], most: int) -> np.ndarray:
+def separating_items(solutions: list[Solution], most: int) -> np.ndarray:
     """The items that differ most between clusters.
 
-    Scales and bins keep their order. Other items are grouped by where the first run has most of them.
+    Scales and bins keep their order. Other items are grouped by where the first solution has most of them.
     """
     chosen = np.argsort(-sum(map(item_separation, solutions), np.zeros(1)), kind="stable")[:most]
     vocabulary = solutions[0].dataset.items.vocabulary
@@ -114,7 +115,7 @@ def moved_rows(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 
 def movers(first: Solution, second: Solution, rows: np.ndarray) -> pd.DataFrame:
-    """Some rows, with their cluster in each of two runs and their first items."""
+    """Some rows, with their cluster in each of two solutions and their first items."""
     dataset = first.dataset
     labels = dataset.items.vocabulary.captions
     return pd.DataFrame(
@@ -126,3 +127,6 @@ def movers(first: Solution, second: Solution, rows: np.ndarray) -> pd.DataFrame:
             "Items": [", ".join(labels[dataset.items.of_row(row)[:_MOST_ITEMS]]) for row in rows],
         }
     )
+
+
+telling_items = separating_items  # OLD

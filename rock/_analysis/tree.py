@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from rock._base.wording import counted
-from rock._cluster.base import Hierarchical
-from rock._cluster.history import History, renumbered
-from rock._cluster.rock import Rock
+from rock._cluster.history import History, Merges, renumbered
 from rock._data.counts import cross_counts
+from rock._solution.fitting import steps_of
+from rock._solution.methods import PROJECTED, ROCK
 from rock._solution.solution import Solution, derived
 
 _MERGES_BEFORE_CUT, _MOST_MERGES, _MOST_LEAVES = 16, 110, 130
@@ -57,15 +57,24 @@ class Curve(NamedTuple):
 
 
 def has_history(solution: Solution) -> bool:
-    return isinstance(solution.model, Hierarchical)
+    """Whether its method merges. A study of release 1.1 holds no history, so its parameters must tell."""
+    if solution.family == PROJECTED:
+        return False
+    return bool(solution.clustering.merges) or "min_cluster_size" in solution.clustering.parameters.declared()
+
+
+def merges_of(solution: Solution) -> Merges:
+    merges = steps_of(solution).merges
+    assert merges
+    return merges
 
 
 @derived
 def truncated_tree(solution: Solution) -> Tree:
     """The merges of clusters after the cut, and the largest before it. Smaller groups join unseen."""
-    model = solution.model_as(Hierarchical)
-    history, state, least = model.history_, model.state_, model.min_cluster_size_
-    smaller_side, cut_labels = history.sizes.min(axis=1), history.labels(state, least)
+    merges = merges_of(solution)
+    history, state, least = merges.history, merges.state, merges.min_size
+    smaller_side, cut_labels = history.sizes.min(axis=1), merges.labels
     after = state + np.flatnonzero(smaller_side[state:] >= least)
     worth_a_leaf = smaller_side[:state] >= (1 if history.n_rows <= _FEW_ROWS else 2)
     inside = np.flatnonzero((cut_labels[history.pairs[:state, 0]] >= 0) & worth_a_leaf)[::-1]
@@ -83,8 +92,8 @@ def truncated_tree(solution: Solution) -> Tree:
 
 def merge_curve(solution: Solution) -> Curve:
     """The merges from some way before the cut. The earliest would squeeze them into a flat line."""
-    model = solution.model_as(Hierarchical)
-    history, state = model.history_, model.state_
+    merges = merges_of(solution)
+    history, state = merges.history, merges.state
     steps = np.arange(max(0, state - _CURVE_MERGES), min(len(history), state + _CURVE_MERGES))
 
     def groups_in(states: np.ndarray) -> np.ndarray:
@@ -101,12 +110,12 @@ def merge_curve(solution: Solution) -> Curve:
 
 
 def _score_name(solution: Solution) -> str:
-    return "Goodness" if isinstance(solution.model, Rock) else "Distance"
+    return "Goodness" if solution.family == ROCK else "Distance"
 
 
 def _homes(solution: Solution, cut: np.ndarray) -> np.ndarray:
     """For each merged row, the final cluster of most rows in its group of the cut; -1 outside any."""
-    counts = cross_counts(cut, solution.labels[solution.model_as(Hierarchical).history_rows_])[:-1]
+    counts = cross_counts(cut, solution.labels[merges_of(solution).rows])[:-1]
     likeliest = counts.argmax(axis=1)
     return renumbered(cut, np.where(likeliest == counts.shape[1] - 1, -1, likeliest))
 
@@ -136,12 +145,10 @@ def _grow(
 
 
 def _tree_notes(solution: Solution, roots: int, left_off: int, reaches_cut: bool) -> list[str]:
-    model = solution.model_as(Hierarchical)
-    history = model.history_
+    merges = merges_of(solution)
+    history = merges.history
     if not roots:
-        return [
-            f"No group ever reaches {counted(model.min_cluster_size_, 'row')}, so there is no tree to draw."
-        ]
+        return [f"No group ever reaches {counted(merges.min_size, 'row')}, so there is no tree to draw."]
     notes = ["The main merges, in their order. Smaller groups join the branches unseen."]
     if roots > 1:
         notes.append("Branches that never join share no link.")
@@ -151,7 +158,7 @@ def _tree_notes(solution: Solution, roots: int, left_off: int, reaches_cut: bool
         notes.append(f"It counts the {history.n_rows:,} sampled rows that were merged.")
     if not reaches_cut:
         notes.append("The cut comes earlier than these merges, so a leaf may hold several clusters.")
-    if isinstance(model, Rock) and model.refine:
+    if solution.refined:
         notes.append(
             "This is the cut before refinement, which then moved rows. "
             "A branch has the colour of the cluster where most of its rows ended."

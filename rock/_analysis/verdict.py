@@ -10,17 +10,17 @@ import numpy as np
 import pandas as pd
 
 from rock._analysis.artefacts import find_artefacts
+from rock._analysis.projected_profiles import columns_of_attributes, subspaces_of
 from rock._base.caching import cached_while_alive
 from rock._base.wording import counted, fixed, listed, percent, quoted
 from rock._cluster.gaps import FEWEST_ROWS, MOST_JUDGED, Gaps, find_gaps
 from rock._cluster.structure import Structure, measure_structure, saving_in_subspaces
 from rock._data.dataset import Dataset
 from rock._data.sampling import people_at
-from rock._solution.advice import DUST, trouble
+from rock._solution.contingency import DUST, cluster_label, trouble
+from rock._solution.methods import PROJECTED
 from rock._solution.redundancy import redundancy_warnings
-from rock._solution.scores import cluster_label
 from rock._solution.solution import Solution, derived
-from rock.projected._estimator import Projected
 
 Kind = Literal["separate", "continuum", "none"]
 
@@ -102,22 +102,22 @@ def verdict(solution: Solution, names: Sequence[str] | None = None) -> Verdict:
 @derived
 def _findings(solution: Solution) -> tuple[bool, Gaps, dict[int, str]]:
     """Whether the data has structure, the gaps between the clusters, and their artefacts."""
-    items, model = solution.dataset.items, solution.model
+    items = solution.dataset.items
     artefacts = find_artefacts(items, solution.labels, solution.n_clusters)
     if not (_structure(solution.dataset).found or _holds_in_subspaces(solution)):
         return False, Gaps(), artefacts
     gaps = find_gaps(items, solution.labels)
-    if isinstance(model, Projected) and len(gaps.groups) < solution.n_clusters:
+    if len(gaps.groups) < solution.n_clusters and (selected := subspaces_of(solution)):
         # The noise of all other columns can fill a gap.
-        column_of = {each.name: each.column for each in model.rule_.schema.attributes}
-        subspaces = [{column_of[str(name)] for name in names} for names in model.selected_attributes_]
+        column_of = columns_of_attributes(solution)
+        subspaces = [{column_of[str(name)] for name in names} for names in selected]
         gaps = max(gaps, find_gaps(items, solution.labels, subspaces), key=lambda found: len(found.groups))
     return True, gaps, artefacts
 
 
 def _holds_in_subspaces(solution: Solution) -> bool:
     """Clusters that agree on a few columns of very many can be lost in a test of all."""
-    if not isinstance(solution.model, Projected):
+    if solution.family != PROJECTED:
         return False
     saving = saving_in_subspaces(solution.dataset.items, solution.labels)
     return saving > max(_LEAST_SAVING, _BEYOND_CHANCE / len(solution.labels))
@@ -168,7 +168,7 @@ def _without_structure(solution: Solution) -> tuple[Kind, str, str]:
 
 def _reading(gaps: Gaps, solution: Solution, called: _Names) -> tuple[Kind, str, str]:
     """The kind, heading and meaning of some clusters of data that has structure."""
-    scores, joined = solution.scores, [group for group in gaps.groups if len(group) > 1]
+    scores, joined = solution.contingency, [group for group in gaps.groups if len(group) > 1]
     if not _parted(gaps):
         if scores.share_clustered - scores.largest_share < _SMALLEST_GROUP * scores.share_clustered + 1e-12:
             return "none", "No division", _undivided(solution)
@@ -200,14 +200,14 @@ def _reading(gaps: Gaps, solution: Solution, called: _Names) -> tuple[Kind, str,
 def _undivided(solution: Solution) -> str:
     finding = "no row is in a cluster" if not solution.n_clusters else "there is only one cluster"
     if solution.n_clusters > 1:
-        share = percent(solution.scores.largest_share / (solution.scores.share_clustered or 1))
+        share = percent(solution.contingency.largest_share / (solution.contingency.share_clustered or 1))
         finding = f"one cluster holds {share} of the clustered rows"
     return f"The data has structure, but {finding}. Try more clusters, or other settings."
 
 
 def _on_continuum(gaps: Gaps, solution: Solution, called: _Names) -> str:
     finding = "the clusters shade into each other, with no clear gap"
-    if sorted(solution.scores.people)[-2] < _FEW_ROWS:
+    if sorted(solution.contingency.people)[-2] < _FEW_ROWS:
         finding = "no clear gap was found, though clusters of so few rows can hide one"
     meaning = (
         f"The patterns in the data are real, but {finding}. "
@@ -238,7 +238,9 @@ def _figures(has_structure: bool, gaps: Gaps, solution: Solution) -> list[str]:
             f"Gaps were sought among {judged} of the {solution.n_clusters:,} clusters: the largest, up to "
             f"{MOST_JUDGED}, with at least {FEWEST_ROWS} sampled rows each."
         )
-    if any(solution.scores.people[n] < _FEW_ROWS for group in gaps.groups if len(group) > 1 for n in group):
+    if any(
+        solution.contingency.people[n] < _FEW_ROWS for group in gaps.groups if len(group) > 1 for n in group
+    ):
         figures.append(f"Beside a cluster of fewer than about {_FEW_ROWS} rows, a gap can go unseen.")
     return figures
 

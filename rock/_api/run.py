@@ -1,7 +1,9 @@
 """What `rock.cluster` returns: a solution, with everything that can be made of it."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,14 +15,16 @@ from rock._analysis.profile_table import profile_of
 from rock._analysis.typing_tool import TypingTool, typing_tool
 from rock._analysis.verdict import Verdict, verdict
 from rock._base.checks import check_choice
-from rock._base.errors import RockError
+from rock._base.errors import RockError, RockWarning
 from rock._base.files import PathLike, write_whole
 from rock._base.wording import counted
 from rock._data.dataset import Dataset
 from rock._export.files import rows_bytes, rows_format, typing_tool_bytes
 from rock._io import read
-from rock._solution.methods import METHODS
-from rock._solution.solution import Solution, fit
+from rock._solution.fitting import completed, fit, is_repeatable, recut
+from rock._solution.methods import METHODS, Method
+from rock._solution.solution import Solution
+from rock._solution.wording import title_of, warnings_of
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,10 +48,19 @@ class Run:
         """Those that were given. ``cluster(dataset, method, **parameters)`` repeats the run."""
         return self.solution.parameters
 
-    @property
+    @cached_property
     def estimator(self) -> Any:
-        """The fitted estimator."""
-        return self.solution.estimator
+        """A scikit-learn estimator that holds this result.
+
+        For a study of release 1.1, which lacks the method's steps, it runs the method again to get them.
+        """
+        kind = estimator_class(METHODS[self.method])
+        return kind._of(self.solution.origin.requested, completed(self.solution), self.dataset)
+
+    @property
+    def is_repeatable(self) -> bool:
+        """False for a result of release 1.1 whose settings now give other clusters. It runs them to see."""
+        return is_repeatable(self.solution)
 
     @property
     def labels(self) -> np.ndarray:
@@ -62,7 +75,7 @@ class Run:
     @property
     def warnings(self) -> list[str]:
         """Sentences on what is wrong with the result, with what to try."""
-        return self.solution.warnings
+        return warnings_of(self.solution)
 
     @property
     def names(self) -> list[str]:
@@ -90,7 +103,7 @@ class Run:
 
     def recut(self, n_clusters: int | None) -> "Run":
         """The run for another k, from the same merge history where the method keeps one."""
-        return Run(self.solution.recut(n_clusters))
+        return _with_warnings(recut(self.solution, n_clusters))
 
     def profile(self, *, p_values: bool = False) -> pd.DataFrame:
         """Every question by every cluster and everyone. With `p_values`, those of the tests instead."""
@@ -146,7 +159,7 @@ class Run:
 
     def __repr__(self) -> str:
         found = f"{counted(self.n_clusters, 'cluster')} in {counted(len(self.labels), 'row')}"
-        return f"<Run of {self.solution.title} on {self.dataset.name!r}: {found}>"
+        return f"<Run of {title_of(self.solution)} on {self.dataset.name!r}: {found}>"
 
     if not TYPE_CHECKING:  # Until the tests hand the solution itself to private functions.
 
@@ -174,4 +187,21 @@ def cluster(data: Dataset | pd.DataFrame, method: str = "auto", **parameters: An
             f"rock.cluster takes a DataFrame or what rock.read returns, not a {type(data).__name__}. "
             "For other data in memory use an estimator, as in rock.AutoRock().fit(data)."
         )
-    return Run(fit(data, method, **parameters))
+    return _with_warnings(fit(data, method, **parameters))
+
+
+def estimator_class(method: Method) -> Any:
+    """Importing the estimators takes scikit-learn, so that waits until one is asked for."""
+    import rock._estimators.methods
+    import rock._estimators.projected  # noqa: F401
+    from rock._estimators.base import ESTIMATORS
+
+    if method.function not in ESTIMATORS:
+        raise RockError(f"The method {method.name} has no estimator. Declare one, as in rock/_estimators.")
+    return ESTIMATORS[method.function]
+
+
+def _with_warnings(solution: Solution) -> Run:
+    for sentence in solution.clustering.warnings:
+        warnings.warn(sentence, RockWarning, stacklevel=3)
+    return Run(solution)

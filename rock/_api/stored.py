@@ -29,7 +29,7 @@ def save_model(run: Run, path: PathLike, names: Sequence[str] | None = None) -> 
         From `rock.cluster`.
     path : str or path
     names : sequence of str, optional
-        One name for each cluster. By default they are proposed from the most telling values.
+        One name for each cluster. By default they are proposed from the values that set each apart.
     """
     if not isinstance(run, Run):
         raise RockError(

@@ -12,12 +12,12 @@ from rock._base.checks import check_integer
 from rock._base.errors import RockError
 from rock._base.files import PathLike, write_all
 from rock._base.wording import counted, percent
-from rock._cli.method_options import add_method_options, method_from
 from rock._cli.outputs import check_outputs
 from rock._cli.reading_options import add_reading_options, files_beside, settings_from
 from rock._cli.terminal import progress_bar, tell
 from rock._data.settings import Settings
 from rock._export.files import CSV, rows_bytes, rows_format
+from rock._solution.wording import warnings_of
 
 if TYPE_CHECKING:
     from rock._model.clustering import ClusteredFile
@@ -28,6 +28,8 @@ _WHOLE_BYTES_FOR_REPORT = 200_000_000
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    from rock._cli.method_options import add_method_options
+
     parser.add_argument("file", metavar="FILE")
     add_method_options(parser)
     add = parser.add_argument_group("output").add_argument
@@ -52,6 +54,8 @@ def add_shared_options(add: Callable[..., Any]) -> None:
 
 
 def run(arguments: Namespace) -> None:
+    from rock._cli.method_options import method_from
+
     outputs = {
         "-o": arguments.output,
         "--report": arguments.report,
@@ -121,10 +125,10 @@ def _write(result: "ClusteredFile", arguments: Namespace) -> list[str]:
 
     solution, notes = result.solution, list[str]()
     described = solution
-    if solution.file_scores.rows > len(solution.dataset) and (
+    if solution.file_contingency.rows > len(solution.dataset) and (
         arguments.report or arguments.slides or arguments.typing_tool
     ):
-        sample = f"a sample of {len(solution.dataset):,} of {solution.file_scores.rows:,} rows"
+        sample = f"a sample of {len(solution.dataset):,} of {solution.file_contingency.rows:,} rows"
         name = f"{solution.dataset.name}, {sample}"
         described = replace(solution, dataset=replace(solution.dataset, name=name))
         notes.append("Report, slides and typing tool describe the sample. Use --no-stream for all rows.")
@@ -173,12 +177,12 @@ def _print(solution: "Solution", arguments: Namespace) -> None:
     from rock._analysis.verdict import verdict
     from rock._cli.summary import print_run
 
-    warnings, facts = solution.warnings, dict[str, Any]()
+    warnings, facts = warnings_of(solution), dict[str, Any]()
     if arguments.save:
         from rock._model.file import model_of
 
         facts["agreement"] = (model := model_of(solution)).agreement
-        if model.is_doubtful:
+        if model.has_low_agreement:
             warnings.append(str(model.agreement_note))
         elif model.agreement_note:
             tell(model.agreement_note)

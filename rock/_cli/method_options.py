@@ -1,4 +1,4 @@
-"""The options that choose a method and its parameters."""
+"""The options that choose a method and its parameters. Importing it loads the methods, and NumPy."""
 
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from collections.abc import Callable, Iterable
@@ -77,7 +77,7 @@ def method_from(arguments: Namespace) -> tuple[str, dict[str, Any]]:
         raise RockError(
             f"Automatic settings take no {chosen[0]}. Add --theta to set ROCK by hand, or leave it out."
         )
-    METHODS[method].estimator(parameters)
+    METHODS[method].configured(parameters)
     return method, parameters
 
 

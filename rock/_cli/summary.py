@@ -11,34 +11,38 @@ from rock._analysis.class_tables import WEIGHTED_CELLS, purity_table
 from rock._analysis.commercial import Commercial, commercial_of
 from rock._analysis.naming import names_of
 from rock._analysis.profile_table import profile_of
+from rock._analysis.projected_profiles import subspaces_of
 from rock._analysis.tables import titles_of, weights_note
+from rock._analysis.tree import merges_of
 from rock._base.wording import counted, fixed, percent
 from rock._cli.terminal import printable, tell
-from rock._cluster.rock import Rock
-from rock._solution.scores import Scores, cluster_label
+from rock._cluster.rock import criterion
+from rock._solution.contingency import Contingency, cluster_label
+from rock._solution.fitting import rock_parameters
+from rock._solution.methods import ROCK
 from rock._solution.solution import Solution
-from rock.projected._estimator import Projected
+from rock._solution.wording import subtitle_of, title_of
 
 
 def print_run(solution: Solution, warnings: Sequence[str], *, as_json: bool, **more: Any) -> None:
     parameters = {
         name: "expert" if isinstance(value, Mapping) else value
-        for name, value in solution.model.get_params().items()
+        for name, value in solution.clustering.parameters.as_dict().items()
     }
     facts: dict[str, Any] = {"method": solution.method, "parameters": parameters, **more}
-    if isinstance(solution.model, Rock):
-        facts["criterion"] = solution.model.criterion_
-    if isinstance(solution.model, Projected):
-        facts["selected_attributes"] = [
-            list(map(str, names)) for names in solution.model.selected_attributes_
-        ]
+    if solution.family == ROCK:
+        facts["criterion"] = criterion(merges_of(solution), rock_parameters(solution))
+    if (subspaces := subspaces_of(solution)) is not None:
+        facts["selected_attributes"] = [list(map(str, names)) for names in subspaces]
     commercial = commercial_of(solution)
     if commercial and (revenue := commercial.revenue) is not None:
         facts["amounts"] = revenue[: solution.n_clusters].tolist()
         facts["outlier_amount"] = float(revenue[solution.n_clusters : -1].sum())
         facts["unplaced_amount"] = commercial.unplaced
-    heading = f"{solution.title} ({solution.subtitle})" if solution.subtitle else solution.title
-    _print_scores(heading, solution.file_scores, facts, warnings, as_json=as_json)
+    heading = (
+        f"{title_of(solution)} ({subtitle_of(solution)})" if subtitle_of(solution) else title_of(solution)
+    )
+    _print_table(heading, solution.file_contingency, facts, warnings, as_json=as_json)
     if as_json:
         return
     for number, names in enumerate(facts.get("selected_attributes", ())):
@@ -63,27 +67,27 @@ def _sales_table(solution: Solution, commercial: Commercial) -> str:
     return "\n".join(lines)
 
 
-def _print_scores(
-    heading: str, scores: Scores, facts: Mapping[str, Any], warnings: Sequence[str], *, as_json: bool
+def _print_table(
+    heading: str, table: Contingency, facts: Mapping[str, Any], warnings: Sequence[str], *, as_json: bool
 ) -> None:
     for warning in warnings:
         tell(f"Warning: {printable(warning)}")
     if as_json:
-        print(json.dumps({"rows": scores.rows, **facts, **json_counts(scores), "warnings": list(warnings)}))
+        print(json.dumps({"rows": table.rows, **facts, **json_counts(table), "warnings": list(warnings)}))
         return
-    count = len(scores.sizes)
-    print(f"{heading}: {counted(count, 'cluster')} in {scores.rows:,} rows\n")
-    print(purity_table(scores).rename(columns=printable).to_string(), end="\n\n")
-    if scores.totals is not None:
+    count = len(table.sizes)
+    print(f"{heading}: {counted(count, 'cluster')} in {table.rows:,} rows\n")
+    print(purity_table(table).rename(columns=printable).to_string(), end="\n\n")
+    if table.totals is not None:
         print(WEIGHTED_CELLS, end="\n\n")
     figures = [
         (
-            "Rows clustered" if scores.totals is None else "Share clustered",
-            scores.share_clustered,
+            "Rows clustered" if table.totals is None else "Share clustered",
+            table.share_clustered,
             partial(percent, places=1),
         ),
-        ("Purity", scores.purity, partial(fixed, places=3)),
-        ("Adjusted Rand index", scores.ari, partial(fixed, places=3)),
+        ("Purity", table.purity, partial(fixed, places=3)),
+        ("Adjusted Rand index", table.ari, partial(fixed, places=3)),
         ("Criterion", facts.get("criterion"), partial(fixed, places=1)),
     ]
     for name, value, form in figures:
@@ -91,14 +95,14 @@ def _print_scores(
             print(f"{name:<20}{form(value)}")
 
 
-def json_counts(scores: Scores) -> dict[str, Any]:
+def json_counts(table: Contingency) -> dict[str, Any]:
     counts: dict[str, Any] = {
-        "sizes": scores.sizes.tolist(),
-        "shares": scores.shares[:-1].tolist(),
-        "outliers": scores.outliers,
+        "sizes": table.sizes.tolist(),
+        "shares": table.shares[:-1].tolist(),
+        "outliers": table.outliers,
     }
-    if scores.classes is not None:
-        clusters = scores.classes.iloc[:-1].to_dict("records")
+    if table.classes is not None:
+        clusters = table.classes.iloc[:-1].to_dict("records")
         counts["classes"] = [{name: rows for name, rows in cluster.items() if rows} for cluster in clusters]
-        counts |= {"purity": scores.purity, "ari": scores.ari}
+        counts |= {"purity": table.purity, "ari": table.ari}
     return counts

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Literal
 
 from rock._base.files import whole_file
 from rock._base.wording import fixed
-from rock._cli.method_options import add_rock_options, parameters_from
 from rock._cli.outputs import check_outputs
 from rock._cli.reading_options import add_reading_options, files_beside, read_from
 from rock._cli.terminal import printable, progress_bar, tell
@@ -16,6 +15,8 @@ if TYPE_CHECKING:
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    from rock._cli.method_options import add_rock_options
+
     parser.add_argument("file", metavar="FILE")
     add = parser.add_argument_group("grid", "Give values as A,B,C or as FIRST:LAST:STEP.").add_argument
     add(
@@ -35,6 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from rock._analysis.sweep import CLUSTER_COUNTS, THETAS, sweep
+    from rock._cli.method_options import parameters_from
     from rock._solution.redundancy import redundancy_warnings
 
     check_outputs({"-o": arguments.output}, [arguments.file, *files_beside(arguments), arguments.expert])

@@ -1,7 +1,7 @@
 """The suggested number of clusters, and its reason.
 
-A criterion with a fixed price for a cluster, such as BIC, goes on cutting real data for as long as rows
-are added, since columns are never quite independent within a group. So the price here is a share of
+A criterion with a fixed penalty for a cluster, such as BIC, goes on cutting real data for as long as rows
+are added, since columns are never quite independent within a group. So the penalty here is a share of
 what the clusters have gained already.
 """
 
@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 MOST_CLUSTERS = 30
-SLIVER = 0.01
+TINY_SHARE = 0.01
 """A cluster with a smaller share of the rows is no segment. A few near copies always gain much."""
 
 _FIRST_TRIED = 6
@@ -21,14 +21,14 @@ _ROWS_PER_CLUSTER = 5
 _DOUBLING = 1.2  # Twice the clusters must gain a fifth more,
 _LEAST_STEP = 1.04  # and each one at least this much.
 _LEAST_RISE = 1.005
-_DOUBT_PRICE = 2  # A cut through one group of sparse rows gains about twice the doubt that it adds.
+_ENTROPY_PENALTY = 2  # A cut through one group of sparse rows gains about twice the entropy that it adds.
 
 # Many clear groups each add less than the least step, and only their end shows them. So the search
-# goes on while there is little doubt, and the last clusters gain this share of what the average does.
-_LITTLE_DOUBT = 0.1
+# goes on while the entropy is low, and the last clusters gain this share of what the average does.
+_LOW_ENTROPY = 0.1
 _STILL_GAINING = 0.2
 
-# In a run of clear groups, each gains this share of what the average cluster does, net of doubt.
+# In a run of clear groups, each gains this share of what the average cluster does, net of entropy.
 # The last gains many times what each of the next ones does.
 _SHARE_OF_AVERAGE = 0.1
 _LEAD = 10
@@ -37,15 +37,15 @@ Reason = Literal["diminishing returns", "last clear group", "no clear clusters",
 
 
 class Gain(NamedTuple):
-    """Per row: the cross-validated log-likelihood over one cluster, and the entropy of its memberships."""
+    """Per row: the cross-validated log-likelihood over one cluster, and the classification entropy."""
 
     fit: float
-    doubt: float
-    slivers: int = 0  # How many of the clusters are.
+    entropy: float
+    tiny: int = 0  # How many clusters are under `TINY_SHARE`.
 
     @property
     def net(self) -> float:
-        return self.fit - _DOUBT_PRICE * self.doubt
+        return self.fit - _ENTROPY_PENALTY * self.entropy
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Suggestion:
         return {
             "diminishing returns": (
                 f"With more than {self.k} clusters the fit improves too little for their number, "
-                "once the doubt about each row's cluster is counted."
+                "once the uncertainty about each row's cluster is counted."
             ),
             "last clear group": f"Up to {self.k}, clusters add clear groups, and more add almost nothing.",
             "no clear clusters": "No number of clusters divides the rows clearly, so 2 is suggested.",
@@ -83,7 +83,7 @@ def suggest(gains_of: Callable[[Sequence[int]], Sequence[Gain]], n_rows: int) ->
 
 
 def _best(gains: Mapping[int, Gain]) -> tuple[int, Reason]:
-    best = _best_for_its_price(gains)
+    best = _best_penalised(gains)
     if gains[best].net <= 0:
         return 2, "no clear clusters"
     found: tuple[int, Reason] = best, "diminishing returns"
@@ -98,15 +98,15 @@ def _best(gains: Mapping[int, Gain]) -> tuple[int, Reason]:
     return found
 
 
-def _best_for_its_price(gains: Mapping[int, Gain]) -> int:
-    """What a k gains by one more sliver does not count, there or at any larger k."""
-    price, earned, before, worth = 1.0, 0.0, Gain(0, 0), {}
+def _best_penalised(gains: Mapping[int, Gain]) -> int:
+    """The k with the highest penalised gain. Gains that come from adding a tiny cluster are ignored."""
+    penalty, earned, before, worth = 1.0, 0.0, Gain(0, 0), {}
     for k, gain in gains.items():
-        price *= max(_LEAST_STEP, _DOUBLING ** math.log2(k / (k - 1)))
-        # A sliver that is given up again takes its gain along, so that loss does not count either.
-        step, change = gain.net - before.net, gain.slivers - before.slivers
+        penalty *= max(_LEAST_STEP, _DOUBLING ** math.log2(k / (k - 1)))
+        # A tiny cluster that is given up again takes its gain along, so that loss does not count either.
+        step, change = gain.net - before.net, gain.tiny - before.tiny
         earned += step if change == 0 else min(step, 0) if change > 0 else max(step, 0)
-        worth[k], before = earned / price, gain
+        worth[k], before = earned / penalty, gain
     return max(worth, key=worth.__getitem__)
 
 
@@ -124,4 +124,4 @@ def _more_clear_groups(gains: Mapping[int, Gain]) -> bool:
     earlier, before, last = (gains[k - back].fit for back in (2, 1, 0))
     if before - earlier > max(_SHARE_OF_AVERAGE * last / k, _LEAD * (last - before)):
         return gains[k - 1].net > max(0, gains[k - 2].net)
-    return gains[k].doubt < _LITTLE_DOUBT and (last - earlier) / 2 > _STILL_GAINING * last / k
+    return gains[k].entropy < _LOW_ENTROPY and (last - earlier) / 2 > _STILL_GAINING * last / k

@@ -9,7 +9,7 @@ import numpy as np
 
 from rock._base.errors import RockError
 from rock._cluster.history import Merges, renumbered
-from rock._cluster.learned_rules import RememberingRule
+from rock._cluster.learned_rules import RuleWithExceptions
 from rock._cluster.parameters import Parameter, Parameters
 from rock._cluster.rules import Rule
 from rock._data.sampling import drawn_seed
@@ -60,7 +60,7 @@ class Clustering:
     seed: int = 0
     warnings: tuple[str, ...] = ()
     weighted: bool = False
-    exact_rule: RememberingRule | None = None
+    exact_rule: RuleWithExceptions | None = None
     details: Any = None
     work: Any = None
 

@@ -43,7 +43,7 @@ def with_numbers_as_in(schema: Schema, data: Any) -> Any:
     edges = {
         name: [float(each.rpartition(" ")[2]) for each in attribute.order[:-1]]
         for name, attribute in schema.items()
-        if attribute.kind == "number"
+        if attribute.is_number
     }
     return _binned(data, edges)
 

@@ -1,334 +1,251 @@
-"""A latent class model, fitted by EM: how likely the rows are, and the moves that make them likelier.
+"""Latent class analysis: from any starting labels to the most likely k classes.
 
-Within a cluster, attributes are independent. A category's values have their own frequencies, a
-basket's items are draws from one set of frequencies, and scales and numbers have normal scores.
-So neither a skipped question nor the size of a basket says anything about a row's cluster.
+ROCK's refinement is this, started from a cut of the merge history. The model itself is in `mixture.py`.
 """
 
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Annotated, Any
 
 import numpy as np
-from scipy import sparse
 
-from rock._base.entropy import entr, xlogy
-from rock._base.progress import report
-from rock._cluster.gaussian import Gaussians
-from rock._cluster.scores import Scoring
-from rock._data.encoding import with_unticked
+from rock._base.entropy import xlogy
+from rock._base.errors import RockError
+from rock._cluster.clustering import Clustering
+from rock._cluster.mixture import Fit, Mixture
+from rock._cluster.parameters import (
+    ClusterCount,
+    Labels,
+    LeaveOneOut,
+    Parameters,
+    ResponseStyle,
+    SampleSize,
+    Seed,
+)
+from rock._cluster.rules import LikelihoodRule
+from rock._cluster.sample import ORDERED_IF_ANY, Sample, fit_on_sample
+from rock._cluster.scored_rules import ScoredLikelihoodRule
 from rock._data.items import Items
-from rock._kernels import mixture as kernels
 
-_PRIOR_ROWS_PER_VALUE = 0.5
-_CONVERGED = 1e-4  # In log-likelihood per row.
-_CONVERGED_SHARE = 3e-4  # Of the gain. Cross-validated fits go on trading single rows long after that.
-_POWER_ROUNDS = 10
-_ROUGH_POWER_ROUNDS = 4  # Enough where rows are left out, since they then leave a wrong half freely.
-_TINY = 1e-9
+_LEAST_CLARITY = 2 / 3
+_HARD_ROUNDS = 3
+
+_SPLIT_ROUNDS = 4
+_ROUNDS_FOR_HALVES = 10
+_WORTH_A_MOVE = 10  # Times the change at which EM stops.
+_MOST_PAIR_CELLS = 2e8  # Splitting and merging prices every pair of halves on every item.
+
+_ALWAYS_RELEVANT = 10
+_RELEVANCE_ROUNDS = 8
+_MOSTLY_NOISE = 0.25  # The median column's weight.
+
+_BACKGROUND_START = 0.02
+_BACKGROUND_ROWS = 20
+_BACKGROUND_CERTAINTY = 0.9
 
 
-@dataclass(frozen=True, eq=False)
-class Fit:
-    """A mixture's parameters, and what they make of the rows. A background is the last group.
+@dataclass(frozen=True)
+class LatentClassParameters(Parameters):
+    similarity = ORDERED_IF_ANY
 
-    The features are the mixture's `categories`, followed by those of its `Gaussians`.
+    n_clusters: ClusterCount = 2
+    init: Annotated[Any, Labels(unset="Split one cluster until there are k")] = None
+    sample_size: SampleSize = 10_000
+    random_state: Seed = 0
+    _: KW_ONLY
+    response_style: ResponseStyle = False
+    leave_one_out: LeaveOneOut = True
+
+
+def latent_class(data: Any, parameters: LatentClassParameters, seed: int) -> Clustering:
+    return fit_on_sample(_partition, data, parameters, seed, weighted=True)
+
+
+def _partition(sample: Sample, parameters: LatentClassParameters) -> Clustering:
+    start = (
+        np.zeros(len(sample.population), np.int64) if parameters.init is None else np.asarray(parameters.init)
+    )
+    if len(start) != len(sample.population):
+        raise RockError(
+            f"init has {len(start):,} labels for {len(sample.population):,} rows. Give one for each row."
+        )
+    start = _by_size(start[sample.rows])
+    return Clustering(
+        *fit_latent_classes(mixture_of(sample.points, parameters), start, parameters.n_clusters), parameters
+    )
+
+
+def _by_size(labels: np.ndarray) -> np.ndarray:
+    """Numbered as a cut is: by falling size, then by first row. So the user's own numbers do not matter."""
+    known = labels >= 0
+    _, firsts, groups, sizes = np.unique(
+        labels[known], return_index=True, return_inverse=True, return_counts=True
+    )
+    numbered = np.full(len(labels), -1)
+    numbered[known] = np.argsort(np.lexsort((firsts, -sizes)))[groups]
+    return numbered
+
+
+def mixture_of(items: Items, parameters: Any) -> Mixture:
+    return Mixture(items, response_style=parameters.response_style, leave_one_out=parameters.leave_one_out)
+
+
+def fit_latent_classes(
+    mixture: Mixture, cut: np.ndarray, n_clusters: int, fit: Fit | None = None
+) -> tuple[np.ndarray, LikelihoodRule]:
+    """Each row's cluster, and the rule that gives it. `cut` has -1 for rows in no cluster yet.
+
+    `fit` is what `fit_classes` gives for the same arguments, if that is at hand.
     """
+    fit, wider = fit or fit_classes(mixture, cut, n_clusters), None
+    if not fit.hard:
+        fit, relevance = weigh_attributes(mixture, fit)
+        wider = find_background(mixture, fit, relevance)
+        fit = wider or fit
+    every_group = np.arange(len(fit.offsets))
+    rule = _rule(mixture, fit, every_group, every_group)
+    groups = replace(rule, places_blank_rows=True).label_points(mixture.items)
+    filled = np.unique(groups[groups >= 0])
+    numbers = np.arange(len(filled))
+    if wider:
+        numbers[filled == every_group[-1]] = -1
+    if mixture.leave_one_out and np.count_nonzero(numbers >= 0) < n_clusters:
+        # A cluster that predicts no row but its own fades away. The plain fit keeps it, as k asks.
+        return fit_latent_classes(
+            Mixture(mixture.items, response_style=mixture.response_style), cut, n_clusters
+        )
+    labels = np.where(groups >= 0, numbers[np.searchsorted(filled, groups)], -1)
+    return labels, _rule(mixture, fit, filled, numbers)
 
-    coefficients: np.ndarray  # (features, groups), of the log-likelihood
-    offsets: np.ndarray  # (groups,)
-    shares: np.ndarray  # (rows, groups): each row's probability of each group
-    counts: np.ndarray  # (features, groups): the rows' features, summed by those shares and their weights
-    sizes: np.ndarray  # (groups,), likewise
-    labels: np.ndarray  # each row's most likely group
-    likelihood: float
-    hard: bool  # whether each row went wholly to one group
 
-    @cached_property
-    def certainty(self) -> np.ndarray:
-        """The probability of each row's most likely group."""
-        return self.shares[np.arange(len(self.labels)), self.labels]
-
-    @cached_property
-    def filled(self) -> int:
-        return int(np.count_nonzero(np.bincount(self.labels)))
+def fit_classes(mixture: Mixture, cut: np.ndarray, n_clusters: int) -> Fit:
+    fit = start_from(mixture, cut, n_clusters)
+    if needs_hard_assignment(mixture, fit):
+        return hard_fit(mixture, cut, fit)
+    return split_and_merge(mixture, fit, n_clusters)
 
 
-class Mixture:
-    """Fits mixtures to some rows. Their order decides ties, so give them by rank.
+def start_from(mixture: Mixture, cut: np.ndarray, n_clusters: int, rounds: int = 60) -> Fit:
+    """A fit with k groups, also when the cut has more or fewer."""
+    fit = mixture.from_labels(groups_of(mixture, cut, n_clusters), rounds)
+    while fit.filled < n_clusters:
+        larger = mixture.from_labels(mixture.merged_down(mixture.halves(fit.labels), n_clusters), rounds)
+        if larger.filled <= fit.filled:
+            break
+        fit = larger
+    return fit
 
-    Each row is one respondent, whom a weight makes count for more or less. Counts are repeated beforehand.
 
-    Parameters
-    ----------
-    response_style : keep in the scores how readily each row uses the ends of a scale.
-    leave_one_out : judge each row by clusters fitted without it. Otherwise a row with rare values
-        makes its own cluster fit it, and never moves. Likelihoods are then cross-validated.
+def needs_hard_assignment(mixture: Mixture, fit: Fit) -> bool:
+    """When most baskets fit several clusters, sharing them out blurs each towards the average."""
+    vocabulary = mixture.items.vocabulary
+    held = mixture.weights @ mixture.items.matrix
+    mostly_baskets = 2 * held[~vocabulary.exclusive[vocabulary.attribute_of]].sum() > held.sum()
+    return bool(mostly_baskets and len(mixture.counted)) and mixture.clarity(fit) < _LEAST_CLARITY
+
+
+def hard_fit(mixture: Mixture, cut: np.ndarray, soft: Fit) -> Fit:
+    """From the cut, move each basket wholly to its most likely cluster.
+
+    Cluster sizes do not count, or the largest would swallow every short basket. Rare items count less,
+    and rounds are few, or clusters would drift from what their baskets share to lists of oddities.
     """
+    counts, _ = mixture.tally(groups_of(mixture, cut, len(soft.sizes)))
+    counts = counts if counts.shape[1] == len(soft.sizes) else soft.counts
+    rows = mixture.totals[: len(mixture.counted)]
+    commonness = np.sqrt(np.minimum(1, rows / np.average(rows, weights=rows)))[:, None]
+    for _ in range(_HARD_ROUNDS):
+        normal, _ = mixture.gaussians.coefficients(counts[len(rows) :])
+        lifts = commonness * np.log(mixture.smoothed(counts) / mixture.overall)
+        fit = mixture.hard_step(np.concatenate([lifts, normal]))
+        counts = fit.counts
+    return fit
 
-    def __init__(self, items: Items, *, response_style: bool = False, leave_one_out: bool = False) -> None:
-        relative = items.relative_weights
-        self.weights = np.ones(len(items)) if relative is None else relative
-        self.items = replace(items.without_unused(), weights=self.weights)
-        self.answers = items = with_unticked(self.items)
-        self.n_rows, self.total_weight = len(items), float(self.weights.sum())
-        self.response_style, self.leave_one_out = response_style, leave_one_out
-        self.scoring = Scoring.of(items, response_style=response_style)
-        self.gaussians = Gaussians(self.scoring, items, self.weights)
 
-        held = self.weights @ items.matrix
-        by_others = held
-        if leave_one_out:
-            by_others = held - self.weights**2 @ items.matrix / np.maximum(held, _TINY)
-        # An item that one row alone holds can tell nothing about it.
-        self.counted = np.flatnonzero((by_others > _TINY) & ~self.scoring.covers(items.vocabulary))
-        self.categories = categories = items.only(self.counted)
-        self._csr = tuple(
-            part.astype(np.int32) for part in (categories.matrix.indptr, categories.matrix.indices)
-        )
-        used, self._firsts, self.attribute_of = np.unique(
-            categories.vocabulary.attribute_of, return_index=True, return_inverse=True
-        )
-        self.exclusive = items.vocabulary.exclusive[used]
-        self.free_values = len(self.counted) - len(used) + self.gaussians.free_parameters
-        self.totals = np.append(held[self.counted], self.gaussians.totals)
-        self.overall = self.frequencies(by_others[self.counted, None])
-        values = np.bincount(self.attribute_of)[self.attribute_of, None]
-        self.uniform = 1 / values
-        # Leaning to the overall frequencies, a small cluster does not take rare items for common ones.
-        self._prior = _PRIOR_ROWS_PER_VALUE * values * self.overall
-
-    def of_rows(self, rows: np.ndarray) -> "Mixture":
-        return Mixture(
-            self.items.take(rows), response_style=self.response_style, leave_one_out=self.leave_one_out
-        )
-
-    @cached_property
-    def one_cluster_likelihood(self) -> float:
-        return self.from_labels(np.zeros(self.n_rows, np.int64), rounds=1).likelihood
-
-    def gain(self, fit: Fit) -> float:
-        """The log-likelihood per row, over that of one cluster."""
-        return (fit.likelihood - self.one_cluster_likelihood) / self.total_weight
-
-    def negligible(self, fit: Fit) -> float:
-        """A change in log-likelihood that is not worth another round."""
-        relative = _CONVERGED_SHARE * self.gain(fit) if self.leave_one_out else 0
-        return max(_CONVERGED, relative) * self.total_weight
-
-    def by_attribute(self, per_item: np.ndarray) -> np.ndarray:
-        return np.add.reduceat(per_item, self._firsts)
-
-    def frequencies(self, counts: np.ndarray) -> np.ndarray:
-        """Each category's share of its attribute, per group."""
-        counts = counts[: len(self.counted)]
-        totals = np.maximum(self.by_attribute(counts), 1e-300)
-        return counts / (totals if len(totals) == 1 else totals[self.attribute_of])
-
-    def smoothed(self, counts: np.ndarray) -> np.ndarray:
-        return self.frequencies(counts[: len(self.counted)] + self._prior)
-
-    def tally(self, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The summed features and the sizes of the groups that have rows. Label -1 is left out."""
-        return self._summed(self._memberships(labels))
-
-    def from_labels(self, labels: np.ndarray, rounds: int = 60, *, background: bool = False) -> Fit:
-        shares = self._memberships(labels)
-        return self.fit_em(*self._summed(shares), rounds, shares=shares, background=background)
-
-    def continued(self, fit: Fit, rounds: int = 60) -> Fit:
-        return self.fit_em(fit.counts, fit.sizes, rounds, shares=fit.shares)
-
-    def fit_em(
-        self,
-        counts: np.ndarray,
-        sizes: np.ndarray,
-        rounds: int = 60,
-        *,
-        shares: np.ndarray | None = None,
-        relevance: np.ndarray | None = None,
-        background: bool = False,
-    ) -> Fit:
-        """Expectation and maximisation, until the likelihood stops rising.
-
-        `shares` are those that gave the counts; without them, the first round can leave no row out.
-        `relevance` weights each unordered attribute. With `background`, the last group stays uniform.
-        """
-        before = -np.inf
-        for done in range(rounds):
-            report("Refining clusters", done / rounds)
-            frequencies = self.smoothed(counts)
-            if background:
-                frequencies[:, -1:] = self.uniform
-            coefficients, constant = np.log(frequencies), 0.0
-            if relevance is not None:
-                coefficients *= relevance[self.attribute_of, None]
-            if len(self.scoring):
-                normal, constant = self.gaussians.coefficients(counts[len(self.counted) :])
-                coefficients = np.concatenate([coefficients, normal])
-            offsets = np.log(np.maximum(sizes, 1e-9) / sizes.sum())
-            scores = self._scores_without_items(coefficients, offsets)
-            if self.leave_one_out and shares is not None and relevance is None:
-                self._leave_out(shares, counts[:, : len(sizes) - background], sizes, scores)
-            fit = self._e_step(coefficients, offsets, scores, constant, hard=False)
-            if done and abs(fit.likelihood - before) < self.negligible(fit):
-                break
-            if shares is not None and np.array_equal(fit.sizes, sizes) and np.array_equal(fit.shares, shares):
-                break  # The next round would be this one again.
-            counts, sizes, shares, before = fit.counts, fit.sizes, fit.shares, fit.likelihood
+def split_and_merge(mixture: Mixture, fit: Fit, n_clusters: int) -> Fit:
+    """Halve every cluster and join the halves anew, while that helps. Moving single rows cannot do it."""
+    if n_clusters == 1 or (2 * n_clusters) ** 2 * len(mixture.totals) > _MOST_PAIR_CELLS:
         return fit
+    for _ in range(_SPLIT_ROUNDS):
+        halves = mixture.from_labels(mixture.halves(fit.labels), _ROUNDS_FOR_HALVES)
+        joined = np.eye(len(halves.sizes))[
+            mixture.joins(halves.counts, halves.sizes, n_clusters), :n_clusters
+        ]
+        moved = mixture.fit_em(halves.counts @ joined, halves.sizes @ joined, shares=halves.shares @ joined)
+        if (
+            moved.filled < fit.filled
+            or moved.likelihood < fit.likelihood + _WORTH_A_MOVE * mixture.negligible(fit)
+        ):
+            break
+        fit = moved
+    return fit
 
-    def hard_step(self, coefficients: np.ndarray) -> Fit:
-        """Each row goes wholly to the group in which its features score highest."""
-        offsets = np.zeros(coefficients.shape[1])
-        return self._e_step(
-            coefficients, offsets, self._scores_without_items(coefficients, offsets), 0, hard=True
-        )
 
-    def clarity(self, fit: Fit) -> float:
-        """The mean probability of a row's most likely group."""
-        return float(self.weights @ fit.certainty) / self.total_weight
+def weigh_attributes(mixture: Mixture, fit: Fit) -> tuple[Fit, np.ndarray | None]:
+    """Give less weight to columns that tell the clusters little, or in a wide table their noise adds up.
 
-    def doubt(self, fit: Fit) -> float:
-        """The mean entropy of a row's memberships."""
-        return float(self.weights @ entr(fit.shares).sum(axis=1)) / self.total_weight
+    The strongest columns keep their full weight: among few, weights would only feed on themselves. Where
+    most columns tell something, weights lose more than they gain, and the fit is returned as it came.
+    """
+    plain, relevance = fit, None
+    if mixture.exclusive.sum() <= _ALWAYS_RELEVANT:
+        return fit, relevance
+    for _ in range(_RELEVANCE_ROUNDS):
+        information = mixture.information(fit.counts) * mixture.exclusive
+        if information.sum() < 1e-9:
+            break
+        proposed = np.minimum(1, information / np.average(information, weights=information))
+        strongest = information >= np.sort(information)[-_ALWAYS_RELEVANT]
+        proposed[strongest | ~mixture.exclusive] = 1
+        weighed = mixture.fit_em(fit.counts, fit.sizes, rounds=10, relevance=proposed)
+        if weighed.filled < fit.filled:
+            break
+        fit, relevance, before = weighed, proposed, fit.labels
+        if np.array_equal(fit.labels, before):
+            break
+    if relevance is None or np.median(relevance[mixture.exclusive]) >= _MOSTLY_NOISE:
+        return plain, None
+    return fit, relevance
 
-    def information(self, counts: np.ndarray) -> np.ndarray:
-        """The mutual information of each unordered attribute with the groups."""
-        gains = xlogy(counts[: len(self.counted)], self.frequencies(counts) / self.overall).sum(axis=1)
-        return np.maximum(self.by_attribute(gains), 0) / self.total_weight
 
-    def halves(self, labels: np.ndarray) -> np.ndarray:
-        """Cut every group in two, across the direction in which its rows vary most."""
-        labels = np.unique(labels, return_inverse=True)[1]
-        weights = np.maximum(self.weights, _TINY)
-        sizes, width = np.bincount(labels, weights), len(self.counted)
-        position: np.ndarray = np.random.default_rng(0).standard_normal(self.n_rows)
-        # A row has a cell for each of its items, in the column of that item in its own group.
-        kind = np.int32 if len(sizes) * width < 2**31 else np.int64
-        columns = self._csr[1] + np.repeat((labels * width).astype(kind), self.categories.sizes)
-        cells = sparse.csr_array((self._ones, columns, self._csr[0]), shape=(self.n_rows, len(sizes) * width))
-        transposed = cells.T
-        members = [np.flatnonzero(labels == group) for group in range(len(sizes) if len(self.scoring) else 0)]
-        # Halved, a score varies about as much as an item does.
-        scores = [self.gaussians.scores[rows].astype(float) / 2 for rows in members]
-        for _ in range(_ROUGH_POWER_ROUNDS if self.leave_one_out else _POWER_ROUNDS):
-            position -= (np.bincount(labels, weights * position) / sizes)[labels]
-            position /= np.sqrt(np.bincount(labels, weights * position**2))[labels] + 1e-6
-            pull = weights * position
-            position = cells @ (transposed @ pull)
-            for rows, own in zip(members, scores, strict=True):
-                position[rows] += own @ (pull[rows] @ own)
-        position -= (np.bincount(labels, weights * position) / sizes)[labels]
-        return 2 * labels + (position > 1e-6)
+def find_background(mixture: Mixture, fit: Fit, relevance: np.ndarray | None = None) -> Fit | None:
+    """A fit with one more group for random rows, if some are clearly apart and clearly random.
 
-    def joins(self, counts: np.ndarray, sizes: np.ndarray, n_groups: int) -> np.ndarray:
-        """Each group's new number, after joining the pairs that cost the least until `n_groups` are left."""
-        homes = np.arange(len(sizes))
-        if len(sizes) <= n_groups:
-            return homes
-        counts, sizes = counts.copy(), sizes.copy()
-        pooled = self.gaussians.pooled(counts[len(self.counted) :])
-        alone = self._group_likelihoods(counts, sizes, pooled)
-        costs = np.full((len(sizes), len(sizes)), np.inf)
+    Among scores there is none: random answers on a scale look like moderate ones.
+    """
+    if len(mixture.scoring):
+        return None
+    counts = np.column_stack([fit.counts, fit.counts[:, 0]])
+    sizes = np.append(fit.sizes, _BACKGROUND_START * fit.sizes.sum())
+    wider = mixture.fit_em(counts, sizes, 15, shares=fit.shares, relevance=relevance, background=True)
+    members = wider.labels == len(fit.sizes)
+    if mixture.weights[members].sum() < _BACKGROUND_ROWS or wider.filled <= fit.filled:
+        return None
+    counts = wider.counts[:, -1:]
+    # Among random rows this is half a chi-squared, so its mean is half the number of free values.
+    unevenness = xlogy(counts, mixture.frequencies(counts) / mixture.uniform).sum()
+    weights = mixture.weights[members]
+    random = unevenness < 0.75 * mixture.free_values * np.average(weights, weights=weights)
+    certain = np.average(wider.certainty[members], weights=weights) >= _BACKGROUND_CERTAINTY
+    return wider if random and certain else None
 
-        def price(group: int, others: np.ndarray) -> None:
-            report("Refining clusters", 0)
-            both = counts[:, others] + counts[:, [group]], sizes[others] + sizes[group]
-            united = self._group_likelihoods(*both, pooled)
-            costs[group, others] = costs[others, group] = alone[group] + alone[others] - united
 
-        for group in range(1, len(sizes)):
-            price(group, np.arange(group))
-        for left in range(len(sizes) - 1, n_groups - 1, -1):
-            kept, gone = divmod(int(costs.argmin()), len(sizes))
-            counts[:, kept] += counts[:, gone]
-            sizes[kept] += sizes[gone]
-            alone[kept] += alone[gone] - costs[kept, gone]
-            homes[homes == gone], costs[gone], costs[:, gone] = kept, np.inf, np.inf
-            if left > n_groups:
-                price(kept, np.flatnonzero((homes == np.arange(len(homes))) & (homes != kept)))
-        return np.unique(homes, return_inverse=True)[1]
+def groups_of(mixture: Mixture, cut: np.ndarray, n_clusters: int) -> np.ndarray:
+    """The cut with at most k groups. Of a cut with very many clusters, the largest serve."""
+    labels = np.where(cut < 2 * n_clusters + 10, cut, -1)
+    return mixture.merged_down(
+        labels if mixture.weights[labels >= 0].any() else np.zeros_like(cut), n_clusters
+    )
 
-    def merged_down(self, labels: np.ndarray, n_groups: int) -> np.ndarray:
-        """The labels, with the groups joined until at most `n_groups` are left."""
-        used = np.flatnonzero(np.bincount(labels + 1, self.weights)[1:])
-        numbers = np.full(labels.max() + 2, -1)
-        numbers[used] = (
-            np.arange(len(used)) if len(used) <= n_groups else self.joins(*self.tally(labels), n_groups)
-        )
-        return numbers[labels]
 
-    @cached_property
-    def _ones(self) -> np.ndarray:
-        return np.ones(len(self._csr[1]))
-
-    @cached_property
-    def _peers(self) -> np.ndarray:
-        """For each item of each row, the row's number of items of that attribute."""
-        if self.exclusive.all():
-            return np.ones(len(self._csr[1]), np.float32)
-        runs = self.categories.sizes
-        if len(self._firsts) > 1:
-            cells = (
-                np.repeat(np.arange(self.n_rows) * len(self._firsts), runs) + self.attribute_of[self._csr[1]]
-            )
-            runs = np.diff(np.flatnonzero(np.diff(cells, prepend=-1, append=-1)))
-        return np.repeat(runs.astype(np.float32), runs)
-
-    def _memberships(self, labels: np.ndarray) -> np.ndarray:
-        used = np.flatnonzero(np.bincount(labels + 1, self.weights)[1:])
-        return (labels[:, None] == used).astype(float)
-
-    def _summed(self, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The counts lie in memory group by group, as the kernels and the sums by attribute read them."""
-        counts = np.zeros((shares.shape[1], len(self.totals)))
-        if len(self.counted):
-            kernels.add_counts(*self._csr, self.weights, shares, counts)
-        if len(self.scoring):
-            counts[:, len(self.counted) :] = self.gaussians.sums(shares).T
-        return counts.T, self.weights @ shares
-
-    def _scores_without_items(self, coefficients: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-        if not len(self.scoring):
-            return np.tile(offsets, (self.n_rows, 1))
-        return self.gaussians.likelihoods(coefficients[len(self.counted) :], offsets)
-
-    def _leave_out(
-        self, shares: np.ndarray, counts: np.ndarray, sizes: np.ndarray, scores: np.ndarray
-    ) -> None:
-        """Take from `scores` what each row gains by being among the `counts`."""
-        parts = shares * self.weights[:, None]
-        if len(self.counted):
-            smoothed = counts[: len(self.counted)] + self._prior
-            by_group = (np.ascontiguousarray(table.T) for table in (smoothed, self.by_attribute(smoothed)))
-            kernels.leave_rows_out(*self._csr, self.attribute_of, self._peers, parts, *by_group, scores)
-        if len(self.scoring):
-            # To first order, each mean or variance that a row helps to fit gains it its share of the group.
-            scores -= parts * (self.gaussians.free_parameters / (sizes + 1))
-
-    def _e_step(
-        self,
-        coefficients: np.ndarray,
-        offsets: np.ndarray,
-        scores: np.ndarray,
-        constant: float,
-        *,
-        hard: bool,
-    ) -> Fit:
-        table, labels = (
-            kernels.padded_columns(coefficients[: len(self.counted)]),
-            np.empty(self.n_rows, np.int64),
-        )
-        likelihood = kernels.e_step(
-            *self._csr, self.weights, table, hard, scores, labels, np.zeros(table.shape[1])
-        )
-        return Fit(coefficients, offsets, scores, *self._summed(scores), labels, likelihood + constant, hard)
-
-    def _group_likelihoods(self, counts: np.ndarray, sizes: np.ndarray, pooled: np.ndarray) -> np.ndarray:
-        """What each group adds to the log-likelihood of a partition, if every row is wholly in its own."""
-        own = xlogy(sizes, sizes / self.total_weight)
-        if len(self.counted):
-            own += (counts[: len(self.counted)] * np.log(self.smoothed(counts))).sum(axis=0)
-        if len(self.scoring):
-            own += self.gaussians.group_likelihoods(counts[len(self.counted) :], pooled)
-        return own
+def _rule(mixture: Mixture, fit: Fit, groups: np.ndarray, numbers: np.ndarray) -> LikelihoodRule:
+    vocabulary, coefficients = mixture.answers.vocabulary, fit.coefficients[:, groups]
+    weights = np.zeros((len(vocabulary), len(groups)))
+    weights[mixture.counted] = coefficients[: len(mixture.counted)]
+    # Every row starts with its boxes unticked, and a tick undoes that. So the rule needs no further items.
+    blanks = np.flatnonzero(mixture.items.vocabulary.positions_of(vocabulary) < 0)
+    weights[blanks + 1] -= weights[blanks]
+    offsets = fit.offsets[groups] + weights[blanks].sum(axis=0)
+    parts = numbers, mixture.items.vocabulary, np.delete(weights, blanks, axis=0), offsets
+    if not len(mixture.scoring):
+        return LikelihoodRule(*parts)
+    return ScoredLikelihoodRule(*parts, mixture.scoring, coefficients[len(mixture.counted) :].copy())

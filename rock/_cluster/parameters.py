@@ -117,7 +117,8 @@ class Parameters:
     @classmethod
     def declared(cls) -> dict[str, Parameter]:
         """By name, in the order of their declaration."""
-        return _declared(cls)
+        kind: Any = cls
+        return _declared(kind)
 
     def as_dict(self) -> dict[str, Any]:
         """Every value, in the alphabetical order of the names."""

@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 
 from rock._base.parallel import run_tasks
-from rock._cluster.choosing_k import SLIVER, Gain, Suggestion, suggest
-from rock._cluster.latent_class import Fit, Mixture
-from rock._cluster.linking import balanced_histories
-from rock._cluster.refinement import (
+from rock._cluster.choosing_k import TINY_SHARE, Gain, Suggestion, suggest
+from rock._cluster.latent_class import (
     find_background,
     fit_classes,
     groups_of,
     hard_fit,
+    needs_hard_assignment,
     start_from,
-    too_short_to_tell,
 )
+from rock._cluster.linking import balanced_histories
+from rock._cluster.mixture import Fit, Mixture
 from rock._cluster.similarity.base import Similarity
 from rock._data.items import Items
 from rock._data.sampling import draw_sample, plain_seed
@@ -70,7 +70,7 @@ class Search:
     def __init__(
         self, similarity: Similarity, mixture: Mixture, merged: np.ndarray, shares: Sequence[float]
     ) -> None:
-        self.mixture, self._merged = mixture, merged
+        self.mixture, self.merged = mixture, merged
         self._few = mixture if len(merged) == mixture.n_rows else mixture.of_rows(merged)
         points = self._few.items
         thetas = candidate_thetas(pair_similarities(similarity, points), shares)
@@ -88,7 +88,7 @@ class Search:
         """The cut that is likeliest after a few rounds of EM, with its `fit_classes` to all sampled rows."""
         if n_clusters not in self._best:
             winner, cut = self._race(n_clusters), np.full(self.mixture.n_rows, -1)
-            cut[self._merged] = winner.cut
+            cut[self.merged] = winner.cut
             self._best[n_clusters] = replace(winner, cut=cut, fit=fit_classes(self.mixture, cut, n_clusters))
         return self._best[n_clusters]
 
@@ -103,7 +103,7 @@ class Search:
             return replace(one, fit=mixture.continued(one.fit, _FURTHER_ROUNDS))
 
         leader = _ranked(continued, screened[:_FINALISTS])[0]
-        if not too_short_to_tell(mixture, leader.fit):
+        if not needs_hard_assignment(mixture, leader.fit):
             return leader
         return _ranked(lambda one: replace(one, fit=hard_fit(mixture, one.cut, one.fit)), screened)[0]
 
@@ -113,13 +113,13 @@ class Search:
             mixture, best = self.mixture, self.best(n_clusters)
             soft = start_from(mixture, best.cut, n_clusters) if best.fit.hard else best.fit
             fit = find_background(mixture, soft) or soft
-            slivers = np.count_nonzero(soft.sizes < SLIVER * mixture.total_weight)
-            self._gains[n_clusters] = Gain(mixture.gain(fit), mixture.doubt(fit), int(slivers))
+            tiny = np.count_nonzero(soft.sizes < TINY_SHARE * mixture.total_weight)
+            self._gains[n_clusters] = Gain(mixture.gain(fit), mixture.entropy(fit), int(tiny))
         return self._gains[n_clusters]
 
     def _screened(self, n_clusters: int, fit_of: Callable[[np.ndarray], Fit]) -> list[Candidate]:
         """Every different cut after a short fit, the most likely first."""
-        sizes = sorted({2, max(2, len(self._merged) // (10 * n_clusters))})
+        sizes = sorted({2, max(2, len(self.merged) // (10 * n_clusters))})
         cuts: dict[bytes, tuple[float, int, np.ndarray]] = {}
         for theta, history in self.histories.items():
             for size in sizes:

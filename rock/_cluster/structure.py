@@ -6,8 +6,8 @@ import numpy as np
 
 from rock._base.entropy import entr
 from rock._base.parallel import run_tasks
-from rock._cluster.latent_class import Mixture
-from rock._cluster.refinement import start_from
+from rock._cluster.latent_class import start_from
+from rock._cluster.mixture import Mixture
 from rock._data.encoding import with_unticked
 from rock._data.items import Items, incidence
 from rock._data.sampling import people_at, probe, rank_order

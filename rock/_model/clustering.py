@@ -10,9 +10,10 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from rock._base.messages import Message, Setting
-from rock._cluster.base import Clusterer
+from rock._cluster.assignment import rule_for_rest
 from rock._cluster.history import renumbered
-from rock._cluster.learned_rules import RememberingRule
+from rock._cluster.learned_rules import RuleWithExceptions
+from rock._cluster.sample import check_cluster_count
 from rock._data.dataset import Dataset
 from rock._data.items import Vocabulary
 from rock._data.notes import Note, merged
@@ -22,14 +23,16 @@ from rock._io.streaming.sampling import lowest_keys
 from rock._io.streaming.spool import Spool, each_chunk
 from rock._io.streaming.stream import Reading, Stream, opened
 from rock._model.labelling import for_method
-from rock._solution.methods import METHODS
-from rock._solution.scores import Scores
-from rock._solution.solution import Solution, fit
+from rock._solution.contingency import Contingency
+from rock._solution.fitting import fit
+from rock._solution.methods import METHODS, PROJECTED
+from rock._solution.solution import Solution
+from rock._solution.wording import sample_note_of
 
 
 @dataclass(frozen=True)
 class ClusteredFile:
-    """A run, with the rows of its file. Those of a streamed file wait on disk.
+    """A solution, with the rows of its file. Those of a streamed file wait on disk.
 
     `waiting` has each chunk's lines with the sample's cluster numbers, and `numbers` the final ones.
     """
@@ -42,7 +45,7 @@ class ClusteredFile:
     def notes(self) -> list[str]:
         return [
             *for_method(self.solution.method, self.solution.dataset.notes),
-            *filter(None, [self.solution.sample_note]),
+            *filter(None, [sample_note_of(self.solution)]),
         ]
 
     def write_csv(self, file: BinaryIO, names: Sequence[str], *, raw: bool) -> int:
@@ -74,10 +77,9 @@ def clustered(
     obstacle: str | None = None,
 ) -> Iterator[ClusteredFile]:
     """The labels are the same whether or not the file is streamed. `keep_rows` allows `write_csv`."""
-    estimator = METHODS[method].estimator(parameters)
-    estimator.check_parameters()  # Now, and not only after the whole file has been read.
-    size = estimator.get_params().get("sample_size")
-    if not isinstance(estimator, Clusterer):
+    checked = METHODS[method].configured(parameters)  # Now, and not only after the whole file has been read.
+    size = checked.sample_size
+    if METHODS[method].family == PROJECTED:
         obstacle = "a projected method takes its scales from all rows"
     elif size is None:
         obstacle = Message("all rows are to be clustered", Setting("sample_size", "all"))
@@ -85,9 +87,9 @@ def clustered(
         if isinstance(data, Dataset):
             yield ClusteredFile(fit(data, method, **parameters))
             return
-        assert isinstance(estimator, Clusterer) and size  # Anything else was an obstacle.
-        estimator.check_cluster_count(len(data))
-        rows = lowest_keys(len(data), size, drawn_seed(estimator.random_state))
+        assert size  # Anything else was an obstacle.
+        check_cluster_count(checked, len(data))
+        rows = lowest_keys(len(data), size, drawn_seed(checked.random_state))
         solution = fit(data.take(rows), method, **parameters)
         with Spool(reading.folder) as waiting:
             yield _label_the_rest(data, solution, rows, waiting, keep_rows)
@@ -97,13 +99,14 @@ def _label_the_rest(
     stream: Stream, solution: Solution, rows: np.ndarray, waiting: Spool, keep_rows: bool
 ) -> ClusteredFile:
     """Clusters are numbered by size, which is known only at the end, so labelled rows wait on disk."""
-    edges, rule = np.searchsorted(rows, stream.starts), solution.model.rule_for_rest()
+    clustering = solution.clustering
+    edges, rule = np.searchsorted(rows, stream.starts), rule_for_rest(clustering)
     by_rule = rule.label(solution.dataset)
     sampled = np.where(solution.labels < 0, by_rule, solution.labels)
     saved = (
         rule
-        if isinstance(rule, RememberingRule)
-        else RememberingRule.of(rule, solution.dataset.items, sampled, by_rule)
+        if isinstance(rule, RuleWithExceptions)
+        else RuleWithExceptions.of(rule, solution.dataset.items, sampled, by_rule)
     )
 
     def label(number: int) -> tuple[Dataset, np.ndarray, np.ndarray]:
@@ -112,31 +115,25 @@ def _label_the_rest(
         labels[places] = sampled[own]
         return chunk, labels, places
 
-    scores, notes = Scores.of(sampled[:0], n_clusters=solution.n_clusters), list[Note]()
+    table, notes = Contingency.of(sampled[:0], n_clusters=solution.n_clusters), list[Note]()
     seen: set[tuple[str, str]] = set()
     for chunk, labels, places in each_chunk(label, stream.numbers, "Labelling rows"):
         are_counts = chunk.items.weights_are_counts
-        scores += Scores.of(
+        table += Contingency.of(
             labels, chunk.classes, chunk.weights, solution.n_clusters, weights_are_counts=are_counts
         )
         seen.update(zip(chunk.items.vocabulary.item_attributes, chunk.items.vocabulary.values, strict=True))
         notes = merged([*notes, *chunk.notes])
         if saved is not rule and len(saved.digests):
-            saved = saved.forgetting(chunk.items.take(np.delete(np.arange(len(chunk)), places)))
+            saved = saved.drop_exceptions(chunk.items.take(np.delete(np.arange(len(chunk)), places)))
         if keep_rows:
             waiting.append((chunk.original, labels.astype(np.min_scalar_type(-solution.n_clusters - 1))))
-    for estimator in {solution.estimator, solution.model}:
-        assert isinstance(estimator, Clusterer)
-        numbers = estimator.number_by_size(sampled, scores.people, estimator.rule_, saved)
+    numbers = clustering.rule.by_size(table.people)[1]
+    clustering = replace(clustering, labels=sampled, exact_rule=saved).renumbered(numbers)
     items = solution.dataset.items.in_vocabulary(_widened(solution.dataset.items.vocabulary, seen))
     dataset = replace(solution.dataset, items=items, notes=(*stream.notes, *notes))
-    return ClusteredFile(
-        replace(
-            solution, dataset=dataset, labels=solution.estimator.labels_, streamed=scores.renumbered(numbers)
-        ),
-        waiting,
-        numbers,
-    )
+    whole = Solution.of(dataset, replace(solution.origin, clustering=clustering))
+    return ClusteredFile(replace(whole, streamed=table.renumbered(numbers)), waiting, numbers)
 
 
 def _widened(of_sample: Vocabulary, seen: set[tuple[str, str]]) -> Vocabulary:

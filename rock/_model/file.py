@@ -21,7 +21,7 @@ from rock._model.agreement import general_rule
 from rock._model.concealing import Concealed, concealed
 from rock._model.model import Model
 from rock._model.simulation import Simulation, columns_of_items
-from rock._solution.fitting import rule_to_save
+from rock._solution.fitting import held_out_agreement, rule_to_save
 from rock._solution.solution import Solution, derived
 from rock._solution.stored_rules import restored_rule, restored_vocabulary, stored_rule, stored_vocabulary
 from rock._store.model import MODEL, StoredModel, StoredSimulation
@@ -92,7 +92,7 @@ def read_model_file(path: PathLike) -> bytes:
 
 @derived
 def _agreement(solution: Solution) -> float | None:
-    share = solution.estimator.held_out_agreement(solution.dataset)
+    share = held_out_agreement(solution)
     return None if share is None else round(share, 6)
 
 
@@ -116,7 +116,7 @@ def _simulation(solution: Solution) -> Simulation | None:
 
 def _sampled(solution: Solution) -> np.ndarray:
     """The rows that a streamed file has at hand too, so that it gives the same model."""
-    size = solution.origin.requested.as_dict().get("sample_size")
+    size = solution.origin.requested.sample_size
     return np.sort(draw_sample(len(solution.dataset), size, solution.clustering.seed))
 
 

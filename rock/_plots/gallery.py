@@ -45,7 +45,7 @@ def _figure(solution: Solution, kind: str, battery: str | None) -> go.Figure:
         case "separation":
             return profiles.separation_bars(attribute_separation(solution).head(_ATTRIBUTES))
         case "frequencies":
-            items = tables.telling_items([solution], TELLING_ITEMS)
+            items = tables.separating_items([solution], TELLING_ITEMS)
             return results.frequency_map(*tables.item_shares(solution, items), legend)
         case "map":
             return structure.map_of_rows(

@@ -11,7 +11,7 @@ from rock._analysis.sweep import UNREACHABLE
 from rock._analysis.tables import partners
 from rock._base.wording import rounded
 from rock._plots.style import ACCENT, GREY, SHARE_SCALE, Legend, class_colour, figure
-from rock._solution.advice import BLOB, DUST
+from rock._solution.contingency import BLOB, DUST
 
 _MARKS = {
     BLOB: ("One blob", "circle"),

@@ -223,11 +223,6 @@ class Table:
     def __len__(self) -> int:
         return self.columns.shape[1]
 
-    def sample(self, size: int | None, rng: np.random.Generator) -> np.ndarray:
-        """The positions of up to `size` rows, in order. Rows without any value are never among them."""
-        rows = np.flatnonzero(~np.isnan(self.columns).all(axis=0))
-        return rows if size is None or len(rows) <= size else np.sort(rng.choice(rows, size, replace=False))
-
     @property
     def filled_rows(self) -> np.ndarray:
         """The positions of the rows that have any value."""

@@ -11,6 +11,8 @@ from rock._data.counts import cluster_totals, cross_counts
 from rock._data.items import Items
 
 OUTLIERS, EVERYONE_LABEL = "Outliers", "Everyone"
+BLOB, DUST = "one blob", "dust"
+_BLOB_SHARE = 0.9
 
 
 def cluster_label(number: int, given_names: Mapping[int, str] | None = None) -> str:
@@ -156,6 +158,14 @@ class Contingency:
         if self.class_totals is not None:
             return adjusted_rand(self.class_totals.to_numpy(), self.own_pairs)
         return None if self.classes is None else adjusted_rand(self.classes.to_numpy())
+
+
+def trouble(table: Contingency, n_clusters: int | None) -> str | None:
+    """DUST if most rows are in no cluster, BLOB if nearly all clustered rows are in one."""
+    if table.share_clustered < 0.5:
+        return DUST
+    one_holds_all = table.largest_share >= _BLOB_SHARE * table.share_clustered - 1e-12
+    return BLOB if one_holds_all and (n_clusters or len(table.sizes)) > 1 else None
 
 
 def _summed(first: pd.DataFrame | None, second: pd.DataFrame | None) -> pd.DataFrame | None:

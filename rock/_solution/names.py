@@ -7,7 +7,7 @@ from numbers import Integral
 from rock._base.bidi import without_overrides
 from rock._base.errors import RockError
 from rock._base.wording import counted, quoted
-from rock._solution.scores import EVERYONE_LABEL, OUTLIERS, cluster_label
+from rock._solution.contingency import EVERYONE_LABEL, OUTLIERS, cluster_label
 
 _RESERVED = frozenset({OUTLIERS.casefold(), EVERYONE_LABEL.casefold()})
 

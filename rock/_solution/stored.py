@@ -1,82 +1,120 @@
-"""A run as plain JSON types, and back again without clustering."""
+"""A solution's clustering as a study holds it, and back again without clustering."""
 
 from collections.abc import Mapping
-from contextlib import suppress
-from dataclasses import asdict
-from typing import Any
+from dataclasses import replace
+from typing import Any, cast
 
 import numpy as np
+from msgspec.structs import asdict
 
-from rock._base.checks import check_choice
 from rock._base.errors import RockError
 from rock._base.messages import Message, Setting
-from rock._cluster.auto import AutoRock
-from rock._cluster.estimator import Estimator
-from rock._cluster.history import cluster_sizes
-from rock._cluster.rock import Rock
-from rock._cluster.rules import DAMAGE
+from rock._cluster.clustering import Clustering
+from rock._cluster.history import History, Merges
+from rock._cluster.learned_rules import RuleWithExceptions
+from rock._cluster.parameters import Parameters
+from rock._cluster.rules import CentroidRule
 from rock._cluster.similarity.expert import checked_table
 from rock._data.dataset import Dataset
 from rock._solution.methods import METHODS
 from rock._solution.solution import Fitted, Solution
 from rock._solution.stored_rules import restored_rule, stored_rule
-from rock._store.format import to_plain
-from rock._store.model import MODEL, AnyRule, rule_from_format_2
+from rock._store.format import Format, to_plain
+from rock._store.model import StoredRuleWithExceptions
+from rock._store.result import (
+    StoredHistory,
+    StoredMerges,
+    StoredResult,
+    StoredSetting,
+    StoredSteps,
+    are_rows,
+    result_from_format_1,
+)
+
+_RESULT = Format("study", StoredResult, [result_from_format_1], "Use another copy, or save it again.")
 
 
 def plain_parameters(parameters: Mapping[str, Any]) -> dict[str, Any]:
-    """An expert's tables become nested dicts, which the estimator takes as well."""
+    """An expert's tables become nested dicts, which the method takes as well."""
     return {name: _plain(name, value) for name, value in parameters.items()}
 
 
 def run_to_dict(solution: Solution) -> dict[str, Any]:
-    """All but the rows, the labels and the names."""
-    stored = {
-        "method": solution.method,
-        "parameters": plain_parameters(solution.parameters),
-        "seed": int(solution.estimator.seed_),
-        "warnings": [
-            [part if isinstance(part, str) else asdict(part) for part in Message(warning).parts]
-            for warning in solution.estimator.warnings_
-        ],
-    }
-    if solution.model is not solution.estimator:
-        stored["chosen"] = plain_parameters(solution.model.get_params())
-    with suppress(RockError):  # A rule that cannot be saved is found again by fitting.
-        stored["assignment"] = to_plain(stored_rule(solution.model.rule_))
-    return stored
-
-
-def run_from_dict(dataset: Dataset, stored: Mapping[str, Any], labels: np.ndarray) -> Solution:
-    """What was not stored, such as the merge history, is fitted when it is first asked for."""
+    """All but the rows, the labels and the names, as plain JSON values."""
+    clustering, given = solution.clustering, plain_parameters(solution.parameters)
+    rule: Any
     try:
-        check_choice("method", stored["method"], METHODS)
-        estimator = METHODS[stored["method"]].estimator(stored["parameters"])
-        results = {
-            "labels_": labels,
-            "n_clusters_": len(cluster_sizes(labels)),
-            "seed_": int(stored["seed"]),
-            "warnings_": [Message(*map(_message_part, parts)) for parts in stored["warnings"]],
-        }
-        if plain := rule_from_format_2(stored["rule"]) if "rule" in stored else stored.get("assignment"):
-            results["rule_"] = rule = restored_rule(MODEL.convert(plain, AnyRule))
-            if rule.n_clusters != results["n_clusters_"]:
-                raise ValueError("its rule does not match its clusters")
-        if isinstance(estimator, AutoRock):
-            chosen: Estimator = Rock(**stored["chosen"]).restored(dataset, results)
-            results |= {"best_estimator_": chosen, "best_params_": dict(stored["chosen"])}
-        return Solution.of(
-            dataset,
-            Fitted(stored["method"], dict(stored["parameters"]), estimator.restored(dataset, results)),
+        rule, steps = stored_rule(clustering.rule), _stored_steps(clustering)
+    except RockError:  # A rule that cannot be saved is found again by fitting.
+        rule, steps = None, None
+    warnings = [
+        [part if isinstance(part, str) else StoredSetting(**vars(part)) for part in Message(warning).parts]
+        for warning in clustering.warnings
+    ]
+    chosen = plain_parameters(clustering.parameters.as_dict())
+    return to_plain(
+        StoredResult(
+            solution.method, given, chosen, int(clustering.seed), clustering.weighted, warnings, rule, steps
         )
-    except DAMAGE as error:
-        raise RockError("A stored result is damaged, or from a newer release: ", error) from error
-
-
-def _message_part(part: Any) -> str | Setting:
-    return (
-        part if isinstance(part, str) else Setting(str(part["name"]), part["value"], bool(part["of_method"]))
     )
+
+
+def run_from_dict(dataset: Dataset, plain: dict[str, Any], labels: np.ndarray) -> Solution:
+    with _RESULT.checking():
+        stored = _RESULT.convert(plain if "steps" in plain else result_from_format_1(plain), StoredResult)
+        clustering = Clustering(
+            labels,
+            restored_rule(stored.rule) if stored.rule else CentroidRule.of_clusters(dataset.items, labels),
+            _parameters(stored),
+            seed=stored.seed,
+            warnings=tuple(Message(*map(_message_part, parts)) for parts in stored.warnings),
+            weighted=stored.weighted,
+        )
+        if clustering.rule.n_clusters != clustering.n_clusters:
+            raise ValueError("a rule does not match its clusters")
+        if stored.steps:
+            clustering = _with_steps(clustering, stored.steps)
+        return Solution.of(dataset, Fitted(stored.method, stored.parameters, clustering))
+
+
+def _stored_steps(clustering: Clustering) -> StoredSteps | None:
+    """A method's own details have no stored form, so such a method runs again for them."""
+    if clustering.sample is None or clustering.details is not None:
+        return None
+    merges = exact = None
+    if own := clustering.merges:
+        merges = StoredMerges(StoredHistory(**vars(own.history)), own.rows, own.state, own.min_size)
+    if clustering.exact_rule:
+        exact = cast(StoredRuleWithExceptions, stored_rule(clustering.exact_rule))
+    return StoredSteps(clustering.sample, merges, exact)
+
+
+def _with_steps(clustering: Clustering, steps: StoredSteps) -> Clustering:
+    merges = exact = None
+    if own := steps.merges:
+        pairs = {name: getattr(own.history, name).reshape(-1, 2) for name in ("pairs", "sizes")}
+        merges = Merges(History(**asdict(own.history) | pairs), own.rows, own.state, own.min_size)
+    positions = (steps.sample, merges.rows) if merges else (steps.sample,)
+    if not all(rows.ndim == 1 and are_rows(rows, len(clustering.labels)) for rows in positions):
+        raise ValueError("a sample does not match its rows")
+    if steps.exact_rule:
+        exact = cast(RuleWithExceptions, restored_rule(steps.exact_rule))
+    return replace(clustering, sample=steps.sample, merges=merges, exact_rule=exact)
+
+
+def _parameters(stored: StoredResult) -> Parameters:
+    if stored.method not in METHODS:
+        raise ValueError(f"it names the method {stored.method!r}, which this release lacks")
+    requested = METHODS[stored.method].configured(stored.parameters)
+    if stored.chosen is None:
+        return requested
+    chosen = METHODS["rock" if stored.method == "auto" else stored.method].parameter_class(**stored.chosen)
+    chosen.check()
+    return chosen
+
+
+def _message_part(part: str | StoredSetting) -> str | Setting:
+    return part if isinstance(part, str) else Setting(**asdict(part))
 
 
 def _plain(name: str, value: Any) -> Any:

@@ -7,10 +7,9 @@ import pandas as pd
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist, squareform
 
-from rock._cluster.centroid import Centroid
 from rock._cluster.history import History, default_min_size
-from rock._cluster.rock import Rock
 from rock._solution.contingency import Contingency
+from rock._solution.methods import METHODS
 from rock._teaching.baskets import bundled
 from rock._teaching.paper import EXPERIMENTS
 
@@ -21,11 +20,11 @@ ROW_ORDERS = 30
 def mushroom_tables() -> dict[str, pd.DataFrame]:
     """Rows by cluster and class: the paper's baseline, the baseline here, and ROCK here."""
     data, experiment = bundled("mushroom"), EXPERIMENTS["mushroom"]
-    models = {
-        "baseline": Centroid(experiment.parameters["n_clusters"]),
-        "rock": Rock(**experiment.parameters),
+    found = {
+        "baseline": METHODS["centroid"].fit(data, {"n_clusters": experiment.parameters["n_clusters"]}),
+        "rock": METHODS["rock"].fit(data, experiment.parameters),
     }
-    ours = {name: _clusters(model.fit_predict(data), data.classes) for name, model in models.items()}
+    ours = {name: _clusters(each.labels, data.classes) for name, each in found.items()}
     return {"published": experiment.baseline.table(), **ours}
 
 

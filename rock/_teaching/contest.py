@@ -7,11 +7,9 @@ import pandas as pd
 
 from rock._base.progress import part_of
 from rock._base.wording import fixed
-from rock._cluster.baselines import GroupAverage, Ward
-from rock._cluster.centroid import Centroid
-from rock._cluster.rock import Rock
 from rock._data.encoding import as_items
 from rock._solution.contingency import Contingency
+from rock._solution.methods import METHODS
 from rock.datasets import make_baskets
 
 ROWS, GROUPS, MENU = 300, 3, 20
@@ -52,13 +50,16 @@ def contest(recipe: Recipe) -> dict[str, Contingency]:
         random_state=recipe.seed,
     )
     items, classes = as_items(rows), pd.Series([f"Group {'ABC'[group]}" for group in groups])
-    models = {
-        ROCK: Rock(GROUPS, recipe.theta),
-        CENTROID: Centroid(GROUPS),
-        "Group average": GroupAverage(GROUPS),
-        "Ward": Ward(GROUPS),
-    }
-    return {name: Contingency.of(model.fit_predict(items), classes) for name, model in models.items()}
+    labels = {}
+    for title, name in {
+        ROCK: "rock",
+        CENTROID: "centroid",
+        "Group average": "average",
+        "Ward": "ward",
+    }.items():
+        own = {"theta": recipe.theta} if title == ROCK else {}
+        labels[title] = METHODS[name].fit(items, {"n_clusters": GROUPS, **own}).labels
+    return {title: Contingency.of(found, classes) for title, found in labels.items()}
 
 
 def by_overlap(recipe: Recipe) -> pd.DataFrame:

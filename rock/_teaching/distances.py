@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy.spatial.distance import pdist
 
-from rock._cluster.baselines import GroupAverage, SingleLink
-from rock._cluster.rock import Rock
 from rock._data.encoding import as_items
 from rock._solution.contingency import agreement
+from rock._solution.methods import METHODS
 from rock._teaching.baskets import Baskets, example_1_1
 from rock._teaching.placing import blob
 from rock._teaching.walk import Walk
@@ -82,13 +81,13 @@ class Trial:
 
     @classmethod
     def on(cls, rows: list[list[int]], groups: np.ndarray, places: np.ndarray) -> "Trial":
-        items = as_items(rows)
-        models = {
-            SINGLE_LINK: SingleLink(min_cluster_size=1),
-            GROUP_AVERAGE: GroupAverage(min_cluster_size=1),
-            ROCK: Rock(theta=RIVAL_THETA, min_cluster_size=1),
+        items, given = as_items(rows), {"n_clusters": 2, "min_cluster_size": 1}
+        found = {
+            SINGLE_LINK: METHODS["single"].fit(items, given),
+            GROUP_AVERAGE: METHODS["average"].fit(items, given),
+            ROCK: METHODS["rock"].fit(items, {"theta": RIVAL_THETA, **given}),
         }
-        return cls(groups, places, {name: model.fit_predict(items) for name, model in models.items()})
+        return cls(groups, places, {name: each.labels for name, each in found.items()})
 
     def finds_groups(self, method: str) -> bool:
         return self.agreement(method) == 1

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from rock import projected
 from rock._projected.statistics import relevance
 from rock._projected.table import read_table
 from rock._solution.contingency import agreement
+from rock._solution.methods import METHODS
 
 DIAGNOSIS = "Disease A"
 
@@ -30,7 +30,7 @@ def medical_relevance() -> pd.DataFrame:
 
 
 def medical_clusters(k: int) -> np.ndarray:
-    return projected.Harp(k).fit_predict(medical_table().drop(columns=DIAGNOSIS))
+    return METHODS["harp"].fit(medical_table().drop(columns=DIAGNOSIS), {"n_clusters": k}).labels
 
 
 def compactness_table() -> pd.DataFrame:
@@ -57,14 +57,14 @@ def compact_rows(spread: float) -> tuple[pd.DataFrame, np.ndarray]:
 def compactness_outcomes(spread: float) -> pd.DataFrame:
     """What each method selects on `compact_rows`, and how well it finds the two groups."""
     rows, groups = compact_rows(spread)
-    methods = {
-        "PROCLUS, classic, unscaled": projected.Proclus(2, n_dims=2, variant="classic", scale=None),
-        "PROCLUS": projected.Proclus(2, n_dims=2),
-        "HARP": projected.Harp(2),
+    given = {"n_clusters": 2, "n_dims": 2}
+    found = {
+        "PROCLUS, classic, unscaled": METHODS["proclus-classic"].fit(rows, given | {"scale": None}),
+        "PROCLUS": METHODS["proclus"].fit(rows, given),
+        "HARP": METHODS["harp"].fit(rows, {"n_clusters": 2}),
     }
     lines = []
-    for title, estimator in methods.items():
-        estimator.fit(rows)
-        chosen = sorted({str(name) for names in estimator.selected_attributes_ for name in names})
-        lines.append((title, ", ".join(chosen), agreement(groups, estimator.labels_)))
+    for title, clustering in found.items():
+        chosen = sorted({str(name) for names in clustering.details.selected_attributes for name in names})
+        lines.append((title, ", ".join(chosen), agreement(groups, clustering.labels)))
     return pd.DataFrame(lines, columns=["Method", "Selects", "Adjusted Rand index"])

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rock import projected
 from rock._base.checks import check_integer
 from rock._base.progress import part_of
 from rock._base.wording import rounded
-from rock.projected import REVIEW_SETS, error_rate, make_projected, outlier_rate
+from rock._projected.simulation import REVIEW_SETS, error_rate, make_projected, outlier_rate
+from rock._solution.methods import METHODS
 
 RUNS = 20
 BEST, MEAN = "best score", "mean"
@@ -62,15 +62,22 @@ def compare(runs: int = RUNS, sets: Iterable[str] = REVIEW_SETS) -> pd.DataFrame
     for name in sets:
         table, planted = make_projected(**REVIEW_SETS[name])
         classes = table.pop("class").to_numpy()
-        jobs += [(name, table, classes, *each) for each in _estimators(name, table, classes, planted, runs)]
+        jobs += [(name, table, classes, *each) for each in _runs(name, table, classes, planted, runs)]
     results = []
-    for done, (name, table, classes, method, estimator) in enumerate(jobs):
+    for done, (name, table, classes, method, key, given) in enumerate(jobs):
         with part_of(f"{method} on {name}", done, len(jobs)):
-            labels = estimator.fit_silently(table).labels_
+            found = METHODS[key].fit(table, {"n_clusters": _K} | given)
         # HARP has no score, and needs none: it runs once.
-        cost = 0.0 if method == "HARP" else estimator.score_ * (-1 if method == "FastDOC" else 1)
+        cost = 0.0 if method == "HARP" else found.details.score * (-1 if method == "FastDOC" else 1)
         results.append(
-            (name, method, cost, error_rate(classes, labels), outlier_rate(labels), estimator.n_clusters_)
+            (
+                name,
+                method,
+                cost,
+                error_rate(classes, found.labels),
+                outlier_rate(found.labels),
+                found.n_clusters,
+            )
         )
 
     lines = []
@@ -101,29 +108,29 @@ def side_by_side(comparison: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([pd.DataFrame(list(cells), columns=["Method", "Run", "Figures"]), table], axis=1)
 
 
-def _estimators(
+def _runs(
     name: str, table: pd.DataFrame, classes: np.ndarray, planted: list[list[str]], runs: int
-) -> Iterator[tuple[str, Any]]:
-    """Every run on one set, with what the review told each method about the truth."""
+) -> Iterator[tuple[str, str, dict[str, Any]]]:
+    """Every run on one set: its title, its method, and what the review told that about the truth."""
     relevant = REVIEW_SETS[name]["relevant"]
-    yield "HARP", projected.Harp(_K)
-    variants = {
-        "PROCLUS": ("improved", relevant),
-        "PROCLUS, classic": ("classic", relevant),
-        "Traditional baseline": ("classic", "all"),
+    yield "HARP", "harp", {}
+    variants: dict[str, tuple[str, dict[str, Any]]] = {
+        "PROCLUS": ("proclus", {"n_dims": relevant}),
+        "PROCLUS, classic": ("proclus-classic", {"n_dims": relevant}),
+        "Traditional baseline": ("traditional", {}),
     }
-    for method, (variant, n_dims) in variants.items():
+    for method, (key, given) in variants.items():
         for seed in range(runs):
-            yield method, projected.Proclus(_K, n_dims=n_dims, variant=variant, n_init=1, random_state=seed)
+            yield method, key, given | {"n_init": 1, "random_state": seed}
     if REVIEW_SETS[name]["kind"] != "numeric":
         return
     # The review switched the outlier step off on Num2, where it discarded nearly every row.
     classic = {"variant": "classic", "n_dims": relevant, "n_init": 1, "outliers": name == "Num1"}
     for seed in range(runs):
-        yield "ORCLUS, classic", projected.Orclus(_K, **classic, random_state=seed)
+        yield "ORCLUS, classic", "orclus", classic | {"random_state": seed}
     settings = _fastdoc_settings(table, classes, planted)
     for seed in range(max(1, runs // 2)):
-        yield "FastDOC", projected.FastDoc(_FASTDOC_K, **settings, random_state=seed)
+        yield "FastDOC", "fastdoc", settings | {"n_clusters": _FASTDOC_K, "random_state": seed}
 
 
 def _fastdoc_settings(table: pd.DataFrame, classes: np.ndarray, planted: list[list[str]]) -> dict[str, Any]:

@@ -50,7 +50,7 @@ def noise_experiment(dataset: Dataset, k: int, most_noise: int) -> pd.DataFrame:
         if name == "auto":
             data = join_items([items, table_items(as_categories.iloc[:, :count])]) if count else items
         with part_of(f"{method.title} with {count} noise attributes", done, len(jobs)):
-            labels[name, count] = method.estimator({"n_clusters": k} | extra.get(name, {})).fit(data).labels_
+            labels[name, count] = method.fit(data, {"n_clusters": k} | extra.get(name, {})).labels
         score = Contingency.of(labels[name, count], classes).ari
         scores.loc[count, method.title] = (
             agreement(labels[name, 0], labels[name, count]) if score is None else score

@@ -5,8 +5,8 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from rock._cluster.rock import Rock
 from rock._solution.contingency import Contingency
+from rock._solution.methods import METHODS
 from rock._teaching.baskets import Baskets, bundled, figure_1
 from rock._teaching.walk import Cluster, Walk, clusters_after
 
@@ -20,7 +20,8 @@ SAME_PARTY, OTHER_PARTY = "Same party", "Different parties"
 def votes_scores(theta: float, min_cluster_size: int | None) -> Contingency:
     """For two clusters. With a minimum size of 1, every row counts as a cluster, as in the paper."""
     votes = bundled("votes")
-    return Contingency.of(Rock(2, theta, min_cluster_size=min_cluster_size).fit_predict(votes), votes.classes)
+    given = {"n_clusters": 2, "theta": theta, "min_cluster_size": min_cluster_size}
+    return Contingency.of(METHODS["rock"].fit(votes, given).labels, votes.classes)
 
 
 def votes_by_theta(min_cluster_size: int | None) -> pd.DataFrame:

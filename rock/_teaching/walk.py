@@ -7,13 +7,11 @@ from itertools import combinations
 
 import numpy as np
 
-from rock._cluster.base import Hierarchical
-from rock._cluster.centroid import Centroid
 from rock._cluster.linking import count_links, neighbour_bits, paper_f
 from rock._cluster.merging import expected_links
 from rock._cluster.overlap import unpack_flags
-from rock._cluster.rock import Rock
 from rock._cluster.similarity.sets import Jaccard
+from rock._solution.methods import METHODS
 from rock._teaching.baskets import Baskets
 
 Cluster = tuple[int, ...]
@@ -89,20 +87,23 @@ class Walk:
 
     @cached_property
     def rock_steps(self) -> list[Step]:
-        return self._steps(Rock(1, self.theta, f=self.own_f, min_cluster_size=1))
+        return self._steps("rock", theta=self.theta, f=self.own_f)
 
     @cached_property
     def centroid_steps(self) -> list[Step]:
-        return self._steps(Centroid(1, min_cluster_size=1))
+        return self._steps("centroid")
 
     @cached_property
     def _flags(self) -> np.ndarray:
         return self.baskets.items.matrix.toarray()
 
-    def _steps(self, model: Hierarchical) -> list[Step]:
+    def _steps(self, method: str, **given: float | None) -> list[Step]:
         """The merges and their scores are the engine's; only the pairs passed over are scored here."""
-        by_links = isinstance(model, Rock)
-        rows, history = model.fit(self.baskets.items).history_rows_.tolist(), model.history_
+        merges = (
+            METHODS[method].fit(self.baskets.items, {"n_clusters": 1, "min_cluster_size": 1, **given}).merges
+        )
+        assert merges is not None
+        rows, history, by_links = merges.rows.tolist(), merges.history, method == "rock"
         clusters: dict[int, Cluster] = {rank: (row,) for rank, row in enumerate(rows)}
         score = self._goodness if by_links else self._distance
         steps: list[Step] = []

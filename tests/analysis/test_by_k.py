@@ -34,9 +34,9 @@ def test_every_line_is_the_automatic_run_of_its_k(data):
     for line in table.itertuples():
         run = rock.cluster(data, n_clusters=line.k)
         assert (line.theta, line.ari, line.smallest_rows) == (
-            run.model.theta,
-            run.scores.ari,
-            run.scores.sizes.min(),
+            run.estimator.best_params_["theta"],
+            run.solution.contingency.ari,
+            run.solution.contingency.sizes.min(),
         )
         assert line.fit == fit_score(data.items, run.labels)
         assert line.smallest_share == line.smallest_rows / 240
@@ -73,15 +73,15 @@ def test_the_smallest_cluster_is_that_of_least_weight(three_groups):
 def test_a_report_on_very_many_cells_fits_only_its_own_k_and_the_suggested(three_groups, monkeypatch):
     monkeypatch.setattr(by_k, "_MOST_CELLS_FOR_USUAL_COUNTS", 100)
     run = rock.cluster(as_dataset(three_groups[::2], ignore=["w", "group"]), n_clusters=5)
-    assert why_this_k(run).table["k"].tolist() == [3, 5]
+    assert why_this_k(run.solution).table["k"].tolist() == [3, 5]
 
 
 def test_runs_of_every_k_share_one_table_and_merge_nothing_again(three_groups, monkeypatch):
     run = rock.cluster(as_dataset(three_groups[::2], ignore=["w", "group"]))
     monkeypatch.delattr(search.Search, "__init__")
-    found, other = why_this_k(run), run.recut(4)
-    assert search_for(other) is search_for(run)
-    assert found.reason == run.estimator.suggest_k().sentence
+    found, other = why_this_k(run.solution), run.recut(4).solution
+    assert search_for(other) is search_for(run.solution)
+    assert found.suggested == run.n_clusters
     assert why_this_k(other).reason.startswith("This result has 4 clusters, and the data suggests")
     assert found.readable()["k"].tolist()[:3] == ["2", "3 (suggested)", "4"]
 
@@ -138,11 +138,26 @@ def test_variance_explained_is_that_of_weighted_scores_and_items():
     rows = table.assign(cluster=run.labels).loc[table.index.repeat(table["w"])].reset_index()
     features = pd.get_dummies(rows["b"], dtype=float).assign(a=rows["a"] / rows["a"].std(ddof=0))
     between = features.groupby(rows["cluster"]).transform("mean").var(ddof=0).sum()
-    assert comparison.variance_explained(run) == pytest.approx(between / features.var(ddof=0).sum())
+    assert comparison.variance_explained(run.solution) == pytest.approx(between / features.var(ddof=0).sum())
 
 
 def test_a_lead_on_the_score_that_rock_aims_at_is_no_lead(monkeypatch):
     unlabelled = rock.datasets.load("votes", class_column=None, ignore=["party"])
-    ours, theirs = rock.cluster(unlabelled, n_clusters=2), rock.cluster(unlabelled, "kmeans")
+    ours, theirs = (
+        rock.cluster(unlabelled, n_clusters=2).solution,
+        rock.cluster(unlabelled, "kmeans").solution,
+    )
     monkeypatch.setattr(comparison, "fit_of", lambda run: 9.0 if run is ours else 1.0)
     assert comparison.who_does_better(ours, [theirs]).startswith("Neither ROCK nor k-means")
+
+
+def test_latent_classes_are_no_second_opinion_on_refined_clusters(data):
+    ours, same, other = (
+        rock.cluster(data, name, n_clusters=3).solution for name in ("auto", "latent-class", "single")
+    )
+    alone = comparison.how_far_others_agree(ours, [other])
+    assert (
+        comparison.how_far_others_agree(ours, [same, other])
+        == alone
+        != comparison.how_far_others_agree(ours, [same])
+    )

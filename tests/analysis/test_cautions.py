@@ -111,7 +111,7 @@ def test_the_bundled_survey_shows_scales_weights_and_opinions():
     assert (data.schema["Q1"].wording, data.schema["Q1"].kind) == ("I compare prices before I buy", "scale")
     assert data.weights.max() > data.weights.min()
     run = rock.cluster(rock.datasets.load("survey", class_column="planted group"), n_clusters=4)
-    assert run.scores.ari > 0.8
+    assert run.solution.contingency.ari > 0.8
     assert (run.verdict, run.verdict.cautions) == ("separate", [])
 
 

@@ -90,7 +90,7 @@ def test_the_verdict_says_which_pairs_have_a_gap_by_their_names():
     [(a, b)] = [pair for pair, gap in pairs.items() if not gap]
     assert f"No clear gap divides Clusters {a} and {b}" in run.verdict.headline
     assert f"“Larks” and Cluster {b}" in run.with_names({a: "Larks"}).verdict.headline
-    assert f"“{'xyz'[a]}” and “{'xyz'[b]}”" in verdict(run, list("xyz")).headline
+    assert f"“{'xyz'[a]}” and “{'xyz'[b]}”" in verdict(run.solution, list("xyz")).headline
 
 
 def test_the_verdict_is_its_kind_as_text(votes):

@@ -1,14 +1,14 @@
 from dataclasses import replace
 
-import pandas as pd
+import numpy as np
 import pytest
 
 import rock
 from rock._analysis import sweep
 from rock._analysis.likelihood_score import fit_score
-from rock._cluster import rock as estimator
-from rock._study.choices import Choices
-from rock._study.store import RunStore
+from rock._cluster import rock as method
+from rock._solution.fitting import NotRepeatableError, by_hand, recut
+from rock._solution.solution import Solution
 
 
 @pytest.fixture(scope="module")
@@ -19,8 +19,8 @@ def votes():
 @pytest.fixture
 def histories(monkeypatch):
     """The theta of every merge history that gets built."""
-    built, build = [], estimator.link_history
-    monkeypatch.setattr(estimator, "link_history", lambda *given: built.append(given[2]) or build(*given))
+    built, build = [], method.link_history
+    monkeypatch.setattr(method, "link_history", lambda *given: built.append(given[2]) or build(*given))
     return built
 
 
@@ -30,7 +30,11 @@ def test_every_cell_is_the_run_that_it_names(votes, parameters):
     assert len(table) == 8
     for cell in table.itertuples():
         run = rock.cluster(votes, "rock", theta=cell.theta, n_clusters=cell.k, **parameters)
-        assert (cell.clusters, cell.ari, cell.purity) == (run.n_clusters, run.scores.ari, run.scores.purity)
+        assert (cell.clusters, cell.ari, cell.purity) == (
+            run.n_clusters,
+            run.solution.contingency.ari,
+            run.solution.contingency.purity,
+        )
         assert cell.fit == fit_score(votes.items, run.labels)
 
 
@@ -57,7 +61,7 @@ def test_fit_peaks_at_the_true_k_without_classes():
 
 def test_the_spread_counts_pairs_at_theta_as_neighbours():
     shares, neighbours = sweep.similarity_spread(
-        rock.cluster(rock.datasets.load("example-1-1"), "rock", theta=0.2)
+        rock.cluster(rock.datasets.load("example-1-1"), "rock", theta=0.2).solution
     )
     assert (shares[shares > 0] * 6).to_dict() == pytest.approx({0: 3, 0.2: 2, 0.6: 1})
     assert neighbours == 0.5
@@ -68,58 +72,40 @@ def test_steps_are_the_decimals_that_one_types():
     assert sweep.theta_steps(0.1, 0.3, step=0.1) == [0.1, 0.2, 0.3]
 
 
-def test_the_store_cuts_again_for_a_new_k_and_stays_bounded(votes, histories):
-    store = RunStore(capacity=3)
-    runs = [store.get(votes, "rock", {"theta": 0.3, "n_clusters": k}) for k in range(2, 8)]
-    assert [run.n_clusters for run in runs] == [2, 3, 4, 5, 6, 7]
-    assert store.get(votes, "rock", {"theta": 0.3, "n_clusters": 7, "goodness": "paper"}) is runs[-1]
-    assert (histories, len(store)) == ([0.3], 3)
-    fewer = rock.datasets.load("votes", ignore=["crime"])
-    assert store.get(fewer, "rock", {"theta": 0.3, "n_clusters": 7}).dataset is fewer
+def test_a_new_k_and_a_change_by_hand_merge_nothing_again(votes, histories):
+    run = rock.cluster(votes, "rock", theta=0.3)
+    assert [run.recut(k).n_clusters for k in range(3, 8)] == [3, 4, 5, 6, 7]
+    automatic = rock.cluster(votes, n_clusters=2).solution
+    three = recut(by_hand(automatic), 3)
+    assert histories == [0.3]
+    assert three.labels.tolist() == rock.cluster(votes, "rock", **three.parameters).labels.tolist()
 
 
-def test_the_store_tells_expert_tables_apart(votes):
-    def run(alike):
-        table = pd.DataFrame([[1, alike], [alike, 1]], ["no", "yes"], ["no", "yes"])
-        return store.get(votes, "rock", {"theta": 0.73, "similarity": {"crime": table}})
-
-    store = RunStore()
-    assert run(0.9) is run(0.9)
-    assert run(0.9) is not run(0.1)
-
-
-def test_a_change_by_hand_starts_from_the_automatic_result(votes, histories):
-    store, automatic = RunStore(), Choices.starting_from({})
-    found = store.get(votes, *automatic.request())
-    by_hand = replace(automatic.showing(found), automatic=False)
-    assert store.get(votes, *by_hand.request()).labels.tolist() == found.labels.tolist()
-    assert histories == []
+def test_renumbering_leaves_the_clustering_as_it_was(votes):
+    found = rock.cluster(votes, "ward", n_clusters=3, sample_size=200).solution.clustering
+    before, numbers = found.labels.copy(), np.array([2, 0, 1])
+    turned = found.renumbered(numbers)
+    assert found.labels.tolist() == before.tolist() == found.exact_rule.label(votes).tolist()
+    expected = np.append(numbers, -1)
+    assert turned.labels.tolist() == expected[before].tolist() == turned.exact_rule.label(votes).tolist()
+    assert turned.rule.label(votes).tolist() == expected[found.rule.label(votes)].tolist()
 
 
-def test_a_rival_gets_the_same_k_and_sample(votes):
-    choices = Choices(n_clusters=3, theta=0.3, sample_size=120, random_state=4, min_cluster_size=2)
-    store = RunStore()
-    first = store.get(votes, *choices.request())
-    for name in ("centroid", "single", "average", "kmeans", "ward"):
-        rival = store.get(votes, *choices.rival_request(first, name)).model
-        assert rival.sample_indices_.tolist() == first.model.sample_indices_.tolist()
-        assert (rival.n_clusters, getattr(rival, "min_cluster_size", 2)) == (3, 2)
-
-
-@pytest.mark.parametrize(
-    "choices",
-    [
-        Choices(n_clusters=2),
-        Choices(n_clusters=4, theta=0.287, goodness="balanced", refine=True, f=1.0, sample_size=None),
-        Choices(automatic=True, refine=True, rival="ward"),
-        Choices(automatic=True, n_clusters=3, random_state=5),
-    ],
-)
-def test_an_address_restores_the_choices(choices):
-    assert Choices.from_address(choices.to_address(), Choices(n_clusters=9, theta=0.9)) == choices
-
-
-@pytest.mark.parametrize("address", [{"theta": "2"}, {"k": "two"}, {"k": "0"}, {"rival": "x"}, {"f": "nan"}])
-def test_a_wrong_address_is_refused(address):
-    with pytest.raises(rock.RockError, match=next(iter(address))):
-        Choices.from_address(address, Choices(n_clusters=2))
+@pytest.mark.parametrize("is_repeatable", [True, False])
+def test_a_result_without_its_steps_is_fitted_again_only_when_they_are_asked_for(
+    votes, histories, is_repeatable
+):
+    fitted = rock.cluster(votes, "rock", theta=0.73).solution
+    labels = fitted.labels if is_repeatable else np.roll(fitted.labels, 1)
+    bare = replace(fitted.clustering, labels=labels, merges=None, sample=None, work=None)
+    run = rock.Run(Solution.of(votes, replace(fitted.origin, clustering=bare)))
+    assert run.names and len(run.profile()) and run.verdict and not run.warnings
+    assert histories == [0.73]
+    assert run.is_repeatable == is_repeatable
+    assert run.estimator.labels_.tolist() == run.labels.tolist() == labels.tolist()
+    if is_repeatable:
+        assert run.estimator.criterion_ > 0 and run.plot("dendrogram")
+    else:
+        with pytest.raises(NotRepeatableError):
+            run.plot("dendrogram")
+    assert histories == [0.73] * 2

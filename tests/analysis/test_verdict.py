@@ -6,7 +6,6 @@ import pytest
 
 import rock
 from rock._analysis import comparison
-from rock._analysis.verdict import verdict
 from rock._cluster.structure import Structure, measure_structure, shuffled
 from rock._data.encoding import as_items
 from rock.datasets import make_baskets, make_table
@@ -61,15 +60,15 @@ def test_shuffling_keeps_each_value_s_count():
 def test_a_full_grid_gets_clusters_with_a_warning():
     run = rock.cluster(as_dataset(pd.DataFrame(product("abc", "def", "ghi", "jkl", "mno"))), n_clusters=3)
     assert run.n_clusters == 3
-    assert "no more structure" in verdict(run).sentences[0]
+    assert "no more structure" in run.verdict.sentences[0]
 
 
 def test_a_cluster_of_people_who_skipped_is_named():
     table, _ = make_table(300, 1, noise=0.5, outliers=0)
     table.iloc[:90, 3:] = None
-    found = verdict(rock.cluster(as_dataset(table), "kmeans", n_clusters=2))
+    found = rock.cluster(as_dataset(table), "kmeans", n_clusters=2).verdict
     assert found.cautions[0] == "Cluster 1 mostly reflects skipped questions (missing cells)."
-    assert not verdict(rock.cluster(rock.datasets.load("votes"), n_clusters=2)).artefacts
+    assert not rock.cluster(rock.datasets.load("votes"), n_clusters=2).verdict.artefacts
 
 
 def test_clusters_of_large_and_small_baskets_are_named():
@@ -78,27 +77,30 @@ def test_clusters_of_large_and_small_baskets_are_named():
         ",".join(f"i{i}" for i in rng.choice(30, size, replace=False)) for size in rng.choice([2, 22], 200)
     )
     run = rock.cluster(rock.read("\n".join(lines).encode(), layout="baskets"), "kmeans", n_clusters=2)
-    assert verdict(run).cautions[0] == "Clusters 0 and 1 mostly reflect basket size."
+    assert run.verdict.cautions[0] == "Clusters 0 and 1 mostly reflect basket size."
 
 
 def test_real_clusters_are_stable_and_arbitrary_ones_are_not():
     real, arbitrary = (as_dataset(make_table(300, 3, noise=noise, outliers=0)[0]) for noise in (0.3, 1))
-    assert set(comparison.stability(rock.cluster(real, n_clusters=3))["Reading"]) == {"stable"}
-    assert "stable" not in set(comparison.stability(rock.cluster(arbitrary, n_clusters=3))["Reading"])
+    assert set(rock.cluster(real, n_clusters=3).stability()["Reading"]) == {"stable"}
+    assert "stable" not in set(rock.cluster(arbitrary, n_clusters=3).stability()["Reading"])
 
 
 def test_a_better_rival_is_named_plainly():
     votes = rock.datasets.load("votes")
-    poor, kmeans = rock.cluster(votes, "rock", theta=0.9), rock.cluster(votes, "kmeans")
+    poor, kmeans = rock.cluster(votes, "rock", theta=0.9).solution, rock.cluster(votes, "kmeans").solution
     assert comparison.who_does_better(poor, [kmeans]).startswith(
         "k-means matches the classes better than ROCK"
     )
     assert "tendencies" in comparison.how_far_others_agree(poor, [kmeans])
     board = comparison.scoreboard([poor, kmeans])
-    assert board["Adjusted Rand index"].tolist() == [poor.scores.ari, kmeans.scores.ari]
+    assert board["Adjusted Rand index"].tolist() == [poor.contingency.ari, kmeans.contingency.ari]
     assert board["Fit"][0] < board["Fit"][1]
     unlabelled = rock.datasets.load("votes", class_column=None, ignore=["party"])
-    good, blob = rock.cluster(unlabelled, n_clusters=2), rock.cluster(unlabelled, "ward", n_clusters=1)
+    good, blob = (
+        rock.cluster(unlabelled, n_clusters=2).solution,
+        rock.cluster(unlabelled, "ward", n_clusters=1).solution,
+    )
     assert comparison.who_does_better(good, [blob]).startswith("ROCK leads Ward on both measures")
     assert comparison.fit_of(blob) == pytest.approx(0, abs=1e-9)
 

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated
 
 import numpy as np
@@ -9,30 +10,42 @@ import pytest
 
 import rock
 from rock._cli import main
-from rock._cluster.base import Clusterer
-from rock._cluster.parameters import ClusterCount, SampleSize, Seed, Whole
+from rock._cluster.clustering import Clustering
+from rock._cluster.parameters import ClusterCount, Parameters, SampleSize, Seed, Whole
 from rock._cluster.rules import CentroidRule
+from rock._cluster.sample import fit_on_sample
+from rock._estimators.on_items import OnItems
 from rock._export.recipes import command_recipe
 from rock._solution.methods import METHODS, RIVAL, RIVALS, Method, register
 from tests.ui.tour import start, visit, widget
 
 
-@dataclass(eq=False, repr=False)
-class HasItem(Clusterer):
+@dataclass(frozen=True)
+class HasItem(Parameters):
     n_clusters: ClusterCount = 2
     rank: Annotated[int, Whole("Rank of the item", "1 is the commonest.", low=1, high=9)] = 1
     sample_size: SampleSize = 10_000
     random_state: Seed = 0
 
-    def _partition(self):
-        item = np.argsort(-self._sample.counts, kind="stable")[self.rank - 1]
-        labels = self._sample.matrix[:, [item]].toarray().ravel().astype(int)
-        return labels, CentroidRule.of_clusters(self._sample, labels)
+
+def has_item(sample, parameters):
+    item = np.argsort(-sample.points.counts, kind="stable")[parameters.rank - 1]
+    labels = sample.points.matrix[:, [item]].toarray().ravel().astype(int)
+    return Clustering(labels, CentroidRule.of_clusters(sample.points, labels), parameters)
+
+
+TOY = Method("toy", "Toy", "Splits the rows by one item.", RIVAL, HasItem, partial(fit_on_sample, has_item))
+
+
+class Toy(OnItems, HasItem):
+    """Only programs that use scikit-learn need this."""
+
+    _method = TOY
 
 
 @pytest.fixture(autouse=True)
 def registered():
-    register(Method("toy", "Toy", "Splits the rows by one item.", RIVAL, f"{__name__}:HasItem"))
+    register(TOY)
     yield
     del METHODS["toy"], RIVALS["toy"]
 
@@ -67,8 +80,19 @@ def test_it_runs_on_the_command_line_streamed_or_not_and_is_saved(tmp_path, caps
     for reading in ("--stream", "--no-stream"):
         assert main([*command, "--rank", "4", reading]) == 0
         printed = json.loads(capsys.readouterr().out)
-        assert (printed["parameters"]["rank"], printed["sizes"]) == (4, run.scores.sizes.tolist())
+        assert (printed["parameters"]["rank"], printed["sizes"]) == (
+            4,
+            run.solution.contingency.sizes.tolist(),
+        )
         assert rock.load_model(model).predict(file).tolist() == run.labels.tolist()
-    assert "--rank 4" in command_recipe(run).code
+    assert "--rank 4" in command_recipe(run.solution).code
     assert main([*command, "--rank", "10"]) == 2
     assert "rank must be a whole number from 1 to 9" in capsys.readouterr().err
+
+
+def test_it_has_an_estimator_and_is_kept_in_a_study(tmp_path):
+    run = rock.cluster(rock.datasets.load("zoo"), "toy", rank=4)
+    run.save(tmp_path / "toy.rock")
+    opened = rock.load_study(tmp_path / "toy.rock")
+    assert repr(opened.estimator) == "Toy(rank=4)"
+    assert Toy(rank=4).fit_predict(run.dataset).tolist() == opened.labels.tolist() == run.labels.tolist()

@@ -6,8 +6,12 @@ import warnings
 from unittest import SkipTest
 
 import pytest
+from sklearn.base import BaseEstimator, ClusterMixin, clone
+from sklearn.model_selection import GridSearchCV
 from sklearn.utils.estimator_checks import estimator_checks_generator
 
+import rock
+from rock._api.run import estimator_class
 from rock._solution.methods import METHODS
 
 QUICK = {"n_init": 1, "max_iter": 20, "patience": 2, "k0": 4, "min_support": 0.01, "min_weight": 0}
@@ -29,21 +33,37 @@ EXCEPTIONS = {
 _TRIALS = {
     "check_non_transformer_estimators_n_iter": "max_iter counts random trials, so there is no n_iter_."
 }
-_PROBABILITIES = "It takes anything with predict_proba for a classifier."
+_CLASSIFIER = dict.fromkeys(
+    ("check_estimator_sparse_array", "check_estimator_sparse_matrix"),
+    "It takes anything with predict_proba for a classifier.",
+)
 OWN_EXCEPTIONS = {
-    "auto": {"check_estimator_sparse_array": _PROBABILITIES, "check_estimator_sparse_matrix": _PROBABILITIES},
+    "auto": _CLASSIFIER,
+    "latent-class": _CLASSIFIER,
     "doc": _TRIALS,
     "fastdoc": _TRIALS,
     "hypergraph": {"check_fit2d_1feature": "One column has no rules between items. " + _WORDING},
 }
 
 
-@pytest.mark.parametrize("name", [name for name in METHODS if name not in SAME_CLASS])
+ONE_OF_EACH_BASE = ("rock", "latent-class", "harp")
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(name, marks=() if name in ONE_OF_EACH_BASE else pytest.mark.slow)
+        for name in METHODS
+        if name not in SAME_CLASS
+    ],
+)
 def test_scikit_learns_checks_pass_but_for_the_named_exceptions(name):
     if name == "hypergraph":
         pytest.importorskip("mtkahypar")
     method, failed, passed = METHODS[name], {}, 0
-    estimator = method.estimator({key: value for key, value in QUICK.items() if key in method.defaults()})
+    estimator = estimator_class(method)(
+        **{key: QUICK[key] for key in QUICK.keys() & method.defaults().keys()}
+    )
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         for instance, check in estimator_checks_generator(estimator):
@@ -61,26 +81,36 @@ def test_scikit_learns_checks_pass_but_for_the_named_exceptions(name):
 
 
 PROGRAM = """
-import copy, pickle, sys
+import sys
 import rock
 from rock._cli import main
 
-votes = rock.datasets.load("votes")
-model = rock.Rock(theta=0.6).set_params(theta=0.73).fit(votes)
-assert pickle.loads(pickle.dumps(model)).recut(3).get_params()["theta"] == 0.73
-assert main(["cluster", "datasets/votes.csv", "--class", "party", "-k", "2"]) == 0
-assert "sklearn" not in sys.modules
-
-from sklearn.base import BaseEstimator, ClusterMixin, clone
-from sklearn.model_selection import GridSearchCV
-
-assert repr(clone(model)) == "Rock(theta=0.73)"
-assert isinstance(model, BaseEstimator) and isinstance(model, ClusterMixin)
-search = GridSearchCV(model, {"theta": [1, 0.73]}, scoring="adjusted_rand_score", cv=2)
-assert search.fit(votes.table, votes.classes).best_params_ == {"theta": 0.73}
-assert model.set_fit_request and "Rock" in model._repr_html_()
+assert main(["cluster", "datasets/votes.csv", "--class", "party", "-k", "2", "--method", "latent-class"]) == 0
+run = rock.cluster(rock.datasets.load("votes")).recut(3)
+assert run.names and "sklearn" not in sys.modules
+assert run.estimator.n_clusters_ == 3 and "sklearn" in sys.modules
 """
 
 
-def test_estimators_work_before_scikit_learn_is_imported_and_with_it_after(request):
+def test_commands_and_runs_need_no_scikit_learn(request):
     subprocess.run([sys.executable, "-W", "ignore", "-c", PROGRAM], check=True, cwd=request.config.rootpath)
+
+
+@pytest.mark.filterwarnings("ignore::rock.RockWarning")
+def test_an_estimator_is_an_ordinary_one():
+    assert issubclass(rock.Rock, BaseEstimator) and issubclass(rock.Rock, ClusterMixin)
+    model, votes = rock.Rock(theta=0.6).set_params(theta=0.73), rock.datasets.load("votes")
+    assert repr(model) == "Rock(theta=0.73)" and model != rock.Rock(theta=0.73)
+    search = GridSearchCV(model, {"theta": [1, 0.73]}, scoring="adjusted_rand_score", cv=2)
+    assert search.fit(votes.table, votes.classes).best_params_ == {"theta": 0.73}
+    assert model.set_fit_request and "Rock" in model._repr_html_()
+
+
+@pytest.mark.parametrize("name", ["auto", "rock", "latent-class", "ward", "proclus-classic"])
+def test_a_runs_estimator_is_as_if_fitted(name):
+    run = rock.cluster(rock.datasets.load("zoo"), name, n_clusters=3, sample_size=80)
+    built, fitted = run.estimator, clone(run.estimator).fit(run.dataset)
+    assert built is run.estimator and vars(built).keys() == vars(fitted).keys()
+    assert built.labels_.tolist() == fitted.labels_.tolist() == run.labels.tolist()
+    assert built.n_features_in_ == fitted.n_features_in_
+    assert built.predict(run.dataset).tolist() == fitted.predict(run.dataset).tolist()

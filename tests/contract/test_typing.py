@@ -15,6 +15,7 @@ rock.Rokc
 """
 
 
+@pytest.mark.slow
 def test_a_type_checker_catches_misspelt_names(request, tmp_path, monkeypatch):
     api = pytest.importorskip("mypy.api")
     monkeypatch.chdir(request.config.rootpath)  # For the project's settings, and its cache.

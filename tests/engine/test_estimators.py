@@ -15,12 +15,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
 import rock
-from rock._cluster import baselines
 from rock._data.encoding import as_items
+from rock._estimators import methods
 from tests.engine import inputs, reference
 
-HIERARCHICAL = [rock.Rock, rock.Centroid, baselines.SingleLink, baselines.GroupAverage, baselines.Ward]
-every_method = pytest.mark.parametrize("method", [*HIERARCHICAL, baselines.KMeans])
+HIERARCHICAL = [rock.Rock, rock.Centroid, methods.SingleLink, methods.GroupAverage, methods.Ward]
+every_method = pytest.mark.parametrize("method", [*HIERARCHICAL, methods.KMeans, rock.LatentClass])
 
 
 @every_method

@@ -1,7 +1,5 @@
 """Sampling, the rules for further rows, and `predict`."""
 
-import json
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,9 +7,10 @@ from hypothesis import given, settings
 from sklearn.metrics import adjusted_rand_score
 
 import rock
-from rock._cluster.rules import stored_rule
+from rock._cluster.assignment import rule_for_rest
 from rock._data.sampling import draw_sample, smallest_share_seen
 from tests.engine import inputs, reference
+from tests.store.saving import saved_again
 
 BOTH = pytest.mark.parametrize("model", [rock.Rock(theta=0.73), rock.Centroid()], ids=repr)
 
@@ -133,7 +132,7 @@ def test_rows_of_another_form_are_refused(votes, model):
     ids=repr,
 )
 def test_a_rule_survives_json(votes, model):
-    rule = model.fit(votes).rule_for_rest()
-    restored = stored_rule(json.loads(json.dumps(rule.to_dict())))
+    rule = rule_for_rest(model.fit(votes)._clustering)
+    restored = saved_again(rule)
     assert np.array_equal(restored.label(votes), model.predict(votes))
     assert set(restored.label(votes)) >= {0, 1}

@@ -12,11 +12,12 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist
 
 import rock
-from rock._cluster import baselines, linking
+from rock._cluster import linking
 from rock._cluster.history import default_min_size
 from rock._cluster.merging import Merger
 from rock._cluster.similarity.sets import Jaccard
 from rock._data.encoding import as_items
+from rock._estimators import methods
 from rock._kernels.merging import PAPER
 from tests.engine import inputs, reference
 
@@ -199,9 +200,9 @@ def untied_rows(seed):
     ("method", "linkage", "metric"),
     [
         (rock.Centroid, "centroid", "euclidean"),
-        (baselines.Ward, "ward", "euclidean"),
-        (baselines.SingleLink, "single", "jaccard"),
-        (baselines.GroupAverage, "average", "jaccard"),
+        (methods.Ward, "ward", "euclidean"),
+        (methods.SingleLink, "single", "jaccard"),
+        (methods.GroupAverage, "average", "jaccard"),
     ],
 )
 def test_traditional_methods_equal_scipy_without_ties(method, linkage, metric, seed):
@@ -217,12 +218,12 @@ def test_traditional_methods_equal_scipy_without_ties(method, linkage, metric, s
 def test_linkage_distances_across_blocks_equal_scipy():
     rows = [row for row in inputs.random_baskets(600, rare=50) if row]
     expected = hierarchy.linkage(pdist(inputs.flags(rows), "jaccard"), "single")
-    assert baselines.SingleLink().fit(rows).history_.scores == pytest.approx(expected[:, 2])
+    assert methods.SingleLink().fit(rows).history_.scores == pytest.approx(expected[:, 2])
 
 
 def test_k_means_puts_each_row_with_its_nearest_mean(planted):
     rows = [set(row) for row in planted[0][:300]]
-    labels, flags = baselines.KMeans(5).fit_predict(rows), inputs.flags(rows)
+    labels, flags = methods.KMeans(5).fit_predict(rows), inputs.flags(rows)
     means = np.array([flags[labels == number].mean(axis=0) for number in range(5)])
     assert np.array_equal(((flags[:, None] - means) ** 2).sum(axis=2).argmin(axis=1), labels)
 

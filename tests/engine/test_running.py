@@ -13,7 +13,7 @@ from rock._base import memory
 from rock._base.files import whole_file
 from rock._base.parallel import run_tasks
 from rock._base.progress import part_of, report
-from rock._cluster import baselines
+from rock._estimators import methods
 
 
 class Stop(BaseException):
@@ -92,7 +92,7 @@ def test_a_part_hides_the_stages_inside_it():
     assert seen == {("Sweeping", 0.25)}
 
 
-@pytest.mark.parametrize("method", [rock.Rock, rock.Centroid, baselines.Ward])
+@pytest.mark.parametrize("method", [rock.Rock, rock.Centroid, methods.Ward])
 def test_too_little_memory_is_refused_before_allocating_and_the_remedy_works(method, monkeypatch):
     monkeypatch.setattr(memory, "usable_bytes", lambda: 1_000_000)
     monkeypatch.setattr(memory, "_ALWAYS_FITS", 0)

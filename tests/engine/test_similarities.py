@@ -1,6 +1,5 @@
 """Every similarity against its definition, and what each refuses."""
 
-import json
 from fractions import Fraction
 
 import numpy as np
@@ -12,10 +11,10 @@ from scipy import sparse
 import rock
 from rock._cluster.linking import neighbour_bits
 from rock._cluster.overlap import unpack_flags
-from rock._cluster.rules import stored_rule
 from rock._cluster.similarity import choose_similarity
 from rock._io.expert import read_expert_tables
 from tests.engine import inputs, reference
+from tests.store.saving import saved_again
 
 few = settings(max_examples=40)
 ALIKE = pd.DataFrame([[1, 0.5, 0], [0.5, 1, 0.1], [0, 0.1, 1]], list("xyz"), list("xyz"))
@@ -133,12 +132,12 @@ def test_a_matrix_cannot_label_new_rows():
 @pytest.mark.parametrize("similarity", ["precomputed", "l1", lambda p, q: 1])
 def test_only_similarities_of_items_can_be_saved(similarity):
     with pytest.raises(rock.RockError, match="cannot be saved"):
-        rock.Rock(similarity=similarity).fit(np.ones((4, 4))).rule_.to_dict()
+        rock.Rock(similarity=similarity).fit(np.ones((4, 4))).rule_.check_storable()
 
 
 def test_an_experts_table_is_saved_with_the_rule():
     model = rock.Rock(theta=0.6, similarity={"A": ALIKE}).fit(TABLE)
-    restored = stored_rule(json.loads(json.dumps(model.rule_.to_dict())))
+    restored = saved_again(model.rule_)
     assert restored.similarity.tables["A"].equals(ALIKE)
     assert np.array_equal(restored.label(TABLE), model.predict(TABLE))
 

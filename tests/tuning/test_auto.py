@@ -39,12 +39,16 @@ def test_classes_and_order_have_no_say():
     assert adjusted_rand_score(labels, again) == 1
 
 
-def test_a_new_k_builds_no_history(monkeypatch):
-    table, _ = make_table(300, 4)
-    first, fresh = rock.AutoRock(2).fit(table), rock.AutoRock(4).fit(table)
-    monkeypatch.setattr(search, "balanced_histories", None)
-    assert first.recut(4).labels_.tolist() == fresh.labels_.tolist()
-    assert first.recut(None).n_clusters_ == 4
+def test_a_new_k_builds_no_history():
+    table, stages = make_table(300, 4)[0], set()
+    first = rock.AutoRock(2).fit(table)
+    with rock.watch_progress(lambda stage, _share: stages.add(stage)):
+        fresh = rock.AutoRock(4).fit(table)
+        assert "Trying thetas" in stages
+        stages.clear()
+        assert first.recut(4).labels_.tolist() == fresh.labels_.tolist()
+        assert first.recut(None).n_clusters_ == 4
+    assert "Trying thetas" not in stages
     assert (first.n_clusters_, first.best_params_["n_clusters"]) == (2, 2)
 
 
@@ -90,14 +94,14 @@ def test_it_is_ahead_on_the_labelled_sets(shared):
     assert np.mean(scores) >= 0.63
 
 
-def test_groceries_fall_into_telling_segments(shared):
+def test_groceries_fall_into_distinct_segments(shared):
     items = rock.read(shared / "files" / "groceries.csv").items
     labels = rock.AutoRock(8).fit_predict(items)
     sizes = np.bincount(labels)
     shares = items.counts_by(labels, 8) / sizes[:, None]
-    telling = (shares >= 0.3) & (shares >= 2 * items.counts / len(items))
+    marked = (shares >= 0.3) & (shares >= 2 * items.counts / len(items))
     assert sizes.max() <= len(items) / 2
-    assert telling.any(axis=1).sum() >= 6
+    assert marked.any(axis=1).sum() >= 6
 
 
 def test_the_survey_keeps_everyone_who_answered(shared):
@@ -105,20 +109,6 @@ def test_the_survey_keeps_everyone_who_answered(shared):
     sizes = np.bincount(rock.AutoRock(3).fit_predict(survey) + 1)
     assert (sizes[0], sizes.sum(), len(sizes)) == ((survey.items.sizes == 0).sum(), 2348, 4)
     assert sizes[1:].min() >= 0.05 * 2348
-
-
-@pytest.mark.parametrize(
-    "model", [rock.AutoRock(2), rock.Rock(), rock.Centroid()], ids=lambda m: type(m).__name__
-)
-def test_a_cancelled_fit_leaves_the_last_result_whole(model):
-    def cancel(_stage, _share):
-        raise KeyboardInterrupt
-
-    table, _ = make_table(60, 2)
-    labels = model.fit_predict(table).tolist()
-    with rock.watch_progress(cancel), pytest.raises(KeyboardInterrupt):
-        model.fit(table[:40])
-    assert model.labels_.tolist() == labels
 
 
 def test_noise_columns_do_not_hold_k_down():

@@ -6,10 +6,10 @@ from benchmarks import planted
 from rock._cluster.choosing_k import Gain, suggest
 
 
-def suggested(steps, doubt=0.0, n_rows=1000):
+def suggested(steps, entropy=0.0, n_rows=1000):
     """`steps` are what the second, third ... cluster adds to the fit. Further ones add nothing."""
     fits = np.cumsum([*steps, *[0] * 30])
-    return suggest(lambda counts: [Gain(fits[k - 2], doubt) for k in counts], n_rows)
+    return suggest(lambda counts: [Gain(fits[k - 2], entropy) for k in counts], n_rows)
 
 
 @pytest.mark.parametrize(
@@ -30,9 +30,9 @@ def test_the_rule_on_known_curves(steps, k, reason):
     assert str(k) in suggestion.sentence
 
 
-def test_few_rows_and_much_doubt_keep_the_search_short():
+def test_few_rows_and_much_entropy_keep_the_search_short():
     assert list(suggested([1] * 20, n_rows=22).gains) == [2, 3, 4]
-    assert max(suggested(1 / np.arange(1, 30), doubt=0.2).gains) < 15
+    assert max(suggested(1 / np.arange(1, 30), entropy=0.2).gains) < 15
 
 
 @pytest.mark.parametrize("make", [planted.one_off_baskets, planted.zipf_baskets])
@@ -44,18 +44,17 @@ def test_rare_items_do_not_hold_k_down(make, k):
 def test_the_suggestion_is_the_same_from_any_k_and_is_used():
     table, _, _ = planted.survey(400, 4)
     unaided, told = rock.AutoRock().fit(table), rock.AutoRock(7).fit(table)
-    assert told.suggest_k() == unaided.suggest_k()
-    assert unaided.n_clusters_ == unaided.suggest_k().k == 4
+    assert unaided.n_clusters_ == told.recut(None).n_clusters_ == 4
     assert unaided.recut(7).labels_.tolist() == told.labels_.tolist()
 
 
-def test_slivers_earn_nothing_but_do_not_bar_later_groups():
-    fits, slivers = [1, 2, 2.5, 3, 3.5, 4, 4.5, 5, 5.5, 6], [0, 0, 1, 2, 3, 4, 5, 6, 7, 8]
-    assert suggest(lambda counts: [Gain(fits[k - 2], 0.2, slivers[k - 2]) for k in counts], 1000).k == 3
+def test_tiny_clusters_earn_nothing_but_do_not_bar_later_groups():
+    fits, tiny = [1, 2, 2.5, 3, 3.5, 4, 4.5, 5, 5.5, 6], [0, 0, 1, 2, 3, 4, 5, 6, 7, 8]
+    assert suggest(lambda counts: [Gain(fits[k - 2], 0.2, tiny[k - 2]) for k in counts], 1000).k == 3
     fits = [1, 1.5, 2.5, 3.5, *[3.5] * 9]
     assert suggest(lambda counts: [Gain(fits[k - 2], 0.2, int(k > 2)) for k in counts], 1000).k == 5
 
 
 def test_the_search_ends_early_only_once_the_fit_has_peaked():
     assert max(suggested([3, 2]).gains) == 6
-    assert max(suggested([3, 2, *[0.05] * 20], doubt=0.2).gains) == 10
+    assert max(suggested([3, 2, *[0.05] * 20], entropy=0.2).gains) == 10

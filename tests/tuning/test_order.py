@@ -1,4 +1,3 @@
-import json
 from fractions import Fraction
 
 import numpy as np
@@ -10,14 +9,13 @@ from sklearn.metrics import adjusted_rand_score
 
 import rock
 from benchmarks import planted
-from rock._cluster.latent_class import Mixture
 from rock._cluster.linking import balanced_histories, link_history, neighbour_bits
+from rock._cluster.mixture import Mixture
 from rock._cluster.overlap import unpack_flags
-from rock._cluster.rules import stored_rule
 from rock._cluster.scores import Scoring
 from rock._cluster.similarity.ordered import Ordered
 from rock._data.encoding import as_items
-from rock._study.choices import Choices
+from tests.store.saving import saved_again
 
 
 def read(table, **settings):
@@ -95,7 +93,7 @@ def test_a_rule_with_order_survives_json_and_judges_each_row_alone(method, param
     rule = rock.cluster(data, method, n_clusters=3, **parameters).estimator.rule_
     labels = rule.label(data)
     assert len(set(labels) - {-1}) > 1
-    restored = stored_rule(json.loads(json.dumps(rule.to_dict(), allow_nan=False)))
+    restored = saved_again(rule)
     alone = [restored.label(data.items.take(np.array([row])).without_unused())[0] for row in range(40)]
     assert alone == labels[:40].tolist()
 
@@ -120,11 +118,11 @@ def test_the_order_of_rows_does_not_matter():
     )
 
 
-def test_vigour_makes_clusters_only_when_asked():
-    table, groups, vigorous = planted.survey(600, vigour=5, separation=0.6)
+def test_extreme_response_style_makes_clusters_only_when_asked():
+    table, groups, extreme = planted.survey(600, extremity=5, separation=0.6)
     assert adjusted_rand_score(groups, rock.AutoRock(3).fit_predict(table)) > 0.6
-    assert adjusted_rand_score(vigorous, rock.AutoRock(6).fit_predict(table)) < 0.1
-    assert adjusted_rand_score(vigorous, rock.AutoRock(6, response_style=True).fit_predict(table)) > 0.1
+    assert adjusted_rand_score(extreme, rock.AutoRock(6).fit_predict(table)) < 0.1
+    assert adjusted_rand_score(extreme, rock.AutoRock(6, response_style=True).fit_predict(table)) > 0.1
 
 
 def test_an_answer_off_the_scale_counts_as_skipped():
@@ -187,11 +185,9 @@ def test_ward_on_scores_is_scipys():
     assert squares == pytest.approx(((points[:, None] - centres) ** 2).sum(axis=2))
 
 
-def test_the_library_gives_the_rivals_of_the_page():
-    beside = rock.cluster(data := untidy_data(), n_clusters=2)
-    for name in ("kmeans", "ward"):
-        assert Choices().rival_request(beside, name) == (name, {"n_clusters": 2})
-        assert rock.cluster(data, name).estimator.rule_.scoring
+@pytest.mark.parametrize("name", ["kmeans", "ward"])
+def test_the_rivals_use_order_by_default(name):
+    assert rock.cluster(untidy_data(), name).estimator.rule_.scoring
 
 
 def test_a_very_wide_table_gets_coarser_steps():

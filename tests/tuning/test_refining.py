@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from sklearn.metrics import adjusted_rand_score
 
 import rock
-from rock._cluster import refinement
-from rock._cluster.latent_class import Mixture
+from rock._cluster import latent_class
+from rock._cluster.mixture import Mixture
 from rock._data.encoding import as_items, basket_items, join_items
 from rock.datasets import make_baskets, make_table
 from tests.tuning import reference
@@ -77,24 +77,24 @@ def test_splitting_and_merging_mends_what_moving_rows_cannot():
     mixture = Mixture(as_items(table))
     stuck = mixture.from_labels(np.where(classes == 0, np.arange(400) % 2, np.minimum(classes + 1, 3)))
     assert adjusted_rand_score(classes, stuck.labels) < 0.8
-    assert adjusted_rand_score(classes, refinement.split_and_merge(mixture, stuck, 4).labels) > 0.98
+    assert adjusted_rand_score(classes, latent_class.split_and_merge(mixture, stuck, 4).labels) > 0.98
 
 
 def test_noise_columns_get_less_weight_and_few_columns_keep_theirs():
     table, classes = make_table(300, 3, n_attributes=8, outliers=0)
     noise = make_table(300, 1, n_attributes=40, noise=1, random_state=1)[0].add_prefix("noise ")
     wide, narrow = Mixture(as_items(table.join(noise))), Mixture(as_items(table))
-    relevance = refinement.weigh_attributes(wide, wide.from_labels(classes))[1]
+    relevance = latent_class.weigh_attributes(wide, wide.from_labels(classes))[1]
     assert np.median(relevance[:8]) == 1
     assert np.median(relevance[8:]) < 0.1
-    assert refinement.weigh_attributes(narrow, narrow.from_labels(classes))[1] is None
+    assert latent_class.weigh_attributes(narrow, narrow.from_labels(classes))[1] is None
 
 
 def test_columns_keep_equal_weight_when_most_of_them_tell_something():
     table, classes = make_table(400, 3, n_attributes=30, outliers=0)
     mixture = Mixture(as_items(table))
     fit = mixture.from_labels(classes)
-    assert refinement.weigh_attributes(mixture, fit) == (fit, None)
+    assert latent_class.weigh_attributes(mixture, fit) == (fit, None)
 
 
 def test_only_a_clearly_random_background_stays_out():
@@ -133,3 +133,34 @@ def test_identical_rows_cannot_fill_k():
 def test_refinement_needs_items():
     with pytest.raises(ValueError, match="refine=False"):
         rock.Rock(similarity="l2", refine=True).fit(np.eye(4))
+
+
+@pytest.mark.parametrize("leave_one_out", [True, False])
+def test_refinement_only_passes_the_cut_to_latent_classes(leave_one_out):
+    table, _ = make_table(300, 5, n_attributes=6, noise=0.6)
+    settings = {"n_clusters": 5, "theta": 0.4, "goodness": "balanced"}
+    cut = rock.Rock(**settings).fit_predict(table)
+    refined = rock.Rock(**settings, refine=True, leave_one_out=leave_one_out).fit(table)
+    started, unaided = (
+        rock.LatentClass(5, init, leave_one_out=leave_one_out).fit(table) for init in (cut, None)
+    )
+    assert started.labels_.tolist() == refined.labels_.tolist() != unaided.labels_.tolist()
+    assert np.array_equal(started.predict_proba(table), refined.predict_proba(table))
+
+
+def test_latent_classes_need_no_start_and_a_start_may_have_any_numbers():
+    table, classes = make_table(400, 4, outliers=0)
+    assert adjusted_rand_score(classes, rock.LatentClass(4).fit_predict(table)) > 0.98
+    assert adjusted_rand_score(classes, rock.cluster(table, "latent-class", n_clusters=4).labels) > 0.98
+    for init in (list(1000 - 7 * classes), pd.Series(classes).mask(np.arange(400) % 3 > 0, -1), [-1] * 400):
+        model = rock.LatentClass(4, init, sample_size=200).fit(table)
+        assert adjusted_rand_score(classes, model.labels_) > 0.98
+        assert model.recut(2).labels_.tolist() == rock.LatentClass(2, init, 200).fit_predict(table).tolist()
+
+
+@pytest.mark.parametrize(
+    "init", [[0, 1], [0, 1, -2], [0, 1, 0.5], "abc", 3, {0, 1, 2}, np.zeros((3, 1), int)]
+)
+def test_a_bad_start_is_refused(init):
+    with pytest.raises(rock.RockError, match=r"^init "):
+        rock.LatentClass(init=init).fit([{1}, {1}, {2}])

@@ -1,5 +1,6 @@
 """Similarities that do not work on items: distances between numbers, a matrix, a function."""
 
+from abc import abstractmethod
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from numbers import Real
@@ -75,6 +76,12 @@ class _Selection:
 
 
 class _InGivenOrder(Similarity):
+    def points(self, data: Any) -> _Selection:
+        return data if isinstance(data, _Selection) else self._selection(data)
+
+    @abstractmethod
+    def _selection(self, data: Any) -> _Selection: ...
+
     def order(self, points: _Selection) -> np.ndarray:
         return np.arange(len(points))
 
@@ -82,7 +89,7 @@ class _InGivenOrder(Similarity):
 class Precomputed(_InGivenOrder):
     name = "precomputed"
 
-    def points(self, data: Any) -> _Selection:
+    def _selection(self, data: Any) -> _Selection:
         cells = data.toarray() if sparse.issparse(data) else data
         shape = np.shape(cells) if isinstance(cells, np.ndarray | pd.DataFrame) else ()
         if len(shape) != 2 or shape[0] != shape[1]:
@@ -104,7 +111,7 @@ class Function(_InGivenOrder):
     def __init__(self, function: Callable[[Any, Any], float]) -> None:
         self.function = function
 
-    def points(self, data: Any) -> _Selection:
+    def _selection(self, data: Any) -> _Selection:
         if isinstance(data, Dataset):
             labels, items = data.items.vocabulary.labels, data.items
             baskets = (set(labels[items.of_row(row)]) for row in range(len(data)))

@@ -6,7 +6,6 @@ from rock._analysis import projected_profiles as profiles
 from rock._base.wording import counted
 from rock._plots import projected as plots
 from rock._plots.results import MOST_CLUSTERS
-from rock._solution.fitting import is_repeatable
 from rock._solution.solution import Solution
 from rock._solution.wording import sample_note_of, title_of
 from rock._study.study import BESIDE, PROJECTED
@@ -14,9 +13,6 @@ from rock._ui import results, state
 from rock._ui.projected_page import controls
 from rock._ui.verdict import show_verdict
 from rock._ui.widgets import chart, with_rounded
-from rock.projected._boxes import BoxSearch
-from rock.projected._estimator import Projected
-from rock.projected._grid.estimator import GridMethod
 
 _MOST_ATTRIBUTES = 40
 _MOST_PANELS, _PANELS_ACROSS = 6, 3
@@ -46,7 +42,7 @@ def draw() -> None:
 def _relevance(solution: Solution) -> None:
     st.subheader(f"The attributes that {title_of(solution)} selected", anchor=False)
     relevance, selected = profiles.relevance_map(solution, _MOST_ATTRIBUTES)
-    n_attributes = solution.model_as(Projected).relevance_.shape[1]
+    n_attributes = profiles.selection_of(solution).relevance.shape[1]
     st.caption(
         "A dot marks a selected attribute. The colour is relevance: 1 if the cluster's rows all agree, "
         "0 if they vary as much as all rows do."
@@ -72,14 +68,10 @@ def _side_by_side(solutions: dict[str, Solution]) -> None:
             results.weights(solution)
             if sample_note_of(solution):
                 st.caption(f":material/casino: {sample_note_of(solution)}")
-            if (
-                isinstance(model := solution.model, BoxSearch)
-                and is_repeatable(solution)
-                and model.trials_needed_ > model.max_iter
-            ):
+            if short := profiles.trials_short(solution):
                 st.caption(
-                    f"It made up to {model.max_iter:,} trials for each pivot. "
-                    f"DOC's guarantee of success needs {model.trials_needed_:,.0f}."
+                    f"It made up to {short[0]:,} trials for each pivot. "
+                    f"DOC's guarantee of success needs {short[1]:,.0f}."
                 )
             results.explain_button(kind, solution)
 
@@ -87,7 +79,7 @@ def _side_by_side(solutions: dict[str, Solution]) -> None:
 def _rules(solution: Solution) -> None:
     if (rules := profiles.rules(solution, _MOST_RULES)) is None:
         return
-    regions = counted(len(solution.model_as(GridMethod).subspace_clusters_), "dense region")
+    regions = counted(len(profiles.regions_of(solution) or ()), "dense region")
     st.subheader("Rules", anchor=False)
     st.caption(
         f"Showing {len(rules):,} of {regions}. "
@@ -106,7 +98,7 @@ def _values(solution: Solution) -> None:
         width=240,
         label_visibility="collapsed",
     )
-    n_selected = len(solution.model_as(Projected).selected_attributes_[cluster])
+    n_selected = len(profiles.selection_of(solution).selected_attributes[cluster])
     st.caption(
         "The cluster's values are in colour, and those of all rows in grey."
         + _showing(_MOST_PANELS, n_selected)

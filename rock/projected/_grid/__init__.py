@@ -1,1 +1,0 @@
-"""What CLIQUE, ENCLUS and MAFIA share: intervals, dense units, regions and flat labels."""
