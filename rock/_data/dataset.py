@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,9 @@ from numpy.typing import ArrayLike
 
 from rock._base.errors import RockError
 from rock._data.items import Items
+from rock._data.kinds import ColumnPlan
 from rock._data.notes import Note
+from rock._data.plans import column_plan
 from rock._data.purchases import Purchases, Terms
 from rock._data.schema import Schema
 from rock._data.settings import Settings
@@ -151,6 +154,11 @@ class Dataset:
     def schema(self) -> Schema:
         """The attributes that form the clusters and those that are held back."""
         return self.items.vocabulary.schema
+
+    @cached_property
+    def plans(self) -> Mapping[str, ColumnPlan]:
+        """The kind and the use of each column of the settings."""
+        return {str(column.name): column_plan(column, self.settings) for column in self.settings.columns}
 
     @property
     def weights(self) -> np.ndarray | None:

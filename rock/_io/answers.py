@@ -4,17 +4,15 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pyarrow as pa
 
 from rock._data.dataset import Dataset
-from rock._data.settings import Column, Settings, keeps_case
-from rock._io.grid import TEXT, grid_of_columns
-from rock._io.infer.tick_boxes import as_ones_and_zeros
-from rock._io.lines import Lines
-from rock._io.recoding import is_set, new_names, recoded
-from rock._io.spelling import folded, respelled
-from rock._io.splitting import answers_of
-from rock._io.values import Coded
+from rock._data.kinds import Cells, Nominal
+from rock._data.spelling import folded
+from rock._data.values import Coded, values_in
+from rock._io.grid import TEXT
+from rock._io.recoding import new_names
 
 
 @dataclass(frozen=True)
@@ -43,7 +41,7 @@ def answers(dataset: Dataset, names: Sequence[str]) -> Answers:
     spelled |= {folded(text): text for text in counts}
     missing = set()
     for column in map(columns.__getitem__, names):
-        values = _as_in_the_file(dataset, column)
+        values = _as_in_the_file(dataset, str(column.name))
         for text, count in zip(values.texts, values.counts.tolist(), strict=True):
             counts[text if column is first else spelled.get(folded(text), text)] += count
             spelled.setdefault(folded(text), text)
@@ -57,18 +55,14 @@ def answers(dataset: Dataset, names: Sequence[str]) -> Answers:
     )
 
 
-def _as_in_the_file(dataset: Dataset, column: Column) -> Coded:
-    name, settings = str(column.name), dataset.settings
-    lines = _lines_of(dataset, name, settings)
-    plain = Column(name, separator=column.separator, codes=column.codes, options=column.options)
-    if column.tick is not None:
-        return as_ones_and_zeros(replace(plain, tick=column.tick, unticked=column.unticked), lines)
-    values: Coded = recoded(plain, lines)
-    if is_set(column):
-        _, values = answers_of(values, plain, lines.missing)
-    return values.renamed(respelled(values.texts, column.spellings or (), keeps_case(column, settings)))
-
-
-def _lines_of(dataset: Dataset, name: str, settings: Settings) -> Lines:
-    grid = grid_of_columns([pa.array(dataset.original[name], TEXT)])
-    return Lines(grid, [name], settings.missing or (), settings.decimal or ".")
+def _as_in_the_file(dataset: Dataset, name: str) -> Coded:
+    """In their usual spellings, but before any is renamed or blanked."""
+    settings, kind = dataset.settings, replace(dataset.plans[name].kind, missing=None)
+    markers, typed = settings.missing or (), dataset.original[name]
+    values = kind.parse(values_in(pa.array(typed, TEXT), markers, settings.decimal or "."), markers)
+    if not isinstance(kind, Nominal):
+        return values
+    are_empty = (typed.str.strip() == "").to_numpy()
+    cells = Cells(name, values, markers, lambda: are_empty, lambda: np.zeros(len(typed), bool))
+    encoded = replace(kind, rename=()).encode(cells)
+    return encoded.several[1] if encoded.several else encoded.single.get(name, values)

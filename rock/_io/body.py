@@ -7,8 +7,8 @@ import numpy as np
 
 from rock._base.errors import RockError
 from rock._base.messages import Setting
+from rock._data import limits
 from rock._data.notes import Note
-from rock._io import limits
 from rock._io.grid import Grid
 
 

@@ -7,11 +7,11 @@ from rock._base.messages import unnamed, worded
 from rock._base.wording import named, quoted
 from rock._data.notes import Note
 from rock._data.settings import Reference, Settings
+from rock._data.spelling import folded, respelled, usual_spellings
 from rock._io import formats
 from rock._io.infer.tidying import tidy
 from rock._io.lines import Lines
 from rock._io.names import column_named
-from rock._io.spelling import folded, respelled, usual_spellings
 
 _JUDGED_COLUMNS = 50
 

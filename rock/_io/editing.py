@@ -15,20 +15,20 @@ import pyarrow as pa
 from rock._data.dataset import Dataset
 from rock._data.settings import (
     CLASS,
-    CLUSTERED_ROLES,
     HELD_BACK,
     LEFT_OUT,
     SALES_COLUMNS,
     STORAGE,
     WEIGHT,
     Column,
+    Reason,
     Reference,
     Settings,
     overlay,
 )
+from rock._data.values import values_in
 from rock._io.answers import Answers
 from rock._io.grid import TEXT
-from rock._io.infer.columns import SPARE_WEIGHT
 from rock._io.infer.stated import (
     FORM,
     SET_ASIDE,
@@ -38,7 +38,6 @@ from rock._io.infer.stated import (
     followed,
     renamed_columns,
 )
-from rock._io.sales.cells import values_in
 
 DESCRIBE = HELD_BACK
 
@@ -53,7 +52,7 @@ _FIXING_A_LAYOUT = {
 
 def uses(settings: Settings) -> dict[str, str]:
     """What each column is for: `FORM`, `DESCRIBE`, `LEFT_OUT`, `WEIGHT` or `CLASS`."""
-    found = {str(c.name): FORM if c.role in CLUSTERED_ROLES else str(c.role) for c in settings.columns}
+    found = {str(c.name): FORM if c.is_clustered else str(c.role) for c in settings.columns}
     return found if settings.class_column is None else found | {str(settings.class_column): CLASS}
 
 
@@ -173,8 +172,8 @@ def with_uses(settings: Settings, chosen: Mapping[str, str | None]) -> Settings:
 
 def with_roles(settings: Settings, roles: Mapping[str, str]) -> Settings:
     """`roles` may name the class too."""
-    kinds = [Column(name, role) for name, role in roles.items() if role in CLUSTERED_ROLES]
-    chosen = {name: FORM if role in CLUSTERED_ROLES else role for name, role in roles.items()}
+    kinds = [Column(name, role) for name, role in roles.items() if role not in (CLASS, *SET_ASIDE)]
+    chosen = {name: role if role in (CLASS, *SET_ASIDE) else FORM for name, role in roles.items()}
     request = with_uses(settings, chosen)
     # A stated role already makes a column form the clusters.
     needless = {column.name for column in kinds}
@@ -249,7 +248,7 @@ def _with_lists(request: Settings, lists: Mapping[str, list[Any]]) -> Settings:
 def _with_weight(request: Settings, settings: Settings, name: str | None) -> Settings:
     """Columns that the reader took for weights are left out, or one would step in unasked."""
     proposed = [
-        c.name for c in settings.columns if c.reason == SPARE_WEIGHT or (c.role == WEIGHT and c.reason)
+        c.name for c in settings.columns if c.reason == Reason.SPARE_WEIGHT or (c.role == WEIGHT and c.reason)
     ]
     proposed += [column.name for column in request.columns if column.role == WEIGHT]
     class_column = None if request.class_column == name else request.class_column

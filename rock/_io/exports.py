@@ -12,7 +12,6 @@ from rock._io.grid import Grid
 _FEWEST_SIGNS = 2
 _JUDGED_AT_EACH_END = 500
 _NOTHING = "(?!)"
-_TAG = re.compile(r"#[a-z]\w*( ?\+\w+)*")
 
 
 @dataclass(frozen=True)
@@ -21,10 +20,10 @@ class Export:
 
     Attributes
     ----------
-    signature : machinery that is peculiar to the tool. Two such columns identify it.
+    signature : paradata that is peculiar to the tool. Two such columns identify it.
     signs : commoner names, which can count as one of those two, and must if `needs_sign`.
-    machinery : further columns that the tool records itself, under names that any table might use.
-    trailing : names that are machinery only straight after other machinery, and otherwise questions.
+    paradata : further columns that the tool records itself, under names that any table might use.
+    trailing : names that are paradata only straight after other paradata, and otherwise questions.
     status : names of a form's status, which a question may have too.
     write_ins : its own names for what was typed beside an answer.
     timings : the first of the timings, which run to the last column.
@@ -38,7 +37,7 @@ class Export:
     signature: str = _NOTHING
     signs: str = _NOTHING
     needs_sign: bool = False
-    machinery: str = _NOTHING
+    paradata: str = _NOTHING
     trailing: str = _NOTHING
     status: str = _NOTHING
     write_ins: str = _NOTHING
@@ -67,7 +66,7 @@ EXPORTS = (
         "Qualtrics",
         signature=_QUALTRICS,
         signs=_CLICKS,
-        machinery=rf"{_CLICKS}|(start|end) date|status|response type|progress|finished|name|.+_do(_.+)?"
+        paradata=rf"{_CLICKS}|(start|end) date|status|response type|progress|finished|name|.+_do(_.+)?"
         "|q (url|language|total duration|terminate flag)|.+_(browser|version|operating system|resolution)"
         r"|.+_nps_group|sc\d+|.+ - (sentiment( score| polarity)?|(parent )?topics|topic sentiment.*)",
         write_ins=".+(_|- )text",
@@ -79,7 +78,7 @@ EXPORTS = (
         "SurveyMonkey",
         signature=r"collector id|custom data \d*",
         signs="respondent id",
-        machinery="(start|end) date|date (created|modified)|collector type source",
+        paradata="(start|end) date|date (created|modified)|collector type source",
         trailing="device( type)?",
         id="respondent id",
         header_cells="(open ended )?response",
@@ -89,7 +88,7 @@ EXPORTS = (
         signature="completion time|last modified time|quiz feedback|fertigstellungszeit|hora de conclusão"
         "|heure de (fin|la dernière modification)|hora de (finalización|la última modificación)",
         signs="start time|startzeit|hora de início|adresse de messagerie|correo electrónico",
-        machinery="start time|startzeit|heure de début|hora de in[ií]cio|name|nom(e|bre)?|language|langue"
+        paradata="start time|startzeit|heure de début|hora de in[ií]cio|name|nom(e|bre)?|language|langue"
         "|sprache|idioma|grade posted time|uhrzeit der notenveröffentlichung|zeitpunkt der letzten änderung"
         "|total (points|des points|de p[ou]ntos)|gesamtpunktzahl|(prüfungs|quiz) feedback"
         "|(points|punkte|feedback|p[ou]ntos|coment[aá]rios) [-–] .+",
@@ -101,7 +100,7 @@ EXPORTS = (
         signature=r"(submit date|date submitted|last page|start language|datestamp|date last action)(\..*)?"
         "|datum abgeschickt|letzte seite|start sprache|date de soumission|dernière page|langue de départ"
         "|fecha de envío|última página|lenguaje inicial",
-        machinery=r"(seed|token|access code|start date|date started|ipaddr|refurl|referrer url)(\..*)?"
+        paradata=r"(seed|token|access code|start date|date started|ipaddr|refurl|referrer url)(\..*)?"
         "|zufallsgeneratorstartwert|ip adresse|weiterleitungs url|tête de série|semilla",
         write_ins=r".+\[\w*comment\].*",
         timings=r"(interview|total) time(\..*)?|gesamtzeit|temps total|tiempo total",
@@ -111,7 +110,7 @@ EXPORTS = (
         "KoboToolbox or ODK",
         signature="_(uuid|submission time|validation status|submitted by)|__version__|meta (instance|root).*"
         "|submission date|submitter (id|name)|attachments (present|expected)|deviceid|enumerator.*",
-        machinery="start|end|today|username|audit( url)?|sim serial|subscriber id|(form|formdef) version"
+        paradata="start|end|today|username|audit( url)?|sim serial|subscriber id|(form|formdef) version"
         "|_(status|notes|tags|index)|key|review state|edits|instance id|(start|end) time"
         r"|(.*[\W_])?(latitude|longitude|gps|geopoint)",
         trailing=r"status|duration|(.*[\W_])?(altitude|precision|accuracy)",
@@ -124,20 +123,20 @@ EXPORTS = (
         signs=r"(record|study) id|redcap_\w+|\w+___\w+",
         needs_sign=True,
         status=r"\w+_complete",
-        machinery=r"\w+_timestamp|event name|repeat (instrument|instance)|data access group",
+        paradata=r"\w+_timestamp|event name|repeat (instrument|instance)|data access group",
         id="(record|study|participant|subject|patient) id",
     ),
     Export(
         "Typeform",
         signature=r"(start|stage|submit) date \(utc\)|network id",
-        machinery="response type|tags|ending",
+        paradata="response type|tags|ending",
         id="#",
     ),
     Export(
         "Google Forms",
         signature="timestamp|horodateur|zeitstempel|marca temporal|carimbo de data hora|tijdstempel",
         signs=r".+\?|.+\[.+\]|email address|username",
-        machinery=r".+\[(score|feedback)\]",
+        paradata=r".+\[(score|feedback)\]",
         trailing="username|(total )?score|punktzahl|puntuación|pontuação",
     ),
     Export(
@@ -154,7 +153,7 @@ CONTACT_DETAILS = (
     "|e mail( address| adresse)?|adresse (e mail|de messagerie)|(dirección de )?correo electrónico"
     r"|(.*[/-]|name of (the )?)?(interviewer|enumerator)(('s)? (id|name|num|number|code))?|device id"
 )
-"""Machinery in the export of any tool."""
+"""Paradata in the export of any tool."""
 
 WRITE_INS = r"(.*[\W_])?(other|sonstiges|autre|otro|outro|specify)[^\w?]*(\(\d+\)|\(please \w+\))?"
 """What may have been typed beside "Other", in the export of any tool."""
@@ -167,11 +166,6 @@ def fits(pattern: str, name: str) -> bool:
 @cache
 def _compiled(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern.replace(" ", r"[\W_]*"), re.IGNORECASE | re.DOTALL)
-
-
-def is_tag(text: str) -> bool:
-    """As in the line that the Humanitarian Exchange Language adds to a header: ``#affected +f``."""
-    return _TAG.fullmatch(text) is not None
 
 
 def export_named(names: Sequence[str]) -> Export | None:
@@ -194,8 +188,6 @@ def export_at_top(grid: Grid) -> tuple[Export | None, int]:
         # What a later line holds too is an answer.
         own = grid.uses[words] == grid.between(0, line + 1).uses[words]
         texts = grid.lexicon.texts(words[own & (words > 0)])
-        if found and texts and all(map(is_tag, filter(None, grid.texts_of(line)))):
-            depth = line + 1
         for export in [found] if found else EXPORTS:
             if sum(fits(export.header_cells, text) for text in texts) >= _FEWEST_SIGNS:
                 found, depth = export, line + 1

@@ -10,15 +10,14 @@ import pyarrow as pa
 
 from rock._base.errors import NoRowsError, RockError
 from rock._base.wording import quoted
+from rock._data import limits
 from rock._data.encoding import as_text
-from rock._data.settings import CATEGORY, LEFT_OUT, Column, Settings
-from rock._io import limits
+from rock._data.settings import CATEGORY, LEFT_OUT, Column, Reason, Settings
+from rock._data.spelling import folded
 from rock._io.formats.cells import LIST_SEPARATOR, list_column, list_item
 from rock._io.formats.parsed import Parsed
 from rock._io.grid import TEXT, grid_of_columns
-from rock._io.infer import roles
 from rock._io.names import JOINER, distinct_names
-from rock._io.spelling import folded
 
 Spellings = Callable[[Column], Mapping[float, str]]
 """For a column, the text that each of some numbers had in the file that the settings came from."""
@@ -54,7 +53,7 @@ class Frame:
                 order = tuple(dict.fromkeys(texts.dictionary.to_pylist())) if cells.dtype.ordered else None
                 declared[position] = Column(position + 1, CATEGORY, order=order)
         if len(levels) == 1 and frame.index.is_unique:
-            declared[0] = Column(1, LEFT_OUT, roles.ID)
+            declared[0] = Column(1, LEFT_OUT, Reason.ID)
         is_known = settings.complete or any(cells.dtype.kind == "f" for cells in columns)
         storage = {"decimal": self._decimal} if is_known else {}
         self.parsed = Parsed(grid_of_columns(self._texts), self._names, declared, storage=storage)

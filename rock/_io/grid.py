@@ -8,10 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from rock._io import limits
-from rock._io.lexicon import Lexicon
+from rock._data import limits
+from rock._data.lexicon import TEXT as TEXT
+from rock._data.lexicon import Lexicon
 
-TEXT = pa.large_string()
 LINES = pa.large_list(TEXT)
 
 _CACHED_LINES = 4_096

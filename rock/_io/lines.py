@@ -8,13 +8,13 @@ from typing import Protocol
 import numpy as np
 import pandas as pd
 
+from rock._data.lexicon import MARKER_LIKE
 from rock._data.notes import Note
 from rock._data.settings import DEFAULT_MISSING, Column
+from rock._data.values import CELLS_AT_ONCE, Coded, Values, text_columns, values_by_column, values_of
 from rock._io.body import Body, check_width
 from rock._io.exports import Export
 from rock._io.grid import Grid
-from rock._io.lexicon import MARKER_LIKE
-from rock._io.values import CELLS_AT_ONCE, Coded, Values, text_columns, values_by_column, values_of
 
 HEAD_ROWS = 2_000
 

@@ -7,7 +7,7 @@ from rock._base.errors import RockError
 from rock._base.messages import Message, Setting
 from rock._base.wording import named, quoted
 from rock._data.settings import Reference
-from rock._io.spelling import folded
+from rock._data.spelling import folded
 
 JOINER = " – "
 """Between the parts of a name from a header of several lines."""

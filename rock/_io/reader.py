@@ -6,27 +6,26 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from rock._base.errors import RockError
 from rock._base.messages import Setting
 from rock._data.dataset import Dataset, SourceFile
 from rock._data.notes import Note
-from rock._data.settings import Settings, answering, fingerprint
+from rock._data.settings import Settings, fingerprint
 from rock._io import formats
-from rock._io.apply import baskets, orders, series, table
+from rock._io.apply.layouts import apply
+from rock._io.apply.weights import check_are_counts
 from rock._io.classes import joined_classes
 from rock._io.formats.parsed import Parsed
 from rock._io.frames import Frame
-from rock._io.infer.repeats import ITEM_CODE, ITEM_NAME
-from rock._io.infer.rules import Inferred, Request, infer
-from rock._io.infer.weights import check_are_counts, check_has_weight
+from rock._io.infer.rules import infer
+from rock._io.infer.sales.lookups import Lookup
+from rock._io.infer.weights import check_has_weight
 from rock._io.lines import Lines
-from rock._io.sales import rows as sales
-from rock._io.sales.baskets import by_category
+from rock._io.options import ReadOptions, ReadPlan
+from rock._io.sales import reading as sales
 from rock._io.sales.joining import with_joined, with_joined_weight
-from rock._io.sales.lookups import Lookup
 from rock._io.source import Source, load
 
 
@@ -86,20 +85,18 @@ def read(
     data, name = load(source if frame is None else frame.to_bytes(), name)
     digest, files = hashlib.sha256(data), [SourceFile("data", name, data)]
     lookups = lookup_files(items, join)
-    request = Request(
-        with_joined_weight(given, lookups), digest.hexdigest(), has_class_file=classes is not None
-    )
+    options = ReadOptions(with_joined_weight(given, lookups), digest.hexdigest(), classes is not None)
     path = Path(source) if isinstance(source, str | PathLike) else None
-    parsed = formats.parse(data, request.settings, path) if frame is None else frame.parsed
+    parsed = formats.parse(data, options.settings, path) if frame is None else frame.parsed
     lookup = item_lookup(lookups)
-    inferred = matched_to(lookup, parsed, request, infer(parsed, request))
-    dataset = with_details(build(inferred.lines, inferred.settings, name=name, lookup=lookup), lookups)
+    plan = infer(parsed, options, lookup=lookup)
+    dataset = with_details(dataset_of(plan, plan.lines, name, lookup), lookups)
     check_has_weight(given, dataset.weights is not None)
     for file in lookups:
         files.append(file)
         digest.update(hashlib.sha256(file.content).digest())
-    notes = [*inferred.notes, *dataset.notes]
-    if not dataset.items.matrix.nnz and not given.complete:
+    notes = [*plan.notes, *dataset.notes]
+    if not dataset.items.matrix.nnz and not options.is_pinned:
         raise RockError(
             "No row has any item: every cell in use is missing or absent. Check the missing markers",
             Setting("missing"),
@@ -120,6 +117,30 @@ def read(
         sheets=parsed.sheets,
         files=tuple(files),
     )
+
+
+def dataset_of(plan: ReadPlan, lines: Lines, name: str = "data", lookup: Lookup | None = None) -> Dataset:
+    """Sales, and the categories of items, have choices that only the totals of all lines can settle."""
+    settings = plan.settings
+    if settings.reads_sales:
+        if settings.layout != "long":
+            raise RockError(
+                "Customers and amounts belong to order lines. Read the file as those",
+                Setting("layout", "long"),
+                ", or name no such column.",
+            )
+        return sales.whole(lines, settings, name, lookup)
+    dataset = apply(plan, lines, name)
+    has_categories = lookup is not None or settings.item_level is not None
+    return sales.by_category(dataset, lookup) if has_categories else dataset
+
+
+def build(lines: Lines, settings: Settings, *, lookup: Lookup | None = None) -> Dataset:
+    return dataset_of(ReadPlan(settings, lines), lines, lookup=lookup)
+
+
+def matched_to(lookup: Lookup | None, parsed: Parsed, options: ReadOptions, plan: ReadPlan) -> ReadPlan:
+    return plan if lookup is None else infer(parsed, options, lookup=lookup)
 
 
 def lookup_files(items: Source | pd.DataFrame | None, join: Source | pd.DataFrame | None) -> list[SourceFile]:
@@ -144,65 +165,6 @@ def with_details(dataset: Dataset, files: list[SourceFile]) -> Dataset:
         return dataset
     check_are_counts(dataset.weights)
     return replace(dataset, items=replace(dataset.items, weights_are_counts=True))
-
-
-def matched_to(lookup: Lookup | None, parsed: Parsed, request: Request, inferred: Inferred) -> Inferred:
-    """Lines often have an item's name and its code. Unless told, the item is the one that the lookup has."""
-    given, lines, proposed = request.given, inferred.lines.head, inferred.settings.item_column
-    if lookup is None or proposed is None or given.complete or given.stated("item_column") is not None:
-        return inferred
-    names = [name for name in lines.names if ITEM_NAME.fullmatch(name) or ITEM_CODE.fullmatch(name)]
-    if not (others := [name for name in names if name != proposed]):
-        return inferred
-    best = max([str(proposed), *others], key=lambda n: max(lookup.matches(lines.column(n).texts).values()))
-    if best == proposed:
-        return inferred
-    given = replace(given, item_column=best, assumed=(*given.assumed, "item_column"))
-    inferred = infer(parsed, replace(request, given=given))
-    return replace(inferred, settings=answering(inferred.settings, request.given))
-
-
-def build(lines: Lines, settings: Settings, *, name: str = "data", lookup: Lookup | None = None) -> Dataset:
-    """Rows from any lines of a file, by its complete settings. The digest is left empty."""
-    if settings.reads_sales:
-        if settings.layout != "long":
-            raise RockError(
-                "Customers and amounts belong to order lines. Read the file as those",
-                Setting("layout", "long"),
-                ", or name no such column.",
-            )
-        return sales.whole(lines, settings, name, lookup)
-    dataset = _by_layout(lines, settings, name)
-    has_categories = lookup is not None or settings.item_level is not None
-    return by_category(dataset, lookup) if has_categories else dataset
-
-
-def _by_layout(lines: Lines, settings: Settings, name: str) -> Dataset:
-    layout = str(settings.layout)
-    rows = {"baskets": baskets, "long": orders, "series": series}.get(layout, table).build(lines, settings)
-    if empty := np.count_nonzero(rows.items.sizes == 0):
-        rows.notes.append(Note("no items", count=empty))
-    has_keys = layout == "long" or (layout == "series" and settings.series_in == "columns")
-    has_class = settings.class_column in rows.held_back.columns
-    return Dataset(
-        name=name,
-        layout=layout,
-        settings=settings,
-        digest="",
-        items=rows.items,
-        table=rows.table,
-        classes=rows.held_back[settings.class_column] if has_class else None,
-        held_back=rows.held_back,
-        row_names=rows.row_names,
-        original=rows.original,
-        row_of_line=rows.row_of_line,
-        notes=tuple(rows.notes),
-        columns=tuple(rows.columns),
-        held_back_numbers=rows.held_back_numbers,
-        held_back_sets=rows.held_back_sets,
-        missing_markers=lines.marker_counts(),
-        line_numbers=None if has_keys else lines.grid.line_numbers,
-    )
 
 
 def _with_classes(dataset: Dataset, data: bytes, notes: list[Note]) -> Dataset:

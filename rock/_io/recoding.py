@@ -1,53 +1,22 @@
 """From a column's settings to its plan, and the kinds' own steps for callers that still hold settings."""
 
 from collections.abc import Iterable
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 
 import numpy as np
 
-from rock._data import kinds
-from rock._data.kinds import KINDS, ColumnPlan, Kind, Nominal, Numeric, Use
+from rock._data.kinds import ColumnPlan, Kind, Nominal, Numeric, Use
+from rock._data.plans import column_plan as column_plan
+from rock._data.plans import is_set as is_set
+from rock._data.plans import kind_of
 from rock._data.schema import Attribute
-from rock._data.settings import CATEGORY, HELD_BACK, ITEM, LEFT_OUT, MULTI_SELECT, WEIGHT, Column, Settings
+from rock._data.settings import Column
 from rock._data.spelling import narrow
 from rock._data.values import Coded, Values
 from rock._io.lines import Lines
 
-_USES = {HELD_BACK: Use.DESCRIBE, LEFT_OUT: Use.IGNORE, WEIGHT: Use.WEIGHT}
-
-
-def kind_class(column: Column) -> type[Kind]:
-    if is_set(column):
-        return kinds.MultiSelect
-    if column.role in KINDS and column.role != CATEGORY:
-        return KINDS[column.role]
-    if column.edges is not None or column.role == WEIGHT:
-        return Numeric
-    if column.tick is not None:
-        return kinds.TickBox
-    return kinds.Ordinal if column.order else kinds.Text if column.role == LEFT_OUT else Nominal
-
-
-def kind_of(column: Column) -> Kind:
-    return kind_class(column).of(column)
-
-
-def column_plan(column: Column, settings: Settings) -> ColumnPlan:
-    name, use = str(column.name), _USES.get(str(column.role), Use.CLUSTER)
-    if name == settings.class_column:
-        use = Use.CLASS
-    elif use is Use.IGNORE and name in (settings.id_column, settings.order_column):
-        use = Use.ID
-    kind = Nominal if column.role == ITEM and name == settings.item_column else kind_class(column)
-    case = {"keep_case": True} if settings.keep_case and column.keep_case is None else {}
-    made = kind.of(column, **(case if issubclass(kind, Nominal) else {}))
-    return ColumnPlan(
-        name, made, use, column.label or "", column.battery or "", column.reason, column.is_personal
-    )
-
-
-def is_set(column: Column) -> bool:
-    """Whether its cells are split into answers."""
-    return column.role == MULTI_SELECT or (column.role == HELD_BACK and column.separator is not None)
+_DOWN, _UP = Context(2, ROUND_FLOOR), Context(2, ROUND_CEILING)
+_LARGEST = 1e300
 
 
 def missing_codes(column: Column, lines: Lines) -> list[str]:
@@ -95,3 +64,11 @@ def as_ids(values: Values) -> Values:
     if not values.lexicon.full_width[values.words].any():
         return values
     return values.rewritten([narrow(text) for text in values.texts])
+
+
+def span_of(numbers: np.ndarray) -> tuple[float, float] | None:
+    """The lowest and highest, rounded outwards to two digits, so that a model holds nobody's own figure."""
+    low, high = np.fmin.reduce(numbers, initial=np.inf), np.fmax.reduce(numbers, initial=-np.inf)
+    if not -_LARGEST < low <= high < _LARGEST:
+        return None
+    return float(_DOWN.create_decimal(str(low))), float(_UP.create_decimal(str(high)))

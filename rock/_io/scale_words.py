@@ -1,23 +1,14 @@
-"""The common wordings of scales in English, and the answers that stand on no scale."""
+"""The common wordings of scales in English."""
 
 import re
 from collections.abc import Collection
 from functools import lru_cache
 
-from rock._io.spelling import folded
+from rock._data.spelling import bare_words
+from rock._data.spelling import is_non_answer as is_non_answer
 
 FEWEST_STEPS = 3
 
-_NON_ANSWER = re.compile(
-    r"(i'm |am )?("
-    r"(do ?n[o']?t|can ?n?[o']?t|could ?n[o']?t) (know|say|choose|remember|recall|tell|use|understand).*"
-    r"|(would )?(prefer|rather) not.*|(not sure|unsure|unfamiliar|never heard|have ?n[o']?t (heard|used)).*"
-    r"|(does|did) ?n[o']?t apply.*|(not applicable|no opinion|no answer|no response|refus|declined).*"
-    r"|dk|dk/\w+|n/?a|not (asked|answered|stated)|inapplicable|unknown|skipped|missing|other|.* \(missing\)"
-    r"|wei(ss|ß) (ich )?nicht|keine angabe|(je )?ne sai[st] pas|no s(é|abe).*|ns/nc|non so|weet niet|não sei"
-    r")"
-)
-_NUMBERING = re.compile(r"^\(?(-?\d{1,2})(?:\s*[-=.:)(]\s*|\s+)(?=[^\W\d])|\s*\((\d{1,2})\)$")
 
 # Each ladder runs from the lowest step to the highest. A bar parts the wordings of one step.
 _LADDERS = (
@@ -89,19 +80,6 @@ _SYNONYMS = {"favor": "support", "favour": "support", "importance": "important"}
 _NEGATING = re.compile(r"(?:dis|un|in|im|ir)(.{4,})")
 
 
-@lru_cache(maxsize=4096)
-def is_non_answer(text: str) -> bool:
-    """As "don't know" is: an answer, but at no place on a scale."""
-    return _NON_ANSWER.fullmatch(_words(text)) is not None
-
-
-@lru_cache(maxsize=4096)
-def numbering(text: str) -> int | None:
-    """The 5 of ``5 - Very likely``."""
-    match = _NUMBERING.search(text)
-    return int(next(filter(None, match.groups()))) if match else None
-
-
 def worded_scale(texts: Collection[str]) -> list[str]:
     """The most of these answers that one common wording puts in order, lowest first. Empty if too few."""
     return list(_in_order(frozenset(texts))) if len(texts) >= FEWEST_STEPS else []
@@ -109,7 +87,7 @@ def worded_scale(texts: Collection[str]) -> list[str]:
 
 @lru_cache(maxsize=1024)
 def _in_order(texts: frozenset[str]) -> list[str]:
-    words = {text: _words(text) for text in sorted(texts)}
+    words = {text: bare_words(text) for text in sorted(texts)}
     plain = {text: re.sub(r"^(an?|about a|to an?|the) ", "", word) for text, word in words.items()}
     readings: list[dict[str, float]] = [
         {text: steps[word] for text, word in plain.items() if word in steps} for steps in _STEPS
@@ -118,11 +96,6 @@ def _in_order(texts: frozenset[str]) -> list[str]:
     return (
         sorted(best, key=lambda text: (best[text], text)) if len(set(best.values())) >= FEWEST_STEPS else []
     )
-
-
-@lru_cache(maxsize=4096)
-def _words(text: str) -> str:
-    return _NUMBERING.sub("", folded(text)).replace("_", " ").removeprefix("i ")
 
 
 def _graded(words: dict[str, str]) -> dict[str, float]:

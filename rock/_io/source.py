@@ -13,7 +13,7 @@ from typing import Any
 
 from rock._base.errors import RockError
 from rock._base.progress import report
-from rock._io import limits
+from rock._data import limits
 from rock._io.failures import damage_refused
 
 Source = str | os.PathLike[str] | bytes

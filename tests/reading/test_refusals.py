@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 import rock
 from rock import RockError, read
+from rock._data import limits
 from rock._data.settings import LAYOUTS, MISSING_CELLS, ROLES
-from rock._io import limits
 from tests.reading.samples import baskets, csv, item_sets, survey, walks, workbook
 from tests.reading.test_formats import ARFF, parquet
 

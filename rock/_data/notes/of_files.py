@@ -3,6 +3,7 @@
 from rock._base.messages import Message, Setting
 from rock._base.wording import counted, listed, named, percent, quoted
 from rock._data.notes.facts import Facts, Wording
+from rock._data.settings.reasons import in_words
 
 _SHOWN_MARKERS = 12
 
@@ -125,7 +126,7 @@ _VALUES: Wording = {
 }
 
 _ROLES: Wording = {
-    "set aside": lambda n: f"{n['role'].capitalize()} ({n['reason']}): {named(n.names)}.",
+    "set aside": lambda n: f"{n['role'].capitalize()} ({in_words(n['reason'])}): {named(n.names)}.",
     "personal not held back": lambda n: (
         f"Not held back, as personal data would then reach reports and slides: {named(n.names)}. "
         "If a column holds none, give it a role",

@@ -2,8 +2,8 @@
 
 from rock._data.settings.checks import without_defaults
 from rock._data.settings.column import Column, amended, overlay
-from rock._data.settings.file import Settings, answering, fingerprint, keeps_case
-from rock._data.settings.stored import FORMAT
+from rock._data.settings.file import Settings, fingerprint, keeps_case
+from rock._data.settings.reasons import UNINFORMATIVE, Reason
 from rock._data.settings.terms import (
     BINNINGS,
     CATEGORY,
@@ -32,6 +32,7 @@ from rock._data.settings.terms import (
     SEPARATORS,
     SEQUENCE,
     SERIES_IN,
+    SET_ASIDE,
     STORAGE,
     USES,
     WEIGHT,
@@ -39,6 +40,7 @@ from rock._data.settings.terms import (
     Pairs,
     Reference,
     UsualShares,
+    clustered_roles,
 )
 
 __all__ = [
@@ -49,7 +51,6 @@ __all__ = [
     "DECIMALS",
     "DEFAULT_MISSING",
     "DISCOUNT_UNITS",
-    "FORMAT",
     "HELD_BACK",
     "ITEM",
     "LAYOUTS",
@@ -70,17 +71,20 @@ __all__ = [
     "SEPARATORS",
     "SEQUENCE",
     "SERIES_IN",
+    "SET_ASIDE",
     "STORAGE",
+    "UNINFORMATIVE",
     "USES",
     "WEIGHT",
     "Column",
     "ItemGroups",
     "Pairs",
+    "Reason",
     "Reference",
     "Settings",
     "UsualShares",
     "amended",
-    "answering",
+    "clustered_roles",
     "fingerprint",
     "keeps_case",
     "overlay",

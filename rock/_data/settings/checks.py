@@ -25,10 +25,13 @@ from rock._data.settings.terms import (
     SALES_COLUMNS,
     SEPARATORS,
     SERIES_IN,
+    SET_ASIDE,
+    UNTICKED,
     ItemGroups,
     Pairs,
     Reference,
     UsualShares,
+    clustered_roles,
 )
 
 Check = Callable[[str, Any], Any]
@@ -168,10 +171,18 @@ def _edges(name: str, value: Any) -> tuple[float, ...]:
 def _role(name: str, value: Any) -> str:
     if isinstance(value, str) and value in ROLES:
         return value
-    spelled = {role.replace("-", " "): role for role in ROLES}
+    roles = (*clustered_roles(), *SET_ASIDE)
+    spelled = {role.replace("-", " "): role for role in roles}
     role = spelled.get(check_text(name, value).replace("-", " ").replace("_", " "), value)
-    check_choice(name, role, ROLES)
+    check_choice(name, role, roles)
     return role
+
+
+def _span(name: str, value: Any) -> tuple[float, ...]:
+    span = tuple(check_number(name, end, -math.inf) for end in several(value))
+    if len(span) != 2:
+        raise RockError(f"{name} is filled in by the reader. Leave it out.")
+    return span
 
 
 def _one_of(choices: tuple[str, ...]) -> Check:
@@ -206,6 +217,11 @@ COLUMN_CHECKS = _SHARED_CHECKS | {
     "not_missing": _values,
     "options": _values,
     "stray_codes": _values,
+    "is_personal": check_switch,
+    "tick": check_text,
+    "unticked": _one_of(UNTICKED),
+    "kind": _role,
+    "span": _span,
 }
 SETTINGS_CHECKS = _SHARED_CHECKS | {
     "class_column": check_reference,
@@ -229,6 +245,8 @@ SETTINGS_CHECKS = _SHARED_CHECKS | {
     "status_columns": _references,
     "cancelled_values": _markers,
     "credit_notes": check_switch,
+    "orange_as_text": check_switch,
+    "missing_labels_as_answers": check_switch,
     "netting": check_switch,
     "day_first": check_switch,
     "item_name_column": check_reference,

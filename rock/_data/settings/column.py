@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from rock._base.checks import check_choice, check_switch, shown
+from rock._base.checks import shown
 from rock._base.errors import RockError
 from rock._data.settings.checks import (
     COLUMN_CHECKS,
@@ -15,17 +15,9 @@ from rock._data.settings.checks import (
     several,
     without_defaults,
 )
-from rock._data.settings.terms import Pairs, Reference
-
-UNTICKED = ("missing", "empty", "beside ticks", "coded")
-
-
-def _unticked(name: str, value: Any) -> str:
-    check_choice(name, value, UNTICKED)
-    return value
-
-
-_CHECKS = COLUMN_CHECKS | {"is_personal": check_switch, "tick": check_text, "unticked": _unticked}
+from rock._data.settings.reasons import in_words
+from rock._data.settings.terms import SET_ASIDE, Pairs, Reference
+from rock._data.settings.terms import UNTICKED as UNTICKED
 
 
 @dataclass(frozen=True)
@@ -36,7 +28,7 @@ class Column:
     ----------
     name : the column's name, or its position from 1.
     role : one of `ROLES`.
-    reason : why the reader proposed that role.
+    reason : why the reader proposed that role, as a `Reason`.
     keep_case : whether ``Aa`` and ``aa`` are different values.
     spellings : the spelling that each value is merged into.
     bins, binning, edges : how a number is binned. A bin includes its upper edge.
@@ -56,6 +48,8 @@ class Column:
     tick : the text that ticks a box. With it, the column's values are 1 and 0.
     unticked : which cells of a box are 0, besides those that say so: all that are ``missing``, only the
         ``empty`` ones, those ``beside ticks`` in its battery, or none, as a no is ``coded``.
+    kind : the role of a column that is held back, where its other choices do not show it.
+    span : the lowest and highest answer, rounded outwards. In a later file, no stray code lies within it.
     """
 
     name: Reference
@@ -80,11 +74,22 @@ class Column:
     is_personal: bool = False
     tick: str | None = None
     unticked: str | None = None
+    kind: str | None = None
+    span: tuple[float, float] | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "name", check_reference("A column", self.name))
         check_text("reason", self.reason)
-        check_given(self, _CHECKS)
+        check_given(self, COLUMN_CHECKS)
+
+    @property
+    def is_clustered(self) -> bool:
+        return self.role is not None and self.role not in SET_ASIDE
+
+    @property
+    def why(self) -> str:
+        """The `reason` in words."""
+        return in_words(self.reason, self.length, self.separator)
 
 
 def overlay(old: Column, new: Column) -> Column:
@@ -92,7 +97,7 @@ def overlay(old: Column, new: Column) -> Column:
     choices = without_defaults(new)
     del choices["name"]
     if new.role not in (None, old.role):
-        choices = {"reason": "", "spellings": None, "edges": None} | choices
+        choices = {"reason": "", "spellings": None, "edges": None, "kind": None} | choices
     if new.bins or new.binning or new.missing not in (None, old.missing):
         choices = {"edges": None} | choices
     if new.keep_case is not None or new.separator:

@@ -1,13 +1,11 @@
-"""The choices for a whole file: what a change makes stale, and how they are saved."""
+"""The choices for a whole file: the public face of both the reading options and the reading plan."""
 
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from rock._base.checks import check_integer
 from rock._base.errors import RockError
-from rock._base.untrusted_json import NotJson, load_json
 from rock._data.settings.checks import (
     SETTINGS_CHECKS,
     check_given,
@@ -15,14 +13,10 @@ from rock._data.settings.checks import (
     without_defaults,
 )
 from rock._data.settings.column import Column, columns_of
-from rock._data.settings.stored import FORMAT, migrated
+from rock._data.settings.pins import unpinned
 from rock._data.settings.terms import (
-    CATEGORY,
-    ITEM,
-    LEFT_OUT,
     MONEY_COLUMNS,
     NETTING_COLUMNS,
-    STORAGE,
     USES,
     WEIGHT,
     ItemGroups,
@@ -30,17 +24,8 @@ from rock._data.settings.terms import (
     UsualShares,
 )
 
-_DERIVED = {
-    "usual_shares": {"customer_column", "order_column", "item_column", *MONEY_COLUMNS, "date_column"}
-    | {"measure", "item_level"},
-    "item_groups": {"item_level"},
-    "item_name_column": {"item_column"},
-    "discount_unit": {"discount_column", *MONEY_COLUMNS},
-    "refund_unit": {"refund_column", *MONEY_COLUMNS},
-    "day_first": {"date_column"},
-    "credit_notes": {"status_columns"},
-}
-"""What the reader finds out about order lines, and the choices on which each rests."""
+if TYPE_CHECKING:
+    from rock._store.settings import StoredSettings
 
 
 @dataclass(frozen=True)
@@ -74,7 +59,7 @@ class Settings:
     classes_column : where classes come from a second file, their column there.
     columns : choices for single columns, as in ``{"age": {"bins": 3}, "zip": "category"}``.
     spellings : the spelling that each item of a basket is merged into. The reader fills this in.
-    complete : `columns` lists every column, so any other is left out. The reader fills this in.
+    complete : these are a plan, whose choices are pinned on any file. The reader fills this in.
     assumed : the choices that the reader made. Those about storage are checked again on another file.
     origin : a digest of the file for which it made them.
     weight : the column of sampling weights. Only their proportions matter.
@@ -107,6 +92,9 @@ class Settings:
     summed, averaged : how held-back numbers on order lines become one for the row.
     item_groups, usual_shares : the items of each category, and everyone's share of it, with which new
         lines are read alike. The reader fills these in.
+    orange_as_text : read Orange's types and flags as text, where `columns` holds them as values or names.
+    missing_labels_as_answers : a code that a file declares missing is an answer, where `columns` holds it
+        as ``label (missing)``. Only settings of earlier releases need these two.
 
     Examples
     --------
@@ -174,54 +162,34 @@ class Settings:
     join_weight: Reference | None = None
     cancelled_values: tuple[str, ...] = ()
     credit_notes: bool | None = None
+    orange_as_text: bool = False
+    missing_labels_as_answers: bool = False
 
     def __post_init__(self) -> None:
         check_given(self, _CHECKS)
 
     def changed(self, **choices: Any) -> "Settings":
-        """A copy with other choices. What the reader had derived from the old ones is forgotten.
+        """A copy with other choices. Those for `columns` are added to those already made.
 
-        Choices for `columns` are added to those already made.
+        In complete settings, what the reader had inferred from the old choices is inferred again.
         """
         check_names(Settings, choices)
         added = columns_of("columns", choices.pop("columns", None) or ())
         new = replace(self, **choices)
-        differing = {name for name in choices if getattr(new, name) != getattr(self, name)}
-        columns = new.columns
-        if self.complete and differing & {"layout", "series_in"}:
-            columns, new = (), replace(new, complete=False, spellings=None)
-        if self.complete and differing & {"bins", "binning"}:
-            columns = tuple(replace(column, edges=None) for column in columns)
-        if self.complete and "presence_only" in differing:
-            old, role = (CATEGORY, ITEM) if new.presence_only else (ITEM, CATEGORY)
-            columns = tuple(replace(c, role=role, spellings=None) if c.role == old else c for c in columns)
-        if "netting" in differing and not new.netting:
-            new = _as_written(new, choices)
-        stale = [name for name, causes in _DERIVED.items() if differing & causes and name not in choices]
-        forgotten: dict[str, Any] = dict.fromkeys(stale if self.complete else {"usual_shares"} & {*stale})
-        new = replace(new, **forgotten)
-        if differing & {"customer_column", *MONEY_COLUMNS} and "measure" not in choices and self.complete:
-            new = replace(new, measure=None)
-        if differing & {*STORAGE, "layout"} and "origin" not in choices:
-            new = replace(new, origin=None)
-        if "keep_case" in differing:
-            columns = tuple(replace(column, spellings=None) for column in columns)
-            new = replace(new, spellings=None)
-        if self.complete and "weight" in choices and (new.weight is None or "weight" in differing):
-            columns = tuple(replace(c, role=LEFT_OUT, reason="") if c.role == WEIGHT else c for c in columns)
-        elif (added or differing & {*USES}) and any(
-            c.role == WEIGHT for c in columns if c.name == self.weight
-        ):
+        differing = {name for name in choices if getattr(new, name) != getattr(self, name)} - {"request"}
+        if self.complete:
+            new = unpinned(new, choices, differing)
+            added = tuple(_by_position(column, new.columns) for column in added) if new.complete else added
+        has_role = any(c.role == WEIGHT for c in new.columns if c.name == self.weight)
+        if has_role and (added or differing & {*USES}):
             # The column's role still says so, and gives way if the new choices name that column.
             new = replace(new, weight=choices.get("weight"))
-        if self.complete and "id_column" in differing and new.id_column is not None:
-            new = replace(new, ignore=(*new.ignore, new.id_column))
-        if added or differing - {"request"}:
-            new = replace(new, request=None)
-        if new.complete:
-            added = tuple(_by_position(column, columns) for column in added)
-        assumed = tuple(name for name in new.assumed if name not in choices)
-        return replace(new, columns=columns + added, assumed=assumed)
+        return replace(
+            new,
+            columns=new.columns + added,
+            assumed=tuple(name for name in new.assumed if name not in choices),
+            request=None if added or differing else new.request,
+        )
 
     @property
     def reads_sales(self) -> bool:
@@ -235,52 +203,41 @@ class Settings:
 
     def to_json(self) -> str:
         """The settings as text, which `from_json` reads in this and every later release."""
-        return json.dumps({"rock_settings": FORMAT, **_plain(self)}, indent=1)
+        import msgspec
+
+        from rock._store.settings import FORMAT
+
+        return msgspec.json.format(FORMAT.write(_stored(self)), indent=1).decode()
 
     @classmethod
     def from_json(cls, text: str | bytes) -> "Settings":
         """Settings saved by `to_json`. Damaged or newer ones raise `RockError`."""
-        remedy = "Save them again from the Data page or with rock inspect --save-settings."
+        import msgspec
+
+        from rock._store.settings import FORMAT
+
+        choices = msgspec.to_builtins(FORMAT.read(text))
         try:
-            choices = load_json(text, "The file of settings")
-        except NotJson as error:
-            raise RockError(f"The settings are damaged or cut off: they are not JSON. {remedy}") from error
-        if not isinstance(choices, dict) or type(version := choices.pop("rock_settings", None)) is not int:
-            raise RockError(f"This is not a file of ROCK's reading settings. {remedy}")
-        if version > FORMAT:
-            raise RockError(
-                f"The settings were saved by a newer ROCK (format {version}; this one reads {FORMAT}). "
-                "Upgrade ROCK to use them."
-            )
-        try:
-            check_integer("The format", version, 1)
-            check_names(cls, choices)
-            return migrated(cls, choices, version)
+            return cls(**choices)
         except RockError as error:
-            raise RockError(f"The settings are damaged: {error} {remedy}") from error
-
-
-def answering(complete: Settings, given: Settings) -> Settings:
-    """The settings that a file was read by, with the request that led to them."""
-    same_reading = given.request is not None and given.origin == complete.origin
-    return replace(complete, request=given.request if same_reading else replace(given, request=None))
+            raise FORMAT.damaged(str(error)) from error
 
 
 def fingerprint(settings: Settings) -> bytes:
     """The same for settings that read a file alike, whether their choices were stated or proposed."""
-    choices = _plain(replace(settings, assumed=(), request=None))
-    for column in choices.get("columns", ()):
-        column.pop("reason", None)
-    return json.dumps(choices).encode()
+    columns = [without_defaults(column) | {"reason": ""} for column in settings.columns]
+    return json.dumps(
+        vars(settings) | {"columns": columns, "assumed": (), "request": None}, sort_keys=True
+    ).encode()
 
 
-def _as_written(settings: Settings, stated: Mapping[str, Any]) -> Settings:
-    """Without the columns by which the lines were netted. The reader may propose them again."""
-    choices: dict[str, Any] = dict.fromkeys((*NETTING_COLUMNS, "discount_unit", "refund_unit", "rates"))
-    dropped: dict[str, Any] = {
-        name: value for name, value in (choices | {"status_columns": ()}).items() if name not in stated
-    }
-    return replace(settings, **dropped) if settings.complete else settings
+def _stored(settings: Settings) -> "StoredSettings":
+    from rock._store.settings import StoredColumn, StoredSettings
+
+    columns = [StoredColumn(**vars(column)) for column in settings.columns]
+    request = settings.request and _stored(settings.request)
+    choices: dict[str, Any] = vars(settings) | {"columns": columns, "request": request}
+    return StoredSettings(**choices)
 
 
 def _by_position(column: Column, known: tuple[Column, ...]) -> Column:
@@ -288,12 +245,6 @@ def _by_position(column: Column, known: tuple[Column, ...]) -> Column:
     name = str(column.name)
     is_position = name.isdecimal() and len(name) < 10 and all(other.name != name for other in known)
     return replace(column, name=int(name)) if is_position else column
-
-
-def _plain(settings: Settings) -> dict[str, Any]:
-    """Every choice, so that no later default can change it. A column lists those that are not open."""
-    columns = [without_defaults(column) for column in settings.columns]
-    return vars(settings) | {"columns": columns, "request": settings.request and _plain(settings.request)}
 
 
 def _request(name: str, value: Any) -> Settings:

@@ -3,13 +3,15 @@
 CATEGORY, NUMBER, MULTI_SELECT, SEQUENCE, ITEM = "category", "number", "multi-select", "sequence", "item"
 CLASS, HELD_BACK, LEFT_OUT, WEIGHT = "class", "held back", "left out", "weight"
 CLUSTERED_ROLES = (CATEGORY, NUMBER, MULTI_SELECT, SEQUENCE, ITEM)
-ROLES = (*CLUSTERED_ROLES, HELD_BACK, LEFT_OUT, WEIGHT)
+SET_ASIDE = (HELD_BACK, LEFT_OUT, WEIGHT)
+ROLES = (*CLUSTERED_ROLES, *SET_ASIDE)
 """What a column can be told to be. The class is named by `Settings.class_column`."""
 
 LAYOUTS = ("table", "baskets", "long", "matrix", "series")
 MISSING_CELLS = ("skip", "value", "pairwise")
 BINNINGS = ("quantile", "width")
 SERIES_IN = ("columns", "rows")
+UNTICKED = ("missing", "empty", "beside ticks", "coded")
 DECIMALS = (".", ",")
 MEASURES = ("spend", "trips", "presence")
 REFUND_UNITS = ("amount", "per order", "fraction", "quantity", "included")
@@ -48,3 +50,10 @@ class ItemGroups(tuple[tuple[str, tuple[str, ...]], ...]):
 
 class UsualShares(tuple[tuple[str, float], ...]):
     """Each category with its mean share, checked likewise."""
+
+
+def clustered_roles() -> tuple[str, ...]:
+    """`CLUSTERED_ROLES`, and that of any further kind of column."""
+    from rock._data.kinds import KINDS, Text
+
+    return tuple(role for role in dict.fromkeys([*CLUSTERED_ROLES, *KINDS]) if role != Text.role)

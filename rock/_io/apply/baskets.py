@@ -5,26 +5,32 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rock._data.dataset import Dataset
 from rock._data.encoding import basket_items
 from rock._data.items import BASKET
+from rock._data.kinds import Nominal
 from rock._data.notes import Note
-from rock._data.settings import Column, Settings
-from rock._io.apply.rows import Builder, Rows
+from rock._data.settings import Settings
+from rock._data.values import text_array
+from rock._io.apply.rows import Builder
 from rock._io.lines import Lines
 from rock._io.names import distinct_names
-from rock._io.values import text_array
+from rock._io.options import ReadPlan
 
 
-def build(lines: Lines, settings: Settings) -> Rows:
+def build(plan: ReadPlan, lines: Lines) -> Dataset:
+    settings = plan.settings
     builder, grid = Builder(lines, settings), lines.grid
-    aside = [str(column.name) for column in builder.present()]
-    for column in builder.present():
+    aside = [column.name for column in builder.columns]
+    for column in builder.columns:
         builder.set_aside(column)
     is_item = grid.words > 0
     for position in map(lines.positions.__getitem__, aside):
         is_item[grid.starts[:-1][grid.lengths > position] + position] = False
     rows = np.repeat(np.arange(len(lines), dtype=np.int32), grid.lengths)[is_item]
-    values = builder.spelled(lines.values(grid.words[is_item]), Column(BASKET, spellings=settings.spellings))
+    kind = Nominal(spellings=settings.spellings, keep_case=settings.keep_case)
+    values, merges = kind.spelled(lines.values(grid.words[is_item]))
+    builder.merges += [(BASKET, *pair) for pair in merges]
     items = basket_items(rows, values.as_categories(), len(lines))
     repeats = values.filled - items.matrix.nnz
     notes = (Note("repeated items", count=repeats),) if repeats else ()

@@ -5,44 +5,44 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from rock._data.dataset import Dataset
 from rock._data.encoding import basket_items
 from rock._data.notes import Note
-from rock._data.settings import HELD_BACK, Settings
+from rock._data.values import Coded, Values, text_array
 from rock._io.apply.row_numbers import binned_rows, moments, summarised
-from rock._io.apply.rows import Builder, Rows
-from rock._io.infer.repeats import (
-    QUANTITY_NAME,
-)
+from rock._io.apply.rows import Builder
+from rock._io.apply.sales import statuses
 from rock._io.lines import Lines
+from rock._io.options import ReadPlan
 from rock._io.recoding import as_ids, attribute_of
-from rock._io.sales import statuses
-from rock._io.values import Coded, Values, text_array
 
 ORDER = "order"
 
 
-def build(lines: Lines, settings: Settings) -> Rows:
+def build(plan: ReadPlan, lines: Lines) -> Dataset:
     """An order's lines may stand anywhere, so a chunk must hold whole orders."""
+    settings = plan.settings
     builder, orders = Builder(lines, settings), as_ids(lines.column(str(settings.order_column)))
     notes: list[Note] = []
     without_order = len(lines) - orders.filled
-    orders = _less_undone(lines, settings, orders, notes)
+    orders = _less_undone(plan, lines, orders, notes)
     numbers, schema = {}, {}
-    for column in builder.present():
+    for column in builder.columns:
         if column.name == settings.item_column:
-            bought = builder.single_valued(column)
+            bought = builder.encoded(column).single[column.name]
         elif column.name == settings.order_column:
             builder.report(column, orders, ORDER)
         else:
             builder.set_aside(column)
-    for column in builder.present():
-        if (name := str(column.name)) not in builder.held:
+    for column in builder.columns:
+        if (name := column.name) not in builder.held:
             continue
         if name in builder.numbers:
             of_rows = moments(orders.codes, builder.numbers[name], len(orders.distinct))
             numbers[name] = summarised(name, of_rows, settings, notes)
-            column, builder.held[name] = binned_rows(column, numbers[name], settings)
-            schema[name] = attribute_of(column)
+            stated = next(each for each in settings.columns if each.name == name)
+            stated, builder.held[name] = binned_rows(stated, numbers[name], settings)
+            schema[name] = attribute_of(stated)
             continue
         values = builder.held[name]
         builder.held[name] = first = _first_of_each(orders, values)
@@ -65,19 +65,14 @@ def build(lines: Lines, settings: Settings) -> Rows:
     return replace(rows, items=items, held_back_numbers=numbers)
 
 
-def _less_undone(lines: Lines, settings: Settings, orders: Values, notes: list[Note]) -> Values:
+def _less_undone(plan: ReadPlan, lines: Lines, orders: Values, notes: list[Note]) -> Values:
     """Cancelled lines and returns belong to no row."""
-    gone = np.zeros(len(lines), bool)
+    settings, gone = plan.settings, np.zeros(len(lines), bool)
     if columns := {str(name): lines.column(str(name)) for name in settings.status_columns}:
         own = np.where(orders.codes < 0, -1 - np.arange(len(lines)), orders.codes)
-        if (gone := statuses.marked(columns, own)).any():
+        if (gone := statuses.marked(columns, own, settings.cancelled_values)).any():
             notes.append(Note("cancelled orders", count=gone.sum(), money=""))
-    unused = [
-        str(c.name)
-        for c in settings.columns
-        if c.name in lines.positions and (c.reason or c.role == HELD_BACK)
-    ]
-    if settings.netting and (name := next(filter(QUANTITY_NAME.fullmatch, unused), None)):
+    if name := plan.returns_column:
         values = lines.column(name)
         if (returned := values.spread(values.numbers <= 0, False) & ~gone).any():
             notes.append(Note("returned lines", name, count=returned.sum()))

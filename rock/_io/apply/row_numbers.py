@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from rock._data.bins import bin_names, coarsened, edges_of_numbers
 from rock._data.counts import ratio
 from rock._data.notes import Note
 from rock._data.settings import Column, Settings
-from rock._io.bins import bin_names, coarsened, edges_of_numbers
-from rock._io.values import Coded, coded
+from rock._data.values import Coded, coded
 
 _DIGITS = 6  # Sums in another order differ in the last digit.
 

@@ -1,4 +1,4 @@
-"""What a layout builds, and the steps that all layouts share."""
+"""The steps from lines to rows that all layouts share."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -6,34 +6,18 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from rock._data.dataset import ColumnReport
+from rock._data.dataset import ColumnReport, Dataset
 from rock._data.encoding import MISSING_VALUE as MISSING_VALUE
 from rock._data.encoding import basket_items
 from rock._data.items import Items
-from rock._data.kinds import Cells, ColumnPlan, Encoded, Nominal, Summary, TickBox, Use
+from rock._data.kinds import Cells, ColumnPlan, Encoded, Summary, TickBox, Use
 from rock._data.notes import Note
-from rock._data.settings import Column, Settings
+from rock._data.plans import column_plan
+from rock._data.settings import Settings
 from rock._data.values import Coded, Values, numbered
-from rock._io.infer.weights import check_are_counts, line_weights
+from rock._io.apply.weights import check_are_counts, line_weights
 from rock._io.lines import Lines
 from rock._io.names import position_of
-from rock._io.recoding import column_plan
-
-
-@dataclass(frozen=True)
-class Rows:
-    """The fields of `Dataset` that depend on the layout."""
-
-    items: Items
-    table: pd.DataFrame | None
-    held_back: pd.DataFrame
-    row_names: pd.Index
-    original: pd.DataFrame
-    row_of_line: np.ndarray
-    columns: list[ColumnReport]
-    notes: list[Note]
-    held_back_numbers: dict[str, np.ndarray]
-    held_back_sets: dict[str, Items]
 
 
 @dataclass
@@ -55,23 +39,8 @@ class Builder:
     @cached_property
     def columns(self) -> list[ColumnPlan]:
         """Those that the lines have, in the lines' order."""
-        return [self._plan(column) for column in self.present()]
-
-    # The next four serve the layouts that still hold a column's settings, and go with them.
-    def present(self) -> list[Column]:
         columns = {column.name: column for column in self.settings.columns}
-        return [columns[name] for name in self.lines.names if name in columns]
-
-    def _plan(self, column: Column | ColumnPlan) -> ColumnPlan:
-        return column if isinstance(column, ColumnPlan) else column_plan(column, self.settings)
-
-    def spelled(self, values: Coded, column: Column) -> Coded:
-        values, merges = Nominal.of(self._plan(column).kind).spelled(values)
-        self.merges += [(str(column.name), *pair) for pair in merges]
-        return values
-
-    def single_valued(self, column: Column) -> Coded:
-        return self.encoded(self._plan(column)).single[str(column.name)]
+        return [column_plan(columns[name], self.settings) for name in self.lines.names if name in columns]
 
     def values(self, column: ColumnPlan) -> Values:
         name, lines = column.name, self.lines
@@ -110,9 +79,8 @@ class Builder:
             self._ticking[battery] = np.any(ticks, axis=0)
         return self._ticking[battery]
 
-    def set_aside(self, column: Column | ColumnPlan) -> None:
+    def set_aside(self, column: ColumnPlan) -> None:
         """A column that gives no items."""
-        column = self._plan(column)
         if not column.describes:
             self.report(column, self.values(column))
             if column.use is Use.WEIGHT:
@@ -125,9 +93,8 @@ class Builder:
             lines, answers = encoded.several
             self.sets[name] = basket_items(lines, answers.as_categories(), len(self.lines), attribute=name)
 
-    def report(self, column: Column | ColumnPlan, values: Coded, role: str | None = None) -> None:
+    def report(self, column: ColumnPlan, values: Coded, role: str | None = None) -> None:
         """For a column that is not encoded."""
-        column = self._plan(column)
         own = self.values(column)
         summary = Summary.of(values, column.kind.steps)._replace(missing=len(own) - own.filled)
         self._report(column, summary, role or column.role)
@@ -179,8 +146,8 @@ class Builder:
         original: pd.DataFrame | None = None,
         row_of_line: np.ndarray | None = None,
         notes: tuple[Note, ...] = (),
-    ) -> Rows:
-        """By default, each line is a row."""
+    ) -> Dataset:
+        """By default, each line is a row. Any `row_names` are the rows' distinct keys."""
         held = {name: values.as_text() for name, values in self.held.items()}
         used = {*self.held, *items.vocabulary.attributes}
         schema = {column.name: column.attribute for column in self.columns if column.name in used}
@@ -192,20 +159,32 @@ class Builder:
             *([Note("merged spellings", names=dict.fromkeys(self.merges))] if self.merges else ()),
         ]
         weights = self._row_weights(row_of_line, told)
-        return Rows(
-            replace(
+        held_back, lines, class_name = (
+            pd.DataFrame(held, pd.RangeIndex(len(items))),
+            self.lines,
+            self.settings.class_column,
+        )
+        return Dataset(
+            name="",
+            layout=str(self.settings.layout),
+            settings=self.settings,
+            digest="",
+            items=replace(
                 items.with_schema(schema),
                 weights=weights,
                 numbers=clustered,
                 weights_are_counts=self.settings.weight_is_count and weights is not None,
             ),
-            table,
-            pd.DataFrame(held, index=pd.RangeIndex(len(items))),
-            self.row_names() if row_names is None else row_names,
-            self.lines.as_typed(self.lines.names, self.lines.block) if original is None else original,
-            np.arange(len(items)) if row_of_line is None else row_of_line,
-            [self.reports[name] for name in self.lines.names if name in self.reports],
-            told,
-            {name: column for name, column in numbers.items() if name in held},
-            self.sets if row_of_line is None else {},
+            table=table,
+            classes=held_back[class_name] if class_name in held else None,
+            held_back=held_back,
+            row_names=self.row_names() if row_names is None else row_names,
+            original=lines.as_typed(lines.names, lines.block) if original is None else original,
+            row_of_line=np.arange(len(items)) if row_of_line is None else row_of_line,
+            notes=tuple(told),
+            columns=tuple(self.reports[name] for name in lines.names if name in self.reports),
+            missing_markers=lines.marker_counts(),
+            held_back_numbers={name: column for name, column in numbers.items() if name in held},
+            held_back_sets=self.sets if row_of_line is None else {},
+            line_numbers=lines.grid.line_numbers if row_names is None else None,
         )

@@ -1,31 +1,31 @@
 """Price series, each turned into a row of Up, Down and No change."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from rock._data.dataset import ColumnReport
+from rock._data import limits
+from rock._data.dataset import ColumnReport, Dataset
 from rock._data.notes import Note
-from rock._data.settings import Settings
-from rock._io import limits
-from rock._io.apply.rows import Builder, Rows
+from rock._data.settings import Reason, Settings
+from rock._data.values import Coded, frame_of
+from rock._io.apply.rows import Builder
 from rock._io.apply.table import attribute_items
 from rock._io.grid import TEXT
 from rock._io.lines import Lines
 from rock._io.names import distinct_names
-from rock._io.values import Coded, frame_of
+from rock._io.options import ReadPlan
 
 SERIES, STEP = "series", "step"
-NAMES_STEPS = "names the steps"
 MOVES = ("Down", "No change", "Up")
 
 
-def build(lines: Lines, settings: Settings) -> Rows:
+def build(plan: ReadPlan, lines: Lines) -> Dataset:
+    settings = plan.settings
     builder, notes = Builder(lines, settings), list[Note]()
-    for column in builder.present():
+    for column in builder.columns:
         builder.set_aside(column)
     names = [name for name in lines.names if name not in builder.reports]
     cells, prices = prices_of(lines, names)
@@ -33,13 +33,13 @@ def build(lines: Lines, settings: Settings) -> Rows:
     if unread := np.count_nonzero(np.isnan(prices) & ~lines.is_missing[words]):
         notes.append(Note("unread prices", count=unread))
     in_columns = settings.series_in == "columns"
-    steps = _step_names(builder) if in_columns else names
+    steps = step_names(lines, settings)
+    if in_columns and (label := _naming_steps(lines, settings)):
+        builder.reports[label] = replace(builder.reports[label], role=STEP)
     limits.check_shape(len(names) if in_columns else len(lines), len(steps))
     if in_columns:
         cells, prices = cells.T, prices.T
-    order = _in_time_order(steps)
-    if (np.diff(order) < 0).any():
-        notes.append(Note("steps reordered"))
+    order = np.arange(len(steps)) if plan.step_order is None else plan.step_order
     changes = np.sign(np.diff(prices[:, order], axis=1))
     codes, texts = np.where(np.isnan(changes), -1, changes + 1).astype(np.int32), pa.array(MOVES, TEXT)
     moves = {steps[step]: Coded(codes[:, j], texts) for j, step in enumerate(order[1:])}
@@ -63,35 +63,24 @@ def build(lines: Lines, settings: Settings) -> Rows:
     return builder.rows(items, table, row_names=pd.Index(names), original=original, notes=tuple(notes))
 
 
-def _step_names(builder: Builder) -> list[str]:
-    for column in builder.present():
-        if column.reason == NAMES_STEPS:
-            builder.report(column, values := builder.lines.column(str(column.name)), STEP)
-            prefix = f"{column.name} " if values.numeric_share == 1 else ""
-            labels = values.with_missing_as("(no date)")
-            return distinct_names([prefix + labels.texts[code] for code in labels.codes])
-    return [f"step {number}" for number in range(1, len(builder.lines) + 1)]
-
-
-def _in_time_order(steps: list[str]) -> np.ndarray:
-    """Prices often come newest first. Dates like 01/02/2024 are read the way that puts them in order."""
-    as_given = np.arange(len(steps))
-    if all(re.fullmatch(r"\d{4}-\d\d(-\d\d.*)?", step) for step in steps):
-        return np.argsort(steps, kind="stable")
-    numbered = [re.fullmatch(r"\D*(\d{1,15})", step) for step in steps]
-    readings = [np.array([int(match[1]) for match in numbered if match])] if all(numbered) else []
-    if not readings:
-        dates = (
-            pd.to_datetime(steps, format="mixed", dayfirst=first, errors="coerce", utc=True)
-            for first in (False, True)
-        )
-        readings = [parsed.asi8 for parsed in dates if not parsed.hasnans]
-    if any((np.diff(times) > 0).all() for times in readings):
-        return as_given
-    return as_given[::-1] if any((np.diff(times) < 0).all() for times in readings) else as_given
-
-
 def prices_of(lines: Lines, names: list[str]) -> tuple[np.ndarray, np.ndarray]:
     """(lines, names): the cells, and their numbers."""
     cells, lexicon = lines.block[:, [lines.positions[name] for name in names]], lines.grid.lexicon
     return cells, np.where(lines.is_missing, np.nan, lexicon.numbers(lines.decimal))[lexicon.word_of[cells]]
+
+
+def step_names(lines: Lines, settings: Settings) -> list[str]:
+    """In the order of the file."""
+    if settings.series_in == "rows":
+        aside = {column.name for column in settings.columns}
+        return [name for name in lines.names if name not in aside]
+    if (name := _naming_steps(lines, settings)) is None:
+        return [f"step {number}" for number in range(1, len(lines) + 1)]
+    values = lines.column(name)
+    prefix, labels = f"{name} " if values.numeric_share == 1 else "", values.with_missing_as("(no date)")
+    return distinct_names([prefix + labels.texts[code] for code in labels.codes])
+
+
+def _naming_steps(lines: Lines, settings: Settings) -> str | None:
+    names = (str(column.name) for column in settings.columns if column.reason == Reason.STEP_NAMES)
+    return next((name for name in names if name in lines.positions), None)

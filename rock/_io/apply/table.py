@@ -8,16 +8,19 @@ import numpy as np
 from rock._base.errors import RockError
 from rock._base.progress import report
 from rock._base.wording import quoted
+from rock._data.dataset import Dataset
 from rock._data.encoding import MISSING_VALUE, basket_items, coded_items, join_items
 from rock._data.items import Items
 from rock._data.kinds import Use
 from rock._data.settings import Settings
 from rock._data.values import Coded, coded, frame_of
-from rock._io.apply.rows import Builder, Rows
+from rock._io.apply.rows import Builder
 from rock._io.lines import Lines
+from rock._io.options import ReadPlan
 
 
-def build(lines: Lines, settings: Settings) -> Rows:
+def build(plan: ReadPlan, lines: Lines) -> Dataset:
+    settings = plan.settings
     builder, count = Builder(lines, settings), len(lines)
     table: dict[str, Coded | np.ndarray] = {}
     single: dict[str, Coded] = {}

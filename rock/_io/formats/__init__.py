@@ -3,14 +3,13 @@
 To add one, write a module with ``recognises(content)`` and ``parse(content, settings)``, and list it here.
 """
 
-import re
 from dataclasses import replace
 from pathlib import PurePath
 
 from rock._base.errors import NoRowsError
+from rock._data import limits
 from rock._data.notes import Note
 from rock._data.settings import Settings
-from rock._io import limits
 from rock._io.formats import arff, delimited, json_records, labelled, orange, parquet, r_data, workbook
 from rock._io.formats.parsed import Parsed
 from rock._io.formats.refused import check_not_refused
@@ -21,8 +20,6 @@ BINARY_FORMATS = (workbook, labelled, r_data)
 TEXT_FORMATS = (json_records, arff, orange, delimited)
 
 _COPIES_OF_TEXT = 3
-_FENCED = re.compile(r"(?s)```\w*\n(.*\n)```\s*")
-"""Text that was copied from a chat or a README."""
 
 
 def parse(data: bytes, settings: Settings, path: PurePath | None = None) -> Parsed:
@@ -40,8 +37,6 @@ def parse(data: bytes, settings: Settings, path: PurePath | None = None) -> Pars
     text, encoding = decode(data, settings)
     limits.check_cells(text.count("\n"))
     notes = []
-    if fenced := _FENCED.fullmatch(text):
-        text = "\n" + fenced[1]
     if nulls := text.count("\0"):
         text = text.replace("\0", "")
         notes.append(Note("null characters", count=nulls))

@@ -9,8 +9,8 @@ import numpy as np
 
 from rock._base.errors import RockError
 from rock._base.progress import report
-from rock._data.settings import CATEGORY, WEIGHT, Column, Settings
-from rock._io import limits
+from rock._data import limits
+from rock._data.settings import CATEGORY, WEIGHT, Column, Reason, Settings
 from rock._io.formats.cells import saved_spellings
 from rock._io.formats.parsed import Parsed
 from rock._io.grid import grid_of_codes
@@ -57,7 +57,7 @@ def parse(text: str, settings: Settings) -> Parsed:
     declared = {j: Column(j + 1, CATEGORY) for j, each in enumerate(attributes) if each.kind == "{"}
     class_position = next((j for j in declared if names[j].lower() == "class"), None)
     if has_weights:
-        declared[len(names)] = Column(len(names) + 1, WEIGHT, "the weight in the file")
+        declared[len(names)] = Column(len(names) + 1, WEIGHT, Reason.DECLARED_WEIGHT)
         names.append("instance weight")
     return Parsed(grid_of_codes(texts, block[:, : len(names)]), names, declared, class_position)
 

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from rock._data.settings import LEFT_OUT, MULTI_SELECT, Column, Settings
+from rock._data.kinds.compound import ESCAPED_SEPARATOR, LIST_SEPARATOR
+from rock._data.settings import LEFT_OUT, MULTI_SELECT, Column, Reason, Settings
 from rock._io.grid import TEXT
 
-LIST_SEPARATOR, ESCAPED_SEPARATOR = "|", "\\|"
 SECONDS_PER_DAY = 86_400
 LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
 """A number such as 1.038, which would be 1038 among decimal commas."""
@@ -58,11 +58,11 @@ def list_item(text: str) -> str:
 
 
 def list_column(position: int) -> Column:
-    return Column(position + 1, MULTI_SELECT, "a list in the file", separator=LIST_SEPARATOR)
+    return Column(position + 1, MULTI_SELECT, Reason.LIST, separator=LIST_SEPARATOR)
 
 
 def nested_column(position: int) -> Column:
-    return Column(position + 1, LEFT_OUT, "not text, numbers or a list of them")
+    return Column(position + 1, LEFT_OUT, Reason.NESTED)
 
 
 def encoded(texts: Sequence[str], codes: Any) -> pa.DictionaryArray:

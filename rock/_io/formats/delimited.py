@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 from rock._base.errors import RockError
 from rock._base.progress import report
+from rock._data import limits
 from rock._data.settings import Settings
-from rock._io import limits
 from rock._io.formats.parsed import Parsed
 from rock._io.formats.separators import find_separator
 from rock._io.grid import LINES, TEXT, Grid, grid_of_blocks

@@ -11,9 +11,9 @@ import numpy as np
 from rock._base.errors import RockError
 from rock._base.progress import report
 from rock._base.untrusted_json import NotJson, load_json
+from rock._data import limits
 from rock._data.notes import Note
 from rock._data.settings import Column, Settings
-from rock._io import limits
 from rock._io.formats.cells import cell_text, decimal_storage, encoded, list_column, list_text, nested_column
 from rock._io.formats.parsed import Parsed
 from rock._io.grid import grid_of_columns, grid_of_lines

@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 
-from rock._data.settings import CATEGORY, HELD_BACK, LEFT_OUT, WEIGHT, Column, Settings
-from rock._io import limits
+from rock._data import limits
+from rock._data.settings import CATEGORY, HELD_BACK, LEFT_OUT, WEIGHT, Column, Reason, Settings
 from rock._io.formats import delimited
 from rock._io.formats.cells import saved_spellings
 from rock._io.formats.parsed import Parsed
@@ -45,13 +45,13 @@ def parse(text: str, settings: Settings) -> Parsed:
         column, words = Column(j + 1), set(flag.split())
         if words & {"class", "c"}:
             classes.append(j)
-            column = Column(j + 1, HELD_BACK, "a class in the file")
+            column = Column(j + 1, HELD_BACK, Reason.DECLARED_CLASS)
         elif words & {"weight", "w"}:
-            column = Column(j + 1, WEIGHT, "the weight in the file")
+            column = Column(j + 1, WEIGHT, Reason.DECLARED_WEIGHT)
         elif words & {"ignore", "i"}:
-            column = Column(j + 1, LEFT_OUT, "no attribute in the file")
+            column = Column(j + 1, LEFT_OUT, Reason.DECLARED_OTHER)
         elif words & {"meta", "m"} or kind in _TYPES_OF_TEXT:
-            column = Column(j + 1, HELD_BACK, "no attribute in the file")
+            column = Column(j + 1, HELD_BACK, Reason.DECLARED_OTHER)
         elif kind in ("d", "discrete", "categorical") or " " in kind:
             column = Column(j + 1, CATEGORY)
         declared[j] = column
@@ -59,9 +59,8 @@ def parse(text: str, settings: Settings) -> Parsed:
     grid = delimited.split(body, header.separator, first_line=header.lines + 1)
     if markers := tuple(marker for marker in _MISSING if grid.lexicon.among([marker]).any()):
         declared = {j: replace(column, missing=markers) for j, column in declared.items()}
-    # Settings of format 1 know a column by its whole heading.
     saved, headings = (
-        {column.name for column in settings.columns},
+        {column.name for column in settings.columns if settings.orange_as_text},
         _cells(text[: text.find("\n")], header.separator),
     )
     names = [whole if whole in saved else name for whole, name in zip(headings, header.names, strict=True)]
@@ -69,9 +68,8 @@ def parse(text: str, settings: Settings) -> Parsed:
 
 
 def _was_read_as_rows(header: _Header, settings: Settings) -> bool:
-    """Settings of format 1 may have taken the file for plain text, and hold its types as values."""
     saved, types = saved_spellings(settings), zip(header.names, header.types, strict=False)
-    is_plain = settings.complete and settings.separator is not None and header.lines > 1
+    is_plain = settings.orange_as_text and header.lines > 1
     return is_plain and any(kind in saved.get(name, ()) for name, kind in types)
 
 

@@ -15,8 +15,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from rock._base.progress import report
-from rock._data.settings import CATEGORY, HELD_BACK, LEFT_OUT, Column, Settings
-from rock._io import limits
+from rock._data import limits
+from rock._data.settings import CATEGORY, HELD_BACK, LEFT_OUT, Column, Reason, Settings
 from rock._io.failures import ARROW, damage_refused
 from rock._io.formats import parsers
 from rock._io.formats.cells import LIST_SEPARATOR, list_column, list_item, nested_column
@@ -118,7 +118,7 @@ class ParquetFile:
             if field.name in index:
                 only_counts = field.name.startswith("__index_level_") and pa.types.is_integer(field.type)
                 role = LEFT_OUT if only_counts else HELD_BACK
-                declared[position] = Column(position + 1, role, "the index of a DataFrame")
+                declared[position] = Column(position + 1, role, Reason.INDEX)
             elif _is_list_of_values(field.type):
                 declared[position] = list_column(position)
             elif pa.types.is_nested(field.type):

@@ -6,16 +6,14 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from rock._data import limits
 from rock._data.notes import Note
-from rock._data.settings import CATEGORY, WEIGHT, Column, Settings
-from rock._io import limits
+from rock._data.settings import CATEGORY, WEIGHT, Column, Reason, Settings
 from rock._io.formats.cells import cell_text, decimal_storage, encoded, saved_spellings
 from rock._io.formats.parsed import Parsed
 from rock._io.grid import grid_of_columns
 
 NOMINAL, ORDINAL = "nominal", "ordinal"
-LABELLED = "every value has a label"
-"""The reason for a category of which the file does not say whether it has an order."""
 
 _MOST_UNLABELLED_LEVELS = 25
 _MOST_UNLABELLED_CATEGORIES = 100
@@ -68,7 +66,7 @@ def parsed_variables(variables: Sequence[Variable], settings: Settings) -> Parse
     levels_differ = len({variable.measure for variable in variables if not variable.is_text}) > 1
     saved, columns, declared, labelled = saved_spellings(settings), [], {}, 0
     for position, variable in enumerate(variables):
-        texts, missing = _texts(variable, saved.get(variable.name, ()))
+        texts, missing = _texts(variable, saved.get(variable.name, ()), settings.missing_labels_as_answers)
         columns.append(encoded([texts.get(value, "") for value in variable.values], variable.codes))
         declared[position] = _declared(position, variable, texts, missing, levels_differ=levels_differ)
         labelled += any(value in variable.labels for value in variable.values)
@@ -81,7 +79,9 @@ def parsed_variables(variables: Sequence[Variable], settings: Settings) -> Parse
     )
 
 
-def _texts(variable: Variable, saved: Collection[str]) -> tuple[dict[Any, str], set[Any]]:
+def _texts(
+    variable: Variable, saved: Collection[str], missing_as_answers: bool
+) -> tuple[dict[Any, str], set[Any]]:
     """A text of its own for each value that occurs or has a label, and the values that mean no answer."""
     known = (value for value in (*variable.values, *variable.labels) if cell_text(value).strip())
     plain = {value: variable.labels.get(value, "").strip() or variable.code_text(value) for value in known}
@@ -95,8 +95,7 @@ def _texts(variable: Variable, saved: Collection[str]) -> tuple[dict[Any, str], 
             if own in saved or text.casefold() not in map(str.casefold, saved):
                 texts[value] = own
         if variable.is_missing(value):
-            # Settings of format 1 kept a declared code as an answer under this text.
-            if (kept := f"{text} (missing)") in saved:
+            if missing_as_answers and (kept := f"{text} (missing)") in saved:
                 texts[value] = kept
             else:
                 missing.add(value)
@@ -111,14 +110,14 @@ def _declared(
     are_codes = not (variable.is_text or variable.number_text) and all(value % 1 == 0 for value in unlabelled)
     role, reason, order = None, "", None
     if variable.is_weight:
-        role, reason = WEIGHT, "the weight in the file"
+        role, reason = WEIGHT, Reason.DECLARED_WEIGHT
     elif variable.measure == ORDINAL and len(unlabelled) <= (_MOST_UNLABELLED_LEVELS if are_codes else 0):
         levels = sorted(value for value in texts if not variable.is_missing(value))
         role, order = CATEGORY, tuple(texts[value] for value in levels)
     elif variable.measure == NOMINAL and levels_differ and are_codes:
         role = CATEGORY if len(unlabelled) <= _MOST_UNLABELLED_CATEGORIES else None
     elif answers and not unlabelled:
-        role, reason = CATEGORY, LABELLED
+        role, reason = CATEGORY, Reason.LABELLED
     in_code_order = sorted((v for v in texts if v in variable.labels), key=lambda v: (isinstance(v, str), v))
     return Column(
         position + 1,

@@ -13,9 +13,9 @@ import numpy as np
 from rock._base.errors import RockError
 from rock._base.messages import Setting
 from rock._base.wording import named, quoted
+from rock._data import limits
 from rock._data.notes import Note
 from rock._data.settings import Reference, Settings
-from rock._io import limits
 from rock._io.failures import CALAMINE, damage_refused
 from rock._io.formats import parsers
 from rock._io.formats.cells import LIKE_THOUSANDS, cell_text, decimal_storage

@@ -17,12 +17,12 @@ from rock._data.settings import (
     WEIGHT,
     Column,
 )
+from rock._data.values import Values
 from rock._io.infer.personal import untellable
 from rock._io.infer.stray_columns import stray_notes
 from rock._io.infer.tick_boxes import BESIDE_TICKS
 from rock._io.lines import Lines
 from rock._io.recoding import among, missing_codes, new_names, recoded, reworded, shown_order
-from rock._io.values import Values
 
 _CLASS_NAMES = ("class", "label", "target")
 _FEWEST_IDS, _SMALLEST_ID = 20, 1_000

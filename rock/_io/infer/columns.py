@@ -1,16 +1,15 @@
-"""Decides all that is open about a table's columns. What the user stated lies on top of what is proposed."""
+"""The rules on a table's columns, in their order. What the user stated lies on top of what is proposed."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 from rock._base.errors import RockError
 from rock._base.messages import Setting
 from rock._base.progress import report
 from rock._base.wording import quoted
-from rock._data.notes import Note
+from rock._data.kinds import Numeric
+from rock._data.plans import kind_class
 from rock._data.settings import (
     CATEGORY,
-    CLUSTERED_ROLES,
     HELD_BACK,
     ITEM,
     LEFT_OUT,
@@ -18,135 +17,204 @@ from rock._data.settings import (
     NUMBER,
     WEIGHT,
     Column,
-    Settings,
+    Reason,
+    amended,
     overlay,
 )
-from rock._io.infer import personal, roles, scales, weights
+from rock._io.infer import personal, roles, scales, stray_columns, weights
 from rock._io.infer.column_notes import column_notes
-from rock._io.infer.stated import FORM, Stated, stated_choices, with_resolved
-from rock._io.infer.stray_columns import with_stray_codes, without_stray_codes
+from rock._io.infer.draft import Draft
+from rock._io.infer.stated import FORM, stated_choices, with_resolved
 from rock._io.infer.tick_boxes import with_tick_boxes
 from rock._io.lines import Lines
 from rock._io.recoding import missing_codes
 
-_NOT_IN_SETTINGS = "not in the settings"
-SPARE_WEIGHT = "another weight"
+
+def take_stated(draft: Draft) -> None:
+    draft.stated = stated_choices(draft.lines, draft.settings, draft.notes)
+    draft.settings = replace(draft.settings, id_column=draft.stated.id_name)
 
 
-def resolve_columns(
-    lines: Lines, settings: Settings, notes: list[Note], proposals: Mapping[str, Column] | None = None
-) -> Settings:
-    """`proposals` take the place of the roles that the values alone would suggest."""
-    stated = stated_choices(lines, settings, notes)
-    columns, id_name = _what_they_hold(lines, settings, stated, proposals or {})
-    columns |= _as_questions({name: columns[name] for name in lines.names}, lines, settings, stated, notes)
-    texts = {name for name, column in columns.items() if column.role == CATEGORY} | {stated.class_name}
-    for name, use in stated.uses.items():
-        if use != FORM:
-            columns[name] = _set_aside(columns[name], use, is_class=name == stated.class_name)
-    columns |= _spare_weights(columns, stated, lines)
-    weights.check_none_in_doubt(
-        {n: c for n, c in columns.items() if c.role == WEIGHT or n not in stated.uses}, settings
-    )
-    if not any(columns[name].role in CLUSTERED_ROLES for name in lines.names):
-        columns |= _last_resort(columns, lines, settings)
-    for name in lines.names:
-        column = roles.completed(columns[name], lines, settings, as_text=name in texts)
-        is_new = name in stated.orders or column != stated.columns.get(name) or not settings.complete
-        columns[name] = scales.in_own_spelling(column, lines) if is_new else column
-        if column.role == LEFT_OUT and column.is_personal:
-            columns[name] = Column(name, LEFT_OUT, column.reason, label=column.label, is_personal=True)
-    if _commas_only_part_codes(columns, lines):
-        notes[:] = [note for note in notes if note.kind != "decimal comma"]
-    notes += column_notes([columns[name] for name in lines.names], lines, stated.class_name)
-    return replace(with_resolved(settings, list(columns.values()), stated.class_name), id_column=id_name)
+def propose_roles(draft: Draft) -> None:
+    for done, name in enumerate(draft.lines.names):
+        report("Looking at the columns", done / len(draft.lines.names))
+        _propose(draft, name)
 
 
-def _what_they_hold(
-    lines: Lines, settings: Settings, stated: Stated, proposals: Mapping[str, Column]
-) -> tuple[dict[str, Column], str | None]:
-    """Each column before any is set aside by choice, and the one that names the rows."""
-    columns, ids = dict(stated.columns) if settings.complete else {}, [stated.id_name]
-    for done, name in enumerate(lines.names):
-        report("Looking at the columns", done / len(lines.names))
-        column = stated.columns.get(name) or Column(name)
-        if settings.complete and name not in stated.columns:
-            column = Column(name, LEFT_OUT, _NOT_IN_SETTINGS)
-        elif not settings.complete or column.role is None:
-            proposal = proposals.get(name) or roles.proposed(name, lines, column)
-            if name == stated.id_name:
-                proposal = replace(proposal, role=LEFT_OUT, reason=roles.ID)
-            ids += [name] if proposal.reason == roles.ID else []
-            if name in stated.orders and stated.orders[name] and proposal.role == NUMBER:
-                proposal = replace(proposal, role=CATEGORY, reason="")
-            column = overlay(proposal, column) if name in stated.columns else proposal
-            if column.missing:
-                column = replace(column, missing=tuple(missing_codes(column, lines)))
-        if stated.uses.get(name) == FORM and column.role not in CLUSTERED_ROLES:
-            forming = Column(name, ITEM) if settings.presence_only else roles.forming(column, lines)
-            column = overlay(column, forming)
-        columns[name] = column
-    return columns, next(filter(None, ids), None)
+def take_saved_roles(draft: Draft) -> None:
+    """A new column gives no items, so that the same answers give the same items in every file."""
+    draft.columns = dict(draft.stated.columns)
+    for name in draft.lines.names:
+        if name not in draft.columns:
+            draft.columns[name] = Column(name, LEFT_OUT, Reason.NOT_SAVED)
+        elif draft.columns[name].role is None:
+            _propose(draft, name)
 
 
-def _as_questions(
-    columns: dict[str, Column], lines: Lines, settings: Settings, stated: Stated, notes: list[Note]
-) -> dict[str, Column]:
-    """With stray codes, batteries, scales and tick boxes. Complete settings get none that they lack."""
-    asked = [name for name in columns if name != stated.class_name and stated.uses.get(name) != WEIGHT]
-    if not settings.complete:
-        columns |= with_stray_codes({name: columns[name] for name in asked}, lines, stated.orders)
-        columns = scales.with_scales({n: scales.declared_order(c) for n, c in columns.items()}, lines, notes)
-    columns = {name: without_stray_codes(column, settings) for name, column in columns.items()}
-    columns = scales.with_stated_orders(columns, stated.orders, lines, notes)
-    if not settings.complete:
-        columns |= with_tick_boxes(
-            {name: columns[name] for name in asked if not stated.orders.get(name)}, lines
+def find_new_weight(draft: Draft) -> None:
+    """A later file may bring its own weight, unless it has the saved one or the user wants none."""
+    given, stated, lines = draft.options.given, draft.stated, draft.lines
+    saved = [name for name, column in draft.columns.items() if stated.uses.get(name, column.role) == WEIGHT]
+    if any(name in lines.positions for name in saved) or not (saved or "weight" in given.assumed):
+        return
+    for name in (name for name in lines.names if name not in stated.columns and name not in stated.uses):
+        found = roles.proposed(name, lines)
+        if found.role == WEIGHT or found.reason in (weights.DOUBTFUL, weights.WITH_GAPS):
+            draft.columns[name] = found
+    if saved and any(column.role == WEIGHT for column in draft.present.values()):
+        draft.columns = {name: column for name, column in draft.columns.items() if name not in saved}
+        draft.stated = replace(
+            stated, uses={name: use for name, use in stated.uses.items() if name not in saved}
         )
-    return columns
+        draft.notes[:] = [note for note in draft.notes if note.kind != "lacking weight"]
+
+
+def bring_into_use(draft: Draft) -> None:
+    for name, column in draft.present.items():
+        if draft.stated.uses.get(name) == FORM and not column.is_clustered:
+            forming = (
+                Column(name, ITEM) if draft.settings.presence_only else roles.forming(column, draft.lines)
+            )
+            draft.columns[name] = overlay(column, forming)
+
+
+def find_stray_codes(draft: Draft) -> None:
+    draft.columns |= stray_columns.with_stray_codes(_questions(draft), draft.lines, draft.stated.orders)
+
+
+def find_new_stray_codes(draft: Draft) -> None:
+    draft.columns |= stray_columns.with_new_codes(_questions(draft), draft.lines, draft.stated.orders)
+
+
+def find_scales(draft: Draft) -> None:
+    declared = {name: scales.declared_order(column) for name, column in draft.columns.items()}
+    draft.columns = scales.with_scales(declared, draft.lines, draft.notes)
+
+
+def blank_stray_codes(draft: Draft) -> None:
+    """A weight has codes of its own sort."""
+    for name, column in draft.present.items():
+        if draft.stated.uses.get(name, column.role) == WEIGHT:
+            column = stray_columns.with_weight_codes(column, draft.lines)
+        draft.columns[name] = stray_columns.without_stray_codes(column, draft.settings)
+
+
+def take_stated_orders(draft: Draft) -> None:
+    draft.columns |= scales.with_stated_orders(draft.present, draft.stated.orders, draft.lines, draft.notes)
+
+
+def find_tick_boxes(draft: Draft) -> None:
+    unordered = {name: c for name, c in _questions(draft).items() if not draft.stated.orders.get(name)}
+    draft.columns |= with_tick_boxes(unordered, draft.lines)
+
+
+def set_aside(draft: Draft) -> None:
+    for name, use in draft.stated.uses.items():
+        column = draft.columns.get(name, Column(name))
+        if name == draft.stated.class_name:
+            column = overlay(column, Column(name, use))
+            draft.columns[name] = amended(column, edges=None, separator=None, reason="", kind=None)
+        elif use != FORM:
+            draft.columns[name] = (
+                _held_back(column) if use == HELD_BACK else overlay(column, Column(name, use))
+            )
+
+
+def choose_weight(draft: Draft) -> None:
+    """Of the weights that were proposed, one counts, unless the user chose one."""
+    names = [name for name, column in draft.columns.items() if column.role == WEIGHT]
+    chosen = [name for name in names if draft.stated.uses.get(name) == WEIGHT]
+    for name in set(names).difference(chosen or weights.likeliest(names, draft.lines)):
+        draft.columns[name] = amended(draft.columns[name], role=LEFT_OUT, reason=Reason.SPARE_WEIGHT)
+
+
+def ask_about_weight(draft: Draft) -> None:
+    open_to_doubt = {n: c for n, c in draft.columns.items() if c.role == WEIGHT or n not in draft.stated.uses}
+    weights.check_none_in_doubt(open_to_doubt, draft.settings)
+
+
+def use_last_resort(draft: Draft) -> None:
+    """Rows that are all alike, or all different, are still rows."""
+    lines, columns = draft.lines, draft.columns
+    if any(column.is_clustered for column in columns.values()):
+        return
+    for reason in (Reason.CONSTANT, Reason.ID):
+        names = [name for name in lines.names if columns[name].reason == reason]
+        if names := [name for name in names if not personal.why_personal(name, lines.column(name), lines)]:
+            if reason == Reason.CONSTANT or len(names) > 1:
+                columns |= {
+                    n: amended(columns[n], role=CATEGORY, reason="", is_personal=False) for n in names
+                }
+            return
+
+
+def complete(draft: Draft) -> None:
+    """Gives each column all that its kind needs, so that a cell's items no longer depend on other cells."""
+    lines, stated = draft.lines, draft.stated
+    for name, column in draft.present.items():
+        column = roles.completed(column, lines, draft.settings, as_text=name == stated.class_name)
+        if column.role == LEFT_OUT and column.is_personal:
+            column = Column(name, LEFT_OUT, column.reason, label=column.label, is_personal=True)
+        elif name in stated.orders or not draft.options.is_pinned or column != stated.columns.get(name):
+            column = scales.in_own_spelling(column, lines)
+        draft.columns[name] = column
+
+
+def settle(draft: Draft) -> None:
+    present, class_name = draft.present, draft.stated.class_name
+    if not any(column.is_clustered for column in present.values()):
+        raise _nothing_to_cluster(list(draft.columns.values()))
+    if _commas_only_part_codes(present, draft.lines):
+        draft.notes[:] = [note for note in draft.notes if note.kind != "decimal comma"]
+    draft.notes += column_notes(list(present.values()), draft.lines, class_name)
+    draft.settings = with_resolved(draft.settings, list(draft.columns.values()), class_name)
+
+
+def _propose(draft: Draft, name: str) -> None:
+    """What a column holds, before it is set aside by choice. The first id names the rows."""
+    lines, stated = draft.lines, draft.stated
+    own = stated.columns.get(name)
+    column = draft.proposals.get(name) or roles.proposed(name, lines, own)
+    if name == stated.id_name:
+        column = amended(column, role=LEFT_OUT, reason=Reason.ID)
+    if column.reason == Reason.ID and draft.settings.id_column is None:
+        draft.settings = replace(draft.settings, id_column=name)
+    if stated.orders.get(name) and column.role == NUMBER:
+        column = amended(column, role=CATEGORY, reason="")
+    column = overlay(column, own) if own else column
+    draft.columns[name] = (
+        replace(column, missing=tuple(missing_codes(column, lines))) if column.missing else column
+    )
+
+
+def _questions(draft: Draft) -> dict[str, Column]:
+    """The columns but for the class and the weight."""
+    stated = draft.stated
+    return {n: c for n, c in draft.present.items() if n != stated.class_name and stated.uses.get(n) != WEIGHT}
+
+
+def _held_back(column: Column) -> Column:
+    """It keeps its kind, where that can describe clusters."""
+    if column.role == MULTI_SELECT:
+        return amended(column, role=HELD_BACK, reason="")
+    if column.role == CATEGORY or (column.is_clustered and issubclass(kind_class(column), Numeric)):
+        return amended(column, role=HELD_BACK, kind=column.role, separator=None, reason="")
+    return overlay(column, Column(column.name, HELD_BACK))
 
 
 def _commas_only_part_codes(columns: dict[str, Column], lines: Lines) -> bool:
     """Whether all that looked like decimals are lists of answers, such as ``1,2``."""
     if lines.decimal != "," or not any(column.role == MULTI_SELECT for column in columns.values()):
         return False
-    others = (lines.column(name) for name in lines.names if columns[name].role != MULTI_SELECT)
+    others = (lines.column(name) for name, column in columns.items() if column.role != MULTI_SELECT)
     return not any((values.numbers % 1 > 0).any() for values in others)
 
 
-def _set_aside(column: Column, role: str, *, is_class: bool) -> Column:
-    if is_class:
-        return replace(overlay(column, Column(column.name, role)), edges=None, separator=None, reason="")
-    if role == HELD_BACK and column.role in (CATEGORY, NUMBER):
-        return replace(column, role=role, separator=None, reason="")
-    if role == HELD_BACK and column.role == MULTI_SELECT:
-        return replace(column, role=role, reason="")
-    return overlay(column, Column(column.name, role))
-
-
-def _spare_weights(columns: dict[str, Column], stated: Stated, lines: Lines) -> dict[str, Column]:
-    """Of the weights that were proposed, one counts, unless the user chose one."""
-    names = [name for name, column in columns.items() if column.role == WEIGHT]
-    chosen = [name for name in names if stated.uses.get(name) == WEIGHT] or weights.likeliest(names, lines)
-    spare = (name for name in names if name not in chosen)
-    return {name: replace(columns[name], role=LEFT_OUT, reason=SPARE_WEIGHT) for name in spare}
-
-
-def _last_resort(columns: dict[str, Column], lines: Lines, settings: Settings) -> dict[str, Column]:
-    """Rows that are all alike, or all different, are still rows."""
-    for reason in (roles.CONSTANT, roles.ID):
-        names = [name for name in lines.names if columns[name].reason == reason]
-        if names := [name for name in names if not personal.why_personal(name, lines.column(name), lines)]:
-            if not settings.complete and (reason == roles.CONSTANT or len(names) > 1):
-                return {
-                    name: replace(columns[name], role=CATEGORY, reason="", is_personal=False)
-                    for name in names
-                }
-            break
-    first = next(iter(columns.values()))
-    raise RockError(
+def _nothing_to_cluster(columns: list[Column]) -> RockError:
+    first = columns[0]
+    return RockError(
         f"No column is left to cluster: {quoted(str(first.name))} is {first.role}"
-        f"{f' ({first.reason})' if first.reason else ''}{', and so on' if len(columns) > 1 else ''}. Give a "
+        f"{f' ({first.why})' if first.reason else ''}{', and so on' if len(columns) > 1 else ''}. Give a "
         "column a role",
         Setting("columns", {"COLUMN": CATEGORY}),
         ", or check the separator",

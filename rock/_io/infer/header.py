@@ -7,10 +7,9 @@ from itertools import zip_longest
 
 import numpy as np
 
+from rock._data.lexicon import MARKER_LIKE
 from rock._data.settings import DEFAULT_MISSING, MOST_HEADER_ROWS
-from rock._io.exports import is_tag
 from rock._io.grid import Grid
-from rock._io.lexicon import MARKER_LIKE
 from rock._io.names import JOINER
 
 UNLIKELY, VERY_UNLIKELY = 1e-2, 1e-3
@@ -191,7 +190,7 @@ def wordings(rows: Sequence[Sequence[str]], *, are_questions: bool) -> dict[int,
     names, labels = header_names(rows), {}
     for position, (name, text) in enumerate(zip(names, header_names(rows[1:2] or [[]]), strict=False)):
         text = text.removesuffix(" - Selected Choice").replace(" - Selected Choice - ", " - ")
-        if text in (*_NO_SUBQUESTION, *_NO_UNIT) or name.endswith(text) or is_tag(text):
+        if text in (*_NO_SUBQUESTION, *_NO_UNIT) or name.endswith(text):
             continue
         # A unit or a lone option means little without the name.
         stands_alone = " " not in name and (are_questions or " " in text)

@@ -1,4 +1,4 @@
-"""Columns that hold no answers of their own: a tool's machinery, and a question that is given twice."""
+"""Columns that hold no answers of their own: a tool's paradata, and a question that is given twice."""
 
 import re
 from collections import defaultdict
@@ -6,17 +6,14 @@ from collections import defaultdict
 import numpy as np
 
 from rock._data.notes import Note
-from rock._data.settings import LEFT_OUT, MULTI_SELECT, Column, overlay
+from rock._data.settings import LEFT_OUT, MULTI_SELECT, Column, Reason, overlay
+from rock._data.spelling import folded
+from rock._data.values import Values
 from rock._io.binary_cells import holds_ticks, ticked
 from rock._io.exports import CONTACT_DETAILS, WRITE_INS, Export, fits
 from rock._io.infer import roles
 from rock._io.lines import Lines
-from rock._io.spelling import folded
 from rock._io.splitting import is_ranking
-from rock._io.values import Values
-
-_ALSO_AS_TICKS = "also given as one column for each answer"
-_ALSO_WHOLE = "also given as one column"
 
 _BEFORE_AN_OPTION = re.compile(r"___|[/._\[]| \[| - |: ")
 _OLD_QUALTRICS_NAME = re.compile(r"V\d+")
@@ -34,31 +31,30 @@ def known_columns(lines: Lines, notes: list[Note]) -> dict[str, Column]:
 
 
 def _of_export(lines: Lines, export: Export) -> dict[str, Column]:
-    known, in_timings, in_machinery = {}, False, False
+    known, in_timings, in_paradata = {}, False, False
     for name in lines.names:
         label = lines.declared.get(name, Column(name)).label or ""
         own = label if label and _OLD_QUALTRICS_NAME.fullmatch(name) else name
         in_timings = in_timings or fits(export.timings, own)
-        in_machinery = (
+        in_paradata = (
             in_timings
-            or (in_machinery and fits(export.trailing, own))
+            or (in_paradata and fits(export.trailing, own))
             or fits(export.signature, label)
-            or (fits(export.signs, label) and fits(export.machinery, label))
-            or any(fits(pattern, own) for pattern in (export.signature, export.machinery, CONTACT_DETAILS))
+            or (fits(export.signs, label) and fits(export.paradata, label))
+            or any(fits(pattern, own) for pattern in (export.signature, export.paradata, CONTACT_DETAILS))
         )
-        if in_machinery and fits(export.status, own):
-            in_machinery = _is_a_status(name, lines, export)
+        if in_paradata and fits(export.status, own):
+            in_paradata = _is_a_status(name, lines, export)
         if fits(export.id, own):
-            known[name] = Column(name, LEFT_OUT, roles.ID)
+            known[name] = Column(name, LEFT_OUT, Reason.ID)
         elif export.lists_orders:
             continue
-        elif in_machinery:
-            known[name] = Column(name, LEFT_OUT, "recorded by the tool, not answered")
+        elif in_paradata:
+            known[name] = Column(name, LEFT_OUT, Reason.PARADATA)
         elif (fits(export.write_ins, name) or fits(WRITE_INS, name)) and _is_written_in(name, lines):
             known[name] = Column(name, LEFT_OUT, roles.FREE_TEXT)
         elif export.separator and _lists_answers(lines.column(name), export.separator):
-            reason = f"several answers, as {export.tool} writes them"
-            known[name] = Column(name, MULTI_SELECT, reason, separator=export.separator)
+            known[name] = Column(name, MULTI_SELECT, Reason.SEVERAL_ANSWERS, separator=export.separator)
     return known
 
 
@@ -108,9 +104,9 @@ def _given_twice(lines: Lines) -> dict[str, Column]:
         if not _decides(lines.head.column(parent), ticks):
             continue
         if ticks.sum(axis=0).max() > 1:
-            known[parent] = Column(parent, LEFT_OUT, _ALSO_AS_TICKS)
+            known[parent] = Column(parent, LEFT_OUT, Reason.ALSO_AS_TICKS)
         else:
-            known |= {name: Column(name, LEFT_OUT, _ALSO_WHOLE) for name in names}
+            known |= {name: Column(name, LEFT_OUT, Reason.ALSO_WHOLE) for name in names}
     return known
 
 

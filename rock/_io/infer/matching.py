@@ -6,7 +6,7 @@ from rock._base.errors import RockError
 from rock._base.messages import Setting
 from rock._data.notes import Note
 from rock._data.settings import SALES_COLUMNS, Settings
-from rock._io.spelling import folded
+from rock._data.spelling import folded
 
 _BY_POSITION = re.compile(r"column \d+")
 

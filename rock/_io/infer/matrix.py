@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from rock._data.notes import Note
-from rock._data.settings import CATEGORY, HELD_BACK, ITEM, LEFT_OUT, WEIGHT, Column, Settings
+from rock._data.settings import CATEGORY, HELD_BACK, ITEM, LEFT_OUT, WEIGHT, Column, Reason, Settings
 from rock._io.binary_cells import holds_ticks, ticked
 from rock._io.infer import roles
-from rock._io.infer.columns import resolve_columns
+from rock._io.infer.draft import Draft
 from rock._io.infer.stated import free_columns
 from rock._io.infer.tick_boxes import own_tick
 from rock._io.lines import Lines
@@ -14,7 +14,6 @@ from rock._io.lines import Lines
 _MOST_OTHERS = 20
 _ITEMS_FOR_A_LABEL, _ITEMS_FOR_ANOTHER = 10, 50
 _SPARSE = 1 / 3
-_NO_TICKS = "does not hold ticks"
 
 
 def fits(lines: Lines, settings: Settings) -> bool:
@@ -34,11 +33,13 @@ def fits(lines: Lines, settings: Settings) -> bool:
     return len(others) <= _MOST_OTHERS and len(labels) <= most_labels
 
 
-def settle(lines: Lines, settings: Settings, notes: list[Note]) -> Settings:
+def note_saved(draft: Draft) -> None:
+    draft.notes.append(Note("item matrix", share=None, presence_only=draft.settings.presence_only))
+
+
+def find_items(draft: Draft) -> None:
     """An unnamed layout was recognised, not asked for; then zeros count unless ones are rare."""
-    if settings.complete:
-        notes.append(Note("item matrix", share=None, presence_only=settings.presence_only))
-        return resolve_columns(lines, settings, notes)
+    lines, settings, notes = draft.lines, draft.settings, draft.notes
     names = free_columns(lines, settings)
     items = [name for name in names if _is_item(name, lines, counts_too=settings.layout is not None)]
     presence_only = settings.presence_only
@@ -50,8 +51,10 @@ def settle(lines: Lines, settings: Settings, notes: list[Note]) -> Settings:
     proposals = {name: Column(name, ITEM) for name in items if presence_only}
     for name in set(names).difference(items):
         found = roles.proposed(name, lines)
-        proposals[name] = found if found.role in (LEFT_OUT, WEIGHT) else Column(name, HELD_BACK, _NO_TICKS)
-    return resolve_columns(lines, replace(settings, presence_only=presence_only), notes, proposals)
+        proposals[name] = (
+            found if found.role in (LEFT_OUT, WEIGHT) else Column(name, HELD_BACK, Reason.NO_TICKS)
+        )
+    draft.settings, draft.proposals = replace(settings, presence_only=presence_only), proposals
 
 
 def _is_box(name: str, lines: Lines) -> bool:
@@ -72,4 +75,4 @@ def _is_item(name: str, lines: Lines, *, counts_too: bool) -> bool:
     if len(values.distinct) == 1:
         return values.filled < len(values)
     has_absences = values.filled < len(values) or bool((values.numbers == 0).any())
-    return values.numeric_share == 1 and has_absences and roles.proposed(name, lines).reason != roles.ID
+    return values.numeric_share == 1 and has_absences and roles.proposed(name, lines).reason != Reason.ID

@@ -11,9 +11,12 @@ from rock._base.errors import RockError
 from rock._base.messages import Setting
 from rock._base.wording import named, quoted
 from rock._data.notes import Note
-from rock._data.settings import HELD_BACK, ITEM, LEFT_OUT, WEIGHT, Column, Settings, keeps_case
+from rock._data.settings import HELD_BACK, ITEM, LEFT_OUT, WEIGHT, Column, Reason, Settings, keeps_case
+from rock._data.spelling import usual_spellings
+from rock._data.values import Values
 from rock._io import exports
 from rock._io.infer import roles
+from rock._io.infer.draft import Draft
 from rock._io.infer.repeats import (
     ITEM_CODE,
     ITEM_NAME,
@@ -25,23 +28,16 @@ from rock._io.infer.repeats import (
     in_runs,
     repeat_notes,
 )
+from rock._io.infer.sales import parts
 from rock._io.infer.stated import chosen_columns, free_columns, with_resolved
 from rock._io.infer.titles_footers import TOTAL
 from rock._io.lines import Lines
 from rock._io.names import column_named
-from rock._io.sales import proposal
-from rock._io.spelling import usual_spellings
-from rock._io.values import Values
 
-_UNUSED = "neither the order nor the item"
 _NARROW = 4
 _MOST_ORDERS, _FEWEST_DIFFERENT_ITEMS = 0.9, 0.7
 """For each line: orders take several lines, and those mostly hold different items."""
 _MOSTLY_NUMBERS = 0.9
-
-
-def fits(lines: Lines, settings: Settings) -> bool:
-    return recognised(lines, settings) is not None
 
 
 def recognised(lines: Lines, settings: Settings) -> tuple[str, str] | None:
@@ -78,9 +74,19 @@ def hint(lines: Lines, settings: Settings) -> list[Note]:
     return [Note("possible orders", free[0])]
 
 
-def settle(lines: Lines, settings: Settings, notes: list[Note]) -> Settings:
-    if settings.reads_sales:
-        return proposal.settle(lines, settings, notes)
+def settle(draft: Draft) -> None:
+    settled = parts.settle if draft.settings.reads_sales else _as_orders
+    draft.settings = settled(draft.lines, draft.settings, draft.notes)
+
+
+def find_returns(draft: Draft) -> None:
+    """By a column of quantities that the user did not leave out."""
+    if draft.settings.netting:
+        unused = [str(c.name) for c in draft.settings.columns if c.reason or c.role == HELD_BACK]
+        draft.returns_column = _by_name([n for n in unused if n in draft.lines.positions], QUANTITY_NAME)
+
+
+def _as_orders(lines: Lines, settings: Settings, notes: list[Note]) -> Settings:
     chosen, class_name = chosen_columns(lines, settings, notes)
     order, item = _order_and_item(lines, settings)
     if settings.order_column is None or settings.item_column is None:
@@ -91,10 +97,8 @@ def settle(lines: Lines, settings: Settings, notes: list[Note]) -> Settings:
             Setting("class_column"),
             ".",
         )
-    free = [
-        n for n in lines.names if n not in (order, item) and not proposal.is_put_away(n, settings, chosen)
-    ]
-    found = proposal.with_statuses_and_names(lines, replace(settings, item_column=item), free)
+    free = [n for n in lines.names if n not in (order, item) and not parts.is_put_away(n, settings, chosen)]
+    found = parts.with_statuses_and_names(lines, replace(settings, item_column=item), free)
     settings = replace(settings, status_columns=found.status_columns, item_name_column=found.item_name_column)
     columns = dict(chosen) if settings.complete else {}
     for name in lines.names:
@@ -107,18 +111,18 @@ def settle(lines: Lines, settings: Settings, notes: list[Note]) -> Settings:
             column = Column(name, LEFT_OUT)
         elif column.role in (HELD_BACK, WEIGHT):
             if column.role == HELD_BACK and name != class_name:
-                column = proposal.with_kind(column, lines, settings)
+                column = parts.with_kind(column, lines, settings)
             column = roles.completed(column, lines, settings, as_text=name == class_name)
         elif name != item:
-            reason = proposal.NETS if name in settings.status_columns else _UNUSED
+            reason = parts.NETS if name in settings.status_columns else Reason.NOT_OF_ORDER
             is_put_away = name not in free and settings.netting
             column = Column(name, LEFT_OUT, "" if is_put_away else reason)
         columns[name] = column
-    if unused := [name for name in lines.names if columns[name].reason == _UNUSED]:
-        notes.append(Note("set aside", names=unused, role=LEFT_OUT, reason=_UNUSED))
+    if unused := [name for name in lines.names if columns[name].reason == Reason.NOT_OF_ORDER]:
+        notes.append(Note("set aside", names=unused, role=LEFT_OUT, reason=Reason.NOT_OF_ORDER))
     notes += _doubtful_items(lines, item, [] if settings.netting else unused)
-    notes += proposal.possible_customers_note(lines, replace(settings, item_column=item), order)
-    settings = proposal.with_summaries(with_resolved(settings, list(columns.values()), class_name), lines)
+    notes += parts.possible_customers_note(lines, replace(settings, item_column=item), order)
+    settings = parts.with_summaries(with_resolved(settings, list(columns.values()), class_name), lines)
     return replace(settings, order_column=order, item_column=item)
 
 

@@ -6,11 +6,11 @@ import numpy as np
 
 from rock._data.notes import Note
 from rock._data.settings import Settings
+from rock._data.values import Values
 from rock._io.exports import fits
 from rock._io.infer import roles
 from rock._io.infer.stated import free_columns
 from rock._io.lines import Lines
-from rock._io.values import Values
 
 ID_SUFFIX = r"[\W_]*(id|no|nr|num|number|key|code|ref|#)?\W*"
 ORDER_NAME = re.compile(

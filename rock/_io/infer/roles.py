@@ -5,6 +5,8 @@ import re
 import numpy as np
 import pyarrow.compute as pc
 
+from rock._data.kinds import Numeric
+from rock._data.plans import kind_class
 from rock._data.settings import (
     CATEGORY,
     HELD_BACK,
@@ -15,27 +17,22 @@ from rock._data.settings import (
     SEQUENCE,
     WEIGHT,
     Column,
+    Reason,
     Settings,
     amended,
     keeps_case,
     overlay,
 )
+from rock._data.spelling import folded, usual_spellings
+from rock._data.values import Coded, Values, coded
 from rock._io import splitting
-from rock._io.bins import find_edges
 from rock._io.infer import personal
 from rock._io.infer.stray_codes import stray_codes
 from rock._io.infer.weights import DOUBTFUL, WITH_GAPS, proposed_weight
 from rock._io.lines import Lines
 from rock._io.recoding import as_codes, is_set, recoded
-from rock._io.spelling import folded, usual_spellings
-from rock._io.values import Coded, Values, coded
 
-ID, TIMESTAMP, FREE_TEXT = "an id or name", "a date or time", personal.FREE_TEXT
-SERIAL_DATE = "dates written as numbers"
-CONSTANT, EMPTY = "the same in every row", "empty"
-SAYING_NOTHING = (ID, CONSTANT, EMPTY, personal.NAMES, personal.EMAIL, personal.TELEPHONE)
-"""Columns left out for these reasons could not make any rows more alike than others."""
-
+FREE_TEXT = personal.FREE_TEXT
 MOST_CODES = 12
 """Whole numbers with no more values than this are codes, such as a scale from 0 to 10."""
 
@@ -75,11 +72,11 @@ def proposed(name: str, lines: Lines, stated: Column | None = None) -> Column:
     if declared.role == LEFT_OUT:
         return amended(declared, is_personal=why_personal(name, lines) is not None)
     if declared.role == WEIGHT:
-        return amended(declared, reason=declared.reason or "the file's weight")
+        return amended(declared, reason=declared.reason or Reason.DECLARED_WEIGHT)
     if not values.filled:
-        return overlay(declared, Column(name, LEFT_OUT, EMPTY))
+        return overlay(declared, Column(name, LEFT_OUT, Reason.EMPTY))
     if len(values.distinct) == 1 and values.filled == len(values) > 1:
-        return overlay(declared, Column(name, LEFT_OUT, CONSTANT))
+        return overlay(declared, Column(name, LEFT_OUT, Reason.CONSTANT))
     if declared.role not in (None, CATEGORY, HELD_BACK):
         return declared
     found = _by_values(name, values, lines, declared.label or "")
@@ -93,7 +90,7 @@ def proposed(name: str, lines: Lines, stated: Column | None = None) -> Column:
     is_weight = found.role == WEIGHT or found.reason in (DOUBTFUL, WITH_GAPS)
     if is_weight and declared.role == CATEGORY and not (declared.codes or declared.order):
         return overlay(declared, found)
-    return overlay(declared, found) if declared.role is None or found.reason == ID else declared
+    return overlay(declared, found) if declared.role is None or found.reason == Reason.ID else declared
 
 
 def why_personal(name: str, lines: Lines) -> str | None:
@@ -103,12 +100,12 @@ def why_personal(name: str, lines: Lines) -> str | None:
 
 
 def _personal_reason(found: Column, values: Values, lines: Lines) -> str | None:
-    if found.reason in (ID, FREE_TEXT) and values.numeric_share < 1:
+    if found.reason in (Reason.ID, FREE_TEXT) and values.numeric_share < 1:
         return found.reason
     if found.role in (SEQUENCE, WEIGHT):
         return None
     reason = personal.why_personal(str(found.name), values, lines)
-    return ID if reason and found.reason == ID else reason
+    return Reason.ID if reason and found.reason == Reason.ID else reason
 
 
 def forming(column: Column, lines: Lines) -> Column:
@@ -126,10 +123,15 @@ def completed(column: Column, lines: Lines, settings: Settings, *, as_text: bool
     """
     role = column.role
     values = recoded(column, lines)
-    may_be_number = role == HELD_BACK and not (as_text or is_set(column)) and column.spellings is None
-    if column.edges is None and (role == NUMBER or (may_be_number and _is_measurement(values))):
+    may_be_number = (
+        role == HELD_BACK and not (as_text or column.kind or is_set(column)) and column.spellings is None
+    )
+    is_number = role != WEIGHT and issubclass(kind_class(column), Numeric)
+    if column.edges is None and (is_number or (may_be_number and _is_measurement(values))):
+        kind = (kind_class(column) if is_number else Numeric).of(column)
+        assert isinstance(kind, Numeric)
         bins, binning = column.bins or settings.bins, column.binning or settings.binning
-        return amended(column, edges=find_edges(values, bins, binning))
+        return amended(column, edges=kind.with_bins(values, bins, binning).edges)
     if column.edges is not None and role == HELD_BACK:
         return column
     if column.spellings is not None or role not in (CATEGORY, HELD_BACK, MULTI_SELECT, SEQUENCE):
@@ -156,21 +158,19 @@ def completed(column: Column, lines: Lines, settings: Settings, *, as_text: bool
 def _by_values(name: str, values: Values, lines: Lines, label: str) -> Column:
     distinct, filled = len(values.distinct), values.filled
     if length := (distinct > 2 and splitting.sequence_length(values)):
-        return Column(name, SEQUENCE, f"always {length:,} symbols long", length=length)
+        return Column(name, SEQUENCE, Reason.SEQUENCE, length=length)
     if _is_id(name, label, values, first=lines.positions[name] == 0):
-        return Column(name, LEFT_OUT, ID)
+        return Column(name, LEFT_OUT, Reason.ID)
     if (distinct > MOST_CODES or distinct == filled > 2) and values.dated_share > _MOSTLY:
-        return Column(name, LEFT_OUT, TIMESTAMP)
+        return Column(name, LEFT_OUT, Reason.TIMESTAMP)
     if weight := proposed_weight(name, label, values, lines):
         return weight
     if _are_serial_dates(name, values):
-        return Column(name, LEFT_OUT, SERIAL_DATE)
+        return Column(name, LEFT_OUT, Reason.SERIAL_DATE)
     if mark := _multi_select_mark(values):
-        between = "spaces" if mark == " " else f"“{mark}”"
-        return Column(name, MULTI_SELECT, f"several answers, with {between}", separator=mark)
+        return Column(name, MULTI_SELECT, Reason.SEVERAL_ANSWERS, separator=mark)
     if _is_measurement(values) and not _CODE_NAME.search(name):
-        others = filled - int(values.counts[~np.isnan(values.numbers)].sum())
-        return Column(name, NUMBER, f"cells that are no number keep their text: {others:,}" if others else "")
+        return Column(name, NUMBER, Reason.PARTLY_TEXT if values.numeric_share < 1 else "")
     # Few people fill in a box for comments, so there three texts must do.
     is_enough = filled >= _FEWEST_TO_JUDGE or (filled > 2 and len(values) > 2 * _FEWEST_TO_JUDGE)
     if is_enough and distinct > filled / 2 and values.numeric_share < 1:
@@ -178,9 +178,9 @@ def _by_values(name: str, values: Values, lines: Lines, label: str) -> Column:
         if words > 3 and (distinct > MOST_CODES or distinct == filled):
             return Column(name, LEFT_OUT, FREE_TEXT)
         if distinct >= 0.9 * filled and (distinct == filled >= _FEWEST_TO_JUDGE or distinct > MOST_CODES):
-            return Column(name, LEFT_OUT, ID if filled > len(values) / 2 else FREE_TEXT)
+            return Column(name, LEFT_OUT, Reason.ID if filled > len(values) / 2 else FREE_TEXT)
     if distinct > max(100, filled / 2):
-        return Column(name, LEFT_OUT, "most values occur only once")
+        return Column(name, LEFT_OUT, Reason.UNIQUE_VALUES)
     return Column(name, CATEGORY)
 
 

@@ -9,14 +9,13 @@ import numpy as np
 from rock._base.errors import RockError
 from rock._base.wording import named, quoted
 from rock._data.notes import Note
-from rock._data.settings import CATEGORY, ITEM, LEFT_OUT, Column, amended
-from rock._io.formats.variables import LABELLED
+from rock._data.settings import CATEGORY, ITEM, LEFT_OUT, Column, Reason, amended
+from rock._data.spelling import folded, is_non_answer
 from rock._io.infer.bands import in_rising_order
 from rock._io.infer.batteries import MOST_ANSWERS, Question, answer_key, battery_name, find_batteries
 from rock._io.lines import Lines
 from rock._io.recoding import new_names, recoded
-from rock._io.scale_words import FEWEST_STEPS, is_non_answer, worded_scale
-from rock._io.spelling import folded
+from rock._io.scale_words import FEWEST_STEPS, worded_scale
 
 _MOST_STEPS = 11
 _UNKNOWN_WORDS = 0.05
@@ -145,7 +144,9 @@ def _battery_orders(
         return dict.fromkeys(names, order)
     run = sorted({number for question in battery for number in question.numbers.values()})
     declared = [lines.declared.get(name) for name in names]
-    declared_nominal = all(c is not None and c.role == CATEGORY and c.reason != LABELLED for c in declared)
+    declared_nominal = all(
+        c is not None and c.role == CATEGORY and c.reason != Reason.LABELLED for c in declared
+    )
     if declared_nominal or not all(question.numbers for question in battery) or not _is_scale_run(run):
         return {}
     if _behave_as_names(battery, run, columns, lines):

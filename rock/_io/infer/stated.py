@@ -1,7 +1,7 @@
 """What settings state of a file's columns, by name: what each holds, and what it is for."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from rock._base.errors import RockError
@@ -9,7 +9,6 @@ from rock._base.messages import Setting
 from rock._base.wording import named, quoted
 from rock._data.notes import Note
 from rock._data.settings import (
-    CLUSTERED_ROLES,
     HELD_BACK,
     LEFT_OUT,
     ONE_COLUMN,
@@ -20,13 +19,13 @@ from rock._data.settings import (
     Settings,
     overlay,
 )
+from rock._data.settings import SET_ASIDE as SET_ASIDE
 from rock._io.infer import roles
-from rock._io.infer.stray_columns import stray_notes, with_stray_codes, without_stray_codes
+from rock._io.infer.stray_columns import stray_notes, with_new_codes, with_stray_codes, without_stray_codes
 from rock._io.lines import Lines
 from rock._io.names import column_named, position_of
 
 FORM = "form"
-SET_ASIDE = (HELD_BACK, LEFT_OUT, WEIGHT)
 USE_OF_LIST = dict(zip(USES, (FORM, HELD_BACK, LEFT_OUT), strict=True))
 
 
@@ -41,11 +40,11 @@ class Stated:
     orders : the orders that are stated now, and not merely kept from an earlier reading.
     """
 
-    columns: dict[str, Column]
-    uses: dict[str, str]
-    class_name: str | None
-    id_name: str | None
-    orders: dict[str, tuple[str, ...]]
+    columns: dict[str, Column] = field(default_factory=dict)
+    uses: dict[str, str] = field(default_factory=dict)
+    class_name: str | None = None
+    id_name: str | None = None
+    orders: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
 
 def stated_choices(lines: Lines, settings: Settings, notes: list[Note]) -> Stated:
@@ -69,8 +68,8 @@ def stated_choices(lines: Lines, settings: Settings, notes: list[Note]) -> State
     if not settings.complete:
         uses = {name: str(column.role) for name, column in columns.items() if column.role in SET_ASIDE}
         columns |= {name: replace(columns[name], role=None) for name in uses}
-    for field, use in USE_OF_LIST.items():
-        uses |= dict.fromkeys(map(name_of, getattr(settings, field)), use)
+    for choice, use in USE_OF_LIST.items():
+        uses |= dict.fromkeys(map(name_of, getattr(settings, choice)), use)
     class_name = _class_name(lines, settings, columns, uses, notes)
     held = [name for name, use in uses.items() if use == HELD_BACK and name not in (*insisted, class_name)]
     if refused := [name for name in held if name in lines.positions and roles.why_personal(name, lines)]:
@@ -106,12 +105,13 @@ def chosen_columns(
             chosen[name] = overlay(column, Column(name, use))
         else:
             chosen[name] = Column(name) if column.role in SET_ASIDE else column
-    if not settings.complete:
-        held = {
-            name: chosen[name] for name, use in uses.items() if use == HELD_BACK and name != stated.class_name
-        }
-        chosen |= with_stray_codes(held, lines, stated.orders)
-        chosen |= {name: without_stray_codes(chosen[name], settings) for name in held}
+    held = {
+        n: c
+        for n, c in chosen.items()
+        if c.role == HELD_BACK and n != stated.class_name and n in lines.positions
+    }
+    chosen |= (with_new_codes if settings.complete else with_stray_codes)(held, lines, stated.orders)
+    chosen |= {name: without_stray_codes(chosen[name], settings) for name in held}
     notes += stray_notes((column for name, column in chosen.items() if name in lines.positions), lines)
     if stated.class_name is not None:
         chosen[stated.class_name] = replace(chosen[stated.class_name], edges=None, separator=None, reason="")
@@ -170,8 +170,8 @@ def column_names(settings: Settings) -> tuple[str, ...]:
 
 
 def _references(settings: Settings) -> list[Reference]:
-    listed = [reference for field in USES for reference in getattr(settings, field)]
-    single = filter(None, (getattr(settings, field) for field in ONE_COLUMN))
+    listed = [reference for choice in USES for reference in getattr(settings, choice)]
+    single = filter(None, (getattr(settings, choice) for choice in ONE_COLUMN))
     return [*single, *listed, *(column.name for column in settings.columns)]
 
 
@@ -181,8 +181,8 @@ def _substituted(settings: Settings, names: dict[Any, Any]) -> Settings:
     def new(reference: Reference | None) -> Any:
         return names.get(reference, reference)
 
-    choices = {field: new(getattr(settings, field)) for field in ONE_COLUMN}
-    choices |= {field: tuple(filter(None, map(new, getattr(settings, field)))) for field in USES}
+    choices = {choice: new(getattr(settings, choice)) for choice in ONE_COLUMN}
+    choices |= {choice: tuple(filter(None, map(new, getattr(settings, choice)))) for choice in USES}
     columns = tuple(replace(c, name=new(c.name)) for c in settings.columns if new(c.name))
     return replace(settings, columns=columns, **choices)
 
@@ -208,7 +208,7 @@ def _class_name(
 
 def _note_lacking(lines: Lines, stated: Stated, notes: list[Note]) -> None:
     given = {name: column.role for name, column in stated.columns.items()} | stated.uses
-    used = [name for name, role in given.items() if role in (*CLUSTERED_ROLES, FORM, None)]
+    used = [name for name, role in given.items() if role not in SET_ASIDE]
     lacking = [name for name in used if name not in lines.positions]
     if lacking and len(lacking) == len(used):
         raise RockError(

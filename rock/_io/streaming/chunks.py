@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
+from rock._data.lexicon import Lexicon
 from rock._io.grid import Grid, grid_of_blocks
 from rock._io.infer.titles_footers import MOST_TITLE_LINES
-from rock._io.lexicon import Lexicon
 from rock._io.lines import HEAD_ROWS
 from rock._io.streaming.sampling import lowest_keys
 from rock._io.streaming.sources import Source

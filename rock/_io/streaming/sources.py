@@ -27,6 +27,7 @@ from rock._io.formats.separators import find_separator
 from rock._io.formats.text import decode, encoding_notes
 from rock._io.grid import Grid, grid_of_lines
 from rock._io.source import PACKERS
+from rock._io.summary import LAYOUT_NAMES
 
 CHUNK_BYTES = 1 << 21
 FEW_ROWS = "all its rows fit in the sample"
@@ -66,6 +67,11 @@ class TextBlock:
 
 class CannotStream(Exception):
     """The file has to be read whole. The message ends the sentence "It is read whole, because ..."."""
+
+
+def check_streamable(layout: str | None) -> None:
+    if layout in ("long", "series"):
+        raise CannotStream(f"a row of {LAYOUT_NAMES[layout]} is spread over the file")
 
 
 class Source(ABC):

@@ -15,13 +15,14 @@ from rock._data.dataset import Dataset
 from rock._data.notes import Note
 from rock._data.settings import Settings, fingerprint
 from rock._io import limits, read
-from rock._io.infer.rules import Request, check_streamable, infer
+from rock._io.infer.rules import infer
 from rock._io.infer.weights import check_has_weight
-from rock._io.reader import build, item_lookup, lookup_files, with_details
+from rock._io.options import ReadOptions
+from rock._io.reader import dataset_of, item_lookup, lookup_files, with_details
 from rock._io.sales.joining import with_joined_weight
 from rock._io.streaming.chunks import Chunks, gathered
 from rock._io.streaming.sales import customers
-from rock._io.streaming.sources import FEW_ROWS, CannotStream, is_compressed, open_source
+from rock._io.streaming.sources import FEW_ROWS, CannotStream, check_streamable, is_compressed, open_source
 from rock._io.streaming.spool import Spool
 
 WHOLE_BYTES = 20_000_000
@@ -85,11 +86,11 @@ def _streamed(path: Path, reading: Reading, spool: Spool, fewest_rows: int) -> "
 def _customers(path: Path, reading: Reading, spool: Spool) -> Dataset:
     """Only the lines are streamed. Their customers are all held."""
     files = lookup_files(reading.items, reading.join)
-    request = Request(with_joined_weight(reading.settings, files), _digest(path))
+    options = ReadOptions(with_joined_weight(reading.settings, files), _digest(path))
     with ExitStack() as stack:
-        source = open_source(path, request.settings, stack)
-        dataset = customers(source, _unpacked_size(path), request, spool, path.name, item_lookup(files))
-    parts = [request.digest.encode(), *(file.content for file in files), fingerprint(dataset.settings)]
+        source = open_source(path, options.settings, stack)
+        dataset = customers(source, _unpacked_size(path), options, spool, path.name, item_lookup(files))
+    parts = [options.digest.encode(), *(file.content for file in files), fingerprint(dataset.settings)]
     return replace(with_details(dataset, files), digest=hashlib.sha256(b"".join(parts)).hexdigest())
 
 
@@ -122,14 +123,14 @@ class Stream:
     def __init__(self, path: Path, settings: Settings, spool: Spool, fewest_rows: int = 0) -> None:
         check_streamable(settings.layout)
         self.path, self._digest = path, _digest(path)
-        request = Request(settings, self._digest)
+        options = ReadOptions(settings, self._digest)
         with ExitStack() as stack:
-            source = open_source(path, request.settings, stack, fewest_rows)
-            self._chunks = Chunks(source, spool, request.settings.stated("skip_rows") or 0)
-        sketch = self._chunks.sketch(request.settings.stated("footer_rows") or 0)
-        inferred = infer(replace(source.parsed, grid=sketch), request, self._chunks)
-        self._lines, self.settings, self.notes = inferred.lines, inferred.settings, inferred.notes
-        self.starts = inferred.starts
+            source = open_source(path, options.settings, stack, fewest_rows)
+            self._chunks = Chunks(source, spool, options.settings.stated("skip_rows") or 0)
+        sketch = self._chunks.sketch(options.settings.stated("footer_rows") or 0)
+        self._plan = plan = infer(replace(source.parsed, grid=sketch), options, self._chunks)
+        self._lines, self.settings, self.notes = plan.lines, plan.settings, list(plan.notes)
+        self.starts = list(plan.starts)
         check_has_weight(settings, self.settings.weight is not None)
 
     def __len__(self) -> int:
@@ -141,14 +142,14 @@ class Stream:
         return np.flatnonzero(np.diff(self.starts)).tolist()
 
     def chunk(self, number: int) -> Dataset:
-        return build(self._lines.of(self._chunks[number]), self.settings, name=self.path.name)
+        return dataset_of(self._plan, self._lines.of(self._chunks[number]), self.path.name)
 
     def take(self, rows: np.ndarray) -> Dataset:
         """The rows at rising positions, named by their numbers in the whole file unless they have ids."""
         grid = gathered(
             lambda n: self._lines.of(self._chunks[n]).grid, self.starts, rows, "Drawing the sample"
         )
-        dataset = build(replace(self._lines, grid=grid, totals=None), self.settings, name=self.path.name)
+        dataset = dataset_of(self._plan, replace(self._lines, grid=grid, totals=None), self.path.name)
         digest = hashlib.sha256(self._digest.encode() + fingerprint(self.settings))
         has_ids = any(column.name == self.settings.id_column for column in dataset.columns)
         names = dataset.row_names if has_ids else pd.Index(rows + 1).astype("str")

@@ -9,16 +9,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from rock._data.bins import coarsened, edges_of_numbers
+from rock._data.kinds import Numeric
+from rock._data.lexicon import Lexicon
 from rock._data.notes import Note, merged
-from rock._data.settings import Settings
-from rock._io.bins import coarsened, edges_of_numbers
+from rock._data.plans import kind_of
+from rock._data.settings import Column, Settings
+from rock._data.values import Coded, Values, values_of
 from rock._io.grid import TEXT
-from rock._io.lexicon import Lexicon
 from rock._io.lines import Lines
-from rock._io.recoding import recoded
+from rock._io.options import ReadOptions
+from rock._io.recoding import recoded, span_of
 from rock._io.streaming.chunks import Chunks
 from rock._io.streaming.spool import each_chunk
-from rock._io.values import Coded, Values, values_of
 
 MOST_VALUES = 50_000
 """A column with more different values is counted only up to there, but for its numbers."""
@@ -96,29 +99,32 @@ class Tallies:
             total = total.plus(_Tally(items.distinct, items.codes, items.counts), slice(None))
         return Coded(np.arange(len(total.keys)), total.texts.take(total.keys), repeats=total.counts)
 
-    def with_all_numbers(self, settings: Settings, given: Settings, notes: list[Note]) -> Settings:
+    def with_all_numbers(self, settings: Settings, options: ReadOptions, notes: list[Note]) -> Settings:
         """With the bins of partly counted columns found again from all rows, unless they were given."""
-        if self._partly_counted and not given.complete:
+        if self._partly_counted and not options.is_pinned:
             notes.append(Note("many values", names=self._partly_counted, most=MOST_VALUES))
-        stated = {column.edges for column in given.columns} | {None}
+        stated = {column.edges for column in options.given.columns} | {None}
         binned = [c for c in settings.columns if c.name in self._partly_counted and c.edges not in stated]
         totals = {column: (np.empty(0), np.empty(0, np.int64), 0) for column in binned}
-
-        def numbers_in(lines: Lines) -> list[tuple[np.ndarray, np.ndarray]]:
-            return [(values.numbers, values.counts) for values in (recoded(c, lines) for c in binned)]
-
-        for part in self._each(numbers_in) if binned else ():
-            for column, (numbers, counts) in zip(binned, part, strict=True):
+        ends: dict[Column, list[float]] = {column: [] for column in binned}
+        for part in self._each(lambda lines: [_numbers_in(c, lines) for c in binned]) if binned else ():
+            for column, (numbers, counts, span) in zip(binned, part, strict=True):
                 (old, old_counts, dropped), known = totals[column], ~np.isnan(numbers)
                 totals[column] = coarsened(
                     np.append(old, numbers[known]), np.append(old_counts, counts[known]), dropped
                 )
-        edges = {
-            c.name: edges_of_numbers(numbers, counts, c.bins or settings.bins, c.binning or settings.binning)
+                ends[column] += span or ()
+        settled = {
+            c.name: replace(
+                c,
+                edges=edges_of_numbers(
+                    numbers, counts, c.bins or settings.bins, c.binning or settings.binning
+                ),
+                span=c.span and span_of(np.array(ends[c])),
+            )
             for c, (numbers, counts, _) in totals.items()
         }
-        columns = tuple(replace(c, edges=edges[c.name]) if c.name in edges else c for c in settings.columns)
-        return replace(settings, columns=columns)
+        return replace(settings, columns=tuple(settled.get(c.name, c) for c in settings.columns))
 
     @cached_property
     def _census(self) -> tuple[list[int], list[Note]]:
@@ -151,3 +157,11 @@ class Tallies:
         return each_chunk(
             lambda number: work(self._lines.of(self._chunks[number])), numbers, "Counting values"
         )
+
+
+def _numbers_in(column: Column, lines: Lines) -> tuple[np.ndarray, np.ndarray, tuple[float, float] | None]:
+    """Each value's number and count, and the span of those that are no stray codes."""
+    values, kind = recoded(column, lines), kind_of(column)
+    numbers = kind.numbers(values) if isinstance(kind, Numeric) else values.numbers
+    answers = values.numbers[~values.among(column.stray_codes)] if column.stray_codes else values.numbers
+    return numbers, values.counts, span_of(answers)

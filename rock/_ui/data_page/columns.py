@@ -12,7 +12,6 @@ from rock._data.settings import (
     BINNINGS,
     CATEGORY,
     CLASS,
-    CLUSTERED_ROLES,
     HELD_BACK,
     LEFT_OUT,
     MOST_BINS,
@@ -20,6 +19,7 @@ from rock._data.settings import (
     WEIGHT,
     Column,
     Settings,
+    clustered_roles,
     keeps_case,
 )
 from rock._io import editing, summary
@@ -28,7 +28,6 @@ from rock._ui.state import edit_reading
 from rock._ui.widgets import bound
 
 _ROLES_ASIDE = (CLASS, HELD_BACK, LEFT_OUT, WEIGHT)
-_ROLES = (*CLUSTERED_ROLES, *_ROLES_ASIDE)
 _EDITS = "edits of roles"
 _SEARCH_FROM = 25
 _SHOWN_LINES, _LINE_HEIGHT = 12, 35
@@ -75,6 +74,10 @@ def table(dataset: Dataset) -> None:
         _grid(lines, f"roles-{dataset.digest}-{hash(search)}-{edits}", editable)
 
 
+def _roles() -> tuple[str, ...]:
+    return (*clustered_roles(), *_ROLES_ASIDE)
+
+
 def _grid(lines: pd.DataFrame, key: str, editable: bool) -> None:
     def edited() -> None:
         # A grid keeps its edits, so one that was refused would be shown, and sent again with the next.
@@ -86,7 +89,7 @@ def _grid(lines: pd.DataFrame, key: str, editable: bool) -> None:
         )
 
     config = st.column_config
-    role = config.SelectboxColumn(options=_ROLES, required=True, help=_ROLE_HELP, width=110)
+    role = config.SelectboxColumn(options=_roles(), required=True, help=_ROLE_HELP, width=110)
     with st.container(key="roles"):
         st.data_editor(
             (lines if lines["Why"].any() else lines.drop(columns="Why")).reset_index(drop=True),
@@ -116,7 +119,7 @@ def _role_for_all(names: Sequence[str]) -> None:
     label = f"Give {'it' if len(names) == 1 else f'all {len(names):,}'} a role"
     st.selectbox(
         "A role for the columns found",
-        (*CLUSTERED_ROLES, HELD_BACK, LEFT_OUT),
+        (*clustered_roles(), HELD_BACK, LEFT_OUT),
         index=None,
         key="role-for-all",
         on_change=chosen,
@@ -185,7 +188,7 @@ def _id_button(dataset: Dataset, report: ColumnReport) -> None:
 
 def _role(dataset: Dataset, report: ColumnReport) -> None:
     if dataset.layout in ("table", "matrix"):
-        roles: Sequence[str] = _ROLES
+        roles: Sequence[str] = _roles()
     elif dataset.layout == "series":
         in_rows = dataset.settings.series_in == "rows"
         roles = ("step", *_ROLES_ASIDE) if in_rows else ("series", LEFT_OUT)
@@ -194,7 +197,7 @@ def _role(dataset: Dataset, report: ColumnReport) -> None:
 
     def chosen(role: str) -> None:
         # A series' own roles are whatever is not set aside.
-        edit_reading(editing.with_roles, {report.name: role if role in _ROLES else "number"})
+        edit_reading(editing.with_roles, {report.name: role if role in _roles() else "number"})
 
     options = list(dict.fromkeys([*roles, report.role]))
     bound(

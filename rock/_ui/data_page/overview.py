@@ -8,9 +8,8 @@ import streamlit as st
 from rock._base.wording import counted
 from rock._data.dataset import Dataset
 from rock._data.notes import Note
-from rock._data.settings import LEFT_OUT
+from rock._data.settings import LEFT_OUT, UNINFORMATIVE
 from rock._io import editing, summary
-from rock._io.infer import roles
 from rock._io.preview import Peek, peek
 from rock._ui.remedies import on_page
 from rock._ui.state import Refusal, edit_reading, session
@@ -42,7 +41,7 @@ def note_with_action(note: Note, key: str) -> None:
 
 def _has_action(note: Note) -> bool:
     if note.kind == "set aside":
-        return note.facts["role"] == LEFT_OUT and note.facts["reason"] not in roles.SAYING_NOTHING
+        return note.facts["role"] == LEFT_OUT and note.facts["reason"] not in UNINFORMATIVE
     return is_on_stray_switch(note)
 
 

@@ -69,7 +69,7 @@ def form(dataset: Dataset, report: ColumnReport) -> None:
                     help="Leave out what is off the scale, such as “don't know”.",
                 )
         label = f"Apply to {counted(len(names), 'column')}" if len(names) > 1 else "Apply"
-        st.form_submit_button(label, on_click=submitted)
+        st.form_submit_button(label, on_click=state.held(submitted))
 
 
 def _scope(dataset: Dataset, report: ColumnReport) -> tuple[str, ...]:
