@@ -13,7 +13,7 @@ def column_plan(column: Column, settings: Settings) -> ColumnPlan:
         use = Use.CLASS
     elif use is Use.IGNORE and name in (settings.id_column, settings.order_column):
         use = Use.ID
-    kind = Nominal if column.role == ITEM and name == settings.item_column else kind_class(column)
+    kind = kinds.Product if column.role == ITEM and name == settings.item_column else kind_class(column)
     case = {"keep_case": True} if settings.keep_case and column.keep_case is None else {}
     made = kind.of(column, **(case if issubclass(kind, Nominal) else {}))
     return ColumnPlan(

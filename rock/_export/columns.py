@@ -18,11 +18,11 @@ from rock._data.kinds import (
     Text,
     Use,
 )
+from rock._data.plans import column_plan
 from rock._data.settings import MONEY_COLUMNS
 from rock._data.values import Values, values_in
 from rock._export.rows import text_cells
 from rock._io.apply.sales.cells import amounts_in
-from rock._io.recoding import column_plan
 
 
 class _Money(Numeric):

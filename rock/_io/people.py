@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from rock._data.dataset import ColumnReport, Dataset
 from rock._data.lexicon import TEXT
+from rock._data.settings import Reason
 from rock._data.spelling import folded, is_non_answer
 from rock._data.values import Values
 from rock._io.grid import grid_of_columns
@@ -56,7 +57,7 @@ def _identifying(dataset: Dataset, name: str) -> Values | None:
     lines = _lines_of(dataset, name)
     values = lines.column(name)
     reason = personal.why_personal(name, values, lines) if values.filled > len(values) / 2 else None
-    return values if reason in (personal.NAMES, personal.EMAIL, personal.TELEPHONE) else None
+    return values if reason in (Reason.NAMES, Reason.EMAIL, Reason.TELEPHONE) else None
 
 
 def _numbered(dataset: Dataset, values: Values) -> np.ndarray:

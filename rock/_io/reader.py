@@ -17,7 +17,6 @@ from rock._io import formats
 from rock._io.apply.layouts import apply
 from rock._io.apply.weights import check_are_counts
 from rock._io.classes import joined_classes
-from rock._io.formats.parsed import Parsed
 from rock._io.frames import Frame
 from rock._io.infer.rules import infer
 from rock._io.infer.sales.lookups import Lookup
@@ -137,10 +136,6 @@ def dataset_of(plan: ReadPlan, lines: Lines, name: str = "data", lookup: Lookup 
 
 def build(lines: Lines, settings: Settings, *, lookup: Lookup | None = None) -> Dataset:
     return dataset_of(ReadPlan(settings, lines), lines, lookup=lookup)
-
-
-def matched_to(lookup: Lookup | None, parsed: Parsed, options: ReadOptions, plan: ReadPlan) -> ReadPlan:
-    return plan if lookup is None else infer(parsed, options, lookup=lookup)
 
 
 def lookup_files(items: Source | pd.DataFrame | None, join: Source | pd.DataFrame | None) -> list[SourceFile]:

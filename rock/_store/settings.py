@@ -128,7 +128,7 @@ _REASONS_IN_FORMAT_2 = {
     "cells that are no number": "partly_text",
     "named like a weight, but has gaps": "weight_with_gaps",
     "named like a weight": "weight_name",
-    "perhaps a weight": "doubtful_weight",
+    "perhaps a weight": "possible_weight",
     "another weight": "spare_weight",
     "the weight in the file": "declared_weight",
     "the file's weight": "declared_weight",

@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 
 from rock import RockError, Settings, read
 from rock._data.settings import Column
+from rock._io.apply.layouts import apply
 from rock._io.formats.delimited import split
 from rock._io.lines import Lines
-from rock._io.reader import build
+from rock._io.options import ReadPlan
 from tests.reading.samples import baskets, csv, item_sets, notes, roles, survey, text, walks
 
 FIRST = read(csv(survey()), class_column="owner")
@@ -59,7 +60,8 @@ def test_a_line_gives_the_same_items_in_any_chunk(lines, top, column, size):
     names = list(whole.original) if whole.table is not None else ["column 1"]
     for start in range(0, len(whole), size):
         chunk, expected = lines[top:][start : start + size], item_sets(whole)[start : start + size]
-        assert item_sets(build(Lines(split(text(chunk), ","), names), whole.settings)) == expected
+        own = Lines(split(text(chunk), ","), names)
+        assert item_sets(apply(ReadPlan(whole.settings, own), own)) == expected
         assert item_sets(read(csv(lines[:top] + chunk), whole.settings)) == expected
 
 
@@ -122,11 +124,11 @@ def test_the_first_format_still_opens():
     ("saved", "message"),
     [
         (FIRST.settings.to_json()[:-20], "cut off"),
-        (b"\xff\x00", "not JSON"),
-        ("[]", "not a file of ROCK's"),
+        (b"\xff\x00", "not a saved ROCK"),
+        ("[]", "not a saved ROCK"),
         ('{"rock_settings": 99, "new": 1}', "newer ROCK"),
         ('{"rock_settings": 1, "bins": 0}', "damaged: bins must be"),
-        ('{"rock_settings": 1, "classes": "some/file.csv"}', "no choice called 'classes'"),
+        ('{"rock_settings": 1, "classes": "some/file.csv"}', "unknown field `classes`"),
         ('{"rock_settings": 1, "columns": [{"name": "a", "edges": [2, 1]}]}', "numbers that rise"),
     ],
 )

@@ -17,7 +17,6 @@ from rock._data.kinds import Numeric, TickBox
 from rock._data.lexicon import TEXT
 from rock._data.spelling import folded, is_non_answer
 from rock._data.values import values_in
-from rock._io.recoding import column_plan
 
 UNANSWERED, UNKNOWN = -1, -2
 ANY_OTHER = "(any other answer)"
@@ -117,7 +116,7 @@ class Questionnaire:
 
     def __init__(self, dataset: Dataset) -> None:
         self.items, self._dataset = dataset.items, dataset
-        self._kinds = {str(c.name): column_plan(c, dataset.settings).kind for c in dataset.settings.columns}
+        self._kinds = {name: plan.kind for name, plan in dataset.plans.items()}
         self._by_item = dataset.items.matrix.tocsc()
         vocabulary = dataset.items.vocabulary
         self._ticked = ~vocabulary.exclusive[vocabulary.attribute_of]

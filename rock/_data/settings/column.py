@@ -17,7 +17,6 @@ from rock._data.settings.checks import (
 )
 from rock._data.settings.reasons import in_words
 from rock._data.settings.terms import SET_ASIDE, Pairs, Reference
-from rock._data.settings.terms import UNTICKED as UNTICKED
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ class Reason(StrEnum):
     PARTLY_TEXT = auto()
 
     WEIGHT_NAME = auto()
-    DOUBTFUL_WEIGHT = auto()
+    POSSIBLE_WEIGHT = auto()
     WEIGHT_WITH_GAPS = auto()
     SPARE_WEIGHT = auto()
 
@@ -74,7 +74,7 @@ _WORDS: dict[str, str] = {
     Reason.SEVERAL_ANSWERS: "several answers, with {between}",
     Reason.PARTLY_TEXT: "cells that are no number keep their text",
     Reason.WEIGHT_NAME: "named like a weight",
-    Reason.DOUBTFUL_WEIGHT: "perhaps a weight",
+    Reason.POSSIBLE_WEIGHT: "perhaps a weight",
     Reason.WEIGHT_WITH_GAPS: "named like a weight, but has gaps",
     Reason.SPARE_WEIGHT: "another weight",
     Reason.DECLARED_WEIGHT: "the weight in the file",

@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from rock._data.notes import Note
-from rock._data.settings import LEFT_OUT, Column, Reason
+from rock._data.settings import LEFT_OUT, SET_ASIDE, Column, Reason
 from rock._data.spelling import respelled, usual_spellings
 from rock._io.infer import personal, roles
 from rock._io.infer.draft import Draft
-from rock._io.infer.stated import SET_ASIDE, chosen_columns, with_resolved
+from rock._io.infer.stated import chosen_columns, with_resolved
 from rock._io.lines import Lines
 
 _LEADING_COLUMNS = 3

@@ -18,7 +18,7 @@ from rock._data.settings import (
     Column,
 )
 from rock._data.values import Values
-from rock._io.infer.personal import untellable
+from rock._io.infer.personal import unquotable
 from rock._io.infer.stray_columns import stray_notes
 from rock._io.infer.tick_boxes import BESIDE_TICKS
 from rock._io.lines import Lines
@@ -88,7 +88,7 @@ def _scale_notes(columns: list[Column], lines: Lines) -> Iterator[Note]:
         expected = [*shown_order(column), *(column.stray_codes or ())]
         if not set(texts := new_names(values.texts, column)).issubset(expected):
             values = values.rewritten(texts)
-            off += _tally(values, ~among(values, [*expected, *untellable(values)]))
+            off += _tally(values, ~among(values, [*expected, *unquotable(values)]))
     if scales:
         yield Note("scales", names=dict.fromkeys(c.battery or c.name for c in scales), tally=off)
 

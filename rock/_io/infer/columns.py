@@ -59,7 +59,7 @@ def find_new_weight(draft: Draft) -> None:
         return
     for name in (name for name in lines.names if name not in stated.columns and name not in stated.uses):
         found = roles.proposed(name, lines)
-        if found.role == WEIGHT or found.reason in (weights.DOUBTFUL, weights.WITH_GAPS):
+        if found.role == WEIGHT or found.reason in (Reason.POSSIBLE_WEIGHT, Reason.WEIGHT_WITH_GAPS):
             draft.columns[name] = found
     if saved and any(column.role == WEIGHT for column in draft.present.values()):
         draft.columns = {name: column for name, column in draft.columns.items() if name not in saved}
@@ -129,8 +129,8 @@ def choose_weight(draft: Draft) -> None:
 
 
 def ask_about_weight(draft: Draft) -> None:
-    open_to_doubt = {n: c for n, c in draft.columns.items() if c.role == WEIGHT or n not in draft.stated.uses}
-    weights.check_none_in_doubt(open_to_doubt, draft.settings)
+    unstated = {n: c for n, c in draft.columns.items() if c.role == WEIGHT or n not in draft.stated.uses}
+    weights.ask_about_weights(unstated, draft.settings)
 
 
 def use_last_resort(draft: Draft) -> None:

@@ -9,9 +9,8 @@ from rock._data.notes import Note
 from rock._data.settings import LEFT_OUT, MULTI_SELECT, Column, Reason, overlay
 from rock._data.spelling import folded
 from rock._data.values import Values
-from rock._io.binary_cells import holds_ticks, ticked
 from rock._io.exports import CONTACT_DETAILS, WRITE_INS, Export, fits
-from rock._io.infer import roles
+from rock._io.infer.binary_cells import holds_ticks, ticked
 from rock._io.lines import Lines
 from rock._io.splitting import is_ranking
 
@@ -52,7 +51,7 @@ def _of_export(lines: Lines, export: Export) -> dict[str, Column]:
         elif in_paradata:
             known[name] = Column(name, LEFT_OUT, Reason.PARADATA)
         elif (fits(export.write_ins, name) or fits(WRITE_INS, name)) and _is_written_in(name, lines):
-            known[name] = Column(name, LEFT_OUT, roles.FREE_TEXT)
+            known[name] = Column(name, LEFT_OUT, Reason.FREE_TEXT)
         elif export.separator and _lists_answers(lines.column(name), export.separator):
             known[name] = Column(name, MULTI_SELECT, Reason.SEVERAL_ANSWERS, separator=export.separator)
     return known

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from rock._data.notes import Note
 from rock._data.settings import CATEGORY, HELD_BACK, ITEM, LEFT_OUT, WEIGHT, Column, Reason, Settings
-from rock._io.binary_cells import holds_ticks, ticked
 from rock._io.infer import roles
+from rock._io.infer.binary_cells import holds_ticks, ticked
 from rock._io.infer.draft import Draft
 from rock._io.infer.stated import free_columns
 from rock._io.infer.tick_boxes import own_tick

@@ -114,7 +114,7 @@ def _as_orders(lines: Lines, settings: Settings, notes: list[Note]) -> Settings:
                 column = parts.with_kind(column, lines, settings)
             column = roles.completed(column, lines, settings, as_text=name == class_name)
         elif name != item:
-            reason = parts.NETS if name in settings.status_columns else Reason.NOT_OF_ORDER
+            reason = Reason.NETTING if name in settings.status_columns else Reason.NOT_OF_ORDER
             is_put_away = name not in free and settings.netting
             column = Column(name, LEFT_OUT, "" if is_put_away else reason)
         columns[name] = column

@@ -7,14 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
+from rock._data.settings import Reason
 from rock._data.values import Coded, Values
 from rock._io.infer import personal_words as words
 from rock._io.lines import Lines
 from rock._io.splitting import lists_codes, multi_select_mark
-
-NAMES, EMAIL, TELEPHONE = "people's names", "e-mail or network addresses", "telephone or personal numbers"
-POSTAL, FREE_TEXT, OF_A_PERSON = "postal addresses", "free text", "another text for each person"
-REASONS = (NAMES, EMAIL, TELEPHONE, POSTAL, FREE_TEXT, OF_A_PERSON)
 
 _FEW_ROWS, _FEW_SHARE = 5, 0.05
 _MOST_OPTIONS = 12
@@ -40,7 +37,7 @@ _LETTERS_PER_WORD = 2
 
 
 def why_personal(name: str, values: Values, lines: Lines) -> str | None:
-    """One of `REASONS`, or None for an ordinary column."""
+    """A `Reason`, or None for an ordinary column."""
     if not values.filled or (values.numeric_share == 1 and not _may_be_dialled(values)):
         return None
     if values.dated_share > _MOSTLY:
@@ -49,7 +46,7 @@ def why_personal(name: str, values: Values, lines: Lines) -> str | None:
     return column.plain_reason() or column.reason_beside_others()
 
 
-def untellable(values: Coded) -> set[str]:
+def unquotable(values: Coded) -> set[str]:
     """What a few people wrote into an ordinary column in their own words. No note or setting quotes it."""
     rare = np.flatnonzero(values.counts < min(_FEW_ROWS, _FEW_SHARE * values.filled))
     texts = values.distinct.take(rare).to_pylist() if len(rare) else ()
@@ -98,33 +95,35 @@ class _Judged:
         """What shows without a look at any other column."""
         if not self.said:
             return None
-        for reason, shape in ((EMAIL, _is_email), (TELEPHONE, _is_telephone)):
+        for reason, shape in ((Reason.EMAIL, _is_email), (Reason.TELEPHONE, _is_telephone)):
             found = [text for text in self.said if shape(text[:_JUDGED_LETTERS])]
-            is_a_code = reason == TELEPHONE and self.hints(words.THING) and not self.hints(words.TELEPHONE)
+            is_a_code = (
+                reason == Reason.TELEPHONE and self.hints(words.THING) and not self.hints(words.TELEPHONE)
+            )
             if self.row_share(text for text in found if "+" in text or not is_a_code) >= 1 / 4:
                 return reason
         # Brands have handles too, and versions look like addresses, but many people share each of a few.
         if self.share(_HANDLE.fullmatch) > 1 / 2 and self._tell_people_apart and not self.hints(words.THING):
-            return EMAIL
+            return Reason.EMAIL
         if self._are_personal_numbers():
-            return TELEPHONE
+            return Reason.TELEPHONE
         if self.values.numeric_share > _MOSTLY:
             return None
         if self._are_postal():
-            return POSTAL
+            return Reason.POSTAL
         if self._are_names() and not self._are_lists:
-            return NAMES
+            return Reason.NAMES
         is_nearly_empty = sum(self.said.values()) < _NEARLY_EMPTY * len(self.values)
         most = _FEW_ROWS - 1 if self.has_many or is_nearly_empty else 2
         if self._are_verbatims([text for text, rows in self.said.items() if rows <= most]):
-            return FREE_TEXT
+            return Reason.FREE_TEXT
         if self.hints(words.THING) or not self._follow_people or self._are_lists:
             return None
         if self.share(_is_wordy) > 1 / 2 and (self.has_many or self.is_sparse):
-            return FREE_TEXT
+            return Reason.FREE_TEXT
         # Everyone answers twice, or three times, whatever it is that tells them apart.
         rows = set(self.said.values())
-        return OF_A_PERSON if self.has_many and len(rows) == 1 and 1 < min(rows) < _FEW_ROWS else None
+        return Reason.OF_A_PERSON if self.has_many and len(rows) == 1 and 1 < min(rows) < _FEW_ROWS else None
 
     def reason_beside_others(self) -> str | None:
         """Where another column tells who answered, values are counted by people and not by rows."""
@@ -142,11 +141,13 @@ class _Judged:
             text for text, n in zip(own.texts, holders.tolist(), strict=True) if n == 1 and text in self.said
         ]
         if self._are_verbatims(alone):
-            return FREE_TEXT
+            return Reason.FREE_TEXT
         is_one_each = len(alone) > max(_MOST_OPTIONS, _MOSTLY * len(pairs)) and len(alone) < 2 * len(
             people.distinct
         )
-        return OF_A_PERSON if is_one_each and not (self.hints(words.THING) or self._are_lists) else None
+        return (
+            Reason.OF_A_PERSON if is_one_each and not (self.hints(words.THING) or self._are_lists) else None
+        )
 
     @cached_property
     def _follow_people(self) -> bool:
@@ -269,7 +270,10 @@ def _person_column(lines: Lines) -> str | None:
             if len(values) / 2 < values.filled and 2 < len(values.distinct) < _MOSTLY * values.filled:
                 column = _Judged(name, values, head)
                 is_id = words.PERSON_ID.fullmatch(column.heading.strip()) is not None
-                if is_id or (values.numeric_share < 1 and column.plain_reason() in (NAMES, EMAIL, TELEPHONE)):
+                if is_id or (
+                    values.numeric_share < 1
+                    and column.plain_reason() in (Reason.NAMES, Reason.EMAIL, Reason.TELEPHONE)
+                ):
                     people[name] = len(values.distinct)
         head.found["person"] = max(people, key=people.__getitem__, default=None)
     return head.found["person"]

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from rock._data.kinds import Numeric
-from rock._data.plans import kind_class
+from rock._data.plans import is_set, kind_class
 from rock._data.settings import (
     CATEGORY,
     HELD_BACK,
@@ -28,11 +28,10 @@ from rock._data.values import Coded, Values, coded
 from rock._io import splitting
 from rock._io.infer import personal
 from rock._io.infer.stray_codes import stray_codes
-from rock._io.infer.weights import DOUBTFUL, WITH_GAPS, proposed_weight
+from rock._io.infer.weights import proposed_weight
 from rock._io.lines import Lines
-from rock._io.recoding import as_codes, is_set, recoded
+from rock._io.recoding import as_codes, recoded
 
-FREE_TEXT = personal.FREE_TEXT
 MOST_CODES = 12
 """Whole numbers with no more values than this are codes, such as a scale from 0 to 10."""
 
@@ -87,7 +86,7 @@ def proposed(name: str, lines: Lines, stated: Column | None = None) -> Column:
     if name not in lines.declared:
         return found
     # Programs call a weight nominal unless told otherwise.
-    is_weight = found.role == WEIGHT or found.reason in (DOUBTFUL, WITH_GAPS)
+    is_weight = found.role == WEIGHT or found.reason in (Reason.POSSIBLE_WEIGHT, Reason.WEIGHT_WITH_GAPS)
     if is_weight and declared.role == CATEGORY and not (declared.codes or declared.order):
         return overlay(declared, found)
     return overlay(declared, found) if declared.role is None or found.reason == Reason.ID else declared
@@ -100,7 +99,7 @@ def why_personal(name: str, lines: Lines) -> str | None:
 
 
 def _personal_reason(found: Column, values: Values, lines: Lines) -> str | None:
-    if found.reason in (Reason.ID, FREE_TEXT) and values.numeric_share < 1:
+    if found.reason in (Reason.ID, Reason.FREE_TEXT) and values.numeric_share < 1:
         return found.reason
     if found.role in (SEQUENCE, WEIGHT):
         return None
@@ -141,7 +140,7 @@ def completed(column: Column, lines: Lines, settings: Settings, *, as_text: bool
         column = amended(column, separator=column.separator or splitting.likeliest_mark(values))
         if column.options is None:
             column = amended(column, options=splitting.options_with_mark(values, str(column.separator)))
-            own = personal.untellable(splitting.answers_of(values, column, lines.missing)[1])
+            own = personal.unquotable(splitting.answers_of(values, column, lines.missing)[1])
             column = amended(column, options=tuple(o for o in column.options or () if o not in own) or None)
         _, spelled = splitting.answers_of(values, column, lines.missing)
     elif role == SEQUENCE:
@@ -151,7 +150,7 @@ def completed(column: Column, lines: Lines, settings: Settings, *, as_text: bool
     elif role == HELD_BACK and len(values.distinct) > _MOST_SPELLINGS_HELD_BACK:
         return column
     usual = usual_spellings(spelled.texts, spelled.counts, keeps_case(column, settings))
-    own, steps = personal.untellable(spelled), set(map(folded, column.order or ()))
+    own, steps = personal.unquotable(spelled), set(map(folded, column.order or ()))
     return amended(column, spellings=tuple(t for t in usual if t not in own or folded(t) in steps))
 
 
@@ -176,9 +175,9 @@ def _by_values(name: str, values: Values, lines: Lines, label: str) -> Column:
     if is_enough and distinct > filled / 2 and values.numeric_share < 1:
         words = np.mean([len(text.split()) for text in values.first_texts(500)])
         if words > 3 and (distinct > MOST_CODES or distinct == filled):
-            return Column(name, LEFT_OUT, FREE_TEXT)
+            return Column(name, LEFT_OUT, Reason.FREE_TEXT)
         if distinct >= 0.9 * filled and (distinct == filled >= _FEWEST_TO_JUDGE or distinct > MOST_CODES):
-            return Column(name, LEFT_OUT, Reason.ID if filled > len(values) / 2 else FREE_TEXT)
+            return Column(name, LEFT_OUT, Reason.ID if filled > len(values) / 2 else Reason.FREE_TEXT)
     if distinct > max(100, filled / 2):
         return Column(name, LEFT_OUT, Reason.UNIQUE_VALUES)
     return Column(name, CATEGORY)

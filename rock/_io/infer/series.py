@@ -11,12 +11,12 @@ from rock._base.messages import Setting
 from rock._base.wording import quoted
 from rock._data.lexicon import Lexicon
 from rock._data.notes import Note
-from rock._data.settings import HELD_BACK, LEFT_OUT, WEIGHT, Column, Reason, Settings
+from rock._data.settings import HELD_BACK, LEFT_OUT, SET_ASIDE, WEIGHT, Column, Reason, Settings
 from rock._data.values import Values, coded
 from rock._io.apply.series import prices_of, step_names
 from rock._io.infer import roles
 from rock._io.infer.draft import Draft
-from rock._io.infer.stated import SET_ASIDE, chosen_columns, free_columns, with_resolved
+from rock._io.infer.stated import chosen_columns, free_columns, with_resolved
 from rock._io.lines import Lines
 
 _TIME_NAME = re.compile(r"(?i)date|day|time|timestamp|week|month|quarter|year|period|step|t")

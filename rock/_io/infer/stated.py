@@ -12,6 +12,7 @@ from rock._data.settings import (
     HELD_BACK,
     LEFT_OUT,
     ONE_COLUMN,
+    SET_ASIDE,
     USES,
     WEIGHT,
     Column,
@@ -19,7 +20,6 @@ from rock._data.settings import (
     Settings,
     overlay,
 )
-from rock._data.settings import SET_ASIDE as SET_ASIDE
 from rock._io.infer import roles
 from rock._io.infer.stray_columns import stray_notes, with_new_codes, with_stray_codes, without_stray_codes
 from rock._io.lines import Lines

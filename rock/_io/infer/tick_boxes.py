@@ -7,10 +7,10 @@ from itertools import chain, groupby, pairwise
 import numpy as np
 
 from rock._data.settings import CATEGORY, HELD_BACK, ITEM, LEFT_OUT, Column, amended
-from rock._data.settings.column import UNTICKED
+from rock._data.settings.terms import UNTICKED
 from rock._data.spelling import folded
 from rock._data.values import Coded, Values, coded
-from rock._io.binary_cells import holds_ticks, ticked
+from rock._io.infer.binary_cells import holds_ticks, ticked
 from rock._io.lines import Lines
 from rock._io.recoding import among, recoded
 

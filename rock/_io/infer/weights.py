@@ -11,15 +11,13 @@ from rock._base.errors import Question, RockError
 from rock._base.messages import Setting
 from rock._base.wording import quoted
 from rock._data.notes import Note
-from rock._data.settings import LEFT_OUT, WEIGHT, Column, Settings
+from rock._data.settings import LEFT_OUT, WEIGHT, Column, Reason, Settings
 from rock._data.values import Values
 from rock._io.apply.weights import check_are_counts, line_weights, without_markers  # noqa: F401
 from rock._io.infer.personal_words import plain
 from rock._io.infer.stray_codes import stray_weights
 from rock._io.lines import Lines
 from rock._io.recoding import among, recoded
-
-DOUBTFUL, WITH_GAPS = "perhaps a weight", "named like a weight, but has gaps"
 
 _WORD = re.compile(
     r"weights?|wt|wgt|wght|gew|gewicht|poids|peso|pond|vikt|vekt|vægt|waga|paino|вес|weighting|gewichtung"
@@ -66,9 +64,9 @@ def proposed_weight(name: str, label: str, values: Values, lines: Lines) -> Colu
     strays = stray_weights(values)
     verdict = _judged(name, label, values.without(among(values, strays)) if strays else values, lines)
     if verdict == _YES and values.filled * values.numeric_share < (1 - _FEW_GAPS) * len(values):
-        return Column(name, LEFT_OUT, WITH_GAPS)
-    weight = Column(name, WEIGHT, "named like a weight", stray_codes=strays or None)
-    return (None, Column(name, LEFT_OUT, DOUBTFUL), weight)[verdict]
+        return Column(name, LEFT_OUT, Reason.WEIGHT_WITH_GAPS)
+    weight = Column(name, WEIGHT, Reason.WEIGHT_NAME, stray_codes=strays or None)
+    return (None, Column(name, LEFT_OUT, Reason.POSSIBLE_WEIGHT), weight)[verdict]
 
 
 def likeliest(names: Iterable[str], lines: Lines) -> list[str]:
@@ -80,14 +78,14 @@ def likeliest(names: Iterable[str], lines: Lines) -> list[str]:
     return sorted(names, key=rank)[:1]
 
 
-def check_none_in_doubt(columns: Mapping[str, Column], settings: Settings) -> None:
+def ask_about_weights(columns: Mapping[str, Column], settings: Settings) -> None:
     """Beside a plain weight, a doubtful one is just left out. Without one, every share depends on it."""
-    if settings.complete or any(column.role == WEIGHT for column in columns.values()):
+    if any(column.role == WEIGHT for column in columns.values()):
         return
     for name, column in columns.items():
-        if column.reason not in (DOUBTFUL, WITH_GAPS):
+        if column.reason not in (Reason.POSSIBLE_WEIGHT, Reason.WEIGHT_WITH_GAPS):
             continue
-        has_gaps = column.reason == WITH_GAPS
+        has_gaps = column.reason == Reason.WEIGHT_WITH_GAPS
         raise Question(
             f"{quoted(name)} is named like a weight, but over a tenth of the rows have none. Name it as "
             "the weight, which gives those the mean"

@@ -12,11 +12,11 @@ from rock._base.wording import quoted
 from rock._data.dataset import Dataset, SourceFile
 from rock._data.items import Items, from_rows
 from rock._data.notes import Note
-from rock._data.settings import LEFT_OUT, WEIGHT, Column, Settings
+from rock._data.settings import LEFT_OUT, WEIGHT, Column, Reason, Settings
 from rock._io.apply.weights import line_weights
 from rock._io.infer import roles
 from rock._io.infer.sales.lookups import Lookup, blamed_on, positions_in
-from rock._io.infer.weights import DOUBTFUL, WITH_GAPS, likeliest
+from rock._io.infer.weights import likeliest
 from rock._io.names import column_named, distinct_names, position_of
 
 
@@ -72,7 +72,7 @@ def joined(dataset: Dataset, content: bytes, read: Callable[..., Dataset]) -> Da
         names = [name for name, own in personal.items() if own == reason]
         notes.append(Note("set aside", names=names, role=LEFT_OUT, reason=reason))
     if spare_weights := [name for name in weights if name != weight]:
-        notes.append(Note("set aside", names=spare_weights, role=LEFT_OUT, reason="named like a weight"))
+        notes.append(Note("set aside", names=spare_weights, role=LEFT_OUT, reason=Reason.WEIGHT_NAME))
     items = dataset.items
     if weight is not None:
         figures = _weights(lookup, weight, places, what, notes)
@@ -102,7 +102,11 @@ def joined(dataset: Dataset, content: bytes, read: Callable[..., Dataset]) -> Da
 
 
 def _ask_about_weights(proposed: list[Column], what: str) -> None:
-    for name in (str(column.name) for column in proposed if column.reason in (DOUBTFUL, WITH_GAPS)):
+    for name in (
+        str(column.name)
+        for column in proposed
+        if column.reason in (Reason.POSSIBLE_WEIGHT, Reason.WEIGHT_WITH_GAPS)
+    ):
         raise Question(
             f"{quoted(name)} in the file of {what} may be a sampling weight, on which every share depends. "
             "Name it as the weight",

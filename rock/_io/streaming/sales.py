@@ -17,12 +17,12 @@ from rock._data.notes import Note, merged
 from rock._io.apply.sales.cells import Batch
 from rock._io.apply.sales.ledger import Ledger
 from rock._io.grid import TEXT, stacked
-from rock._io.infer.rules import Request, infer
+from rock._io.infer.rules import infer
 from rock._io.infer.sales.lookups import Lookup
 from rock._io.infer.sales.parts import evidence_among
 from rock._io.infer.tidying import tidy
 from rock._io.lines import Lines
-from rock._io.reader import matched_to
+from rock._io.options import ReadOptions
 from rock._io.sales.reading import of_ledger
 from rock._io.streaming.sources import Piece, Source, TextBlock
 from rock._io.streaming.spool import Spool
@@ -35,19 +35,19 @@ _OF_THE_START = ("missing", "like missing", "lines below", "empty lines", "short
 
 
 def customers(
-    source: Source, size: int, request: Request, spool: Spool, name: str, lookup: Lookup | None
+    source: Source, size: int, options: ReadOptions, spool: Spool, name: str, lookup: Lookup | None
 ) -> Dataset:
     """`size` is about that of the unpacked file. Its start settles how it is read, and its end the footer."""
     pieces = source.pieces()
     waiting = list(islice(pieces, _LAST_PIECES + 1))
     start = waiting[0][1]()
     parsed = replace(source.parsed, grid=start)
-    inferred = matched_to(lookup, parsed, request, infer(parsed, request))
-    lines = replace(inferred.lines, body=replace(inferred.lines.body, last=sys.maxsize))
+    plan = infer(parsed, options, lookup=lookup)
+    lines = replace(plan.lines, body=replace(plan.lines.body, last=sys.maxsize))
     ledger = Ledger(
-        inferred.settings,
+        plan.settings,
         lines.names,
-        evidence_among(lines, inferred.settings),
+        evidence_among(lines, plan.settings),
         min(size // _PART_BYTES + 1, _MOST_PARTS),
         spool,
     )
@@ -62,7 +62,7 @@ def customers(
             yield from done
         end = stacked([parse() for _, parse in held])
         ends = stacked([start, end.where(end.line_numbers > start.line_numbers[-1])])
-        last = tidy(replace(parsed, grid=ends), request.settings, [])[0].body.last
+        last = tidy(replace(parsed, grid=ends), options.settings, [])[0].body.last
         own = replace(lines, body=replace(lines.body, last=last)).of(end)
         yield Batch.of(own, ledger.needed), own.skipped
 
@@ -76,7 +76,7 @@ def customers(
     if gathered:
         ledger.add(Batch.joined(gathered))
     dataset = of_ledger(ledger, lines.head, name, lookup)
-    assumed = [note for note in inferred.notes if note.kind not in (*_OF_THE_START, "lines above")]
+    assumed = [note for note in plan.notes if note.kind not in (*_OF_THE_START, "lines above")]
     return replace(dataset, notes=(*assumed, *merged(notes), *dataset.notes))
 
 

@@ -297,4 +297,4 @@ def _reports(lines: Lines, settings: Settings) -> Iterator[ColumnReport]:
         role = parts[name] if name in parts and column.role in (ITEM, LEFT_OUT) else str(column.role)
         role = CLASS if name == settings.class_column else role
         missing = len(values) - values.filled
-        yield ColumnReport(name, role, column.reason, len(values.distinct), missing, values.commonest())
+        yield ColumnReport(name, role, column.why, len(values.distinct), missing, values.commonest())

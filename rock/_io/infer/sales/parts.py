@@ -18,6 +18,7 @@ from rock._data.settings import (
     SALES_COLUMNS,
     WEIGHT,
     Column,
+    Reason,
     Settings,
 )
 from rock._io.apply.sales.cells import amounts_in, figures_in
@@ -43,8 +44,6 @@ from rock._io.infer.stated import chosen_columns, free_columns, with_resolved
 from rock._io.lines import Lines
 from rock._io.names import column_named
 
-_UNUSED = "no part of a sale"
-NETS = "says what was earned"
 _MOSTLY = 0.9
 _LACKING_WITHOUT_HARM = ("date_column", *NETTING_COLUMNS)
 _NUMBERS = ("amount_column", "quantity_column", "price_column")
@@ -107,10 +106,16 @@ def settle(lines: Lines, settings: Settings, notes: list[Note]) -> Settings:
             column = with_kind(column, lines, settings)
         elif column.role not in (HELD_BACK, WEIGHT):
             is_chosen = name in parts or is_put_away(name, settings, chosen)
-            column = Column(name, LEFT_OUT, NETS if name in netted_by else "" if is_chosen else _UNUSED)
+            column = Column(
+                name,
+                LEFT_OUT,
+                Reason.NETTING if name in netted_by else "" if is_chosen else Reason.NOT_OF_SALE,
+            )
         columns[name] = column
-    if unused := [name for name in lines.names if columns[name].reason == _UNUSED and name not in chosen]:
-        notes.append(Note("set aside", names=unused, role=LEFT_OUT, reason=_UNUSED))
+    if unused := [
+        name for name in lines.names if columns[name].reason == Reason.NOT_OF_SALE and name not in chosen
+    ]:
+        notes.append(Note("set aside", names=unused, role=LEFT_OUT, reason=Reason.NOT_OF_SALE))
     return with_summaries(with_resolved(settings, list(columns.values()), class_name), lines)
 
 

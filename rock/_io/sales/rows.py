@@ -1,5 +1,0 @@
-"""Moved."""
-
-from rock._io.sales.reading import whole
-
-__all__ = ["whole"]
