@@ -6,6 +6,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 import numpy as np
 
 from rock._data.kinds import ColumnPlan, Kind, Nominal, Numeric, Use
+from rock._data.plans import column_plan as column_plan
 from rock._data.plans import kind_of
 from rock._data.schema import Attribute
 from rock._data.settings import Column

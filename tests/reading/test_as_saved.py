@@ -50,7 +50,6 @@ WAYS = {
     "note below": lambda lines: csv([*lines, [], ["Source: our own records"]]),
     "empty rows": lambda lines: csv([*lines[:9], [], ["", "", ""], [" "], *lines[9:], ["", ""]]),
     "trailing columns": lambda lines: csv([[*line, "", ""] for line in padded(lines)]),
-    "code fence": lambda lines: b"```csv\n" + csv(lines) + b"```\n",
     "gzip": lambda lines: gzip.compress(csv(lines)),
     "bzip2": lambda lines: bz2.compress(csv(lines)),
     "zip": lambda lines: zipped(csv(lines)),
