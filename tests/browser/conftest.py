@@ -1,5 +1,4 @@
 import os
-from functools import cache
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -21,21 +20,9 @@ def server(browser):
         yield address
 
 
-@pytest.fixture(scope="session")
-def tabs(browser, server):
-    """Kept from test to test, since a new one takes three times as long to load a page."""
-    return cache(lambda _visitor: Dashboard(browser, server))
-
-
 @pytest.fixture
-def dashboard(tabs):
-    """A new visitor's tab, not yet opened."""
-    yield tabs("first")
-    tabs("first").forget()
-
-
-@pytest.fixture
-def stranger(tabs):
-    """A second visitor's."""
-    yield tabs("second").without_plots()
-    tabs("second").forget()
+def dashboard(browser, server):
+    """A new visitor's tab, not yet opened. One that stayed open would go on using the processor."""
+    tab = Dashboard(browser, server)
+    yield tab
+    tab.context.close()

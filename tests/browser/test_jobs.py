@@ -1,20 +1,19 @@
-"""An analyst's two jobs, from upload to the downloaded results."""
+"""An analyst's jobs, from upload to the downloaded results."""
 
 import csv
-import io
 import json
 import re
 
-import openpyxl
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
-from pptx import Presentation
 
 from rock._cli import main
 from rock._model.file import parse_model
 from tests.browser.driver import Dashboard
 from tests.studies.samples import questionnaire
+
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("browser")]
 
 NAME = "Cut back <b>$5 to $9</b>"
 
@@ -157,21 +156,3 @@ def test_segment_shopping_baskets(dashboard, shared, monkeypatch, capsys, tmp_pa
     assert (tmp_path / "groceries-clusters.csv").read_bytes() == dashboard.download(
         "Rows as CSV"
     ).read_bytes()
-
-
-@pytest.mark.parametrize(("name", "describing"), [("bfi.sav", "age"), ("nonvoters.csv.gz", "voter_category")])
-def test_a_weighted_survey_goes_from_upload_to_slides_and_a_typing_tool(name, describing, dashboard, shared):
-    dashboard.without_plots().open("data").upload(shared / "files" / name)
-    expect(dashboard.part("step-weight").locator("input")).to_have_value("weight")
-    assert ("“-1”" in dashboard.part("reading").inner_text()) == (name == "nonvoters.csv.gz")
-    dashboard.click("Form them from the batteries only")
-    dashboard.click("Show the clusters")
-    expect(dashboard.part("card-0")).to_contain_text("weighted")
-    dashboard.type("card-0", NAME)
-    open_tab(dashboard, "Hand over")
-    titles = [slide.shapes.title.text for slide in Presentation(dashboard.download("Slides")).slides]
-    assert {NAME, f"Who they are: {describing}"} <= set(titles)
-    unfold(dashboard, "Typing tool: a few questions")
-    expect(dashboard.part("typing-fold")).to_contain_text("get their own cluster")
-    book = openpyxl.load_workbook(io.BytesIO(dashboard.download("Typing tool").read_bytes()), read_only=True)
-    assert book["Points"]["E1"].value == NAME

@@ -1,9 +1,11 @@
-"""The tour: every page with every layout, in one session that keeps switching data."""
+"""One visitor's tour: every page with every layout, and the controls that correct a reading or a run."""
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from rock.datasets import make_table
+from tests.reading.samples import csv, survey, text, workbook
 from tests.ui import tour
 
 RNG = np.random.default_rng(0)
@@ -15,6 +17,7 @@ FILES = {
     "matrix": "milk,bread,jam,beer,nuts,tea\n" + "1,0,0,0,0,1\n0,1,1,0,0,0\n0,0,0,1,0,0\n0,0,0,0,1,0\n" * 9,
     "series": PRICES.set_axis(pd.date_range("2020-01-01", periods=40, name="date")).to_csv(),
 }
+LAYOUTS = ["table", *(pytest.param(layout, marks=pytest.mark.slow) for layout in list(FILES)[1:])]
 
 
 @pytest.fixture(scope="module")
@@ -22,16 +25,41 @@ def app():
     return tour.start()
 
 
-@pytest.mark.parametrize(
-    "layout", ["table", *(pytest.param(each, marks=pytest.mark.slow) for each in list(FILES)[1:])]
-)
-def test_every_page_draws_every_layout(app, layout):
+def keyed(widgets, key):
+    return next(each for each in widgets if (each.key or "").partition("--")[0] == key)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_every_page_draws_every_layout_and_drawing_changes_no_study(app, layout):
     tour.upload(app, f"{layout}.csv", FILES[layout].encode())
     session = app.session_state.session
+    study = session.study
     assert session.dataset.layout == layout
-    for page in ("data", "clusters", "sweep", "projected", "compare"):
+    for page in ("data", "clusters", "sweep", "projected", "learn", "compare"):
         assert tour.visit(app, page) == []
+    assert session.study is study and not session.past
     assert session.shown["rock"].dataset is session.dataset
+
+
+def test_a_sheet_is_picked_and_cells_are_pasted(app):
+    tour.visit(app, "data")
+    tour.upload(app, "book.xlsx", workbook(Cover=[["About"]], Spring=survey(), Autumn=survey(25)))
+    keyed(app.selectbox, "read-sheet").set_value("Autumn").run()
+    assert len(app.session_state.session.dataset) == 25
+    keyed(app.text_area, "pasted").set_value(text(survey(12), "\t"))
+    tour.widget(app.button, "Read it").click().run()
+    assert len(app.session_state.session.dataset) == 12
+
+
+def test_an_unclear_reading_waits_for_its_columns_and_is_undone_in_one_step(app):
+    tour.visit(app, "data")
+    tour.upload(app, "s.csv", csv([list("abc"), *[list("xpk"), list("yqk"), list("xql"), list("zpm")] * 3]))
+    for name, value in {"layout": "long", "order_column": "c", "item_column": "b"}.items():
+        keyed(app.selectbox, f"read-{name}").set_value(value).run()
+    session = app.session_state.session
+    assert (session.dataset.layout, len(session.dataset)) == ("long", 3)
+    app.button(key="undo").click().run()
+    assert (session.dataset.layout, len(session.dataset)) == ("table", 12)
 
 
 def test_a_wrong_setting_keeps_the_last_result(app):
@@ -53,14 +81,13 @@ def test_a_wrong_setting_keeps_the_last_result(app):
 
 
 def test_moving_theta_leaves_automatic_and_keeps_its_other_settings(app):
-    tour.widget(app.selectbox, "Data set").set_value("zoo").run()
     tour.visit(app, "compare")
+    tour.upload(app, "s.csv", make_table(90, 3)[0].to_csv(index=False).encode())
     session = app.session_state.session
     found = session.shown["rock"].clustering.parameters.as_dict()
     assert tour.widget(app.slider, "Theta").value == found["theta"]
     tour.widget(app.slider, "Theta").set_value(0.41).run()
-    now = session.shown["rock"].clustering.parameters.as_dict()
-    assert {name: now[name] for name in found} == found | {"theta": 0.41}
+    assert session.shown["rock"].clustering.parameters.as_dict() == found | {"theta": 0.41}
 
 
 def test_one_visitor_never_sees_another_s_data(app):
