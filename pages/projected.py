@@ -3,7 +3,7 @@
 import streamlit as st
 
 from rock._ui import address, shell
-from rock._ui.projected_page import controls, experiments, lessons, result
+from rock._ui.projected_page import controls, experiments, result
 
 shell.guard()
 
@@ -18,7 +18,7 @@ sections = {
     "Result": [result.draw],
     "Add noise": [experiments.noise],
     "The review's comparison": [experiments.comparison],
-    "Lessons": [lessons.medical, lessons.compactness],
+    "Lessons": [experiments.medical, experiments.compactness],
 }
 for tab, parts in zip(address.tabs(list(sections), "projected-tab"), sections.values(), strict=True):
     if tab.open:

@@ -76,7 +76,7 @@ class Visit:
     """One tab. All that is large is here and can be dropped, so that a closed tab holds only its studies.
 
     `parked` has the last study of each entry under Data set. `page` is the one being drawn, if any.
-    `callbacks` has those of the last whole run, and then those of the runs since.
+    `callbacks` has those of the last whole run, and of any run since.
     """
 
     cache: Cache = field(default_factory=Cache)
@@ -86,12 +86,12 @@ class Visit:
     lists_all_studies: bool = False
     labelling: dict[str, Any] = field(default_factory=dict)
     downloads: list[Any] = field(default_factory=list)
-    callbacks: list[Callable[..., object]] = field(default_factory=list)
+    callbacks: set[Callable[..., object]] = field(default_factory=set)
     countdown: threading.Timer | None = None
 
     def let_go(self) -> None:
         self.cache.clear()
-        self.labelling, self.downloads, self.callbacks = {}, [], []
+        self.labelling, self.downloads, self.callbacks = {}, [], set()
 
 
 def visit() -> Visit:
@@ -100,7 +100,7 @@ def visit() -> Visit:
 
 def held(callback: Callable[..., object], *arguments: object) -> Callable[[], None]:
     """For a widget's callback that refers to data or a result, which Streamlit would keep alive."""
-    visit().callbacks.append(call := partial(callback, *arguments))
+    visit().callbacks.add(call := partial(callback, *arguments))
     return partial(_call_if_held, weakref.ref(call))
 
 

@@ -14,7 +14,7 @@ _PAGES_WITH_FIRST_STEP = ("compare", "data", "clusters")
 def draw(page: st.Page, notices: DeltaGenerator) -> None:
     warnings.simplefilter("ignore", RockWarning)  # Pages show these beside each result.
     name, visit = page.url_path, state.visit()
-    visit.page, earlier_callbacks = "", len(visit.callbacks)
+    visit.page, earlier_callbacks = "", set(visit.callbacks)
     memory.watch(visit)
     with notices:
         with (held_files := st.container(key="unseen-files")):
@@ -50,4 +50,4 @@ def draw(page: st.Page, notices: DeltaGenerator) -> None:
     messages.show_notices()
     studies.show_problem(save_problem)
     downloads.make_asked(held_files)
-    del visit.callbacks[:earlier_callbacks]
+    visit.callbacks -= earlier_callbacks

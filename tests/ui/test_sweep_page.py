@@ -1,7 +1,7 @@
 import pytest
 
 from rock._study import actions
-from rock._ui.sweep_page.plan import BY_K
+from rock._ui.sweep_page.views import BY_K
 from rock.datasets import make_table
 from tests.ui import tour
 

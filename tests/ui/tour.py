@@ -3,7 +3,7 @@
 from streamlit.testing.v1 import AppTest
 
 from rock._base.paths import APP_ROOT
-from rock._ui.sweep_page.plan import MAP, Plan
+from rock._ui.sweep_page.views import MAP, Plan
 
 
 def start():

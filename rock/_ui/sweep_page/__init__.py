@@ -7,7 +7,7 @@ from rock._ui import address, results, state
 from rock._ui.sweep_page import pins, views
 from rock._ui.sweep_page.by_k import TableByK
 from rock._ui.sweep_page.grid import SweepMap
-from rock._ui.sweep_page.plan import BY_K, MAP, Plan
+from rock._ui.sweep_page.views import BY_K, MAP, Plan
 from rock._ui.verdict import show_verdict
 from rock._ui.widgets import bound
 

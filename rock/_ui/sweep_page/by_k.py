@@ -8,7 +8,7 @@ from rock._study import actions
 from rock._ui import messages, state
 from rock._ui.progress import attempt
 from rock._ui.sweep_page import views
-from rock._ui.sweep_page.plan import Plan
+from rock._ui.sweep_page.views import Plan
 from rock._ui.text import literal
 from rock._ui.widgets import bound
 

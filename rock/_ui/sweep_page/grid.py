@@ -16,7 +16,7 @@ from rock._study import actions
 from rock._ui import messages, state
 from rock._ui.progress import attempt
 from rock._ui.sweep_page import views
-from rock._ui.sweep_page.plan import Plan
+from rock._ui.sweep_page.views import Plan
 from rock._ui.widgets import bound, chart
 
 _SCORES = {"fit": "Fit", "ari": "Adjusted Rand index", "purity": "Purity"}
