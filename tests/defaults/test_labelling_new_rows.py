@@ -97,7 +97,7 @@ def test_refinement_is_advised_only_where_it_was_not_used(refine, tmp_path):
     run = rock.cluster(noise, "rock", theta=0.3, n_clusters=6, goodness="balanced", refine=refine)
     rock.save_model(run, tmp_path / "model.json")
     model = rock.load_model(tmp_path / "model.json")
-    assert model.is_doubtful and ("refinement" in model.agreement_note) != refine
+    assert model.has_low_agreement and ("refinement" in model.agreement_note) != refine
 
 
 def test_a_reworded_answer_is_matched_by_its_code(tmp_path):

@@ -12,7 +12,7 @@ import rock
 ROWS = 150
 GROUPS = np.arange(ROWS) % 3
 
-pytestmark = pytest.mark.filterwarnings("ignore:Found:rock.RockWarning")
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
 
 def survey():

@@ -152,12 +152,12 @@ def _resealed(content, change):
         (lambda content: b"", "not a saved ROCK model"),
         (lambda content: b"\x80\x04\x95 pickled", "not a saved ROCK model"),
         (lambda content: rock.Settings().to_json().encode(), "not a saved ROCK model"),
-        (lambda content: _resealed(content, lambda body: body["rule"].update(kind="later")), "cannot read"),
+        (lambda content: _resealed(content, lambda body: body["rule"].update(kind="later")), "later"),
         (
             lambda content: _resealed(content, lambda body: body["rule"]["general"]["weights"].pop()),
-            "cannot read",
+            "weights has the wrong shape",
         ),
-        (lambda content: _resealed(content, lambda body: body["names"].pop()), "a list of 2 texts"),
+        (lambda content: _resealed(content, lambda body: body["names"].pop()), "names do not match"),
     ],
 )
 def test_a_damaged_or_newer_file_is_refused(run, tmp_path, spoil, message):

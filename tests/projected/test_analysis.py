@@ -44,23 +44,10 @@ def test_every_method_runs_from_the_command_line(method, tmp_path, capsys):
         pytest.importorskip("mtkahypar")
     table, _ = make_projected("numeric", n_rows=100, n_attributes=5, n_classes=2, relevant=4)
     table.to_csv(file := tmp_path / "table.csv", index=False)
-    main(
-        [
-            "cluster",
-            str(file),
-            "--class",
-            "class",
-            "--method",
-            method.name,
-            "-k",
-            "2",
-            "--set",
-            "scale=None",
-            "--json",
-        ]
-    )
+    options = f"--class class --method {method.name} -k 2 --set scale=None --json"
+    main(["cluster", str(file), *options.split()])
     printed = json.loads(capsys.readouterr().out)
-    labels = method.estimator({"n_clusters": 2, "scale": None}).fit_predict(table.drop(columns="class"))
+    labels = rock.cluster(table.drop(columns="class"), method.name, n_clusters=2, scale=None).labels
     assert printed["sizes"] == list(np.bincount(labels[labels >= 0]))
 
 
@@ -75,16 +62,16 @@ def test_every_parameter_has_a_control_that_can_show_its_default(method):
 
 def test_a_clusters_profile_sets_it_against_all_rows(two_groups):
     run = rock.cluster(two_groups, "harp", n_clusters=2)
-    profile = profiles.profile(run, 1).set_index("Attribute")
+    profile = profiles.profile(run.solution, 1).set_index("Attribute")
     assert list(profile.loc["tone"]) == ["light: 100%", "light: 25%", 1, pytest.approx(3**0.5)]
     assert profile.loc["weight", "This cluster"] == "20.55 (20.11 to 20.99)"
-    kind, _, weight = profiles.distributions(run, 1, 3)
+    kind, _, weight = profiles.distributions(run.solution, 1, 3)
     assert kind.shares.to_dict("list") == {"cluster": [0, 1], "all rows": [0.75, 0.25]}
     assert weight.shares[weight.shares.index > 15].sum().tolist() == pytest.approx([1, 0.25])
-    assert profiles.rules(run, 10) is None
+    assert profiles.rules(run.solution, 10) is None
     for figure in (
         plots.value_panel(kind, 1),
-        plots.relevance_map(*profiles.relevance_map(run, 3)),
+        plots.relevance_map(*profiles.relevance_map(run.solution, 3)),
     ):
         texts = str(figure.to_dict())
         assert "&lt;b&gt;kind" in texts
@@ -93,7 +80,7 @@ def test_a_clusters_profile_sets_it_against_all_rows(two_groups):
 
 def test_a_narrow_heat_map_keeps_each_clusters_strongest_attribute():
     run = rock.cluster(rock.datasets.load("mix2"), "harp", n_clusters=5)
-    relevance, selected = profiles.relevance_map(run, 5)
+    relevance, selected = profiles.relevance_map(run.solution, 5)
     assert relevance.shape == (5, 5)
     assert all(
         selected.loc[cluster, names[0]] for cluster, names in enumerate(run.estimator.selected_attributes_)
@@ -101,7 +88,7 @@ def test_a_narrow_heat_map_keeps_each_clusters_strongest_attribute():
 
 
 def test_rules_that_label_rows_come_first(two_groups):
-    rules = profiles.rules(rock.cluster(two_groups, "clique", n_bins=2), 3)
+    rules = profiles.rules(rock.cluster(two_groups, "clique", n_bins=2).solution, 3)
     assert rules.iloc[:2].to_numpy().tolist() == [
         ["Cluster 0", 30, "<b>kind = x AND tone = dark AND 10.05 ≤ weight < 15.55"],
         ["Cluster 1", 10, "<b>kind = y AND tone = light AND 15.55 ≤ weight ≤ 21.05"],
@@ -109,6 +96,7 @@ def test_rules_that_label_rows_come_first(two_groups):
     assert rules.iloc[2, 0] == ""
 
 
+@pytest.mark.slow
 def test_the_reviews_comparison_sets_fresh_figures_beside_the_published():
     shares = []
     with rock.watch_progress(lambda _stage, share: shares.append(share)):

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from rock._kernels.projected_trials import box_sizes, draw_trials
+from rock._projected.doc import _masks, log_quality, plan
 from rock.projected import Doc, FastDoc
-from rock.projected._boxes import _masks, log_quality, plan
 from tests.projected.tables import repeated
 
 

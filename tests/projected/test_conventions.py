@@ -136,6 +136,24 @@ def test_tiny_awkward_tables_give_labels_or_a_clear_refusal(name):
     assert n_fitted >= 4
 
 
+@every_method
+def test_testing_a_rule_on_unseen_rows_copes_with_attributes_that_turn_constant(name, tmp_path):
+    """Whichever rows are held out, one of these columns loses its only other value, or all of them."""
+    build(name)
+    table = make_projected("numeric", n_rows=60, n_attributes=4, n_classes=2, relevant=4)[0].drop(
+        columns="class"
+    )
+    table = table.assign(rare=[1.5] * 59 + [2.5], sparse=[np.nan] * 58 + [1.5, 2.5])
+    if name != "Orclus":
+        table = table.assign(word=["a"] * 59 + ["b"], third=["a", "b"] * 29 + ["a", "c"])
+    numbers = dict.fromkeys(("rare", "sparse"), "number")
+    data = rock.read(table.to_csv(index=False).encode(), columns=numbers)
+    run = rock.cluster(data, name.lower(), n_clusters=2, **QUICK.get(name, {}))
+    assert {"rare", "sparse"} <= set(run.estimator.relevance_)
+    rock.save_model(run, tmp_path / "model.json")
+    assert 0 < rock.load_model(tmp_path / "model.json").agreement <= 1
+
+
 @pytest.mark.parametrize("method", [Harp, Proclus, Doc])
 def test_a_sample_is_searched_and_all_rows_are_labelled(method):
     table, classes, _ = review_set("Mix1")

@@ -6,14 +6,12 @@ import pandas as pd
 import pytest
 
 from rock import RockWarning
+from rock._projected.clique import cheapest_cut, needed_counts
+from rock._projected.enclus import Entropies
+from rock._projected.grid import Grid, grow
+from rock._projected.regions import cover
 from rock._projected.table import read_table
 from rock.projected import Clique, Enclus, Mafia
-from rock.projected._clique import cheapest_cut
-from rock.projected._enclus import Entropies
-from rock.projected._grid.intervals import Grid
-from rock.projected._grid.regions import cover
-from rock.projected._grid.units import grow
-from rock.projected._mafia import needed_counts
 from tests.projected.tables import fit_quietly, messy, repeated, review_set
 
 CORNERS = repeated("xy", ((0.1, 0.1), 30), ((0.3, 0.1), 30), ((0.9, 0.9), 30), ((0.5, 0.5), 10))
@@ -56,7 +54,7 @@ def test_categories_do_not_touch():
 
 @pytest.mark.parametrize("seed", range(6))
 def test_growth_finds_what_counting_every_unit_finds(seed, monkeypatch):
-    monkeypatch.setattr("rock.projected._grid.units._WORDS_AT_ONCE", 14)
+    monkeypatch.setattr("rock._projected.grid._WORDS_AT_ONCE", 14)
     table = read_table(messy(seed, 62 + seed))
     grid = Grid.even(table, 3)
     items, needed = grid.items_of(table), np.random.default_rng(seed).integers(2, 5, grid.starts[-1])

@@ -7,11 +7,11 @@ from scipy import stats
 
 from rock import RockError, RockWarning
 from rock._kernels.projected_merging import absorb, empty_pairs, score_pairs
+from rock._projected.harp import before_last_merges, merge, single_rows
 from rock._projected.statistics import relevance, total_spreads
 from rock._projected.table import read_table
 from rock._teaching.projected import medical_table
 from rock.projected import Harp, error_rate
-from rock.projected._harp.merging import before_last_merges, merge, single_rows
 from tests.projected.tables import messy, review_set
 
 

@@ -6,10 +6,10 @@ import pytest
 
 from rock import RockError, RockWarning
 from rock._base import extras
+from rock._projected.grid import Grid
+from rock._projected.hypergraph import HypergraphParameters, _mine, mean_confidence
 from rock._projected.table import read_table
 from rock.projected import Hypergraph
-from rock.projected._grid.intervals import Grid
-from rock.projected._hypergraph import mean_confidence
 from tests.projected.tables import messy, repeated
 
 pytest.importorskip("mtkahypar")
@@ -41,7 +41,9 @@ def test_mining_finds_what_counting_finds(seed):
     counts = Counter(
         each for row in items.T for size in range(1, 5) for each in combinations(row[row >= 0], size)
     )
-    assert Hypergraph(max_len=4)._mine(grid, items, 3) == {each: n for each, n in counts.items() if n >= 3}
+    assert _mine(HypergraphParameters(max_len=4), grid, items, 3)[0] == {
+        each: n for each, n in counts.items() if n >= 3
+    }
 
 
 def test_baskets_are_split_by_the_items_they_hold():

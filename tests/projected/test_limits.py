@@ -36,7 +36,9 @@ BUILDERS = {
     "mafia": lambda n_dims, seed: Mafia(5),
     "hypergraph": lambda n_dims, seed: Hypergraph(5),
 }
-every_set = pytest.mark.parametrize("name", REVIEW_SETS)
+every_set = pytest.mark.parametrize(
+    "name", [name if name == "Mix2" else pytest.param(name, marks=pytest.mark.slow) for name in REVIEW_SETS]
+)
 
 
 @cache
@@ -90,11 +92,12 @@ def test_classic_proclus(name):
     assert mean_scores("classic", name)[0] <= 8
 
 
-@pytest.mark.parametrize("name", ["Mix2", "Num2"])
+@pytest.mark.parametrize("name", ["Mix2", pytest.param("Num2", marks=pytest.mark.slow)])
 def test_selecting_attributes_beats_using_all(name):
     assert mean_scores("classic", name)[0] < mean_scores("traditional", name)[0]
 
 
+@pytest.mark.slow
 def test_orclus():
     assert mean_scores("orclus", "Num1")[0] <= 18
 
@@ -113,6 +116,7 @@ def test_grid_methods(method):
     assert error + outliers <= 15
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["Cat1", "Cat2"])
 def test_hypergraph(name):
     pytest.importorskip("mtkahypar")

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from rock import RockError, RockWarning
+from rock._projected.orclus import Moments
 from rock.projected import Orclus, error_rate
-from rock.projected._orclus import Moments
 from tests.projected.tables import review_set
 
 
@@ -52,6 +52,6 @@ def test_missing_cells_are_filled_and_counted():
 
 
 def test_too_little_memory_is_a_refusal(monkeypatch):
-    monkeypatch.setattr("rock.projected._orclus.usable_bytes", lambda: 1000)
+    monkeypatch.setattr("rock._projected.orclus.usable_bytes", lambda: 1000)
     with pytest.raises(RockError, match=r"Lower “Starting centres” .k0."):
         Orclus(5).fit(review_set("Num1")[0])

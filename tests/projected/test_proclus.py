@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from rock._kernels.projected_medoids import centroids, mean_differences, segmental_distances
+from rock._projected.proclus import select_attributes, standardise, typical_differences
 from rock._projected.table import read_table
 from rock.projected import Proclus
-from rock.projected._proclus import select_attributes, standardise, typical_differences
 from tests.projected.tables import messy, repeated, review_set
 
 
@@ -78,5 +78,5 @@ def test_the_traditional_baseline_selects_everything():
 def test_threads_do_not_change_the_result(monkeypatch):
     table = review_set("Mix2")[0]
     alone = Proclus(5, n_init=3).fit_predict(table)
-    monkeypatch.setattr("rock.projected._starts._CELLS_WORTH_THREADS", 0)
+    monkeypatch.setattr("rock._projected.fitting._CELLS_WORTH_THREADS", 0)
     assert (Proclus(5, n_init=3).fit_predict(table) == alone).all()

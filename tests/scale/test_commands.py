@@ -256,6 +256,7 @@ def test_a_signal_while_writing_leaves_nothing(command, model, data, tmp_path, m
     signal.signal(signal.SIGINT, before)
 
 
+@pytest.mark.slow
 def test_labelling_does_not_import_scikit_learn(model, data, tmp_path):
     code = (
         "import sys, rock, rock._cli; rock.load_model(sys.argv[1]).predict(sys.argv[2]);"

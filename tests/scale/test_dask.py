@@ -36,6 +36,7 @@ def folder(tmp_path_factory, run):
     return folder
 
 
+@pytest.mark.slow
 def test_a_dask_frame_is_labelled_lazily(run, folder):
     model, frame = rock.load_model(folder / "model.json"), dd.from_pandas(survey(), npartitions=4)
     labels = model.predict(frame[frame["number"] > 500])
@@ -48,6 +49,7 @@ def test_a_dask_frame_is_labelled_lazily(run, folder):
         assert labels.compute().tolist() == estimator.predict(table).tolist()
 
 
+@pytest.mark.slow
 def test_workers_give_the_local_labels_even_if_one_is_killed(command, folder, tmp_path, monkeypatch):
     label = ("label", folder / "model.json", folder / "parts", "--json")
     local = command(*label, "-o", "local.csv")
@@ -112,6 +114,7 @@ def _kill_once_there(worker, sign):
     worker.kill()
 
 
+@pytest.mark.slow
 def test_a_scheduler_that_does_not_answer_is_named(command, folder, tmp_path, monkeypatch):
     monkeypatch.setattr(on_dask, "CONNECT_SECONDS", 0.2)
     for address in (f"tcp://127.0.0.1:{free_port()}", "nonsense://"):

@@ -209,6 +209,7 @@ def test_size_decides_whether_a_file_is_streamed(tmp_path):
             assert isinstance(data, kind)
 
 
+@pytest.mark.slow
 def test_memory_does_not_follow_the_rows(tmp_path, monkeypatch):
     monkeypatch.setattr(sources, "CHUNK_BYTES", 1 << 15)
     monkeypatch.setattr(sampling, "_BLOCK_ROWS", 1 << 10)

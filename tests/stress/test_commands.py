@@ -72,6 +72,7 @@ def test_letters_that_the_output_lacks_are_escaped(tmp_path, monkeypatch):
 
 @on_linux
 @pytest.mark.parametrize("arguments", [["inspect", VOTES], ["--help"]])
+@pytest.mark.slow
 def test_a_full_output(arguments):
     with Path("/dev/full").open("w") as full:
         process = command(*arguments, stdout=full, env=os.environ | {"PYTHONUNBUFFERED": ""})
@@ -80,6 +81,7 @@ def test_a_full_output(arguments):
 
 
 @on_linux
+@pytest.mark.slow
 def test_a_workbook_on_a_full_disk(tmp_path):
     limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))"
     assert main(["cluster", VOTES, "--theta", "0.7"]) == 0  # The kernels' cache is written before the limit.
@@ -94,6 +96,7 @@ def test_a_workbook_on_a_full_disk(tmp_path):
 
 
 @on_linux
+@pytest.mark.slow
 def test_a_closed_terminal_leaves_no_draft(tmp_path):
     slow = f"""
 import signal, time

@@ -81,6 +81,7 @@ def damaged_json(top, rng):
 
 
 @pytest.mark.parametrize("name", FILES)
+@pytest.mark.slow
 def test_a_damaged_file(name):
     (make, times), rng = FILES[name], random.Random(0)
     whole = make()
@@ -90,6 +91,7 @@ def test_a_damaged_file(name):
     assert len(read(whole)) > 3
 
 
+@pytest.mark.slow
 def test_damaged_settings():
     saved, rng, refused = json.loads(read(ROWS, class_column="owner").settings.to_json()), random.Random(0), 0
     for _ in range(150 * ROUNDS):
@@ -102,8 +104,16 @@ def test_damaged_settings():
 
 @pytest.mark.parametrize(
     "choices",
-    [{"method": "rock", "theta": 0.3}, {"method": "rock", "theta": 0.3, "refine": True}, {"method": "ward"}],
+    [
+        {"method": "harp"},
+        {"method": "proclus"},
+        {"method": "clique"},
+        {"method": "rock", "theta": 0.3},
+        {"method": "rock", "theta": 0.3, "refine": True},
+        {"method": "ward"},
+    ],
 )
+@pytest.mark.slow
 def test_a_damaged_model(tmp_path, choices):
     """The checksum is mended, or it would refuse everything."""
     rock.save_model(rock.cluster(read(ROWS), n_clusters=2, **choices), path := tmp_path / "model")

@@ -116,6 +116,7 @@ FILES = {
 }
 
 
+@pytest.mark.slow
 def test_each_is_refused_whole_and_streamed(tmp_path):
     for name, (make, _) in FILES.items():
         (tmp_path / name).write_bytes(make())
