@@ -113,8 +113,6 @@ class RuleWithExceptions(Rule):
         kept = ~np.isin(self.digests, row_digests(items)) if len(self.digests) else slice(None)
         return replace(self, digests=self.digests[kept], places=self.places[kept])
 
-    forgetting = drop_exceptions
-
     def check(self) -> None:
         super().check()
         self.general.check()
@@ -129,10 +127,6 @@ def fit_assignment_rule(own: Rule, items: Items, labels: np.ndarray) -> RuleWith
     if (found == labels).mean() >= _SUITS or len(labels) * own.n_clusters > _MOST_SCORES:
         return RuleWithExceptions.of(own, items, labels, found)
     return RuleWithExceptions.of(LogisticRule.trained(items, labels), items, labels)
-
-
-RememberingRule = RuleWithExceptions
-faithful_rule = fit_assignment_rule
 
 
 def row_digests(items: Items) -> np.ndarray:

@@ -20,7 +20,6 @@ from rock._store.model import LARGEST_F as LARGEST_F
 Scorer = Callable[[slice], np.ndarray]
 
 REPRESENTATIVES = 200
-DAMAGE = (KeyError, IndexError, TypeError, ValueError, OverflowError, AttributeError)
 
 _BLOCK_ROWS = 4096
 _LEAST_MASS = 1e-9
@@ -68,10 +67,6 @@ class Rule(ABC):
 
     def check_storable(self) -> None:  # noqa: B027
         """Raise `RockError` if the rule holds something that no file can."""
-
-    def to_dict(self) -> None:
-        """Until its last caller has moved."""
-        self.check_storable()
 
     def check(self) -> None:
         """Raise ValueError if a rule that was loaded has parts that do not fit together."""

@@ -34,7 +34,7 @@ def ordered_attributes(vocabulary: Vocabulary) -> list[Attribute]:
     return [
         attribute
         for attribute, exclusive in described
-        if exclusive and len(attribute.order) >= (2 if attribute.kind == "number" else _FEWEST_POINTS)
+        if exclusive and len(attribute.order) >= (2 if attribute.is_number else _FEWEST_POINTS)
     ]
 
 
@@ -101,7 +101,7 @@ class Scoring:
 
     def _without_extremity(self, items: Items) -> Self:
         described = {attribute.name: attribute for attribute in items.vocabulary.described}
-        answers = [described[scale.name] for scale in self.scales if described[scale.name].kind == "scale"]
+        answers = [described[scale.name] for scale in self.scales if described[scale.name].is_scale]
         sizes = Counter(attribute.battery or attribute.order for attribute in answers)
         batteries = {a.name: a for a in answers if sizes[a.battery or a.order] >= _FEWEST_IN_A_BATTERY}
         if not batteries:

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +9,7 @@ import numpy as np
 from msgspec.structs import asdict
 
 from rock._analysis.naming import names_of
-from rock._analysis.pooling import for_others
-from rock._analysis.private_values import private_items
+from rock._analysis.pooling import for_others, private_items
 from rock._base.checks import shown
 from rock._base.errors import RockError
 from rock._base.files import PathLike
@@ -98,7 +96,7 @@ def _agreement(solution: Solution) -> float | None:
 
 @derived
 def _concealed(solution: Solution) -> Concealed:
-    private = private_items(replace(solution.dataset, items=solution.dataset.items.take(_sampled(solution))))
+    private = private_items(solution.dataset, _sampled(solution))
     return concealed(solution.dataset, rule_to_save(solution), private)
 
 

@@ -58,8 +58,6 @@ class Model:
         """Whether `agreement` is low."""
         return with_all_columns(self).is_low
 
-    is_doubtful = has_low_agreement
-
     @property
     def agreement_note(self) -> str | None:
         """`agreement` in a sentence, with what to try if it is low."""

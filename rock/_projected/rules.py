@@ -33,11 +33,6 @@ class TableRule(Rule):
     def attributes_used(self) -> np.ndarray:
         """bool (groups, attributes)."""
 
-    @property
-    def schema(self) -> Encoding:
-        """Until its last caller has moved."""
-        return self.encoding
-
     def points(self, data: Any) -> np.ndarray:
         return self.encoding.encode(data)
 

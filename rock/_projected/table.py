@@ -83,11 +83,6 @@ class Encoding:
     def __len__(self) -> int:
         return len(self.features)
 
-    @property
-    def attributes(self) -> tuple[Feature, ...]:
-        """Until its last caller has moved."""
-        return self.features
-
     @cached_property
     def level_counts(self) -> np.ndarray:
         """The number of levels of each attribute; 0 for a numeric one."""

@@ -39,7 +39,7 @@ def plain_parameters(parameters: Mapping[str, Any]) -> dict[str, Any]:
     return {name: _plain(name, value) for name, value in parameters.items()}
 
 
-def run_to_dict(solution: Solution) -> dict[str, Any]:
+def stored_solution(solution: Solution) -> dict[str, Any]:
     """All but the rows, the labels and the names, as plain JSON values."""
     clustering, given = solution.clustering, plain_parameters(solution.parameters)
     rule: Any
@@ -59,7 +59,7 @@ def run_to_dict(solution: Solution) -> dict[str, Any]:
     )
 
 
-def run_from_dict(dataset: Dataset, plain: dict[str, Any], labels: np.ndarray) -> Solution:
+def restored_solution(dataset: Dataset, plain: dict[str, Any], labels: np.ndarray) -> Solution:
     with _RESULT.checking():
         stored = _RESULT.convert(plain if "steps" in plain else result_from_format_1(plain), StoredResult)
         clustering = Clustering(
@@ -75,6 +75,9 @@ def run_from_dict(dataset: Dataset, plain: dict[str, Any], labels: np.ndarray) -
         if stored.steps:
             clustering = _with_steps(clustering, stored.steps)
         return Solution.of(dataset, Fitted(stored.method, stored.parameters, clustering))
+
+
+run_to_dict, run_from_dict = stored_solution, restored_solution
 
 
 def _stored_steps(clustering: Clustering) -> StoredSteps | None:

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import rock
-from rock._solution.stored import run_from_dict, run_to_dict
+from rock._solution.stored import restored_solution, stored_solution
 
 
 @pytest.fixture(scope="module")
@@ -15,7 +15,7 @@ def zoo():
 
 
 def stored(run):
-    return json.loads(json.dumps(run_to_dict(run.solution), allow_nan=False))
+    return json.loads(json.dumps(stored_solution(run.solution), allow_nan=False))
 
 
 @pytest.mark.parametrize(
@@ -29,7 +29,7 @@ def stored(run):
 )
 def test_the_merge_history_comes_back_without_clustering(zoo, method, parameters):
     run = rock.cluster(zoo, method, n_clusters=4, **parameters)
-    old, new = run.solution.clustering, run_from_dict(zoo, stored(run), run.labels).clustering
+    old, new = run.solution.clustering, restored_solution(zoo, stored(run), run.labels).clustering
     np.testing.assert_equal(vars(new.merges.history), vars(old.merges.history))
     np.testing.assert_equal(
         (new.sample, new.merges.rows, new.merges.labels), (old.sample, old.merges.rows, old.merges.labels)
@@ -57,4 +57,4 @@ def test_steps_that_do_not_fit_the_rows_are_refused(zoo, path, value, cause):
         holder = holder[key]
     holder[path[-1]] = value
     with pytest.raises(rock.RockError, match=f"damaged: .*{cause}"):
-        run_from_dict(zoo, plain, run.labels)
+        restored_solution(zoo, plain, run.labels)
