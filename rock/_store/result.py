@@ -15,8 +15,6 @@ from rock._store.model import (
     rule_from_format_2,
 )
 
-_WEIGHTED_IN_FORMAT_1 = ("auto", "centroid", "average", "kmeans", "ward")
-
 
 class StoredHistory(Shaped, frozen=True):
     axes: ClassVar = {
@@ -84,7 +82,7 @@ def are_rows(positions: Ints, n_rows: int) -> bool:
 
 
 def result_from_format_1(result: dict[str, Any]) -> dict[str, Any]:
-    """A study of format 1 held no steps, and the chosen parameters only of automatic settings."""
-    weighted = result["method"] in _WEIGHTED_IN_FORMAT_1 or bool(result["parameters"].get("refine"))
+    """It held no steps, and chosen parameters only for automatic settings. Only refinement took weights."""
+    weighted = bool(result.get("chosen", result["parameters"]).get("refine"))
     rule = rule_from_format_2(result["rule"]) if "rule" in result else None
     return {"chosen": None} | result | {"weighted": weighted, "rule": rule, "steps": None}

@@ -34,7 +34,7 @@ def two_groups():
     """A bold name, to see that it stays text."""
     table = repeated(["<b>kind", "tone"], (("x", "dark"), 30), (("y", "light"), 10))
     return as_dataset(
-        table.assign(weight=np.r_[np.linspace(10.05, 11.05, 30), np.linspace(20.05, 21.05, 10)])
+        table.assign(height=np.r_[np.linspace(10.05, 11.05, 30), np.linspace(20.05, 21.05, 10)])
     )
 
 
@@ -64,10 +64,10 @@ def test_a_clusters_profile_sets_it_against_all_rows(two_groups):
     run = rock.cluster(two_groups, "harp", n_clusters=2)
     profile = profiles.profile(run.solution, 1).set_index("Attribute")
     assert list(profile.loc["tone"]) == ["light: 100%", "light: 25%", 1, pytest.approx(3**0.5)]
-    assert profile.loc["weight", "This cluster"] == "20.55 (20.11 to 20.99)"
-    kind, _, weight = profiles.distributions(run.solution, 1, 3)
+    assert profile.loc["height", "This cluster"] == "20.55 (20.11 to 20.99)"
+    kind, _, height = profiles.distributions(run.solution, 1, 3)
     assert kind.shares.to_dict("list") == {"cluster": [0, 1], "all rows": [0.75, 0.25]}
-    assert weight.shares[weight.shares.index > 15].sum().tolist() == pytest.approx([1, 0.25])
+    assert height.shares[height.shares.index > 15].sum().tolist() == pytest.approx([1, 0.25])
     assert profiles.rules(run.solution, 10) is None
     for figure in (
         plots.value_panel(kind, 1),
@@ -90,8 +90,8 @@ def test_a_narrow_heat_map_keeps_each_clusters_strongest_attribute():
 def test_rules_that_label_rows_come_first(two_groups):
     rules = profiles.rules(rock.cluster(two_groups, "clique", n_bins=2).solution, 3)
     assert rules.iloc[:2].to_numpy().tolist() == [
-        ["Cluster 0", 30, "<b>kind = x AND tone = dark AND 10.05 ≤ weight < 15.55"],
-        ["Cluster 1", 10, "<b>kind = y AND tone = light AND 15.55 ≤ weight ≤ 21.05"],
+        ["Cluster 0", 30, "<b>kind = x AND tone = dark AND 10.05 ≤ height < 15.55"],
+        ["Cluster 1", 10, "<b>kind = y AND tone = light AND 15.55 ≤ height ≤ 21.05"],
     ]
     assert rules.iloc[2, 0] == ""
 

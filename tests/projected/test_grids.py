@@ -128,7 +128,7 @@ def test_mafias_intervals_follow_the_histogram():
     data = pd.DataFrame({"x": values})
     mafia = fit_quietly(Mafia(alpha=1.5, n_windows=10, bins_per_window=1), data)
     np.testing.assert_allclose(mafia.edges_["x"], [0, 0.3, 0.5, 1])
-    assert list(needed_counts(Grid(read_table(data).schema, [mafia.edges_["x"]]), 1.5, 100)) == [46, 31, 76]
+    assert list(needed_counts(Grid(read_table(data).encoding, [mafia.edges_["x"]]), 1.5, 100)) == [46, 31, 76]
     assert [(region.rule, len(region.members)) for region in mafia.subspace_clusters_] == [
         ("0.3 ≤ x < 0.5", 60)
     ]

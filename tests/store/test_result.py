@@ -23,7 +23,7 @@ def stored(run):
     [
         ("auto", {}),
         ("rock", {"theta": 0.7, "sample_size": 60}),
-        ("rock", {"theta": 0.7, "drop_outliers": True}),
+        ("rock", {"theta": 0.7, "refine": True}),
         ("ward", {"sample_size": 60}),
     ],
 )
