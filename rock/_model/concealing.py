@@ -20,12 +20,12 @@ from rock._data.dataset import Dataset
 from rock._data.encoding import MISSING_VALUE
 from rock._data.items import BASKET, Items, Vocabulary, incidence
 from rock._data.kinds import Sequence, TickBox, Use
+from rock._data.kinds.compound import answers_in
+from rock._data.kinds.single import BESIDE_TICKS
+from rock._data.plans import column_plan
 from rock._data.settings import CATEGORY, ITEM, LEFT_OUT, WEIGHT, Column, Settings, keeps_case
-from rock._data.spelling import folded
-from rock._io.infer.tick_boxes import BESIDE_TICKS
-from rock._io.recoding import column_plan, new_names
-from rock._io.scale_words import is_non_answer
-from rock._io.splitting import answers_in
+from rock._data.spelling import folded, is_non_answer
+from rock._io.recoding import new_names
 from rock._projected.table import Encoding
 
 Aliases = Mapping[str, Mapping[str, str | None]]
@@ -161,7 +161,7 @@ def _bare(column: Column, dataset: Dataset, clustered: Mapping[str | None, Colum
         return Column(column.name, LEFT_OUT, battery=column.battery, tick=column.tick, unticked=BESIDE_TICKS)
     if column.role == WEIGHT:
         return Column(column.name, WEIGHT, missing=tuple(filter(_is_public, column.missing or ())) or None)
-    # The reason is one of the reader's own phrases, and tells it which column names a series' steps.
+    # The reason is a code, and tells the reader which column names a series' steps.
     return Column(column.name, LEFT_OUT, column.reason)
 
 

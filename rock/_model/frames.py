@@ -14,14 +14,15 @@ from rock._data.encoding import as_items
 from rock._data.items import BASKET, Items
 from rock._data.kinds import Numeric
 from rock._data.lexicon import Lexicon
+from rock._data.plans import column_plan
 from rock._data.settings import DEFAULT_MISSING, STORAGE, Column, Settings
 from rock._io.frames import Frame
 from rock._io.grid import TEXT, grid_of_blocks
-from rock._io.infer.rules import Request, infer
+from rock._io.infer.rules import infer
 from rock._io.infer.sales.lookups import Lookup
 from rock._io.lines import Lines
-from rock._io.reader import build, item_lookup, lookup_files, read
-from rock._io.recoding import column_plan
+from rock._io.options import ReadOptions, ReadPlan
+from rock._io.reader import dataset_of, item_lookup, lookup_files, read
 
 if TYPE_CHECKING:
     from rock._model.model import Model
@@ -53,8 +54,8 @@ def _meaning(settings: Settings) -> Settings:
 def _table(model: "Model", frame: pd.DataFrame, decimal: str | None, lookup: Lookup | None) -> Dataset:
     # With the mark stated, no cell's number depends on the other rows.
     settings = model.settings.changed(decimal=decimal or ".")
-    inferred = infer(Frame(frame, settings, partial(_as_first_typed, model)).parsed, Request(settings))
-    return build(inferred.lines, inferred.settings, lookup=lookup)
+    plan = infer(Frame(frame, settings, partial(_as_first_typed, model)).parsed, ReadOptions(settings))
+    return dataset_of(plan, plan.lines, lookup=lookup)
 
 
 def _as_first_typed(model: "Model", column: Column) -> dict[float, str]:
@@ -94,4 +95,4 @@ def _baskets(model: "Model", items: Items, lookup: Lookup | None) -> Dataset:
     )
     grid = grid_of_blocks([(lists, np.arange(len(items)) + 1)])
     lines = Lines(grid, [], DEFAULT_MISSING if settings.missing is None else settings.missing)
-    return build(lines, settings, lookup=lookup)
+    return dataset_of(ReadPlan(settings, lines), lines, lookup=lookup)
