@@ -14,6 +14,12 @@ from rock._solution.methods import METHODS
 from rock._solution.redundancy import redundancy_warnings
 from rock._solution.solution import Solution
 
+_COLLAPSES = {
+    "centroid": "a growing cluster's average row lies near every row, so it takes them in one by one",
+    "single": "one similar pair of rows is enough to chain two clusters together",
+    "average": "it sets a few unusual rows apart before it divides the rest",
+}
+
 
 def title_of(solution: Solution) -> str:
     """The paper's version of ROCK is always called that."""
@@ -64,6 +70,19 @@ def warnings_of(solution: Solution) -> list[str]:
         *_advice(solution.file_contingency, solution.origin.requested.as_dict()),
         *redundancy_warnings(solution.dataset.items),
     ]
+
+
+def why_collapsed(solution: Solution) -> str | None:
+    """Why a traditional hierarchical method has given one large cluster, or hardly any. Else None."""
+    table = solution.contingency
+    if solution.method not in _COLLAPSES or not trouble(table, solution.parameters.get("n_clusters")):
+        return None
+    # Counts, since the shares beside this may be weighted.
+    if (largest := table.sizes.max(initial=0)) > table.outliers:
+        outcome = f"one cluster holds {largest:,} of the {table.rows:,} rows"
+    else:
+        outcome = f"{table.outliers:,} of the {table.rows:,} rows are in no cluster"
+    return f"It collapsed, and {outcome}: {_COLLAPSES[solution.method]}."
 
 
 def _advice(table: Contingency, parameters: Mapping[str, Any]) -> list[str]:

@@ -32,7 +32,10 @@ def votes():
     return rock.datasets.load("votes")
 
 
-@pytest.mark.parametrize(("kind", "form", "width"), list(product(KINDS, FORMS, WIDTHS)))
+@pytest.mark.parametrize(
+    "width", [pytest.param(one, marks=() if one == "few" else pytest.mark.slow) for one in WIDTHS]
+)
+@pytest.mark.parametrize(("kind", "form"), list(product(KINDS, FORMS)))
 def test_each_kind_is_told_on_each_form_of_data(kind, form, width):
     run = rock.cluster(generate(kind, form, width, 0), n_clusters=3, sample_size=300)
     assert run.verdict == kind
@@ -111,6 +114,7 @@ def test_a_continuum_is_called_useful():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "kind"),
     [

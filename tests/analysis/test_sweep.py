@@ -109,3 +109,14 @@ def test_a_result_without_its_steps_is_fitted_again_only_when_they_are_asked_for
         with pytest.raises(NotRepeatableError):
             run.plot("dendrogram")
     assert histories == [0.73] * 2
+
+
+@pytest.mark.parametrize("parameters", [{}, {"sample_size": 300, "merge_size": 200, "refine": True}])
+def test_a_study_holds_the_history(votes, histories, tmp_path, parameters):
+    run = rock.cluster(votes, "rock", theta=0.3, goodness="balanced", **parameters)
+    run.save(tmp_path / "votes.rock")
+    opened = rock.load_study(tmp_path / "votes.rock")
+    assert opened.recut(4).labels.tolist() == run.recut(4).labels.tolist()
+    assert opened.estimator.criterion_ == run.estimator.criterion_ and opened.plot("dendrogram")
+    assert opened.estimator.predict(votes).tolist() == run.estimator.predict(votes).tolist()
+    assert histories == [0.3]

@@ -20,13 +20,14 @@ def shuffled_columns(table):
     return table.apply(lambda column: rng.permutation(column.to_numpy(object)))
 
 
-@pytest.mark.parametrize("name", ["votes", "mushroom"])
+@pytest.mark.parametrize("name", ["votes", pytest.param("mushroom", marks=pytest.mark.slow)])
 def test_structure_is_found_and_shuffling_removes_it(name):
     table = rock.datasets.load(name).table
     assert measure_structure(as_items(table)).found
     assert not measure_structure(as_items(shuffled_columns(table))).found
 
 
+@pytest.mark.slow
 def test_the_survey_has_structure_and_car_has_none(shared):
     survey = rock.read(shared / "files" / "gss_spending.csv", class_column="party").table
     assert rock.AutoRock(3).fit(survey).has_structure_
@@ -35,7 +36,7 @@ def test_the_survey_has_structure_and_car_has_none(shared):
     assert not rock.AutoRock(4).fit(car).has_structure_
 
 
-def test_a_wide_table_with_few_telling_columns_has_structure():
+def test_a_wide_table_with_few_informative_columns_has_structure():
     table, _ = make_table(200, 3, n_attributes=8, noise=0.4, outliers=0)
     noise = make_table(200, 1, n_attributes=50, noise=1, random_state=1)[0].add_prefix("noise ")
     assert measure_structure(as_items(table.join(noise))).found

@@ -65,6 +65,7 @@ def test_the_rest_after_a_sample_has_the_samples_shares():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("parameters", [{"theta": 0.5}, {"theta": 0.4, "goodness": "balanced"}, {}])
 def test_a_real_surveys_model_gives_the_clusters_shown(shared, parameters):
     file = shared / "files" / "gss_spending.csv"
@@ -186,6 +187,7 @@ def test_projected_methods_see_the_same_items_as_the_others():
     assert Harp(2).fit(mixed).rule_.encoding.features[0].levels == ("1", "True", "x")
 
 
+@pytest.mark.slow
 def test_harp_at_a_low_k_gets_advice_that_helps(shared):
     data = rock.read(shared / "files" / "tissue_gene_expression.csv", class_column="y")
     low, higher = (rock.cluster(data, "harp", n_clusters=k) for k in (2, 5))

@@ -12,7 +12,10 @@ from rock.datasets import make_baskets, make_table
 
 
 @pytest.mark.parametrize("refine", [True, False])
-@pytest.mark.parametrize(("rows", "sample_size"), [(300, 10_000), (2600, 10_000), (2600, 2300), (900, 400)])
+@pytest.mark.parametrize(
+    ("rows", "sample_size"),
+    [(300, 10_000), (900, 400), (2600, 2300), pytest.param(2600, 10_000, marks=pytest.mark.slow)],
+)
 def test_the_chosen_settings_give_the_same_labels(rows, sample_size, refine):
     table, _ = make_table(rows, 3, n_attributes=8, noise=0.5)
     auto = rock.AutoRock(3, refine, sample_size).fit(table)
@@ -23,7 +26,7 @@ def test_the_chosen_settings_give_the_same_labels(rows, sample_size, refine):
 
 
 @pytest.mark.parametrize("make", [make_table, make_baskets])
-@pytest.mark.parametrize("seed", [0, 4, 9])
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (4, 9))])
 def test_k_is_found_and_outliers_are_no_cluster(make, seed):
     data, classes = make(3000, seed + 2, random_state=seed)
     model = rock.AutoRock().fit(data)
@@ -84,6 +87,7 @@ def test_candidate_thetas_are_short_and_keep_their_level():
     assert search.candidate_thetas(similarities) == [0.33, 0.335, 0.7]
 
 
+@pytest.mark.slow
 def test_it_is_ahead_on_the_labelled_sets(shared):
     scores = []
     for path in sorted((shared / "labelled").glob("*.csv")):
@@ -94,6 +98,7 @@ def test_it_is_ahead_on_the_labelled_sets(shared):
     assert np.mean(scores) >= 0.63
 
 
+@pytest.mark.slow
 def test_groceries_fall_into_distinct_segments(shared):
     items = rock.read(shared / "files" / "groceries.csv").items
     labels = rock.AutoRock(8).fit_predict(items)
@@ -104,6 +109,7 @@ def test_groceries_fall_into_distinct_segments(shared):
     assert marked.any(axis=1).sum() >= 6
 
 
+@pytest.mark.slow
 def test_the_survey_keeps_everyone_who_answered(shared):
     survey = rock.read(shared / "files" / "gss_spending.csv", class_column="party")
     sizes = np.bincount(rock.AutoRock(3).fit_predict(survey) + 1)

@@ -190,6 +190,7 @@ def test_the_rivals_use_order_by_default(name):
     assert rock.cluster(untidy_data(), name).estimator.rule_.scoring
 
 
+@pytest.mark.slow
 def test_a_very_wide_table_gets_coarser_steps():
     codes = np.random.default_rng(0).integers(21, size=(3400, 6))
     items = as_items(pd.DataFrame(codes.T).astype(pd.CategoricalDtype(range(21), ordered=True)))

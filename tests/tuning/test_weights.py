@@ -15,7 +15,7 @@ KINDS = {
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("whole", [False, True])
+@pytest.mark.parametrize("whole", [False, pytest.param(True, marks=pytest.mark.slow)])
 def test_the_scale_of_the_weights_changes_nothing(kind, whole):
     data, rng = KINDS[kind](), np.random.default_rng(1)
     weights = rng.integers(1, 4, 200) if whole else rng.lognormal(0, 0.5, 200)
