@@ -8,6 +8,7 @@ import pytest
 
 import rock
 from tests.defaults.documents import both_texts, charts, people, report_text, run_on, slides_of
+from tests.explain.runs import slow
 
 GROUPS = [0] * 30 + [1] * 20 + [2] * 8
 
@@ -16,7 +17,7 @@ def with_last(common, *last):
     return [common] * (len(GROUPS) - len(last)) + list(last)
 
 
-@pytest.mark.parametrize("role", ["category", "held back", "multi-select"])
+@pytest.mark.parametrize("role", ["category", *slow("held back", "multi-select")])
 def test_an_answer_of_four_is_pooled_and_one_of_five_is_told(role, tmp_path):
     jobs = with_last("clerk", *["baker"] * 5, *["zookeeper"] * 4, "zitherist")
     if role == "multi-select":
@@ -59,7 +60,7 @@ def test_a_rare_item_names_no_cluster(tmp_path):
 
 
 @pytest.mark.parametrize("role", ["number", "held back"])
-@pytest.mark.parametrize("alone", [3, -1])
+@pytest.mark.parametrize("alone", [3, *slow(-1)])
 def test_no_figure_is_that_of_one_person(role, alone, tmp_path):
     groups = [*GROUPS, alone]
     table = people(groups).assign(salary=[*range(30_000, 35_800, 100), 412_345])
@@ -122,7 +123,7 @@ def visits(who):
     return people(groups).assign(job=jobs, salary=salary, **{who: names[who]}), groups
 
 
-@pytest.mark.parametrize("who", ["respondent_id", "visitor", "email", "full name"])
+@pytest.mark.parametrize("who", ["email", *slow("respondent_id", "visitor", "full name")])
 def test_six_rows_of_one_person_are_one_person(who, tmp_path):
     table, groups = visits(who)
     stated = {"id_column": who} if who == "visitor" else {"ignore": [who]}
@@ -134,6 +135,7 @@ def test_six_rows_of_one_person_are_one_person(who, tmp_path):
     assert "job" in tool.questions and "zitherist" not in repr(tool.asked)
 
 
+@pytest.mark.slow
 def test_the_rows_of_one_interviewer_are_different_people(tmp_path):
     table, groups = visits("full name")
     run = run_on(table.rename(columns={"full name": "interviewer name"}), groups, columns={"job": "category"})

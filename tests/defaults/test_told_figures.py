@@ -73,6 +73,7 @@ def test_answers_that_carry_their_numbers(order, label, mean):
 
 
 @pytest.mark.parametrize(("sizes", "texts"), [((250, 150), ["63%", "38%"]), ((171, 29), ["86%", "15%"])])
+@pytest.mark.slow
 def test_a_half_is_rounded_up_as_the_chart_rounds_it(sizes, texts, tmp_path):
     groups = np.repeat([0, 1], sizes)
     run = run_on(people(groups), groups)
@@ -80,6 +81,7 @@ def test_a_half_is_rounded_up_as_the_chart_rounds_it(sizes, texts, tmp_path):
         assert all(f"{share}, n = {size}" in text for share, size in zip(texts, sizes, strict=True))
 
 
+@pytest.mark.slow
 def test_a_chart_gives_a_small_share_the_decimal_of_the_text(tmp_path):
     groups = np.repeat([0, 1, 2], [625, 369, 6])
     [chart] = charts(slides_of(run_on(people(groups), groups), tmp_path), "How large")
@@ -133,6 +135,7 @@ def test_four_lines_that_stand_for_many_people_are_tested():
     assert line(sampled, "sex", "share")["Test"] == "not tested: too few rows"
 
 
+@pytest.mark.slow
 def test_gross_money_is_called_so_and_has_its_currency(tmp_path):
     tastes = [("tea", "jam"), ("beer", "nuts")]
     lines = [(f"c{n:03}", f"o{n}", item, "€20.00", 1) for n, at in enumerate(GROUPS) for item in tastes[at]]

@@ -91,6 +91,7 @@ def test_libreoffice_and_predict_agree_on_every_form_of_number(tmp_path):
         ("rate", ["85%", ",85"], 0.85),
     ],
 )
+@pytest.mark.slow
 def test_predict_takes_a_number_that_the_study_did_not_have(name, forms, plain, tmp_path):
     _, tool = tool_of(survey(), tmp_path / "tool.xlsx")
     [question] = (question for question in tool.asked if question.name == name)
@@ -106,6 +107,7 @@ def test_rare_answers_are_pooled_and_still_typed(tmp_path):
     assert (tool.predict(table) >= 0).all()
 
 
+@pytest.mark.slow
 def test_a_blank_tick_box_is_a_no(tmp_path):
     rng = np.random.default_rng(1)
     ticks = {

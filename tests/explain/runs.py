@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
+import pytest
 
 import rock
 
@@ -12,6 +13,10 @@ SHOP = (
     b"milk,bread,jam\nmilk,bread\nmilk,bread,jam\nmilk,bread,tea\nmilk,jam\n"
     b"beer,crisps\nbeer,crisps,nuts\nbeer,nuts\nbeer,crisps\nsoap\n"
 )
+
+
+def slow(*cases):
+    return [pytest.param(case, marks=pytest.mark.slow) for case in cases]
 
 
 def run_of(data, method="rock", **parameters):

@@ -119,6 +119,7 @@ def test_matching_clusters_share_a_colour():
 @pytest.mark.parametrize(
     "kind", ["paper", "no clusters", "one cluster", "many clusters", "baskets", "projected"]
 )
+@pytest.mark.slow
 def test_every_plot_is_drawn_or_refused_with_a_reason(kind):
     drawn = set()
     for plot in KINDS:

@@ -41,12 +41,14 @@ def box(boxes, label):
 
 
 @pytest.mark.parametrize("kind", ["no clusters", "one cluster", "projected", "series"])
+@pytest.mark.slow
 def test_unusual_results_are_drawn(kind):
     titles = {heading.value for heading in page_of(kind).subheader}
     assert {"Typical rows", "Links between rows", "Its ties, by cluster"} <= titles
     assert ("What separates the clusters" in titles) == (kind in ("projected", "series"))
 
 
+@pytest.mark.slow
 def test_many_clusters_are_shown_a_few_at_a_time_and_can_be_searched():
     page = page_of("many clusters")
 
@@ -96,6 +98,7 @@ def test_the_profile_is_marked_searched_and_opened_up():
     assert ">Neutral<" in table_on(page) and "Prices matter (Q2)" not in table_on(page)
 
 
+@pytest.mark.slow
 def test_five_hundred_questions_come_a_part_at_a_time():
     answers = np.random.default_rng(0).choice(["yes", "no"], (30, 500))
     cells = pd.DataFrame(answers, columns=[f"Do you use these? [Brand {number}]" for number in range(500)])

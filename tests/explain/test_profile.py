@@ -146,6 +146,7 @@ def test_holms_correction_counts_only_the_tests_that_were_made():
 
 
 @pytest.mark.parametrize("weighting", ["none", "uneven", "made from the column"])
+@pytest.mark.slow
 def test_shuffled_columns_are_marked_no_more_often_than_stated(weighting):
     random, trials = np.random.default_rng(1), 300
     groups = np.repeat([0, 1, 2, 3], [300, 180, 90, 30])

@@ -18,7 +18,7 @@ from rock._cli import main
 from rock._export.report import report_html
 from rock._export.workbook import check_fits, workbook_bytes
 from rock._plots.style import plotly_script
-from tests.explain.runs import SHOP, of_kind, run_of
+from tests.explain.runs import SHOP, of_kind, run_of, slow
 
 SCRIPT, RICH_TEXT = "</script><img src=x onerror=alert(1)>", "<r>a&b</r>"
 
@@ -107,6 +107,7 @@ def test_the_report_has_verdict_descriptions_plots_settings_and_digest():
     assert not page.select("[src], link, [href]:not([href^='#'])")
 
 
+@pytest.mark.slow
 def test_checks_that_were_run_reach_the_report():
     votes = rock.datasets.load("votes")
     run = rock.cluster(votes, n_clusters=2)
@@ -127,7 +128,7 @@ def test_users_text_stays_text_in_the_report(awkward):
 
 
 @pytest.mark.parametrize(
-    "kind", ["no clusters", "one cluster", "automatic", "projected", "order lines", "series"]
+    "kind", ["no clusters", "order lines", *slow("one cluster", "automatic", "projected", "series")]
 )
 def test_any_run_can_be_handed_over(kind):
     run = of_kind(kind)
@@ -137,6 +138,7 @@ def test_any_run_can_be_handed_over(kind):
     assert len(page_of(report_html(run.solution)).select(".list tr")) == groups
 
 
+@pytest.mark.slow
 def test_the_command_line_writes_both(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "shop.csv").write_bytes(SHOP)

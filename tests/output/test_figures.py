@@ -197,6 +197,7 @@ def test_names_that_spss_forbids_are_made_valid_and_kept_as_labels(tmp_path):
     assert back.iloc[:, :-1].to_numpy().tolist() == table.to_numpy().tolist()
 
 
+@pytest.mark.slow
 def test_the_command_line_writes_slides_and_a_typing_tool(folder, monkeypatch, capsys):
     monkeypatch.chdir(folder)
     options = (

@@ -12,6 +12,7 @@ from rock._cli import main
 from rock._model.file import model_bytes, parse_model
 from rock._solution.methods import METHODS
 from rock._store.format import checksum
+from tests.explain.runs import slow
 
 FORMAT_1 = Path(__file__).parent / "model-format-1"
 
@@ -52,7 +53,9 @@ def quiet():
         yield
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(
+    "method", ["rock", "kmeans", *slow(*(name for name in METHODS if name not in ("rock", "kmeans")))]
+)
 def test_every_method_labels_as_its_estimator_does(method):
     needs = {"n_clusters": 2, "n_dims": 2}
     parameters = {name: value for name, value in needs.items() if name in METHODS[method].defaults()}

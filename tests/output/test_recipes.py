@@ -81,6 +81,7 @@ def test_the_common_case_is_short(check):
         ({"footer_rows": 4, "header": False, "skip_rows": 3, "separator": ";"}, "--settings"),
     ],
 )
+@pytest.mark.slow
 def test_reading_choices_are_repeated(check, choices, words):
     content = survey(separator=";")
     run = run_of(rock.read(content, name="s.csv", **choices), n_clusters=3, theta=0.4)
@@ -135,6 +136,7 @@ def test_a_real_shell_passes_the_same_words(tmp_path):
         ("mix1", "proclus", {"n_clusters": 5, "n_dims": 6, "scale": None, "missing": "category"}),
     ],
 )
+@pytest.mark.slow
 def test_bundled_and_generated_data_by_any_method(check, name, method, parameters):
     python, _ = check(run_of(bundled(name), method, **parameters), name)
     assert f"rock.datasets.load({name!r})\n" in python

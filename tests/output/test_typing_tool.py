@@ -75,6 +75,7 @@ def test_libreoffice_gives_the_answer_of_the_library_on_every_row(tmp_path):
     assert book["One person"]["A4"].value == run.names[expected[1]]
 
 
+@pytest.mark.slow
 def test_only_our_own_formulas_are_formulas(tmp_path):
     run_of(planted()).typing_tool(tmp_path / "tool.xlsx", questions=5)
     book = openpyxl.load_workbook(tmp_path / "tool.xlsx")
