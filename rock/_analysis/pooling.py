@@ -93,7 +93,7 @@ def for_others(solution: Solution) -> Solution:
     """The same result, whose names, descriptions, profile and plots give no single person away."""
     if solution.pooled:
         return solution
-    return _pooled(solution).with_names({n: cluster.name for n, cluster in enumerate(solution.clusters)})
+    return _pooled(solution).with_clusters(solution.clusters)
 
 
 @derived

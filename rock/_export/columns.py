@@ -18,7 +18,6 @@ from rock._data.kinds import (
     Text,
     Use,
 )
-from rock._data.plans import column_plan
 from rock._data.settings import MONEY_COLUMNS
 from rock._data.values import Values, values_in
 from rock._export.rows import text_cells
@@ -62,7 +61,7 @@ def _with_used_weights(weights: Numbers, dataset: Dataset) -> Numbers:
 
 def _plans_of_lines(dataset: Dataset) -> dict[str, ColumnPlan]:
     settings = dataset.settings
-    plans = {str(column.name): column_plan(column, settings) for column in settings.columns}
+    plans = dict(dataset.plans)
     for name in plans.keys() & {getattr(settings, part) for part in MONEY_COLUMNS}:
         plans[name] = replace(plans[name], kind=_Money.of(plans[name].kind))
     return plans

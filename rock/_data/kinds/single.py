@@ -207,7 +207,7 @@ class Numeric(Kind, role="number"):
     edges: tuple[float, ...] = ()
 
     def numbers(self, values: Values) -> np.ndarray:
-        """Each distinct value's number, or NaN."""
+        """float (distinct,): each value's number, or NaN."""
         return values.numbers
 
     def with_bins(self, values: Values, bins: int, binning: str) -> Self:
