@@ -104,6 +104,7 @@ def test_questions_that_some_skip_are_no_tick_boxes():
     rng = np.random.default_rng(1)
     answers = {f"q_{j}": rng.choice(["Yes", "No", ""], ROWS, p=[0.7, 0.1, 0.2]) for j in range(4)}
     own = {f"r_{j}": rng.choice([f"a{j}", f"b{j}", ""], ROWS) for j in range(4)}
+    own["group"] = rng.choice(["x", "y", ""], ROWS, p=[0.05, 0.05, 0.9])
     assert all(column.missing for column in read(csv(pd.DataFrame(answers | own))).columns)
 
 

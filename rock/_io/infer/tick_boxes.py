@@ -6,15 +6,13 @@ from itertools import chain, groupby, pairwise
 
 import numpy as np
 
+from rock._data.kinds.single import BESIDE_TICKS, CODED, EMPTY, MISSING, TickBox
 from rock._data.settings import CATEGORY, HELD_BACK, ITEM, LEFT_OUT, Column, amended
-from rock._data.settings.terms import UNTICKED
 from rock._data.spelling import folded
-from rock._data.values import Coded, Values, coded
+from rock._data.values import Values
 from rock._io.infer.binary_cells import holds_ticks, ticked
 from rock._io.lines import Lines
-from rock._io.recoding import among, recoded
-
-MISSING, EMPTY, BESIDE_TICKS, CODED = UNTICKED
+from rock._io.recoding import recoded
 
 _FEWEST_SKIPPING, _MOST_FILTER_VALUES, _JUDGED_COLUMNS = 10, 16, 300
 _MOST_TICK_TEXTS, _FEWEST_TRANSLATED = 8, 3
@@ -57,30 +55,6 @@ def with_tick_boxes(columns: Mapping[str, Column], lines: Lines) -> dict[str, Co
     return found
 
 
-def is_ticked(column: Column, values: Values) -> np.ndarray:
-    """bool (distinct,). A later file may have 1 and 0 for the same box."""
-    if column.tick is None:
-        return ticked(values)
-    return among(values, [column.tick]) | (ticked(values) & ~(values.numbers < 0))
-
-
-def ticked_rows(column: Column, lines: Lines) -> np.ndarray:
-    values = recoded(column, lines)
-    return values.spread(is_ticked(column, values), False)
-
-
-def as_ones_and_zeros(column: Column, lines: Lines, has_any_tick: np.ndarray | None = None) -> Coded:
-    """`has_any_tick` tells which rows ticked a box of its list."""
-    values = recoded(column, lines)
-    codes = values.spread(is_ticked(column, values).astype(np.int32), -1)
-    is_no = {
-        MISSING: True,
-        EMPTY: column.unticked == EMPTY and _is_empty(str(column.name), lines),
-        BESIDE_TICKS: has_any_tick is not None and has_any_tick,
-    }.get(str(column.unticked), False)
-    return Coded(np.where((codes < 0) & is_no, np.int32(0), codes), coded(["0", "1"]).distinct)
-
-
 def _is_empty(name: str, lines: Lines) -> np.ndarray:
     return lines.grid.lexicon.words_in(lines.cells_of(name)) == 0
 
@@ -92,7 +66,9 @@ def _only_text(values: Values) -> str | None:
         return None
     text = values.commonest()[0][0]
     is_same = np.array([folded(other) == folded(text) for other in values.texts])
-    if holds_ticks(values) and ticked(values).all():
+    # “Y” beside “Yes” is one tick, but as many “x” as “y” are two answers.
+    has_initial = np.array([folded(other)[:1] == folded(text)[:1] for other in values.texts])
+    if holds_ticks(values) and ticked(values).all() and values.share(has_initial) >= 4 / 5:
         return text
     odd = int(values.counts[~is_same].sum())
     is_few = odd <= max(_ODD_CELLS, _ODD_SHARE * values.filled)
@@ -163,7 +139,7 @@ def _is_plainly_a_box(column: Column, lines: Lines) -> bool:
 
 def _was_put_to_some(boxes: Collection[Column], lines: Lines) -> bool:
     """Whether those who ticked nothing never saw the list: they stand apart, or an answer tells them."""
-    ticks = sum(ticked_rows(box, lines).astype(np.int32) for box in boxes)
+    ticks = sum(TickBox.of(box).ticked_lines(recoded(box, lines)).astype(np.int32) for box in boxes)
     silent = np.asarray(ticks == 0)
     if not _FEWEST_SKIPPING <= silent.sum() < len(silent):
         return False

@@ -13,7 +13,7 @@ from rock._base.wording import quoted
 from rock._data.notes import Note
 from rock._data.settings import LEFT_OUT, WEIGHT, Column, Reason, Settings
 from rock._data.values import Values
-from rock._io.apply.weights import check_are_counts, line_weights, without_markers  # noqa: F401
+from rock._io.apply.weights import without_markers
 from rock._io.infer.personal_words import plain
 from rock._io.infer.stray_codes import stray_weights
 from rock._io.lines import Lines

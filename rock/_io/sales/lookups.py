@@ -1,5 +1,0 @@
-"""Moved."""
-
-from rock._io.infer.sales.lookups import Lookup
-
-__all__ = ["Lookup"]
