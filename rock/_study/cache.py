@@ -11,7 +11,7 @@ from weakref import WeakValueDictionary
 
 from rock._base.errors import RockError
 from rock._base.progress import report
-from rock._cluster.base import check_rows
+from rock._cluster.sample import check_rows
 from rock._data.dataset import Dataset
 from rock._data.settings import Settings
 from rock._solution.fitting import by_hand, fit, recut

@@ -125,7 +125,7 @@ def score_table(scores: pd.DataFrame) -> None:
 
 
 def sizes(solutions: Sequence[Solution], key: str) -> None:
-    by_class = solutions[0].scores.classes is not None
+    by_class = solutions[0].contingency.classes is not None
     st.subheader("Cluster sizes, by class" if by_class else "Cluster sizes", anchor=False)
     for side, solution, legend in _sides(solutions):
         chart(gallery.sizes(solution, legend), f"{key}-sizes-{side}")
@@ -140,7 +140,7 @@ def frequencies(solutions: Sequence[Solution], key: str) -> None:
     sound = [
         solution for solution in solutions if not why_collapsed(solution)
     ]  # A few stray rows differ most of all.
-    leading = tables.telling_items(sound or solutions, gallery.TELLING_ITEMS)
+    leading = tables.separating_items(sound or solutions, gallery.TELLING_ITEMS)
     for side, solution, legend in _sides(solutions):
         chart(plots.frequency_map(*tables.item_shares(solution, leading), legend), f"{key}-map-{side}")
     with _on_request("One attribute across the clusters", f"{key}-one-attribute") as is_open:
@@ -157,7 +157,7 @@ def flow(first: Solution, second: Solution, key: str) -> None:
             weights = first.dataset.weights
             weighted = None if weights is None else [tables.cross_table(first.labels, second.labels, weights)]
             legends = [state.legend(first), state.legend(second)]
-            chart(plots.flow([rows], [first.title, second.title], legends, weighted), f"{key}-flow")
+            chart(plots.flow([rows], [title_of(first), title_of(second)], legends, weighted), f"{key}-flow")
 
 
 @contextmanager
@@ -188,7 +188,7 @@ def _pick_attribute(solution: Solution, key: str, leading: np.ndarray) -> tuple[
         attribute = st.selectbox(
             "Attribute",
             in_file,
-            index=in_file.index(vocabulary.item_attributes[tables.telling_items([solution], 1)[0]]),
+            index=in_file.index(vocabulary.item_attributes[tables.separating_items([solution], 1)[0]]),
             format_func=lambda name: "Basket items" if name == BASKET else titles[name],
             key=f"{key}-attribute",
             persist_state="session",

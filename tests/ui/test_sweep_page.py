@@ -40,7 +40,7 @@ def labels(widgets):
 def test_the_table_marks_the_suggested_k_and_one_click_takes_another(app):
     upload(app, 0.3)
     tour.visit(app, "sweep")
-    [table] = [frame.value for frame in app.dataframe if "Stability" in frame.value]
+    [table] = [frame.value for frame in app.dataframe if "Quick stability" in frame.value]
     assert (plan(app).view, table["k"].tolist()[:3]) == (BY_K, ["2", "3 (suggested)", "4"])
     assert any(text.value.startswith("**Suggested: 3.** ") for text in app.markdown)
     tour.widget(app.pills, "Take this k").set_value(5).run()
