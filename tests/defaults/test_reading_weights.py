@@ -65,6 +65,7 @@ def test_a_body_weight_is_a_number(columns):
     ("name", "values"),
     [
         ("weight", KILOS),
+        ("weight", KILOS / 5),
         ("commonweight", WEIGHTS * 900),
         ("v99", WEIGHTS / WEIGHTS.mean()),
         ("weight", np.where(np.arange(ROWS) % 2, WEIGHTS, np.nan)),

@@ -207,7 +207,9 @@ def _judged(name: str, label: str, values: Values, lines: Lines) -> int:
         return _NO if is_few or is_human else _PERHAPS
     if is_few:
         return _judged_as_rating(name, values, lines)
-    return _PERHAPS if is_human or len(measures) > max(_FEWEST_MEASURES, len(others) / 2) else _YES
+    # Children, pets and parcels vary as little as adults do.
+    may_be_mass = _USUAL_MEAN[1] < mean <= _ADULT_WEIGHT[1] and spread < _WIDEST_ADULT_SPREAD
+    return _PERHAPS if may_be_mass or len(measures) > max(_FEWEST_MEASURES, len(others) / 2) else _YES
 
 
 def _measures_beside(name: str, lines: Lines) -> list[str]:
