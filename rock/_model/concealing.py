@@ -19,7 +19,7 @@ from rock._cluster.similarity.expert import Expert
 from rock._data.dataset import Dataset
 from rock._data.encoding import MISSING_VALUE
 from rock._data.items import BASKET, Items, Vocabulary, incidence
-from rock._data.kinds import Sequence, TickBox, Use
+from rock._data.kinds import Sequence, TickBox
 from rock._data.kinds.compound import answers_in
 from rock._data.kinds.single import BESIDE_TICKS
 from rock._data.plans import column_plan
@@ -73,10 +73,7 @@ def concealed(dataset: Dataset, rule: Rule, private: np.ndarray) -> Concealed:
         thinned[column.name], own = _thinned(name, column, settings, in_clear[name], shown)
         aliases |= {name: own} if own else {}
     renamer = _Renamer(shown, in_clear)
-    clustered = {column.name: column for column in clustered_columns(settings)}
-    columns = tuple(
-        thinned.get(column.name) or _bare(column, dataset, clustered) for column in settings.columns
-    )
+    columns = tuple(thinned.get(column.name) or _bare(column, dataset) for column in settings.columns)
     spellings = thinned[_BASKETS].spellings if _BASKETS in thinned else settings.spellings
     return Concealed(
         replace(settings, columns=columns, spellings=spellings, summed=(), averaged=(), request=None),
@@ -84,10 +81,6 @@ def concealed(dataset: Dataset, rule: Rule, private: np.ndarray) -> Concealed:
         renamer.rule(rule, dataset.items),
         aliases,
     )
-
-
-def clustered_columns(settings: Settings) -> list[Column]:
-    return [column for column in settings.columns if column_plan(column, settings).use is Use.CLUSTER]
 
 
 def as_concealed(items: Items, known: Vocabulary, aliases: Aliases, missing_cells: str) -> Items:
@@ -140,23 +133,24 @@ def _typed_columns(settings: Settings) -> dict[str, Column]:
         return {BASKET: next(column for column in settings.columns if column.name == settings.item_column)}
     return {
         str(column.name): column
-        for column in clustered_columns(settings)
-        if column.name != settings.item_column
+        for column in settings.columns
+        if column.is_clustered
+        and column.name != settings.item_column
         and not isinstance(column_plan(column, settings).kind, TickBox | Sequence)
     }
 
 
-def _bare(column: Column, dataset: Dataset, clustered: Mapping[str | None, Column]) -> Column:
+def _bare(column: Column, dataset: Dataset) -> Column:
     """A column that formed no clusters keeps its name, by which a file without a header is matched."""
     settings, bought = dataset.settings, dataset.purchases
     if column.name == settings.item_column and bought is not None and not bought.level:
         # Codes of digits need no spelling, but the list also tells a new product from a known one.
         codes = (name for name in bought.items if name.isdigit())
         return replace(column, spellings=tuple(sorted({*(column.spellings or ()), *codes})))
-    if column.name in clustered:
+    if column.is_clustered:
         return column
     if column.unticked == BESIDE_TICKS and any(
-        other.battery == column.battery for other in clustered.values()
+        other.battery == column.battery and other.is_clustered for other in settings.columns
     ):  # Its tick shows that the list was put to a row, which makes the other boxes' blanks a no.
         return Column(column.name, LEFT_OUT, battery=column.battery, tick=column.tick, unticked=BESIDE_TICKS)
     if column.role == WEIGHT:

@@ -156,9 +156,8 @@ def label_rows(model: "Model", rows: Dataset) -> tuple[np.ndarray, Findings]:
     contingency = Contingency.of(labels, weights=rows.weights, n_clusters=len(model.names))
     findings = Findings(contingency, int(blank.sum()), int(np.count_nonzero(labels[blank] >= 0)))
     present = {column.name for column in rows.columns}
-    findings.lacking = [
-        name for name in model.used_columns if name not in present and rows.layout != "baskets"
-    ]
+    used = [str(column.name) for column in model.settings.columns if column.is_clustered]
+    findings.lacking = [name for name in used if name not in present and rows.layout != "baskets"]
     findings.answered.update(dict.fromkeys(present.difference(model.single_valued), len(rows)))
     answers = pd.Series(items.counts * ~is_new).groupby(items.vocabulary.item_attributes).sum()
     findings.answered.update(answers[answers.index.isin(model.single_valued)].to_dict())

@@ -18,7 +18,7 @@ from rock._data.settings import Settings
 from rock._io.reader import lookup_files
 from rock._io.streaming.stream import Reading
 from rock._model.agreement import with_all_columns, with_columns_at_hand
-from rock._model.concealing import Aliases, clustered_columns
+from rock._model.concealing import Aliases
 from rock._model.frames import as_model_reads
 from rock._model.labelling import Findings, label_chunks, label_rows
 from rock._model.simulation import Simulation, columns_of_items
@@ -62,11 +62,6 @@ class Model:
     def agreement_note(self) -> str | None:
         """`agreement` in a sentence, with what to try if it is low."""
         return with_all_columns(self).note
-
-    @cached_property
-    def used_columns(self) -> list[str]:
-        """Those that formed the clusters."""
-        return [str(column.name) for column in clustered_columns(self.settings)]
 
     @cached_property
     def item_columns(self) -> np.ndarray:

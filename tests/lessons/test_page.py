@@ -39,6 +39,7 @@ def text(app):
     ],
     ids=str,
 )
+@pytest.mark.slow
 def test_a_lesson_has_a_figure_and_a_question(settings):
     app = drawn(**settings)
     assert app.get("plotly_chart") and "**Try it.**" in text(app) and not app.error

@@ -100,6 +100,7 @@ def test_links_win_with_overlap_but_so_do_group_average_and_ward():
     assert (table["ROCK"] - table[["Group average", "Ward"]].min(axis=1)).max() < 0.05
 
 
+@pytest.mark.slow
 def test_centroids_do_not_lose_through_the_rule_for_outliers():
     rows, groups = rock.datasets.make_baskets(300, 3, basket_size=8, size_ratio=4, outliers=0)
     by_rule, without = (

@@ -115,6 +115,7 @@ def test_the_reviews_comparison_sets_fresh_figures_beside_the_published():
     assert len(cells) == 20
 
 
+@pytest.mark.slow
 def test_noise_defeats_the_baseline_but_not_the_projected_methods():
     table, _ = make_projected(n_rows=150, n_attributes=8, n_classes=3, relevant=4, outliers=0)
     scores = noise_experiment(as_dataset(table, class_column="class"), 3, 100)

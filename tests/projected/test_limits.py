@@ -62,6 +62,7 @@ def test_harp(name):
 
 
 @every_set
+@pytest.mark.slow
 def test_harp_on_noisier_sets(name):
     error, outliers, _ = mean_scores("harp", name, noise=0.15, levels=4, sd=(0.05, 0.10))
     assert error <= 6
@@ -88,11 +89,13 @@ def test_improved_proclus(name):
 
 
 @every_set
+@pytest.mark.slow
 def test_classic_proclus(name):
     assert mean_scores("classic", name)[0] <= 8
 
 
-@pytest.mark.parametrize("name", ["Mix2", pytest.param("Num2", marks=pytest.mark.slow)])
+@pytest.mark.parametrize("name", ["Mix2", "Num2"])
+@pytest.mark.slow
 def test_selecting_attributes_beats_using_all(name):
     assert mean_scores("classic", name)[0] < mean_scores("traditional", name)[0]
 
@@ -111,6 +114,7 @@ def test_box_methods(name, method, most_error, most_outliers):
 
 
 @pytest.mark.parametrize("method", ["clique", "enclus", "mafia"])
+@pytest.mark.slow
 def test_grid_methods(method):
     error, outliers, _ = mean_scores(method, "Cat1")
     assert error + outliers <= 15

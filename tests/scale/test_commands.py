@@ -58,6 +58,7 @@ def test_cluster_writes_rows_report_and_model(command, data, tmp_path):
     assert listing(tmp_path) == ["data.csv", "m.json", "r.csv", "r.html"]
 
 
+@pytest.mark.slow
 def test_a_streamed_report_says_that_it_is_of_the_sample(command, data, tmp_path):
     assert command("cluster", data, *ROCK, "--stream", "--report", "r.html")[0] == 0
     assert "a sample of 200 of 1,500 rows" in (tmp_path / "r.html").read_text()

@@ -58,7 +58,10 @@ def both_ways(command, *words):
     return printed
 
 
-@pytest.mark.parametrize("kind", SAVED)
+@pytest.mark.parametrize(
+    "kind",
+    [kind if kind in ("untidy", "baskets") else pytest.param(kind, marks=pytest.mark.slow) for kind in SAVED],
+)
 def test_rows_counts_and_model_are_the_same(command, tmp_path, kind):
     make, options = SAVED[kind]
     printed = both_ways(command, write(tmp_path / "data", make()), *options, *ROCK)
@@ -66,6 +69,7 @@ def test_rows_counts_and_model_are_the_same(command, tmp_path, kind):
     assert len(printed["sizes"]) >= 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "method",
     [
@@ -171,7 +175,7 @@ def test_a_change_on_top_of_complete_settings_counts_all_rows_again(tmp_path):
 
 
 @pytest.mark.parametrize(("rows", "size"), [(5, 10), (10, 10), (1000, 1), (1000, 130), (1000, 999)])
-def test_the_sample_is_the_estimators(monkeypatch, rows, size):
+def test_the_sample_is_the_methods(monkeypatch, rows, size):
     monkeypatch.setattr(sampling, "_BLOCK_ROWS", 64)
     assert sampling.lowest_keys(rows, size, 3).tolist() == draw_sample(rows, size, 3).tolist()
 
