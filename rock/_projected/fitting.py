@@ -11,8 +11,8 @@ from rock._base.checks import check_integer
 from rock._base.errors import RockError
 from rock._base.parallel import run_tasks
 from rock._base.progress import part_of
+from rock._cluster.assignment import cross_validated, matched
 from rock._cluster.clustering import Clustering, Method
-from rock._cluster.cross_validation import cross_validated, matched
 from rock._cluster.history import cluster_sizes
 from rock._cluster.parameters import Parameters
 from rock._data.sampling import sample_keys

@@ -15,8 +15,9 @@ from hypothesis import strategies as st
 
 import rock
 from rock._analysis.verdict import Verdict
+from rock._data import bins
 from rock._data.sampling import draw_sample
-from rock._io import bins, formats
+from rock._io import formats
 from rock._io.streaming import sampling, sources, tallies
 from rock._io.streaming.stream import Reading, Stream, opened
 from rock._model.clustering import clustered
