@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rock._data.bins import bin_names, coarsened, edges_of_numbers
 from rock._data.encoding import as_items, column_names
 from rock._data.sampling import probe_sample
 from rock._data.schema import Attribute, Schema
 from rock._data.settings import NUMBER, WEIGHT, Settings
-from rock._io.bins import bin_names, coarsened, edges_of_numbers
 from rock._io.frames import Frame
 from rock._io.infer import roles
 from rock._io.lines import Lines

@@ -106,6 +106,7 @@ def test_the_adult_data_holds_education_twice(shared):
     assert redundant_columns(data.items) == [["column 4", "column 5"]]
 
 
+@pytest.mark.slow
 def test_the_bundled_survey_shows_scales_weights_and_opinions():
     data = rock.datasets.load("survey")
     assert (data.schema["Q1"].wording, data.schema["Q1"].kind) == ("I compare prices before I buy", "scale")
@@ -117,7 +118,7 @@ def test_the_bundled_survey_shows_scales_weights_and_opinions():
 
 def test_a_sample_of_the_bundled_survey_holds_every_kind():
     data = rock.datasets.load("survey", class_column="planted group")
-    assert rock.cluster(data, n_clusters=4, sample_size=300).scores.ari > 0.8
+    assert rock.cluster(data, n_clusters=4, sample_size=300).solution.contingency.ari > 0.8
 
 
 def test_groups_that_were_simulated_from_seed_0_are_judged_on_a_fair_sample(rng):

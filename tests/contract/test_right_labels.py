@@ -43,7 +43,7 @@ def without_twins(run):
     return (rows.transform("nunique") == 1).to_numpy()
 
 
-@pytest.mark.parametrize("sample_size", [None, 250])
+@pytest.mark.parametrize("sample_size", [pytest.param(None, marks=pytest.mark.slow), 250])
 @pytest.mark.parametrize(("method", "parameters"), CATEGORICAL, ids=str)
 def test_a_model_gives_its_rows_the_clusters_shown_and_new_rows_their_shares(method, parameters, sample_size):
     run = rock.cluster(blurred(), method, n_clusters=3, sample_size=sample_size, **parameters)
@@ -89,7 +89,7 @@ def test_low_agreement_is_kept_and_warned_of(tmp_path, capsys):
         assert (rock.load_model(model).agreement < 0.9) == is_low
 
 
-@pytest.mark.parametrize("blanks", [10, 40])
+@pytest.mark.parametrize("blanks", [pytest.param(10, marks=pytest.mark.slow), 40])
 @pytest.mark.parametrize(
     "method", ["auto", "rock", "single", "average", "ward", "kmeans", "latent-class", "harp"]
 )

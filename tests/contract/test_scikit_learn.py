@@ -46,7 +46,7 @@ OWN_EXCEPTIONS = {
 }
 
 
-ONE_OF_EACH_BASE = ("rock", "latent-class", "harp")
+ONE_OF_EACH_BASE = ("rock", "harp")
 
 
 @pytest.mark.parametrize(

@@ -141,6 +141,7 @@ def dense_merges(sums, score):
     return pairs
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("n", "theta"), [(63, 0.5), (65, 0.5), (300, 0.5), (200, 0), (200, 0.1)])
 def test_long_histories_full_of_ties(n, theta):
     rows = inputs.in_rank_order(inputs.random_baskets(n, seed=n))

@@ -35,8 +35,9 @@ def test_few_rows_and_much_entropy_keep_the_search_short():
     assert max(suggested(1 / np.arange(1, 30), entropy=0.2).gains) < 15
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("make", [planted.one_off_baskets, planted.zipf_baskets])
-@pytest.mark.parametrize("k", [3, pytest.param(6, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("k", [3, 6])
 def test_rare_items_do_not_hold_k_down(make, k):
     assert rock.AutoRock().fit(make(1000, k, 0)[0]).n_clusters_ == k
 
