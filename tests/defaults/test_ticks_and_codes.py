@@ -100,6 +100,12 @@ def test_a_tick_may_be_written_in_several_ways(written):
     assert rows(read(csv(drinks(written)))) == rows(read(csv(drinks(binary))))
 
 
+def test_a_rare_tick_beside_a_code_for_no_is_no_odd_cell():
+    asked = np.arange(ROWS) % 2 > 0
+    coded, expected = (drinks(written, 0.02, asked).iloc[:, :6] for written in (WRITTEN["1 or -1"], binary))
+    assert rows(read(csv(coded), layout="table")) == rows(read(csv(expected), layout="table"))
+
+
 def test_questions_that_some_skip_are_no_tick_boxes():
     rng = np.random.default_rng(1)
     answers = {f"q_{j}": rng.choice(["Yes", "No", ""], ROWS, p=[0.7, 0.1, 0.2]) for j in range(4)}

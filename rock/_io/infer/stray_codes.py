@@ -50,6 +50,8 @@ def stray_codes(values: Values, neighbours: Collection[Values] = ()) -> np.ndarr
 
 def stray_weights(values: Values) -> tuple[str, ...]:
     """Codes such as 9999 that are many times any other weight. Left in, a few rows would outweigh all."""
+    if _SUSPECTS.isdisjoint(values.numbers.tolist()):
+        return ()
     is_code = np.isin(values.numbers, _HIGH)
     highest = np.fmax.reduce(values.numbers[~is_code], initial=0)
     is_code &= (values.numbers > _LONG_TAIL * highest) & (values.share(is_code) < 1 / 2)

@@ -71,6 +71,9 @@ def _only_text(values: Values) -> str | None:
     if holds_ticks(values) and ticked(values).all() and values.share(has_initial) >= 4 / 5:
         return text
     odd = int(values.counts[~is_same].sum())
+    # Beside a common code for no, the few other cells are the ticks.
+    if odd and (~ticked(values) | (values.numbers < 0))[is_same].any():
+        return None
     is_few = odd <= max(_ODD_CELLS, _ODD_SHARE * values.filled)
     return text if is_few and 4 * odd <= values.filled and 10 * odd <= blanks else None
 
