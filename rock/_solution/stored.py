@@ -86,7 +86,9 @@ def _stored_steps(clustering: Clustering) -> StoredSteps | None:
         return None
     merges = exact = None
     if own := clustering.merges:
-        merges = StoredMerges(StoredHistory(**vars(own.history)), own.rows, own.state, own.min_size)
+        merges = StoredMerges(
+            StoredHistory(**_transposed(vars(own.history))), own.rows, own.state, own.min_size
+        )
     if clustering.exact_rule:
         exact = cast(StoredRuleWithExceptions, stored_rule(clustering.exact_rule))
     return StoredSteps(clustering.sample, merges, exact)
@@ -95,14 +97,17 @@ def _stored_steps(clustering: Clustering) -> StoredSteps | None:
 def _with_steps(clustering: Clustering, steps: StoredSteps) -> Clustering:
     merges = exact = None
     if own := steps.merges:
-        pairs = {name: getattr(own.history, name).reshape(-1, 2) for name in ("pairs", "sizes")}
-        merges = Merges(History(**asdict(own.history) | pairs), own.rows, own.state, own.min_size)
+        merges = Merges(History(**_transposed(asdict(own.history))), own.rows, own.state, own.min_size)
     positions = (steps.sample, merges.rows) if merges else (steps.sample,)
     if not all(rows.ndim == 1 and are_rows(rows, len(clustering.labels)) for rows in positions):
         raise ValueError("a sample does not match its rows")
     if steps.exact_rule:
         exact = cast(RuleWithExceptions, restored_rule(steps.exact_rule))
     return replace(clustering, sample=steps.sample, merges=merges, exact_rule=exact)
+
+
+def _transposed(history: dict[str, Any]) -> dict[str, Any]:
+    return history | {name: np.ascontiguousarray(history[name].T) for name in ("pairs", "sizes")}
 
 
 def _parameters(stored: StoredResult) -> Parameters:

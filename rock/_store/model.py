@@ -310,7 +310,8 @@ class StoredSimulation(Shaped, frozen=True):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not ((self.shares >= 0).all() and 0 < self.shares.sum() < 2):
+        are_shares = all(((part >= 0) & (part <= 1)).all() for part in (self.shares, self.frequencies))
+        if not (are_shares and 0 < self.shares.sum() < 2):
             raise ValueError("the simulation's shares are out of range")
 
 

@@ -17,9 +17,11 @@ from rock._store.model import (
 
 
 class StoredHistory(Shaped, frozen=True):
+    """`pairs` and `sizes` are transposed, since two long lists open far quicker than many short ones."""
+
     axes: ClassVar = {
-        "pairs": "merges sides",
-        "sizes": "merges sides",
+        "pairs": "sides merges",
+        "sizes": "sides merges",
         "scores": "merges",
         "links": "merges",
         "dropped": "dropped",
@@ -37,7 +39,7 @@ class StoredHistory(Shaped, frozen=True):
         super().__post_init__()
         if not (are_rows(self.pairs, self.n_rows) and are_rows(self.dropped, self.n_rows)):
             raise ValueError("the history names a row that it lacks")
-        if len(self.pairs) and (self.pairs.shape[1] != 2 or (self.pairs[:, 0] >= self.pairs[:, 1]).any()):
+        if len(self.pairs) != 2 or (self.pairs[0] >= self.pairs[1]).any():
             raise ValueError("a merge is not of a lower and a higher row")
 
 
@@ -48,7 +50,7 @@ class StoredMerges(Stored, frozen=True):
     min_size: Annotated[int, Meta(ge=1)]
 
     def __post_init__(self) -> None:
-        if self.rows.shape != (self.history.n_rows,) or self.state > len(self.history.pairs):
+        if self.rows.shape != (self.history.n_rows,) or self.state > len(self.history.scores):
             raise ValueError("the rows or the cut do not match the history")
 
 

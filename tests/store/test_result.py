@@ -24,6 +24,7 @@ def stored(run):
         ("auto", {}),
         ("rock", {"theta": 0.7, "sample_size": 60}),
         ("rock", {"theta": 0.7, "refine": True}),
+        ("rock", {"theta": 1.0, "sample_size": 4}),
         ("ward", {"sample_size": 60}),
     ],
 )
@@ -46,7 +47,7 @@ def test_the_merge_history_comes_back_without_clustering(zoo, method, parameters
         (("merges", "rows"), [0], "rows"),
         (("merges", "history", "scores"), [], "shape"),
         (("merges", "history", "dropped"), [500], "names a row"),
-        (("merges", "history", "pairs", 0), [3, 3], "lower and a higher"),
+        (("merges", "history", "pairs", 1, 0), 0, "lower and a higher"),
     ],
 )
 def test_steps_that_do_not_fit_the_rows_are_refused(zoo, path, value, cause):
