@@ -64,3 +64,8 @@ def roles(dataset):
 
 def notes(dataset):
     return " ".join(dataset.notes)
+
+
+def facts(dataset, kind):
+    """Those of the first note of this kind, or None."""
+    return next((note.facts for note in dataset.notes if note.kind == kind), None)

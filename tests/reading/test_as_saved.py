@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 from rock import RockError, read
-from tests.reading.samples import baskets, csv, item_sets, notes, survey, text, workbook
+from tests.reading.samples import baskets, csv, facts, item_sets, survey, text, workbook
 
 
 def zipped(data):
@@ -80,19 +80,19 @@ def test_padding_is_no_item(filler, header):
 @pytest.mark.parametrize(
     ("change", "told"),
     [
-        (lambda lines: [*lines, ["Total", "", "", "", "9000.5", ""]], "1 line below the data"),
-        (lambda lines: [["Who", "", "", "Figures", "", ""], *lines], "1 line above the data"),
-        (lambda lines: [["Exported:", "3 May"], ["By:", "the till"], *lines], "2 lines above the data"),
-        (lambda lines: [lines[0], ["", "", "", "stars", "$", ""], *lines[1:]], "header takes 2 lines"),
-        (lambda lines: [lines[0], [f"Your {n}?" for n in lines[0]], *lines[1:]], "header takes 2 lines"),
-        (lambda lines: [*lines[:20], lines[0], *lines[20:]], "repeated, on line 21"),
-        (lambda lines: [lines[0][1:], *lines[1:]], "as R writes it"),
+        (lambda lines: [*lines, ["Total", "", "", "", "9000.5", ""]], ("lines below", 1)),
+        (lambda lines: [["Who", "", "", "Figures", "", ""], *lines], ("lines above", 1)),
+        (lambda lines: [["Exported:", "3 May"], ["By:", "the till"], *lines], ("lines above", 2)),
+        (lambda lines: [lines[0], ["", "", "", "stars", "$", ""], *lines[1:]], ("deep header", 2)),
+        (lambda lines: [lines[0], [f"Your {n}?" for n in lines[0]], *lines[1:]], ("deep header", 2)),
+        (lambda lines: [*lines[:20], lines[0], *lines[20:]], ("repeated header", 1)),
+        (lambda lines: [lines[0][1:], *lines[1:]], ("row names", 0)),
     ],
 )
 def test_lines_that_are_no_rows_are_skipped_and_told(change, told):
     dataset = read(csv(change(survey())))
     assert item_sets(dataset) == item_sets(read(csv(survey())))
-    assert told in notes(dataset)
+    assert facts(dataset, told[0]).count == told[1]
 
 
 def test_skipped_lines_can_be_set():
@@ -109,7 +109,7 @@ def test_a_survey_tools_sub_questions_join_their_question():
 def test_blank_repeated_and_numeric_names_are_made_distinct():
     dataset = read(csv([["a", "a ", "", "a (2)", 7], *[list("xyxyx"), list("yxyxy")] * 3]), header=True)
     assert list(dataset.original) == ["a", "a (3)", "column 3", "a (2)", "7"]
-    assert "became “a (3)” and “column 3”" in notes(dataset)
+    assert facts(dataset, "renamed columns").names == ("a (3)", "column 3")
 
 
 def test_an_odd_first_row_is_no_second_header():
@@ -136,7 +136,7 @@ def test_spellings_are_merged_and_told_unless_the_case_is_kept():
     data = csv([["ok", "gene"], *[["Yes", "Aa"], ["No", "aa"], ["Yes", "aa"]] * 3, ["yes.", "AA"]])
     merged = read(data)
     assert set(merged.table["ok"]) == {"Yes", "No"}
-    assert "“yes.” into “Yes” in “ok”" in notes(merged)
+    assert ("ok", "yes.", "Yes") in facts(merged, "merged spellings").names
     kept = read(data, columns={"gene": {"keep_case": True}})
     assert (set(kept.table["ok"]), set(kept.table["gene"])) == ({"Yes", "No"}, {"AA", "Aa", "aa"})
     assert len(read(data, keep_case=True).items.vocabulary) == 6
@@ -149,7 +149,8 @@ def test_a_table_whose_empty_last_cells_were_dropped():
 
 
 def test_a_cut_off_last_line_is_told():
-    assert "may be cut off" in notes(read(csv(survey())[:-22]))
+    short = facts(read(csv(survey())[:-22]), "short lines")
+    assert short.lines == (short["last"],)
 
 
 def test_a_line_with_too_many_cells_is_named():

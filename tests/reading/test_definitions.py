@@ -14,7 +14,7 @@ import xlsxwriter
 import rock
 from rock import RockError, Settings, read
 from rock._cli import main
-from tests.reading.samples import csv, item_sets, notes, roles, survey, workbook
+from tests.reading.samples import csv, facts, item_sets, roles, survey, workbook
 from tests.reading.test_formats import parquet
 
 PETS = pd.DataFrame({"pet": ["cat", "dog"] * 6, "drink": ["tea", "milk", "jam"] * 4})
@@ -86,7 +86,7 @@ def test_a_cell_merged_down_a_column_stands_in_each_row():
 
     dataset = read(sheet_with(merge, [[], [*LINES[0], "area"], *LINES[1:]]))
     assert dataset.original["area"].tolist() == ["north"] * 6 + ["south"] * 6
-    assert "fills 10 cells" in notes(dataset)
+    assert facts(dataset, "merged cells").count == 10
 
 
 def test_hidden_rows_and_columns_are_told_of():
@@ -97,7 +97,7 @@ def test_hidden_rows_and_columns_are_told_of():
 
     dataset = read(sheet_with(hide))
     assert len(dataset) == 12
-    assert "hides 2 rows and 1 column" in notes(dataset)
+    assert facts(dataset, "hidden cells").tally == {"row": 2, "column": 1}
 
 
 @pytest.mark.parametrize("choices", [{}, {"decimal": ","}])

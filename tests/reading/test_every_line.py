@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import rock
 from rock import RockError, read
-from tests.reading.samples import ITEMS, baskets, csv, item_sets, notes, survey
+from tests.reading.samples import ITEMS, baskets, csv, facts, item_sets, survey
 
 SKIPPED = ("lines above", "lines below", "empty lines", "repeated header")
 TITLES = (
@@ -149,7 +149,7 @@ def test_a_second_line_gives_wording_or_units():
     assert [column.label for column in units.columns] == ["height (cm)", "span (mm)"]
     asked = read(csv([["Q1", "Q2"], ["How tall are you?", "How far do you reach?"], *body]))
     assert asked.schema["Q2"].wording == "How far do you reach?"
-    assert "header takes 2 lines" in notes(asked)
+    assert facts(asked, "deep header").count == 2
 
 
 def test_a_stated_header_takes_no_row_that_looks_like_wording():

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from rock import Settings, read
-from tests.reading.samples import baskets, csv, item_sets, notes, roles
+from tests.reading.samples import baskets, csv, facts, item_sets, roles
 from tests.reading.test_every_line import saved
 
 ROWS = 30
@@ -41,7 +41,7 @@ PLAIN = item_sets(read(csv([list(ANSWERS), *answers()])))
 def test_only_the_answers_form_clusters(tool):
     dataset = read(csv(export(MACHINERY[tool])))
     assert item_sets(dataset) == PLAIN
-    assert f"an export of {tool}." in notes(dataset)
+    assert facts(dataset, "known export")["tool"] == tool
 
 
 @pytest.mark.parametrize(
@@ -197,14 +197,13 @@ def test_repeated_patients_in_a_wide_table_are_questioned_and_the_remedy_works()
     (remedy,) = (part for part in question.parts if not isinstance(part, str))
     assert (question.facts.column, question.facts["ids"]) == ("PATIENT", 10)
     assert len(read(data, Settings(**{remedy.name: remedy.value}))) == 10
-    assert "repeats" not in notes(read(data, layout="table"))
+    assert facts(read(data, layout="table"), "repeated ids") is None
 
 
 def test_the_repeated_records_of_redcap_are_questioned():
     rows = ([1 + i // 15, ["bp", "lab"][i % 2], *row] for i, row in enumerate(answers()))
-    assert "“record_id” repeats" in notes(
-        read(csv([["record_id", "redcap_repeat_instrument", *ANSWERS], *rows]))
-    )
+    dataset = read(csv([["record_id", "redcap_repeat_instrument", *ANSWERS], *rows]))
+    assert facts(dataset, "repeated ids").column == "record_id"
 
 
 def test_school_subjects_and_ratings_are_no_ids():
@@ -212,7 +211,7 @@ def test_school_subjects_and_ratings_are_no_ids():
         [["Art", "Maths", "Music", "Sport", "Latin"][i % 5], 1 + i % 7, *row]
         for i, row in enumerate(answers())
     )
-    assert "repeats" not in notes(read(csv([["subject", "visit", *ANSWERS], *rows])))
+    assert facts(read(csv([["subject", "visit", *ANSWERS], *rows])), "repeated ids") is None
 
 
 def test_what_is_typed_beside_other_forms_no_clusters():

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from rock import RockError, read
-from tests.reading.samples import baskets, csv, item_sets, notes, text
+from tests.reading.samples import baskets, csv, facts, item_sets, text
 
 BASKETS = list(map(set, baskets()))
 
@@ -32,7 +32,7 @@ def test_a_first_basket_of_a_known_item_is_a_basket():
 def test_a_first_basket_that_could_be_a_title_is_told():
     dataset = read(csv([["Till", "data"], *baskets()]))
     assert len(dataset) == 61
-    assert "Line 1 shares no item" in notes(dataset)
+    assert facts(dataset, "odd first basket").lines == (1,)
 
 
 def test_baskets_as_pandas_writes_them():
@@ -74,7 +74,7 @@ def test_a_first_row_without_answers_is_no_second_header(answer, again):
 
 def test_a_second_header_line_is_told():
     body = [[150 + row % 50, 50 + row % 37] for row in range(30)]
-    assert "takes 2 lines, up to line 2" in notes(read(csv([["height", "weight"], ["cm", "kg"], *body])))
+    assert facts(read(csv([["height", "weight"], ["cm", "kg"], *body])), "deep header").count == 2
 
 
 def test_a_no_break_space_separates_like_a_space():

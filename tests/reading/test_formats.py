@@ -6,7 +6,7 @@ import pyreadstat
 import pytest
 
 from rock import RockError, read
-from tests.reading.samples import csv, item_sets, notes, roles, survey, workbook
+from tests.reading.samples import csv, facts, item_sets, roles, survey, workbook
 
 ARFF = """% a comment
 @RELATION pets
@@ -30,7 +30,7 @@ def parquet(frame):
 def test_a_sheet_is_chosen_by_name_or_position():
     book = workbook(First=survey(20), Second=survey(30))
     assert (len(read(book)), read(book).sheets) == (20, ("First", "Second"))
-    assert "also has “Second”" in notes(read(book))
+    assert "Second" in facts(read(book), "sheet").names
     assert [len(read(book, sheet=sheet)) for sheet in ("Second", 2, "2")] == [30] * 3
     with pytest.raises(RockError, match="among “First” and “Second”"):
         read(book, sheet="Third")

@@ -14,7 +14,7 @@ import pytest
 
 from rock import RockError, Settings, read
 from rock._io.formats.labelled import stored_file
-from tests.reading.samples import item_sets, notes, roles
+from tests.reading.samples import facts, item_sets, roles
 
 PETS = pd.DataFrame({"pet": pd.Series(["cat", "dog", "é"] * 4, dtype=object), "size": [1.0, 2.0] * 6})
 VOTE = {"vote": {1: "Yes", 2: "No", 9: "Refused"}}
@@ -240,7 +240,7 @@ def test_a_workspace_gives_its_largest_data_frame_or_the_one_chosen(tmp_path):
 
     write_rda(path := tmp_path / "a.RData", {"few": PETS[:6], "seed": 1, "all": PETS})
     assert (len(read(path)), len(read(path, sheet="few"))) == (12, 6)
-    assert "also has “few”" in notes(read(path))
+    assert "few" in facts(read(path), "data frame").names
     with pytest.raises(RockError, match="no data frame"):
         read(rds([1, 2]))
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from rock import RockError, read
-from tests.reading.samples import ITEMS, baskets, csv, item_sets, notes, roles, walks
+from tests.reading.samples import ITEMS, baskets, csv, facts, item_sets, roles, walks
 
 SETS = list(map(set, baskets()))
 LINES = [[100 + order, item] for order, basket in enumerate(baskets()) for item in basket]
@@ -29,8 +29,8 @@ def test_a_baskets_id_or_size_is_no_item():
 def test_repeats_and_spellings_in_baskets_are_told():
     dataset = read(b"milk,Milk,tea\nmilk\ntea,jam\n")
     assert item_sets(dataset)[0] == {"milk", "tea"}
-    assert "1 repeat" in notes(dataset)
-    assert "“Milk” into “milk”" in notes(dataset)
+    assert facts(dataset, "repeated items").count == 1
+    assert ("", "Milk", "milk") in facts(dataset, "merged spellings").names
 
 
 def test_one_very_long_basket_pads_nothing():
@@ -60,8 +60,9 @@ def test_order_lines_with_blanks_are_counted():
     dataset = read(data, layout="long", class_column="shop")
     assert (item_sets(dataset), dataset.classes.tolist()) == ([{"milk", "jam"}, set()], ["a", "b"])
     assert (dataset.row_of_line.tolist(), len(dataset.original)) == ([0, -1, 1, 0, 0], 5)
-    for told in ("1 line has no order", "1 line has no item", "already has", "“shop” differs"):
-        assert told in notes(dataset)
+    for kind in ("lines without order", "lines without item", "lines repeating an item"):
+        assert facts(dataset, kind).count == 1
+    assert facts(dataset, "differs within orders").column == "shop"
 
 
 def test_unclear_order_lines_ask_for_their_columns():
@@ -158,7 +159,8 @@ def test_classes_come_from_a_second_file():
     second = b"firm,symbol,sector,size\nB Ltd,bbb,Oil,s\nA Ltd,AAA,Tech,s\nC Ltd,CCC,Oil,l\nD Ltd,DDD,Oil,l\n"
     dataset = read(prices, classes=second)
     assert dataset.classes.fillna("").tolist() == ["Tech", "Oil", "Oil", "Oil", ""]
-    assert "1 row has no class there. The first is row 5" in notes(dataset)
+    unmatched = facts(dataset, "unmatched rows")
+    assert (unmatched.count, unmatched["first"]) == (1, 5)
     assert dataset.digest != read(prices).digest
     assert read(prices, classes=second, class_column="size").classes[:4].tolist() == list("ssll")
     assert read(prices, classes=b"AAA,x\nBBB,y\n").classes[:2].tolist() == ["x", "y"]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from rock import RockError, read
-from tests.reading.samples import csv, item_sets, notes, roles, survey
+from tests.reading.samples import csv, facts, item_sets, roles, survey
 
 rng = random.Random(1)
 ROWS = range(60)
@@ -113,7 +113,7 @@ def test_a_word_among_numbers_keeps_its_text():
 def test_an_unclear_mark_is_told_and_can_be_set():
     cells = [f"{i},{100 + i}" for i in range(1, 30)]
     assert with_column(cells).table["x"][0] == 1101
-    assert "“1,101” was read as 1101" in notes(with_column(cells))
+    assert facts(with_column(cells), "doubtful decimal").about == {"text": "1,101", "number": 1101}
     assert with_column(cells, decimal=",").table["x"][0] == 1.101
 
 
@@ -139,8 +139,8 @@ def test_missing_markers_are_counted_and_can_be_replaced():
     default = with_column(MARKED)
     assert (len(default), default.missing_markers) == (7, {"": 1, "NA": 2, "?": 1})
     assert (default.columns[1].distinct, default.columns[1].missing) == (2, 4)
-    assert "“NA” (2)" in notes(default)
-    assert "Read as values: “-99” (1)" in notes(default)
+    assert facts(default, "missing").tally["NA"] == 2
+    assert facts(default, "like missing").tally == {"-99": 1}
     replaced = with_column(MARKED, missing=["-99"])
     assert (replaced.missing_markers, set(replaced.table["x"].dropna())) == (
         {"": 1, "-99": 1},

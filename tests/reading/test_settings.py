@@ -9,12 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rock import RockError, Settings, read
-from rock._data.settings import Column
+from rock._data.settings import Column, Reason
 from rock._io.apply.layouts import apply
 from rock._io.formats.delimited import split
 from rock._io.lines import Lines
 from rock._io.options import ReadPlan
-from tests.reading.samples import baskets, csv, item_sets, notes, roles, survey, text, walks
+from tests.reading.samples import baskets, csv, facts, item_sets, roles, survey, text, walks
 
 FIRST = read(csv(survey()), class_column="owner")
 CLASSED = [["ab"[i % 2], *basket] for i, basket in enumerate(baskets())]
@@ -40,7 +40,7 @@ def test_saved_settings_read_the_same_again(layout):
 
 
 def test_skipped_lines_are_told_at_every_reading():
-    assert "1 line above the data, from line 1" in notes(read(FILES["table"], read(FILES["table"]).settings))
+    assert facts(read(FILES["table"], read(FILES["table"]).settings), "lines above").lines == (1,)
 
 
 def test_the_digest_follows_bytes_and_settings():
@@ -84,8 +84,9 @@ def test_lacking_and_extra_columns_are_told():
     new = read(b"price,shoe,colour\n1,big,green\n", FIRST.settings)
     assert item_sets(new) == [{"colour = green", f"price = {FIRST.columns[4].distribution[0][0]}"}]
     assert new.classes is None
-    for told in ("class column “owner” is not in", "no items: “rating” and “travel”", "settings): “shoe”"):
-        assert told in notes(new)
+    assert facts(new, "lacking class").column == "owner"
+    assert facts(new, "lacking columns").names == ("rating", "travel")
+    assert (facts(new, "set aside").names, facts(new, "set aside")["reason"]) == (("shoe",), Reason.NOT_SAVED)
 
 
 def test_new_baskets_may_lack_their_class():
@@ -195,3 +196,25 @@ def test_the_second_format_still_opens():
     assert (dataset.weights.tolist(), list(dataset.row_names)) == ([2, 0.5, 1], ["A", "B", "C"])
     assert (dataset.schema["q"].order, dataset.schema["q"].wording) == (("low", "high"), "How often?")
     assert saved.request.weight == "wt"
+
+
+def test_every_value_is_written_out():
+    written = json.loads(FIRST.settings.to_json())
+    assert set(written) - {"rock_settings"} == set(written["request"]) == {f.name for f in fields(Settings)}
+    assert all(set(column) == {f.name for f in fields(Column)} for column in written["columns"])
+
+
+@pytest.mark.parametrize("version", [2, 3])
+def test_settings_may_be_written_by_hand(version):
+    short = {"ignore": "id", "columns": {"zip": "category", "q": {"rename": {"1": "low"}, "missing": [9]}}}
+    saved = Settings.from_json(json.dumps({"rock_settings": version, **short}))
+    assert (saved.ignore, saved.columns) == (("id",), Settings(**short).columns)
+    assert saved.stray_missing == (version == 3)
+
+
+def test_the_sentences_of_earlier_formats_become_codes():
+    coded = [
+        Column("a", reason=reason, length=6, separator=";") for reason in Reason if reason != Reason.NETTING
+    ]
+    old = {"rock_settings": 2, "columns": [{"name": "a", "reason": column.why} for column in coded]}
+    assert [c.reason for c in Settings.from_json(json.dumps(old)).columns] == [c.reason for c in coded]
