@@ -134,10 +134,6 @@ def dataset_of(plan: ReadPlan, lines: Lines, name: str = "data", lookup: Lookup 
     return sales.by_category(dataset, lookup) if has_categories else dataset
 
 
-def build(lines: Lines, settings: Settings, *, lookup: Lookup | None = None) -> Dataset:
-    return dataset_of(ReadPlan(settings, lines), lines, lookup=lookup)
-
-
 def lookup_files(items: Source | pd.DataFrame | None, join: Source | pd.DataFrame | None) -> list[SourceFile]:
     files = []
     for role, source in (("items", items), ("join", join)):

@@ -1,4 +1,4 @@
-"""From a column's settings to its plan, and the kinds' own steps for callers that still hold settings."""
+"""A column's cells as its choices say, also while those choices are still being made."""
 
 from collections.abc import Iterable
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
@@ -6,7 +6,6 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 import numpy as np
 
 from rock._data.kinds import ColumnPlan, Kind, Nominal, Numeric, Use
-from rock._data.plans import column_plan as column_plan
 from rock._data.plans import kind_of
 from rock._data.schema import Attribute
 from rock._data.settings import Column
@@ -35,10 +34,6 @@ def reworded(column: Column, lines: Lines) -> dict[str, str]:
 
 def as_codes(values: Values, column: Column) -> Values:
     return Numeric.of(column).as_codes(values)
-
-
-def among(values: Values, texts: Iterable[str]) -> np.ndarray:
-    return values.among(texts)
 
 
 def renamed(values: Coded, column: Column) -> Coded:

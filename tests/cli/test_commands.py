@@ -141,6 +141,7 @@ def test_only_control_characters_are_escaped_on_the_terminal():
     assert printable("\x1b[2J\u202e") == r"\x1b[2J\u202e"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "start", ["import rock._cli; rock._cli.main(['inspect', 'datasets/votes.csv'])", "import rock._ui.shell"]
 )

@@ -44,6 +44,7 @@ def surroundings(draw):
     return titles + [[]] * draw(st.integers(0, 1)), [[]] * draw(st.integers(0, 1)) + footers
 
 
+@pytest.mark.slow
 @settings(max_examples=120, deadline=None)
 @given(
     surroundings(),

@@ -240,12 +240,6 @@ def test_a_question_named_like_machinery_is_kept():
     assert set(dataset.items.vocabulary.attributes) == {*ANSWERS, "pet", "scale_accuracy", "status"}
 
 
-def test_a_line_of_tags_belongs_to_the_header():
-    header, *rows = export("_uuid,_submission_time")
-    dataset = read(csv([header, ["", "", "#drink +hot", ""], *rows[:3]]))
-    assert (len(dataset), dataset.columns[2].label) == (3, None)
-
-
 def test_a_ranking_keeps_its_order():
     header, *rows = export(MACHINERY["Microsoft Forms"])
     ranks = ["Bus;Car;Foot;", "Car;Foot;Bus;", "Foot;Bus;Car;"]

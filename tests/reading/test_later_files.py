@@ -83,7 +83,7 @@ def test_codes_in_what_describes_orders_are_found_too():
 @pytest.mark.parametrize("way", ["--stream", "--no-stream"])
 def test_a_model_labels_a_code_as_it_does_a_blank(way, tmp_path, capsys):
     model, coded, out = tmp_path / "model.json", tmp_path / "coded.csv", tmp_path / "out.csv"
-    rock.cluster(read(as_file(FIRST)), n_clusters=2).save(model)
+    rock.save_model(rock.cluster(read(as_file(FIRST)), n_clusters=2), model)
     SECOND.to_csv(coded, index=False)
     main(["label", str(model), str(coded), "-o", str(out), way])
     assert "“999” (20)" in "".join(capsys.readouterr())

@@ -33,6 +33,7 @@ def test_repeats_and_spellings_in_baskets_are_told():
     assert ("", "Milk", "milk") in facts(dataset, "merged spellings").names
 
 
+@pytest.mark.slow
 def test_one_very_long_basket_pads_nothing():
     dataset = read(csv([range(120_000), *([7 * n, 0][: 1 + n % 2] for n in range(1, 5_000))]))
     assert (len(dataset), len(dataset.items.vocabulary), dataset.original.shape[1]) == (5_000, 120_000, 1)

@@ -163,12 +163,14 @@ def test_any_cells_with_any_choices(lines, separator, choices):
     check(csv(lines, separator), **choices)
 
 
+@pytest.mark.slow
 @settings(max_examples=EXAMPLES)
 @given(st.binary(max_size=60) | st.text(max_size=60).map(str.encode))
 def test_any_bytes(data):
     check(data)
 
 
+@pytest.mark.slow
 @settings(max_examples=EXAMPLES)
 @given(
     st.sampled_from([*WHOLE.values(), ARFF.encode(), csv(survey(8)), csv(walks(25, 3))]),

@@ -6,7 +6,9 @@ import pytest
 from rock import RockError, read
 from tests.reading.samples import baskets, csv, item_sets, survey, walks
 
-LINES = [[f"C{n % 7}", f"O{n}", item, n + 1.5] for n, basket in enumerate(baskets(20)) for item in basket]
+LINES = [
+    [f"C{n % 7}", f"O{n}", item, n + len(item) / 2] for n, basket in enumerate(baskets(20)) for item in basket
+]
 SALES = csv([["customer", "order", "item", "amount"], *LINES[::-1]])
 DATA = {
     "table": lambda: read(

@@ -11,9 +11,11 @@ from hypothesis import strategies as st
 from rock import RockError, Settings, read
 from rock._data.settings import Column, Reason
 from rock._io.apply.layouts import apply
+from rock._io.formats import parse
 from rock._io.formats.delimited import split
+from rock._io.infer.rules import RULES, infer
 from rock._io.lines import Lines
-from rock._io.options import ReadPlan
+from rock._io.options import ReadOptions, ReadPlan
 from tests.reading.samples import baskets, csv, facts, item_sets, roles, survey, text, walks
 
 FIRST = read(csv(survey()), class_column="owner")
@@ -196,6 +198,16 @@ def test_the_second_format_still_opens():
     assert (dataset.weights.tolist(), list(dataset.row_names)) == ([2, 0.5, 1], ["A", "B", "C"])
     assert (dataset.schema["q"].order, dataset.schema["q"].wording) == (("low", "high"), "How often?")
     assert saved.request.weight == "wt"
+
+
+def test_a_rule_can_be_left_out():
+    names = [rule.name for rule in RULES]
+    assert len(set(names)) == len(names)
+    parsed = parse(csv([["q"], *[["Never"], ["Often"], ["Always"]] * 9]), Settings())
+    options = ReadOptions(Settings(layout="table", header=True))
+    fewer = [rule for rule in RULES if rule.name != "batteries and scales"]
+    orders = [infer(parsed, options, rules=rules).settings.columns[0].order for rules in (RULES, fewer)]
+    assert orders == [("Never", "Often", "Always"), None]
 
 
 def test_every_value_is_written_out():

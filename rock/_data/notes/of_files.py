@@ -95,7 +95,7 @@ _LINES: Wording = {
     "row names": lambda n: (
         "The header is one name short, as R writes it, so the first column holds the rows' names."
     ),
-    "doubtful header": lambda n: "Nothing shows whether the first line is a header. It was taken for one.",
+    "uncertain header": lambda n: "Nothing shows whether the first line is a header. It was taken for one.",
     "no header": lambda n: "The first line looks like data, so the columns are named by their positions.",
     "deep header": lambda n: f"The header takes {n.count} lines, up to line {n.lines[0]:,}.",
     "renamed columns": lambda n: f"Blank or repeated column names became {named(n.names)}.",

@@ -9,7 +9,7 @@ from rock._data.lexicon import MARKER_LIKE
 from rock._data.settings import Column
 from rock._data.values import Values
 from rock._io.lines import Lines
-from rock._io.recoding import among, recoded
+from rock._io.recoding import recoded
 
 
 def line_weights(column: Column, lines: Lines) -> np.ndarray:
@@ -42,5 +42,5 @@ def without_markers(values: Values) -> Values:
     return (
         values
         if values.numeric_share == 1
-        else values.without(among(values, MARKER_LIKE) & np.isnan(values.numbers))
+        else values.without(values.among(MARKER_LIKE) & np.isnan(values.numbers))
     )

@@ -10,8 +10,8 @@ from itertools import groupby
 from rock._data.settings import Column
 from rock._data.spelling import folded, is_non_answer, numbering
 from rock._data.values import Values
+from rock._io.infer.scale_words import FEWEST_STEPS, worded_scale
 from rock._io.infer.stray_codes import stray_labels
-from rock._io.scale_words import FEWEST_STEPS, worded_scale
 
 MOST_ANSWERS = 16
 """A scale from 0 to 10, and a few ways of not answering."""

@@ -22,7 +22,7 @@ from rock._io.infer.personal import unquotable
 from rock._io.infer.stray_columns import stray_notes
 from rock._io.infer.tick_boxes import BESIDE_TICKS
 from rock._io.lines import Lines
-from rock._io.recoding import among, missing_codes, new_names, recoded, reworded, shown_order
+from rock._io.recoding import missing_codes, new_names, recoded, reworded, shown_order
 
 _CLASS_NAMES = ("class", "label", "target")
 _FEWEST_IDS, _SMALLEST_ID = 20, 1_000
@@ -88,7 +88,7 @@ def _scale_notes(columns: list[Column], lines: Lines) -> Iterator[Note]:
         expected = [*shown_order(column), *(column.stray_codes or ())]
         if not set(texts := new_names(values.texts, column)).issubset(expected):
             values = values.rewritten(texts)
-            off += _tally(values, ~among(values, [*expected, *unquotable(values)]))
+            off += _tally(values, ~values.among([*expected, *unquotable(values)]))
     if scales:
         yield Note("scales", names=dict.fromkeys(c.battery or c.name for c in scales), tally=off)
 
@@ -98,7 +98,7 @@ def _code_notes(columns: list[Column], lines: Lines) -> Iterator[Note]:
     for column in columns:
         name = str(column.name)
         if codes := [code for code in missing_codes(column, lines) if code not in (column.stray_codes or ())]:
-            tallies[name] = _tally(lines.column(name), among(lines.column(name), codes))
+            tallies[name] = _tally(lines.column(name), lines.column(name).among(codes))
     if names := [name for name, tally in tallies.items() if tally]:
         yield Note("missing codes", names=names, tally=dict(sum(tallies.values(), Counter()).most_common()))
 

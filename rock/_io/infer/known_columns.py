@@ -11,8 +11,8 @@ from rock._data.spelling import folded
 from rock._data.values import Values
 from rock._io.exports import CONTACT_DETAILS, WRITE_INS, Export, fits
 from rock._io.infer.binary_cells import holds_ticks, ticked
+from rock._io.infer.splitting import is_ranking
 from rock._io.lines import Lines
-from rock._io.splitting import is_ranking
 
 _BEFORE_AN_OPTION = re.compile(r"___|[/._\[]| \[| - |: ")
 _OLD_QUALTRICS_NAME = re.compile(r"V\d+")

@@ -120,13 +120,13 @@ def _as_orders(lines: Lines, settings: Settings, notes: list[Note]) -> Settings:
         columns[name] = column
     if unused := [name for name in lines.names if columns[name].reason == Reason.NOT_OF_ORDER]:
         notes.append(Note("set aside", names=unused, role=LEFT_OUT, reason=Reason.NOT_OF_ORDER))
-    notes += _doubtful_items(lines, item, [] if settings.netting else unused)
+    notes += _questionable_items(lines, item, [] if settings.netting else unused)
     notes += parts.possible_customers_note(lines, replace(settings, item_column=item), order)
     settings = parts.with_summaries(with_resolved(settings, list(columns.values()), class_name), lines)
     return replace(settings, order_column=order, item_column=item)
 
 
-def _doubtful_items(lines: Lines, item: str, unused: list[str]) -> Iterator[Note]:
+def _questionable_items(lines: Lines, item: str, unused: list[str]) -> Iterator[Note]:
     """Tills list totals and returns among the things that were bought."""
     if totals := list(filter(TOTAL.fullmatch, lines.column(item).texts)):
         yield Note("totals as items", names=totals)

@@ -10,8 +10,8 @@ import numpy as np
 from rock._data.settings import Reason
 from rock._data.values import Coded, Values
 from rock._io.infer import personal_words as words
+from rock._io.infer.splitting import lists_codes, multi_select_mark
 from rock._io.lines import Lines
-from rock._io.splitting import lists_codes, multi_select_mark
 
 _FEW_ROWS, _FEW_SHARE = 5, 0.05
 _MOST_OPTIONS = 12

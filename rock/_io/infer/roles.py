@@ -25,8 +25,7 @@ from rock._data.settings import (
 )
 from rock._data.spelling import folded, usual_spellings
 from rock._data.values import Coded, Values, coded
-from rock._io import splitting
-from rock._io.infer import personal
+from rock._io.infer import personal, splitting
 from rock._io.infer.stray_codes import stray_codes
 from rock._io.infer.weights import proposed_weight
 from rock._io.lines import Lines

@@ -100,7 +100,7 @@ RULES = (
     Rule("tick boxes", columns.find_tick_boxes, _TABLES, When.FRESH),
     Rule("columns set aside", columns.set_aside, _TABLES),
     Rule("one weight", columns.choose_weight, _TABLES),
-    Rule("doubtful weight", columns.ask_about_weight, _TABLES, When.FRESH),
+    Rule("possible weight", columns.ask_about_weight, _TABLES, When.FRESH),
     Rule("only ids or constants", columns.use_last_resort, _TABLES, When.FRESH),
     Rule("bins and spellings", columns.complete, _TABLES),
     Rule("table", columns.settle, _TABLES),
@@ -157,6 +157,3 @@ def _item_in(lookup: Lookup, draft: Draft) -> str | None:
         return None
     best = max([str(proposed), *others], key=lambda n: max(lookup.matches(lines.column(n).texts).values()))
     return None if best == proposed else best
-
-
-Request = ReadOptions

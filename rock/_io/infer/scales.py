@@ -11,11 +11,10 @@ from rock._base.wording import named, quoted
 from rock._data.notes import Note
 from rock._data.settings import CATEGORY, ITEM, LEFT_OUT, Column, Reason, amended
 from rock._data.spelling import folded, is_non_answer
-from rock._io.infer.bands import in_rising_order
 from rock._io.infer.batteries import MOST_ANSWERS, Question, answer_key, battery_name, find_batteries
+from rock._io.infer.scale_words import FEWEST_STEPS, in_rising_order, worded_scale
 from rock._io.lines import Lines
 from rock._io.recoding import new_names, recoded
-from rock._io.scale_words import FEWEST_STEPS, worded_scale
 
 _MOST_STEPS = 11
 _UNKNOWN_WORDS = 0.05

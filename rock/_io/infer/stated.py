@@ -18,6 +18,7 @@ from rock._data.settings import (
     Column,
     Reference,
     Settings,
+    amended,
     overlay,
 )
 from rock._io.infer import roles
@@ -55,7 +56,8 @@ def stated_choices(lines: Lines, settings: Settings, notes: list[Note]) -> State
         name = str(column.name) if by_name else column_named(column.name, lines.names)
         if column.order is not None and name in lines.positions and not (settings.complete and column.role):
             orders[name], column = column.order, replace(column, order=None)
-        columns[name] = overlay(columns[name], column) if name in columns else replace(column, name=name)
+        column = column if column.name == name else amended(column, name=name)
+        columns[name] = overlay(columns[name], column) if name in columns else column
 
     def name_of(reference: Reference) -> str:
         return str(reference) if reference in columns else column_named(reference, lines.names)

@@ -14,7 +14,7 @@ from rock._data.settings import CATEGORY, HELD_BACK, NUMBER, Column, Settings, a
 from rock._data.values import Values, values_in
 from rock._io.infer.stray_codes import stray_codes, stray_weights
 from rock._io.lines import Lines
-from rock._io.recoding import among, recoded, span_of
+from rock._io.recoding import recoded, span_of
 
 Orders = Mapping[str, Collection[str]]
 
@@ -71,7 +71,7 @@ def stray_notes(columns: Iterable[Column], lines: Lines) -> Iterator[Note]:
     for column in columns:
         name = str(column.name)
         for code in column.stray_codes or ():
-            if cells := int(lines.column(name).counts[among(lines.column(name), [code])].sum()):
+            if cells := int(lines.column(name).counts[lines.column(name).among([code])].sum()):
                 found[code in (column.missing or ())].setdefault(name, Counter())[code] = cells
     for are_missing, tallies in found.items():
         if tallies:

@@ -255,7 +255,7 @@ def _has_header(grid: Grid, settings: Settings, notes: list[Note]) -> bool:
     if names_a_column(grid.texts_of(0), settings):
         return True
     if not (verdict := header.has_header(grid)):
-        notes.append(Note("doubtful header" if verdict is None else "no header"))
+        notes.append(Note("uncertain header" if verdict is None else "no header"))
     return verdict is not False
 
 

@@ -1,4 +1,4 @@
-"""Titles above the data, and totals and notes below it. When in doubt, a line is data.
+"""Titles above the data, and totals and notes below it. A line that could be either is data.
 
 Above a header, no line is a row. Anywhere else a line is skipped only if it is unlike the rows and
 also gives a sign: a comment mark, the wording of a remark or a total, or a blank line that sets it apart.

@@ -17,7 +17,7 @@ from rock._io.apply.weights import without_markers
 from rock._io.infer.personal_words import plain
 from rock._io.infer.stray_codes import stray_weights
 from rock._io.lines import Lines
-from rock._io.recoding import among, recoded
+from rock._io.recoding import recoded
 
 _WORD = re.compile(
     r"weights?|wt|wgt|wght|gew|gewicht|poids|peso|pond|vikt|vekt|vægt|waga|paino|вес|weighting|gewichtung"
@@ -62,7 +62,7 @@ def proposed_weight(name: str, label: str, values: Values, lines: Lines) -> Colu
     if values.numeric_share < _FEW_GAPS or (values := without_markers(values)).numeric_share < 1 / 2:
         return None
     strays = stray_weights(values)
-    verdict = _judged(name, label, values.without(among(values, strays)) if strays else values, lines)
+    verdict = _judged(name, label, values.without(values.among(strays)) if strays else values, lines)
     if verdict == _YES and values.filled * values.numeric_share < (1 - _FEW_GAPS) * len(values):
         return Column(name, LEFT_OUT, Reason.WEIGHT_WITH_GAPS)
     weight = Column(name, WEIGHT, Reason.WEIGHT_NAME, stray_codes=strays or None)

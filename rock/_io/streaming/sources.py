@@ -16,9 +16,10 @@ from rock._base.errors import RockError
 from rock._base.messages import Setting
 from rock._base.parallel import run_tasks, thread_count
 from rock._base.progress import part_of
+from rock._data import limits
 from rock._data.notes import Note
 from rock._data.settings import Settings
-from rock._io import formats, limits
+from rock._io import formats
 from rock._io.failures import damage_refused
 from rock._io.formats import delimited, parquet
 from rock._io.formats.parsed import Parsed

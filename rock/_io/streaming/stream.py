@@ -11,10 +11,11 @@ import pandas as pd
 
 from rock._base.errors import RockError
 from rock._base.progress import report
+from rock._data import limits
 from rock._data.dataset import Dataset
 from rock._data.notes import Note
 from rock._data.settings import Settings, fingerprint
-from rock._io import limits, read
+from rock._io import read
 from rock._io.infer.rules import infer
 from rock._io.infer.weights import check_has_weight
 from rock._io.options import ReadOptions

@@ -58,7 +58,7 @@ def form(dataset: Dataset, report: ColumnReport) -> None:
                 _MISSING: config.CheckboxColumn(help="Read this value as no answer, here alone."),
             },
         )
-        if dataset.schema[report.name].kind != "set":
+        if not dataset.schema[report.name].is_set:
             with st.container(key="value-order"):
                 st.multiselect(
                     "Order, lowest first",
