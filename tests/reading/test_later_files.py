@@ -88,4 +88,4 @@ def test_a_model_labels_a_code_as_it_does_a_blank(way, tmp_path, capsys):
     main(["label", str(model), str(coded), "-o", str(out), way])
     assert "“999” (20)" in "".join(capsys.readouterr())
     saved, blank = rock.load_model(model), SECOND.replace({"Q1_1": 99, "spend": 999}, np.nan)
-    assert (pd.read_csv(out)["cluster"] - 1).tolist() == saved.predict(blank).tolist()
+    assert pd.read_csv(out)["cluster"].tolist() == saved.predict(blank).tolist()
