@@ -127,6 +127,3 @@ def movers(first: Solution, second: Solution, rows: np.ndarray) -> pd.DataFrame:
             "Items": [", ".join(labels[dataset.items.of_row(row)[:_MOST_ITEMS]]) for row in rows],
         }
     )
-
-
-telling_items = separating_items  # OLD

@@ -187,12 +187,3 @@ def _held_back_counts(solution: Solution) -> Counts | None:
     if not solution.dataset.held_back.notna().any(axis=None):
         return None
     return Counts.of(held_back_items(solution.dataset), solution.labels, solution.n_clusters)
-
-
-def _old_attribute(solution: Solution, name: str) -> Any:  # OLD
-    if name.startswith("_"):
-        raise AttributeError(name)
-    return __import__("rock._solution.old_names", fromlist=["_"]).old_attribute(solution, name)
-
-
-Solution.__getattr__ = _old_attribute  # type: ignore[attr-defined]

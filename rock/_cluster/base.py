@@ -1,1 +1,0 @@
-from rock._cluster.sample import check_rows  # noqa: F401
