@@ -42,7 +42,7 @@ def test_shares_and_agreement_of_an_uploaded_model(upload):
     table = survey(600, 1)
     upload("A model", run := rock.cluster(rock.read(table, weight="w"), n_clusters=3))
     app = upload("New rows", table)
-    assert counts(app)["Share, weighted"].tolist() == rounded(100 * run.scores.shares).tolist()
+    assert counts(app)["Share, weighted"].tolist() == rounded(100 * run.solution.contingency.shares).tolist()
     app = upload("New rows", table.drop(columns=["w", "q0", "q1", "q2"]))
     assert "Share, unweighted" in counts(app)
     assert "the uploaded model" in app.warning[-1].value and "about" in app.warning[-1].value
@@ -56,10 +56,10 @@ def test_a_newer_lookup_and_rates(upload):
     assert any("of the spend" in warning.value for warning in app.warning)
     app = upload("A newer file", aisles(600))
     assert not any("of the spend" in warning.value for warning in app.warning)
-    assert counts(app)["Rows"].tolist() == [*run.scores.sizes, 0]
+    assert counts(app)["Rows"].tolist() == [*run.solution.contingency.sizes, 0]
     app = upload("New rows", new.assign(currency=["EUR", "JPY"] * 450))
     for box in (box for box in app.number_input if box.label in ("EUR", "JPY")):
         box.set_value(1.0)
     next(button for button in app.button if button.label == "Use these rates").click()
     app.session_state[TAB_KEY], app.session_state["label-fold"] = "Hand over", True
-    assert counts(app.run())["Rows"].tolist() == [*run.scores.sizes, 0]
+    assert counts(app.run())["Rows"].tolist() == [*run.solution.contingency.sizes, 0]

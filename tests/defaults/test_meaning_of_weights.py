@@ -51,7 +51,7 @@ def test_the_scale_of_weights_changes_no_figure(method):
     for other in others:
         assert other.labels.tolist() == first.labels.tolist()
         assert (other.verdict.sentences, other.warnings) == (first.verdict.sentences, first.warnings)
-        assert other.scores.ari == pytest.approx(first.scores.ari)
+        assert other.solution.contingency.ari == pytest.approx(first.solution.contingency.ari)
         if method == "auto":
             assert other.probabilities == pytest.approx(first.probabilities)
             assert other.stability()["Stability"].tolist() == first.stability()["Stability"].tolist()
@@ -75,7 +75,9 @@ def test_counts_give_the_result_of_the_repeated_rows(method, parameters):
     assert counted.verdict.figures == repeated.verdict.figures
     assert counted.verdict.headline == repeated.verdict.headline
     for figure in ("ari", "purity", "share_clustered", "largest_share"):
-        assert getattr(counted.scores, figure) == pytest.approx(getattr(repeated.scores, figure))
+        assert getattr(counted.solution.contingency, figure) == pytest.approx(
+            getattr(repeated.solution.contingency, figure)
+        )
 
 
 def test_an_estimator_can_be_told_that_its_weights_are_counts():
@@ -110,7 +112,7 @@ def test_the_copies_of_a_row_keep_one_label():
 def test_shares_and_scores_are_weighted():
     table, weights = survey(), uneven(300)
     run = rock.cluster(weighted(table, weights), "rock", n_clusters=3, theta=0.35, goodness="balanced")
-    labels, classes, scores = run.labels, table["truth"].to_numpy(), run.scores
+    labels, classes, scores = run.labels, table["truth"].to_numpy(), run.solution.contingency
     cells = pd.crosstab(labels, classes, weights, aggfunc="sum").fillna(0).drop(index=-1)
     assert scores.share_clustered == pytest.approx(weights[labels >= 0].sum() / weights.sum())
     assert scores.largest_share == pytest.approx(cells.sum(axis=1).max() / weights.sum())
