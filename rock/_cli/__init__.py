@@ -5,34 +5,37 @@ import gc
 import sys
 import warnings
 from argparse import ArgumentParser
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from importlib import import_module
 from typing import Any, NoReturn
 
 from rock import __version__
 from rock._base.errors import RockError, RockWarning, within_bounds
 from rock._base.threads import use_one_blas_thread
-from rock._cli import cluster, dashboard, inspect, label, sweep
+from rock._cli import dashboard
 from rock._cli.outputs import terminated_cleanly
 from rock._cli.remedies import with_flags
 from rock._cli.terminal import flush, prepare_streams, tell
 
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 _COMMANDS = {
-    "cluster": (cluster, "cluster a file"),
-    "inspect": (inspect, "show how a file is read"),
-    "sweep": (sweep, "run ROCK over a grid of theta and k"),
-    "label": (label, "label new rows by a saved model"),
+    "cluster": "cluster a file",
+    "inspect": "show how a file is read",
+    "sweep": "run ROCK over a grid of theta and k",
+    "label": "label new rows by a saved model",
 }
 
 
 class _Parser(ArgumentParser):
-    add_arguments: Callable[[ArgumentParser], None] | None = None
-    """Called only if its command is used, since the flags of the methods come from the estimators."""
+    command: str | None = None
+    """Its module is imported only if it is used, and so after the libraries' environment is set."""
 
     def parse_known_args(self, *arguments: Any, **named: Any) -> Any:
-        if self.add_arguments:
-            self.add_arguments(self)
-            self.add_arguments = None
+        if self.command:
+            module, self.command = import_module(f"rock._cli.{self.command}"), None
+            self.description = module.__doc__
+            self.set_defaults(run=module.run)
+            module.add_arguments(self)
         return super().parse_known_args(*arguments, **named)
 
     def error(self, message: str) -> NoReturn:
@@ -50,10 +53,8 @@ def _parser() -> ArgumentParser:
     dashboard.add_arguments(parser)
     parser.set_defaults(run=dashboard.run)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for name, (module, summary) in _COMMANDS.items():
-        command = commands.add_parser(name, help=summary, description=module.__doc__, allow_abbrev=False)
-        command.add_arguments = module.add_arguments
-        command.set_defaults(run=module.run)
+    for name, summary in _COMMANDS.items():
+        commands.add_parser(name, help=summary, allow_abbrev=False).command = name
     return parser
 
 

@@ -18,7 +18,7 @@ from rock._io import read
 from rock._solution.methods import METHODS
 from rock._solution.methods import PROJECTED as PROJECTED_FAMILY
 from rock._solution.solution import Solution, derived
-from rock._solution.stored import run_from_dict, run_to_dict
+from rock._solution.stored import restored_solution, stored_solution
 from rock._store.study import FORMAT
 from rock._study.choices import TRADITIONAL, Choices, K, ProjectedChoices, Request
 
@@ -229,7 +229,7 @@ def restored(dataset: Dataset, request: Request, content: bytes, stored: Any) ->
     if len(labels) != len(dataset) or not -1 <= labels.min() <= labels.max() < len(labels):
         raise FORMAT.damaged("its clusters do not match its rows")
     parameters = stored["parameters"] | dict(request.brief().parameters)
-    return run_from_dict(dataset, stored | {"parameters": parameters}, labels)
+    return restored_solution(dataset, stored | {"parameters": parameters}, labels)
 
 
 @derived
@@ -239,7 +239,7 @@ def _labels(solution: Solution) -> bytes:
 
 @derived
 def _clustering(solution: Solution) -> bytes:
-    return json.dumps(run_to_dict(solution), separators=(",", ":")).encode()
+    return json.dumps(stored_solution(solution), separators=(",", ":")).encode()
 
 
 def _comparable(value: Any) -> Any:

@@ -6,10 +6,9 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from rock._analysis import comparison
-from rock._analysis.collapse import why_collapsed
 from rock._base.wording import rounded
 from rock._solution.solution import Solution
-from rock._solution.wording import sample_note_of
+from rock._solution.wording import sample_note_of, why_collapsed
 from rock._study import actions
 from rock._study.cache import in_turn, is_as_bundled
 from rock._study.choices import Choices

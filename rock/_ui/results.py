@@ -8,7 +8,6 @@ import pandas as pd
 import streamlit as st
 
 from rock._analysis import class_tables, comparison, tables
-from rock._analysis.collapse import why_collapsed
 from rock._analysis.comparison import VARIANCE_HELP
 from rock._analysis.likelihood_score import FIT_HELP
 from rock._analysis.short_labels import briefs
@@ -20,7 +19,7 @@ from rock._plots.style import PLAIN, Legend
 from rock._solution.contingency import Contingency, agreement
 from rock._solution.methods import RIVALS
 from rock._solution.solution import Solution
-from rock._solution.wording import subtitle_of, title_of, warnings_of
+from rock._solution.wording import subtitle_of, title_of, warnings_of, why_collapsed
 from rock._study.study import id_of
 from rock._ui import messages, state
 from rock._ui.count_table import count_table

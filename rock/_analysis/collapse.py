@@ -1,1 +1,0 @@
-from rock._solution.wording import why_collapsed  # noqa: F401
