@@ -15,6 +15,8 @@ from tests.studies.samples import SURVEY
 from tests.ui import tour
 from tests.ui.visitor import Visitor
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
@@ -188,7 +190,6 @@ def test_a_collapsed_baseline_says_why_and_offers_k_means():
     assert visitor.click("Try k-means instead").session.shown["rival"].method == "kmeans"
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 def test_any_sequence_of_actions_shows_what_the_controls_say(seed):
     """`said` is all that the visitor has chosen. The library computes from it alone."""

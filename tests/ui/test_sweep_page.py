@@ -5,6 +5,8 @@ from rock._ui.sweep_page.views import BY_K
 from rock.datasets import make_table
 from tests.ui import tour
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def app():

@@ -59,6 +59,7 @@ def test_a_lesson_and_typed_baskets_have_an_address_and_back_changes_only_the_le
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("text", ["-1", "7000", "0.5", "[]", "1e999"])
 def test_a_lesson_s_address_may_hold_anything(text):
     names = ("merge", "own f", "theta Figure 1", "example", "playing", "drawn")
@@ -66,6 +67,7 @@ def test_a_lesson_s_address_may_hold_anything(text):
     assert not visitor.app.error
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", ["compare", "data", "clusters", "sweep", "projected"])
 def test_a_closed_tab_lets_its_data_go_and_keeps_its_unsaved_work(page, monkeypatch):
     monkeypatch.setenv("ROCK_NO_SAVE", "1")
