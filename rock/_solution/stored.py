@@ -77,9 +77,6 @@ def restored_solution(dataset: Dataset, plain: dict[str, Any], labels: np.ndarra
         return Solution.of(dataset, Fitted(stored.method, stored.parameters, clustering))
 
 
-run_to_dict, run_from_dict = stored_solution, restored_solution
-
-
 def _stored_steps(clustering: Clustering) -> StoredSteps | None:
     """A method's own details have no stored form, so such a method runs again for them."""
     if clustering.sample is None or clustering.details is not None:
