@@ -60,7 +60,7 @@ def test_counts_give_the_other_tables_of_repeated_rows(people):
         lambda run: value_tables.held_back_table(run.solution, 1, 3).drop(columns="Rows"),
         lambda run: value_tables.pair_table(run.solution, 0, 2).drop(columns=["Rows", "Other rows"]),
         lambda run: tables.item_shares(run.solution, tables.separating_items([run.solution], 9))[0],
-        attribute_separation,
+        lambda run: attribute_separation(run.solution),
     ):
         pd.testing.assert_frame_equal(table(weighted), table(repeated))
     sizes = weighted.plot("sizes")

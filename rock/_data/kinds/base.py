@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field, fields
-from functools import cache
 from typing import Any, ClassVar, Literal, NamedTuple, Protocol, Self
 
 import numpy as np
@@ -154,9 +153,7 @@ class Kind:
     @classmethod
     def of(cls, choices: object, **more: Any) -> Self:
         """From the attributes of a column's options, or of another kind, that this kind has too."""
-        given = {
-            name: value for name in _field_names(cls) if (value := getattr(choices, name, None)) is not None
-        }
+        given = {f.name: value for f in fields(cls) if (value := getattr(choices, f.name, None)) is not None}
         return cls(**given | more)
 
     @property
@@ -243,11 +240,6 @@ class Text(Kind, role="text"):
 
     def _are_numbers(self, answers: Values) -> bool:
         return _are_short_numbers(answers) and not answers.lexicon.matching(_LIKE_AN_ID)[answers.words].any()
-
-
-@cache
-def _field_names(kind: Any) -> tuple[str, ...]:
-    return tuple(each.name for each in fields(kind))
 
 
 def _are_short_numbers(values: Values) -> bool:
