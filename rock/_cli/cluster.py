@@ -17,7 +17,6 @@ from rock._cli.reading_options import add_reading_options, files_beside, setting
 from rock._cli.terminal import progress_bar, tell
 from rock._data.settings import Settings
 from rock._export.files import CSV, rows_bytes, rows_format
-from rock._solution.wording import warnings_of
 
 if TYPE_CHECKING:
     from rock._model.clustering import ClusteredFile
@@ -176,6 +175,7 @@ def _write(result: "ClusteredFile", arguments: Namespace) -> list[str]:
 def _print(solution: "Solution", arguments: Namespace) -> None:
     from rock._analysis.verdict import verdict
     from rock._cli.summary import print_run
+    from rock._solution.wording import warnings_of
 
     warnings, facts = warnings_of(solution), dict[str, Any]()
     if arguments.save:
