@@ -227,7 +227,7 @@ def test_memory_does_not_follow_the_rows(tmp_path, monkeypatch):
         with clustered(path, Reading(rock.Settings(), True), "rock", parameters, keep_rows=True) as result:
             peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
-        assert result.run.file_contingency.rows == ROWS * copies
+        assert result.solution.file_contingency.rows == ROWS * copies
     assert np.diff(peaks)[-1] < 4 * ROWS * 20  # Bytes for each further row.
 
 
