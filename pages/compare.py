@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from rock._study.study import RIVAL, ROCK
 from rock._ui import compare_page, controls, results, shell, state
 
 shell.guard()
@@ -14,14 +13,14 @@ st.caption("ROCK groups survey answers, baskets and coded records by the neighbo
 
 # The controls are drawn after the run, as they show the settings that a search has found.
 controls_place = st.container()
-ours = state.result(ROCK)
+ours = state.result(state.ROCK)
 with controls_place:
     controls.Controls(ours if ours and state.is_current(ours) else None).draw()
 
 if ours:
-    solutions = {ROCK: ours}
-    if rival := state.result(RIVAL):
-        solutions[RIVAL] = rival
+    solutions = {state.ROCK: ours}
+    if rival := state.result(state.RIVAL):
+        solutions[state.RIVAL] = rival
     above_results = st.container()
     compare_page.side_by_side(solutions)
     # The verdict takes longest, so it is filled in last.

@@ -198,9 +198,13 @@ class _Unpacker:
                 "The study's file now gives other rows than those that were clustered, so its labels would "
                 "not fit. Open it with the release of ROCK that saved it."
             )
-        clustering = FORMAT.load(self._parts[stored.clustering])
-        solution = restored(dataset, _request(stored.request), self._parts[stored.labels], clustering)
-        self._cache.hold(result := Result.of(solution, reading), study.named(solution))
+        content = self._parts[stored.clustering]
+        solution = restored(
+            dataset, _request(stored.request), self._parts[stored.labels], FORMAT.load(content)
+        )
+        # One of format 1 is written anew.
+        result = Result.of(solution, reading, content if stored.row_ids else b"")
+        self._cache.hold(result, study.named(solution))
         return result
 
 

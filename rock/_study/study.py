@@ -99,10 +99,13 @@ class Result:
     clustering: bytes = field(compare=False, repr=False)
 
     @classmethod
-    def of(cls, solution: Solution, reading: Reading) -> Self:
+    def of(cls, solution: Solution, reading: Reading, clustering: bytes = b"") -> Self:
+        """`clustering` spares writing it again, for a solution that was restored from it."""
         request = Request(solution.method, solution.parameters).complete()
         rows = row_ids_of(solution.dataset)
-        return cls(id_of(solution), reading, _labels(solution), request, rows, _clustering(solution))
+        return cls(
+            id_of(solution), reading, _labels(solution), request, rows, clustering or _clustering(solution)
+        )
 
     def solution(self, dataset: Dataset) -> Solution:
         return restored(dataset, self.request, self.labels, FORMAT.load(self.clustering))

@@ -22,7 +22,8 @@ from rock._study.cache import Cache, is_as_bundled
 from rock._study.cache import bundled_source as bundled_source
 from rock._study.choices import Choices, Request
 from rock._study.shelf import Shelf
-from rock._study.study import BESIDE, PROJECTED, RIVAL, Reading, Study, id_of, partition_key
+from rock._study.study import BESIDE, PROJECTED, Reading, Study, id_of, partition_key
+from rock._study.study import RIVAL as RIVAL
 from rock._study.study import ROCK as ROCK
 from rock._study.study import Source as Source
 from rock._teaching.paper import EXPERIMENTS

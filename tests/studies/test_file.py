@@ -52,7 +52,7 @@ def test_a_run_comes_back_and_the_controls_ask_for_it(run, tmp_path, method, par
     assert (back.method, back.title, back.warnings) == (made.method, made.title, made.warnings)
     assert back.labels.tolist() == made.labels.tolist()
     assert list(back.names) == list(made.names)
-    assert back.scores.ari == made.scores.ari
+    assert back.solution.contingency.ari == made.solution.contingency.ari
     pd.testing.assert_frame_equal(back.dataset.original, made.dataset.original)
     session = opened(path.read_bytes())
     assert session.shown[session.study.focus].labels.tolist() == made.labels.tolist()
@@ -70,7 +70,10 @@ def test_a_table_in_memory_and_a_second_file_are_kept(tmp_path):
         made = rock.cluster(data, "rock", theta=0.4)
         made.save(tmp_path / "s.rock")
         back = rock.load_study(tmp_path / "s.rock")
-        assert (back.labels.tolist(), back.scores.ari) == (made.labels.tolist(), made.scores.ari)
+        assert (back.labels.tolist(), back.solution.contingency.ari) == (
+            made.labels.tolist(),
+            made.solution.contingency.ari,
+        )
         assert list(back.dataset.items.vocabulary.values) == list(data.items.vocabulary.values)
 
 
@@ -79,7 +82,7 @@ def test_the_command_line_saves_one(tmp_path, capsys):
     main(["cluster", str(source), "--theta", "0.4", "--json", "--study", str(tmp_path / "s.rock")])
     source.unlink()
     sizes = json.loads(capsys.readouterr().out)["sizes"]
-    assert rock.load_study(tmp_path / "s.rock").scores.sizes.tolist() == sizes
+    assert rock.load_study(tmp_path / "s.rock").solution.contingency.sizes.tolist() == sizes
 
 
 def with_part(packed, name, content):
