@@ -11,9 +11,9 @@ ROOT = Path(__file__).resolve().parents[1]
 
 # A folder may import those before it.
 LAYERS = (
-    *("_base", "_store", "_kernels", "_data", "_io", "_cluster", "_projected", "projected", "datasets"),
+    *("_base", "_store", "_kernels", "_data", "_io", "_cluster", "_projected", "datasets"),
     *("_solution", "_analysis", "_teaching", "_plots", "_export", "_model", "_study", "_estimators"),
-    *("_api", "_ui", "_cli"),
+    *("projected", "_api", "_ui", "_cli"),
 )
 HOMES = {
     "streamlit": ("rock/_ui/", "pages/", "rock/_cli/dashboard.py"),
@@ -42,7 +42,7 @@ def edges():
 
 
 def test_every_folder_has_a_layer():
-    assert {path.parent.name for path in ROOT.glob("rock/*/__init__.py")} <= set(LAYERS)
+    assert {path.parent.name for path in ROOT.glob("rock/*/__init__.py")} == set(LAYERS)
 
 
 def test_imports_run_one_way(edges):
@@ -54,6 +54,27 @@ def test_imports_run_one_way(edges):
     assert [
         (path, name) for path, name in inner if name[1:] and level(name[1]) > level(path.split("/")[1])
     ] == []
+
+
+def test_applying_a_plan_never_reaches_inference(edges):
+    def module(path):
+        return path.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+
+    modules = {module(path) for path, _ in edges if path.startswith("rock/_io/")} - {"rock._io"}
+    imported = {name: set() for name in modules}
+    for path, name in edges:
+        imported.get(module(path), set()).update({".".join(name), ".".join(name[:-1])} & modules)
+    reached = {name for name in modules if name.startswith("rock._io.apply")}
+    assert len(reached) > 5
+    while further := set().union(*(imported[name] for name in reached)) - reached:
+        reached |= further
+    assert [name for name in reached if name.startswith(("rock._io.infer", "rock._io.reader"))] == []
+
+
+def test_no_layer_reaches_up_through_the_public_names(edges):
+    inner = [(path, name) for path, name in edges if name[0] == "rock" and path.startswith("rock/_")]
+    public = [(path, name) for path, name in inner if not name[1:] or name[1] in rock.__all__]
+    assert [edge for edge in public if not edge[0].startswith(("rock/_cli/", "rock/__"))] == []
 
 
 def test_large_dependencies_stay_at_home(edges):
