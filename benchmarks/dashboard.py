@@ -95,7 +95,9 @@ def _five_tabs(browser: Browser, address: str, server: psutil.Process) -> Iterat
         shown = [
             counts[-1] for name, counts in tab.counts("result-rock").items() if name.startswith("Cluster")
         ]
-        return shown == rock.cluster(data, "rock", n_clusters=k, theta=theta).solution.contingency.sizes.tolist()
+        return (
+            shown == rock.cluster(data, "rock", n_clusters=k, theta=theta).solution.contingency.sizes.tolist()
+        )
 
     def memory_levels(theta_step: int) -> list[float]:
         megabytes = []

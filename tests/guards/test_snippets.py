@@ -44,7 +44,7 @@ def test_a_snippet_gives_the_labels_shown(seed, tmp_path, monkeypatch):
     method, parameters = METHODS[seed // 2]
     run = rock.cluster(data, method, n_clusters=3, **parameters)
 
-    code, command = python_recipe(run), command_recipe(run)
+    code, command = python_recipe(run.solution), command_recipe(run.solution)
     for path in beside.values():
         (tmp_path / path).unlink()
     for name, content in (code.files | command.files).items():
