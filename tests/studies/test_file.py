@@ -19,6 +19,7 @@ from hypothesis import strategies as some
 import rock
 from rock._cli import main
 from rock._solution.methods import METHODS
+from rock._solution.wording import title_of, warnings_of
 from rock._store.format import checksum
 from rock._study import actions
 from rock._study.cache import Cache
@@ -49,7 +50,8 @@ def test_a_run_comes_back_and_the_controls_ask_for_it(run, tmp_path, method, par
     made = rock.cluster(run.dataset, method, **parameters).with_names({0: "=1+1 <b>"})
     made.save(path := tmp_path / "s.rock")
     back = rock.load_study(path)
-    assert (back.method, back.title, back.warnings) == (made.method, made.title, made.warnings)
+    for told in (title_of, warnings_of):
+        assert told(back.solution) == told(made.solution)
     assert back.labels.tolist() == made.labels.tolist()
     assert list(back.names) == list(made.names)
     assert back.solution.contingency.ari == made.solution.contingency.ari
