@@ -1,4 +1,4 @@
-"""Changes of mind about a file that is already open.
+"""Edits the reading options of an open file.
 
 Each function takes the settings that the file was read by, and returns what the user has stated, with
 one change. Reading by that proposes all else afresh, so no choice undoes another, and a choice that is
@@ -141,10 +141,6 @@ def with_class(settings: Settings, name: str | None) -> Settings:
 def with_weight(settings: Settings, name: str | None) -> Settings:
     """The former weight returns to its earlier role, or is left out if it had none."""
     return _with_weight(_request(settings), settings, name)
-
-
-def with_id(settings: Settings, name: str) -> Settings:
-    return _request(settings).changed(id_column=name)
 
 
 def with_uses(settings: Settings, chosen: Mapping[str, str | None]) -> Settings:

@@ -1,4 +1,4 @@
-"""Changes of mind on the Data page."""
+"""Edits of the reading, as the Data page makes them."""
 
 import random
 from dataclasses import replace

@@ -64,6 +64,14 @@ def test_the_user_can_keep_the_codes_and_refuse_the_weight():
     assert read(as_file(SECOND), SAVED, ignore="weight").weights is None
 
 
+def test_codes_that_the_settings_blank_can_be_kept_after_all():
+    kept = read(as_file(SECOND), read(as_file(SECOND)).settings, stray_missing=False)
+    assert item_sets(kept) == item_sets(read(as_file(SECOND), stray_missing=False))
+    assert item_sets(read(as_file(SECOND), kept.settings, stray_missing=True)) == item_sets(
+        read(as_file(SECOND))
+    )
+
+
 def test_a_new_weight_counts_only_in_place_of_a_lacking_one():
     saved = read(as_file(FIRST.assign(w1=SECOND.weight[::-1].tolist())), weight="w1").settings
     assert roles(read(as_file(SECOND.assign(w1=2.5)), saved))["weight"] == "left out"

@@ -55,8 +55,11 @@ def unpinned(plan: "Settings", stated: Collection[str], differing: set[str]) -> 
 
 
 def _unpinned(column: Column, plan: "Settings", differing: set[str], drops_weight: bool) -> Column:
-    if differing & {"bins", "binning"} or ("stray_missing" in differing and column.stray_codes):
+    if differing & {"bins", "binning"}:
         column = amended(column, edges=None)
+    if "stray_missing" in differing and column.stray_codes:
+        others = tuple(code for code in column.missing or () if code not in column.stray_codes)
+        column = amended(column, edges=None, missing=(others or None) if column.missing else column.missing)
     if "keep_case" in differing:
         column = amended(column, spellings=None)
     if "presence_only" in differing and column.role == (CATEGORY if plan.presence_only else ITEM):

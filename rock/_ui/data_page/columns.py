@@ -1,6 +1,7 @@
 """Each column's role and values, and the choices for one column."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -182,7 +183,9 @@ def _id_button(dataset: Dataset, report: ColumnReport) -> None:
         st.caption("This column names the rows.")
     elif dataset.layout in ("table", "matrix") and report.distinct > len(dataset) / 2:
         st.button(
-            "Name the rows by it", type="tertiary", on_click=edit_reading, args=(editing.with_id, report.name)
+            "Name the rows by it",
+            type="tertiary",
+            on_click=partial(edit_reading, editing.with_choices, id_column=report.name),
         )
 
 
