@@ -18,7 +18,8 @@ _LARGEST = 1e300
 
 
 def missing_codes(column: Column, lines: Lines) -> list[str]:
-    return Kind.of(column).missing_codes(lines.declared.get(str(column.name)))
+    declared = lines.declared.get(str(column.name))
+    return Kind.of(column).missing_codes(declared) if column.missing or declared else []
 
 
 def recoded(column: Column, lines: Lines) -> Values:

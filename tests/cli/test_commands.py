@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -57,7 +58,7 @@ def test_each_method_gives_what_the_library_does(run, method):
         run("cluster", *VOTES, "--method", method, "-k", 3, "--sample-size", 200, "--json")[1]
     )
     expected = rock.cluster(rock.datasets.load("votes"), method, n_clusters=3, sample_size=200)
-    assert result["sizes"] == expected.scores.sizes.tolist()
+    assert result["sizes"] == np.bincount(expected.labels[expected.labels >= 0]).tolist()
 
 
 def test_every_setting_reaches_rock(run):

@@ -160,7 +160,7 @@ def test_a_battery_is_ordered_merged_and_blanked_at_once():
 
 
 @pytest.mark.parametrize("saved", [False, True], ids=["stated", "on saved settings"])
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (1, 2))])
 def test_no_choice_undoes_another(seed, saved):
     """Each step changes what it names and nothing else, and the stated choices alone give the same data."""
     rng = random.Random(seed)

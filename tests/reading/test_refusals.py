@@ -157,6 +157,7 @@ GRIDS = st.tuples(st.integers(1, 5), st.integers(0, 2)).flatmap(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=2 * EXAMPLES)
 @given(GRIDS, st.sampled_from(",;\t "), CHOICES)
 def test_any_cells_with_any_choices(lines, separator, choices):

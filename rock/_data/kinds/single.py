@@ -137,6 +137,8 @@ class Ordinal(Nominal):
         steps = [step for step, name in named if name in self.steps]
         if len(steps) != len(self.steps):  # Steps were merged, and have no number of their own.
             return ()
+        if all(map(_NUMBER.fullmatch, steps)):
+            return tuple(steps)
         stored = {folded(label): code for code, label in self.codes if _NUMBER.fullmatch(code)}
         written = [step if _NUMBER.fullmatch(step) else _numbered(step) for step in steps]
         if _are_amounts(steps, written):

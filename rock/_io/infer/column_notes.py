@@ -81,16 +81,16 @@ def _may_be_ids(values: Values) -> bool:
 
 
 def _scale_notes(columns: list[Column], lines: Lines) -> Iterator[Note]:
-    scales = [column for column in columns if shown_order(column)]
+    scales = [(column, steps) for column in columns if (steps := shown_order(column))]
     off: Counter[str] = Counter()
-    for column in scales:
+    for column, steps in scales:
         values = recoded(column, lines)
-        expected = [*shown_order(column), *(column.stray_codes or ())]
+        expected = [*steps, *(column.stray_codes or ())]
         if not set(texts := new_names(values.texts, column)).issubset(expected):
             values = values.rewritten(texts)
             off += _tally(values, ~values.among([*expected, *unquotable(values)]))
     if scales:
-        yield Note("scales", names=dict.fromkeys(c.battery or c.name for c in scales), tally=off)
+        yield Note("scales", names=dict.fromkeys(c.battery or c.name for c, _ in scales), tally=off)
 
 
 def _code_notes(columns: list[Column], lines: Lines) -> Iterator[Note]:

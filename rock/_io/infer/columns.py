@@ -110,7 +110,7 @@ def find_tick_boxes(draft: Draft) -> None:
 
 def set_aside(draft: Draft) -> None:
     for name, use in draft.stated.uses.items():
-        column = draft.columns.get(name, Column(name))
+        column = draft.columns.get(name) or Column(name)
         if name == draft.stated.class_name:
             column = overlay(column, Column(name, use))
             draft.columns[name] = amended(column, edges=None, separator=None, reason="", kind=None)

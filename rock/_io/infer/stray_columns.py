@@ -27,11 +27,12 @@ def with_stray_codes(columns: Mapping[str, Column], lines: Lines, orders: Orders
     for name, values, neighbours in _with_neighbours(columns, lines):
         if not values.numeric_share:
             continue
+        column = columns[name]
         if (is_code := stray_codes(values, neighbours)).any():
             is_code = is_code & ~values.among(orders.get(name, ()))
             codes = tuple(sorted(values.distinct.filter(is_code).to_pylist()))
-            found[name] = amended(columns[name], stray_codes=codes or None)
-        found[name] = amended(found.get(name, columns[name]), span=span_of(values.numbers[~is_code]))
+            column = amended(column, stray_codes=codes or None)
+        found[name] = amended(column, span=span_of(values.numbers[~is_code]))
     return found
 
 

@@ -63,10 +63,13 @@ def proposed_weight(name: str, label: str, values: Values, lines: Lines) -> Colu
         return None
     strays = stray_weights(values)
     verdict = _judged(name, label, values.without(values.among(strays)) if strays else values, lines)
+    if verdict == _NO:
+        return None
     if verdict == _YES and values.filled * values.numeric_share < (1 - _FEW_GAPS) * len(values):
         return Column(name, LEFT_OUT, Reason.WEIGHT_WITH_GAPS)
-    weight = Column(name, WEIGHT, Reason.WEIGHT_NAME, stray_codes=strays or None)
-    return (None, Column(name, LEFT_OUT, Reason.POSSIBLE_WEIGHT), weight)[verdict]
+    if verdict == _PERHAPS:
+        return Column(name, LEFT_OUT, Reason.POSSIBLE_WEIGHT)
+    return Column(name, WEIGHT, Reason.WEIGHT_NAME, stray_codes=strays or None)
 
 
 def likeliest(names: Iterable[str], lines: Lines) -> list[str]:
@@ -171,7 +174,7 @@ def _judged(name: str, label: str, values: Values, lines: Lines) -> int:
         said[-1:] == ["weight"] and not _OF_A_SURVEY.isdisjoint(said)
     ):
         return _YES
-    mean, has_fractions = np.average(numbers, weights=counts), bool((numbers % 1).any())
+    mean, has_fractions = numbers @ counts / counts.sum(), bool((numbers % 1).any())
     is_short = _SHORT_NAME.fullmatch(name) is not None
     if (
         not is_short
