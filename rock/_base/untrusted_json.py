@@ -51,6 +51,8 @@ def _check_depth(value: Any) -> None:
     level = [[value]]
     for _ in range(DEEPEST):
         members = (each.values() if isinstance(each, dict) else each for each in level)
-        if not (level := [inner for outer in members for inner in outer if type(inner) in (list, dict)]):
+        # Long lists of numbers are passed over without a loop in Python.
+        nesting = (outer for outer in members if not {list, dict}.isdisjoint(map(type, outer)))
+        if not (level := [inner for outer in nesting for inner in outer if type(inner) in (list, dict)]):
             return
     raise RecursionError
