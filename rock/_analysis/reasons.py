@@ -173,7 +173,7 @@ def _why_member(solution: Solution, row: int, measure: Measure, rival: int | Non
         by = "The model" if solution.method == "latent-class" else "Refinement"
         if rival is None:
             return f"{by} found {name} the most likely for it."
-        odds = np.exp(min(measure.values[cluster] - measure.values[rival], 50))
+        odds = np.exp(min((measure.values[cluster] - measure.values[rival]) / rule.temperature, 50))
         times = "over 1,000" if odds > 1000 else fixed(odds, 0 if odds >= 10 else 1)
         return f"{by} put it in {name}, which is {times} times as likely as the next."
     if not isinstance(rule, NeighbourRule | CentroidRule):

@@ -100,5 +100,5 @@ def probabilities(rule: LikelihoodRule, points: Any) -> np.ndarray:
 
     table = np.zeros((len(points), rule.n_clusters))
     if (clustered := rule.label_points(points) >= 0).any():
-        table[clustered] = softmax(rule.scores(points)[clustered], axis=1)
+        table[clustered] = softmax(rule.scores(points)[clustered] / rule.temperature, axis=1)
     return table

@@ -8,7 +8,16 @@ from rock._cluster.clustering import Clustering
 from rock._cluster.history import Merges
 from rock._cluster.latent_class import fit_latent_classes
 from rock._cluster.mixture import Mixture
-from rock._cluster.parameters import OpenClusterCount, Parameters, Refine, ResponseStyle, SampleSize, Seed
+from rock._cluster.parameters import (
+    Centre,
+    Factors,
+    OpenClusterCount,
+    Parameters,
+    Refine,
+    ResponseStyle,
+    SampleSize,
+    Seed,
+)
 from rock._cluster.rock import RockParameters, labelled, why_not_k
 from rock._cluster.sample import ORDERED_IF_ANY, Sample, fit_on_sample
 from rock._cluster.search import NEIGHBOUR_SHARES, SHARES_BEFORE_REFINING, Search
@@ -28,6 +37,8 @@ class AutoParameters(Parameters):
     random_state: Seed = 0
     _: KW_ONLY
     response_style: ResponseStyle = False
+    centre: Centre = None
+    factors: Factors = None
 
 
 def automatic(data: Any, parameters: AutoParameters, seed: int) -> Clustering:
@@ -42,7 +53,12 @@ def suggest_k(sample: Sample, parameters: AutoParameters) -> Suggestion:
 
 def _search(sample: Sample, parameters: AutoParameters, size: int) -> Search:
     if size not in sample.searches:
-        mixture = Mixture(sample.points, response_style=parameters.response_style, leave_one_out=True)
+        mixture = Mixture(
+            sample.points,
+            response_style=parameters.response_style,
+            centre=bool(parameters.centre),
+            leave_one_out=True,
+        )
         shares = SHARES_BEFORE_REFINING if parameters.refine else NEIGHBOUR_SHARES
         sample.searches[size] = Search(sample.similarity, mixture, sample.part(size), shares)
     return sample.searches[size]
@@ -64,6 +80,8 @@ def _partition(sample: Sample, parameters: AutoParameters) -> Clustering:
         random_state=sample.seed,
         merge_size=size if size < len(sample.points) else None,
         response_style=parameters.response_style,
+        centre=search.mixture.centre,
+        factors=0,
     )
     merges = Merges.cut_at(search.histories[best.theta], sample.rows[search.merged], k, best.min_size)
     if not parameters.refine:

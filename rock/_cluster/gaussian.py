@@ -4,8 +4,6 @@ A scale has one variance for all clusters, or clusters would form by how widely 
 A number has one for each. Shares of one whole have a single variance between them, as in k-means.
 """
 
-from dataclasses import replace
-
 import numpy as np
 from scipy import sparse
 
@@ -14,7 +12,7 @@ from rock._cluster.scores import STAGE, Scoring
 from rock._data.items import Items
 
 # As if a cluster also had this many rows with the overall mean, and with the pooled variance.
-_ROWS_AT_THE_MEAN = 0.5
+ROWS_AT_THE_MEAN = 0.5
 _ROWS_AT_THE_VARIANCE = 10
 _LEAST_VARIANCE = 0.02
 
@@ -46,20 +44,21 @@ class Gaussians:
         self._squares = weights @ table[:, self.count : 2 * self.count] ** 2
         # Each round of EM takes two products with this table, so it is kept small: in single precision,
         # and with the few missing scores listed apart.
-        self._missing = sparse.csr_array(1 - table[:, : self.count])
-        self._missing_by_scale = self._missing.T.multiply(weights).tocsr()
+        self.missing = sparse.csr_array(1 - table[:, : self.count])
+        self._missing_by_scale = self.missing.T.multiply(weights).tocsr()
         self._table = np.ascontiguousarray(table[:, self.count :], np.float32)
         self.scores = self._table[:, : self.count]
         self._weights = weights
         self._shared = np.ones(self.count, bool)
         self._shared[self._numbers] = False
-        as_given = Scoring(tuple(replace(scale, reach={}) for scale in scoring.scales)).values(items)
-        self._floor = np.full(self.count, _LEAST_VARIANCE)
+        as_given = scoring.uncorrected().values(items)
+        self.floor = np.full(self.count, _LEAST_VARIANCE)
         for j, column in enumerate(as_given.T):
             report(STAGE, j / self.count)
-            self._floor[j] += _variance_of_ties(column, weights)
+            self.floor[j] += _variance_of_ties(column, weights)
         self._shares = np.flatnonzero([scale.is_share for scale in scoring.scales])
-        self._floor[self._shares] = _LEAST_VARIANCE
+        self.floor[self._shares] = _LEAST_VARIANCE
+        self.shared_parameters = int(self._shared.sum()) - max(0, len(self._shares) - 1)
 
     def sums(self, shares: np.ndarray) -> np.ndarray:
         weighted = (shares * self._weights[:, None]).astype(np.float32)
@@ -69,15 +68,23 @@ class Gaussians:
     def likelihoods(self, coefficients: np.ndarray, offsets: np.ndarray) -> np.ndarray:
         """(rows, groups)."""
         constants = coefficients[: self.count]
-        scores = offsets + constants.sum(axis=0) - self._missing @ constants
+        scores = offsets + constants.sum(axis=0) - self.missing @ constants
         scores += self._table @ coefficients[self.count :].astype(np.float32)
         return scores
+
+    def terms(self, coefficients: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """(groups, rows, scores): what each score adds to the log-likelihood. And which are known."""
+        known, table = self.missing[rows].toarray() == 0, self._table[rows]
+        constants, slopes, curves = np.split(coefficients.T[:, None], [self.count, 2 * self.count], axis=2)
+        terms = known * constants + table[:, : self.count] * slopes
+        terms[..., self._numbers] += table[:, self.count :] * curves
+        return terms, known
 
     def pooled(self, sums: np.ndarray) -> np.ndarray:
         """Each score's variance within groups. Rows that are in no group count as far from the mean."""
         answers, totals, means = self._means(sums)
         explained = (means * (2 * totals - means * answers)).sum(axis=1)
-        variances = np.maximum(self._squares - explained, 0) / self._answers + self._floor
+        variances = np.maximum(self._squares - explained, 0) / self._answers + self.floor
         if len(self._shares):
             variances[self._shares] = variances[self._shares].mean()
         return variances
@@ -92,11 +99,11 @@ class Gaussians:
 
     def _means(self, sums: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         answers, totals = sums[: self.count], sums[self.count : 2 * self.count]
-        return answers, totals, totals / (answers + _ROWS_AT_THE_MEAN)
+        return answers, totals, totals / (answers + ROWS_AT_THE_MEAN)
 
     def _coefficients(self, sums: np.ndarray, pooled: np.ndarray) -> np.ndarray:
         answers, totals, means = self._means(sums)
-        own, floor = self._numbers, self._floor[:, None]
+        own, floor = self._numbers, self.floor[:, None]
         variances = np.repeat(pooled[:, None], sums.shape[1], axis=1)
         if len(own):
             spread = sums[2 * self.count :] - (means * (2 * totals - means * answers) - floor * answers)[own]

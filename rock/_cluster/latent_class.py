@@ -11,9 +11,12 @@ import numpy as np
 from rock._base.entropy import xlogy
 from rock._base.errors import RockError
 from rock._cluster.clustering import Clustering
+from rock._cluster.factors import means_of
 from rock._cluster.mixture import Fit, Mixture
 from rock._cluster.parameters import (
+    Centre,
     ClusterCount,
+    Factors,
     Labels,
     LeaveOneOut,
     Parameters,
@@ -23,7 +26,8 @@ from rock._cluster.parameters import (
 )
 from rock._cluster.rules import LikelihoodRule
 from rock._cluster.sample import ORDERED_IF_ANY, Sample, fit_on_sample
-from rock._cluster.scored_rules import ScoredLikelihoodRule
+from rock._cluster.scored_rules import FactorRule, ScoredLikelihoodRule
+from rock._cluster.tempering import temperature
 from rock._data.items import Items
 
 _LEAST_CLARITY = 2 / 3
@@ -54,6 +58,8 @@ class LatentClassParameters(Parameters):
     _: KW_ONLY
     response_style: ResponseStyle = False
     leave_one_out: LeaveOneOut = True
+    centre: Centre = None
+    factors: Factors = None
 
 
 def latent_class(data: Any, parameters: LatentClassParameters, seed: int) -> Clustering:
@@ -86,7 +92,10 @@ def _by_size(labels: np.ndarray) -> np.ndarray:
 
 
 def mixture_of(items: Items, parameters: Any) -> Mixture:
-    return Mixture(items, response_style=parameters.response_style, leave_one_out=parameters.leave_one_out)
+    options = {
+        name: bool(getattr(parameters, name)) for name in ("response_style", "centre", "leave_one_out")
+    }
+    return Mixture(items, **options).with_factors(parameters.factors or 0)
 
 
 def fit_latent_classes(
@@ -110,18 +119,24 @@ def fit_latent_classes(
         numbers[filled == every_group[-1]] = -1
     if mixture.leave_one_out and np.count_nonzero(numbers >= 0) < n_clusters:
         # A cluster that predicts no row but its own fades away. The plain fit keeps it, as k asks.
-        return fit_latent_classes(
-            Mixture(mixture.items, response_style=mixture.response_style), cut, n_clusters
-        )
+        plain = mixture.of_rows(np.arange(mixture.n_rows), leave_one_out=False)
+        return fit_latent_classes(plain, cut, n_clusters)
     labels = np.where(groups >= 0, numbers[np.searchsorted(filled, groups)], -1)
-    return labels, _rule(mixture, fit, filled, numbers)
+    return labels, replace(_rule(mixture, fit, filled, numbers), temperature=temperature(mixture, fit))
 
 
 def fit_classes(mixture: Mixture, cut: np.ndarray, n_clusters: int) -> Fit:
+    if mixture.factors:
+        return fit_factors(mixture, fit_classes(mixture.independent, cut, n_clusters), n_clusters)
     fit = start_from(mixture, cut, n_clusters)
     if needs_hard_assignment(mixture, fit):
         return hard_fit(mixture, cut, fit)
     return split_and_merge(mixture, fit, n_clusters)
+
+
+def fit_factors(mixture: Mixture, independent: Fit, n_clusters: int) -> Fit:
+    """From the fit without factors. From a rough cut, the factors would take up what parts the clusters."""
+    return split_and_merge(mixture, start_from(mixture, independent.labels, n_clusters), n_clusters)
 
 
 def start_from(mixture: Mixture, cut: np.ndarray, n_clusters: int, rounds: int = 60) -> Fit:
@@ -248,4 +263,7 @@ def _rule(mixture: Mixture, fit: Fit, groups: np.ndarray, numbers: np.ndarray) -
     parts = numbers, mixture.items.vocabulary, np.delete(weights, blanks, axis=0), offsets
     if not len(mixture.scoring):
         return LikelihoodRule(*parts)
+    if mixture.factors:
+        sums = fit.counts[len(mixture.counted) :]
+        return FactorRule(*parts, mixture.scoring, means_of(sums)[:, groups], *mixture.gaussians.pooled(sums))
     return ScoredLikelihoodRule(*parts, mixture.scoring, coefficients[len(mixture.counted) :].copy())

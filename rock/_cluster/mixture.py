@@ -1,18 +1,21 @@
 """A latent class model, fitted by EM: how likely the rows are, and the moves that make them likelier.
 
-Within a cluster, attributes are independent. A category's values have their own frequencies, a
-basket's items are draws from one set of frequencies, and scales and numbers have normal scores.
+A category's values have their own frequencies in each cluster, a basket's items are draws from one set
+of frequencies, and scales and numbers have normal scores. Only scores may correlate within a cluster.
 So neither a skipped question nor the size of a basket says anything about a row's cluster.
 """
 
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from rock._base.entropy import entr, xlogy
 from rock._base.progress import report
+from rock._cluster.factors import FactorGaussians, Moments
 from rock._cluster.gaussian import Gaussians
 from rock._cluster.scores import Scoring
 from rock._data.encoding import with_unticked
@@ -61,19 +64,24 @@ class Mixture:
     Parameters
     ----------
     response_style : keep in the scores how readily each row uses the ends of a scale.
+    centre : take each row's level out of its ratings.
     leave_one_out : judge each row by clusters fitted without it. Otherwise a row with rare values
         makes its own cluster fit it, and never moves. Likelihoods are then cross-validated.
     """
 
-    def __init__(self, items: Items, *, response_style: bool = False, leave_one_out: bool = False) -> None:
+    def __init__(
+        self, items: Items, *, response_style: bool = False, centre: bool = False, leave_one_out: bool = False
+    ) -> None:
         relative = items.relative_weights
         self.weights = np.ones(len(items)) if relative is None else relative
         self.items = replace(items.without_unused(), weights=self.weights)
         self.answers = items = with_unticked(self.items)
         self.n_rows, self.total_weight = len(items), float(self.weights.sum())
-        self.response_style, self.leave_one_out = response_style, leave_one_out
-        self.scoring = Scoring.of(items, response_style=response_style)
-        self.gaussians = Gaussians(self.scoring, items, self.weights)
+        self.response_style, self.centre, self.leave_one_out = response_style, centre, leave_one_out
+        self.scoring = Scoring.of(items, response_style=response_style, centre=centre)
+        self.gaussians: Any = Gaussians(self.scoring, items, self.weights)
+        self.factors = 0
+        self._without_factors: Mixture | None = None
 
         held = self.weights @ items.matrix
         by_others = held
@@ -97,10 +105,33 @@ class Mixture:
         # Leaning to the overall frequencies, a small cluster does not take rare items for common ones.
         self._prior = _PRIOR_ROWS_PER_VALUE * values * self.overall
 
-    def of_rows(self, rows: np.ndarray) -> "Mixture":
-        return Mixture(
-            self.items.take(rows), response_style=self.response_style, leave_one_out=self.leave_one_out
-        )
+    def of_rows(self, rows: np.ndarray, **changes: bool) -> "Mixture":
+        options = {name: getattr(self, name) for name in ("response_style", "centre", "leave_one_out")}
+        return Mixture(self.items.take(rows), **options | changes).with_factors(self.factors)
+
+    def with_factors(self, factors: int) -> "Mixture":
+        """The same rows, with scores that correlate through so many factors, or as many as can be."""
+        plain = self.independent
+        if (factors := min(factors, len(self.scoring) - 1)) < 1:
+            return plain
+        gaussians, other = FactorGaussians(plain.moments, factors), copy(plain)
+        vars(other).pop("one_cluster_likelihood", None)
+        other.factors, other.gaussians, other._without_factors = factors, gaussians, plain
+        other.totals = np.append(self.totals[: len(self.counted)], gaussians.totals)
+        return other
+
+    @property
+    def independent(self) -> "Mixture":
+        return self._without_factors or self
+
+    @cached_property
+    def moments(self) -> Moments:
+        return Moments(self.independent.gaussians, self.weights)
+
+    def n_parameters(self, n_clusters: int) -> int:
+        """The free ones: frequencies, means, variances, loadings and the clusters' shares."""
+        own = len(self.counted) - len(self.exclusive) + self.gaussians.free_parameters
+        return n_clusters * (own + 1) - 1 + self.gaussians.shared_parameters
 
     @cached_property
     def one_cluster_likelihood(self) -> float:
@@ -324,7 +355,7 @@ class Mixture:
         )
         return Fit(coefficients, offsets, scores, *self._summed(scores), labels, likelihood + constant, hard)
 
-    def _group_likelihoods(self, counts: np.ndarray, sizes: np.ndarray, pooled: np.ndarray) -> np.ndarray:
+    def _group_likelihoods(self, counts: np.ndarray, sizes: np.ndarray, pooled: Any) -> np.ndarray:
         """What each group adds to the log-likelihood of a partition, if every row is wholly in its own."""
         own = xlogy(sizes, sizes / self.total_weight)
         if len(self.counted):

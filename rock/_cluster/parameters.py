@@ -192,6 +192,24 @@ ResponseStyle = Annotated[
     bool,
     Switch("Response style", "Let refinement cluster on how readily people use the ends of a scale, too."),
 ]
+Centre = Annotated[
+    bool | None,
+    Switch(
+        "Centre the ratings",
+        "Refinement clusters on what each person rates above or below their own mean, and not on that mean.",
+        unset="Chosen by automatic settings, and otherwise off",
+    ),
+]
+Factors = Annotated[
+    int | None,
+    Whole(
+        "Factors",
+        "In refinement, scales and numbers may correlate within a cluster through this many shared factors.",
+        low=0,
+        high=50,
+        unset="Chosen by automatic settings, and otherwise 0",
+    ),
+]
 LeaveOneOut = Annotated[
     bool, Switch("Leave one out", "Refinement judges each row by clusters that were fitted without it.")
 ]

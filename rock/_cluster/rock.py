@@ -27,8 +27,10 @@ from rock._cluster.history import History, Merges, cluster_sizes, default_min_si
 from rock._cluster.latent_class import fit_latent_classes, mixture_of
 from rock._cluster.linking import link_history, paper_f
 from rock._cluster.parameters import (
+    Centre,
     Choice,
     ClusterCount,
+    Factors,
     LeaveOneOut,
     MinClusterSize,
     Number,
@@ -102,6 +104,8 @@ class RockParameters(Parameters):
     ] = None
     response_style: ResponseStyle = False
     leave_one_out: LeaveOneOut = True
+    centre: Centre = None
+    factors: Factors = None
 
 
 def rock(data: Any, parameters: RockParameters, seed: int) -> Clustering:

@@ -190,8 +190,14 @@ class LinearRule(ScoringRule):
         return score
 
 
+@dataclass(frozen=True, eq=False)
 class LikelihoodRule(LinearRule):
-    """The most likely cluster: weights are the logarithms of item frequencies, offsets those of shares."""
+    """The most likely cluster: weights are the logarithms of item frequencies, offsets those of shares.
+
+    Scores are divided by the `temperature` to give probabilities. It moves no row.
+    """
+
+    temperature: float = field(default=1.0, kw_only=True)
 
 
 def masses(items: Items) -> np.ndarray | None:

@@ -144,7 +144,7 @@ def cut_again(
 ) -> Clustering:
     """Equal to a fresh fit with `parameters`, which differ only in k. No link or merge is computed again."""
     sample: Sample = earlier.work
-    if len(np.unique(sample.rows)) < len(sample.drawn):  # At another k, the blank rows may make no cluster.
+    if np.count_nonzero(np.bincount(sample.rows)) < len(sample.drawn):  # Blank rows may now make no cluster.
         return function(sample.population, parameters, earlier.seed)
     return function(replace(sample, merges=earlier.merges), parameters, earlier.seed)
 

@@ -1,10 +1,12 @@
 """Rules that read scales and numbers as scores, and all other values as items."""
 
+from abc import abstractmethod
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
+from rock._cluster.factors import Covariance
 from rock._cluster.gaussian import feature_count, features
 from rock._cluster.rules import CentroidRule, LikelihoodRule, Scorer, masses
 from rock._cluster.scores import Scoring
@@ -12,11 +14,14 @@ from rock._data.items import Items
 
 
 @dataclass(frozen=True, eq=False)
-class ScoredLikelihoodRule(LikelihoodRule):
+class _WithScores(LikelihoodRule):
     """The most likely cluster. A row whose only answers are off their scales is an outlier."""
 
     scoring: Scoring
-    coefficients: np.ndarray
+
+    @abstractmethod
+    def _likelihoods(self, values: np.ndarray) -> np.ndarray:
+        """(rows, groups). Not by a matrix product, whose rounding would depend on the other rows."""
 
     def _scorer(self, points: Items) -> Scorer:
         of_items, values_of = super()._scorer(points), self.scoring.scorer(points)
@@ -27,14 +32,42 @@ class ScoredLikelihoodRule(LikelihoodRule):
 
         def score(block: slice) -> np.ndarray:
             values = values_of(block)
-            # Not a matrix product, whose rounding would depend on the other rows of the block.
-            scores = of_items(block) + np.einsum(
-                "rf,fg->rg", features(self.scoring, values), self.coefficients
-            )
+            scores = of_items(block) + self._likelihoods(values)
             scores[silent[block] & np.isnan(values).all(axis=1)] = -np.inf
             return scores
 
         return score
+
+
+@dataclass(frozen=True, eq=False)
+class FactorRule(_WithScores):
+    """Scores share one covariance. A row is judged on the part of it that its own answers span."""
+
+    means: np.ndarray
+    loadings: np.ndarray
+    uniquenesses: np.ndarray
+
+    def _likelihoods(self, values: np.ndarray) -> np.ndarray:
+        known = ~np.isnan(values)
+        _, firsts, patterns = np.unique(np.packbits(known, axis=1), True, True, axis=0)
+        slopes = Covariance(self.loadings, self.uniquenesses).solve(self.means, known[firsts])
+        constants = -0.5 * (slopes * self.means).sum(axis=1)
+        return np.einsum("rs,rsg->rg", np.nan_to_num(values), slopes[patterns]) + constants[patterns]
+
+    def check(self) -> None:
+        super().check()
+        if not (self.uniquenesses > 0).all():
+            raise ValueError("a variance is not positive")
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredLikelihoodRule(_WithScores):
+    """Scores are independent within a cluster."""
+
+    coefficients: np.ndarray
+
+    def _likelihoods(self, values: np.ndarray) -> np.ndarray:
+        return np.einsum("rf,fg->rg", features(self.scoring, values), self.coefficients)
 
     def check(self) -> None:
         super().check()

@@ -38,6 +38,17 @@ def ordered_attributes(vocabulary: Vocabulary) -> list[Attribute]:
     ]
 
 
+def batteries(vocabulary: Vocabulary) -> dict[str, Attribute]:
+    """By name, the scales that share their answers with enough others to show a way of answering."""
+    scales = [attribute for attribute in ordered_attributes(vocabulary) if attribute.is_scale]
+    return _in_batteries(scales)
+
+
+def _in_batteries(scales: list[Attribute]) -> dict[str, Attribute]:
+    sizes = Counter(attribute.battery or attribute.order for attribute in scales)
+    return {a.name: a for a in scales if sizes[a.battery or a.order] >= _FEWEST_IN_A_BATTERY}
+
+
 @dataclass(frozen=True)
 class Scale:
     """The scores of one ordered attribute.
@@ -62,21 +73,31 @@ class Scale:
 
 @dataclass(frozen=True)
 class Scoring:
-    """Gives rows their scores. `usual_extremity` is the mean squared reach of all answers in batteries."""
+    """Gives rows their scores. `usual_extremity` is the mean squared reach of all answers in batteries.
+
+    `centred` names the scales from which a row's own mean on them, its level, is subtracted.
+    """
 
     scales: tuple[Scale, ...] = ()
     usual_extremity: float = 1.0
+    centred: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.scales)
 
     @classmethod
-    def of(cls, items: Items, *, response_style: bool = False) -> Self:
+    def of(cls, items: Items, *, response_style: bool = False, centre: bool = False) -> Self:
         """Scores on which neither skew nor a few extreme numbers have much pull.
 
-        Unless `response_style` is wanted, ratings are corrected for extreme response style.
+        Unless `response_style` is wanted, ratings are corrected for extreme response style. With `centre`
+        they lose their level instead, which that correction would take for a style. Where there is no
+        battery, all scales and numbers do.
         """
         scoring = cls._fitted(items, _evened, _SHARE_POWER)
+        names = [scale.name for scale in scoring.scales if not scale.is_share]
+        if centre and len(names) > 1:
+            rated = batteries(items.vocabulary)
+            return replace(scoring, centred=tuple([name for name in names if name in rated] or names))
         return scoring if response_style else scoring._without_extremity(items)
 
     @classmethod
@@ -102,16 +123,18 @@ class Scoring:
     def _without_extremity(self, items: Items) -> Self:
         described = {attribute.name: attribute for attribute in items.vocabulary.described}
         answers = [described[scale.name] for scale in self.scales if described[scale.name].is_scale]
-        sizes = Counter(attribute.battery or attribute.order for attribute in answers)
-        batteries = {a.name: a for a in answers if sizes[a.battery or a.order] >= _FEWEST_IN_A_BATTERY}
-        if not batteries:
+        if not (rated := _in_batteries(answers)):
             return self
-        scales = (_with_reach(s, batteries[s.name]) if s.name in batteries else s for s in self.scales)
+        scales = (_with_reach(s, rated[s.name]) if s.name in rated else s for s in self.scales)
         scoring = replace(self, scales=tuple(scales))
         reach = scoring._looked_up(items.vocabulary)[2]
         held = items.counts if items.weights is None else items.weights @ items.matrix
         known = ~np.isnan(reach)
         return replace(scoring, usual_extremity=float(np.average(reach[known] ** 2, weights=held[known])))
+
+    def uncorrected(self) -> "Scoring":
+        """One in which equal answers have equal scores."""
+        return Scoring(tuple(replace(scale, reach={}) for scale in self.scales))
 
     def covers(self, vocabulary: Vocabulary) -> np.ndarray:
         """bool (items,): the values of the scored attributes, those off the scale too."""
@@ -131,6 +154,7 @@ class Scoring:
         ]
         in_battery = np.array([bool(scale.reach) for scale in self.scales], bool)
         midpoints = np.array([scale.midpoint for scale in self.scales])
+        centred = np.array([scale.name in self.centred for scale in self.scales], bool)
 
         def values(block: slice) -> np.ndarray:
             matrix = items.matrix[block]
@@ -149,6 +173,10 @@ class Scoring:
                 table = np.where(
                     in_battery, midpoints + (table - midpoints) / np.sqrt(extremity)[:, None], table
                 )
+            if centred.any():
+                own = np.ascontiguousarray(table[:, centred])
+                answers = np.maximum(np.isfinite(own).sum(axis=1), 1)
+                table[:, centred] = own - (np.nansum(own, axis=1) / answers)[:, None]
             return table
 
         return values

@@ -59,6 +59,10 @@ class Rock(WithProbabilities, Hierarchical, RockParameters):
         Let refinement cluster on how readily people use the ends of a scale, besides what they think.
     leave_one_out : bool, default True
         Refinement judges each row by clusters fitted without it, which helps where most values are rare.
+    centre : bool, optional
+        Subtract each row's own mean from its ratings, so that clusters differ in pattern and not in level.
+    factors : int, optional
+        Scales and numbers may correlate within a cluster through this many factors. By default, none.
 
     Attributes
     ----------
@@ -104,6 +108,10 @@ class AutoRock(WithProbabilities, AutoParameters):
         Seeds the sample.
     response_style : bool, default False
         As in `Rock`.
+    centre : bool, optional
+        As in `Rock`. If None, ratings are centred where a general lean would hide their pattern.
+    factors : int, optional
+        As in `Rock`. If None, there are factors where they fit better and leave gaps between the clusters.
 
     Attributes
     ----------
@@ -146,7 +154,7 @@ class LatentClass(WithProbabilities, LatentClassParameters):
     """Latent class analysis: a mixture in which each cluster has its own distribution of answers.
 
     It is fitted by expectation maximisation with split-and-merge moves, and is what refines the cut of
-    `Rock` and `AutoRock`. Attributes are independent within a cluster. Categories have their own
+    `Rock` and `AutoRock`. Without `factors`, attributes are independent within a cluster. Categories have
     frequencies, and scales and numbers have normal scores. A round takes time in proportion to the
     filled cells times k. Without sampling, nothing is random.
 
@@ -165,6 +173,10 @@ class LatentClass(WithProbabilities, LatentClassParameters):
         Cluster on how readily people use the ends of a scale, besides what they think.
     leave_one_out : bool, default True
         Judge each row by clusters fitted without it, which helps where most values are rare.
+    centre : bool, optional
+        Subtract each row's own mean from its ratings, so that clusters differ in pattern and not in level.
+    factors : int, optional
+        Scales and numbers may correlate within a cluster through this many factors. By default, none.
 
     Attributes
     ----------

@@ -7,7 +7,7 @@ import numpy as np
 
 from rock._cluster.learned_rules import LogisticRule, RuleWithExceptions
 from rock._cluster.rules import CentroidRule, LikelihoodRule, NeighbourRule, Rule
-from rock._cluster.scored_rules import ScoredCentroidRule, ScoredLikelihoodRule
+from rock._cluster.scored_rules import FactorRule, ScoredCentroidRule, ScoredLikelihoodRule
 from rock._cluster.scores import Scale, Scoring
 from rock._cluster.similarity.expert import Expert
 from rock._cluster.similarity.ordered import Ordered
@@ -25,6 +25,7 @@ _DECLARED: dict[type, type[declared.Stored]] = {
     CentroidRule: declared.StoredCentroidRule,
     LogisticRule: declared.StoredLogisticRule,
     ScoredLikelihoodRule: declared.StoredScoredLikelihoodRule,
+    FactorRule: declared.StoredFactorRule,
     ScoredCentroidRule: declared.StoredScoredCentroidRule,
     RuleWithExceptions: declared.StoredRuleWithExceptions,
     projected.LikelihoodRatioRule: declared.StoredLikelihoodRatioRule,

@@ -88,6 +88,7 @@ class StoredScale(Stored, frozen=True):
 class StoredScoring(Stored, frozen=True):
     scales: tuple[StoredScale, ...]
     usual_extremity: Annotated[float, Meta(gt=0)]
+    centred: tuple[str, ...]
 
     def __len__(self) -> int:
         return len(self.scales)
@@ -169,7 +170,7 @@ class StoredLinearRule(StoredRule, frozen=True):
 
 
 class StoredLikelihoodRule(StoredLinearRule, frozen=True, tag="likelihood"):
-    pass
+    temperature: Annotated[float, Meta(ge=1)]
 
 
 class StoredCentroidRule(StoredLinearRule, frozen=True, tag="centroids"):
@@ -180,11 +181,25 @@ class StoredLogisticRule(StoredLinearRule, frozen=True, tag="logistic"):
     pass
 
 
-class StoredScoredLikelihoodRule(StoredLinearRule, frozen=True, tag="likelihood with scores"):
+class StoredScoredLikelihoodRule(StoredLikelihoodRule, frozen=True, tag="likelihood with scores"):
     axes = StoredLinearRule.axes | {"coefficients": "features groups"}
 
     scoring: StoredScoring
     coefficients: Floats
+
+
+class StoredFactorRule(StoredLikelihoodRule, frozen=True, tag="likelihood with factors"):
+    axes = StoredLinearRule.axes | {
+        "scoring": "scales",
+        "means": "scales groups",
+        "loadings": "scales factors",
+        "uniquenesses": "scales",
+    }
+
+    scoring: StoredScoring
+    means: Floats
+    loadings: Floats
+    uniquenesses: Floats
 
 
 class StoredScoredCentroidRule(StoredLinearRule, frozen=True, tag="centroids with scores"):
@@ -200,6 +215,7 @@ RuleOnItems = (
     | StoredCentroidRule
     | StoredLogisticRule
     | StoredScoredLikelihoodRule
+    | StoredFactorRule
     | StoredScoredCentroidRule
 )
 
@@ -374,7 +390,9 @@ def rule_from_format_2(rule: Plain) -> Plain:
         rule["representatives"] = rows | {"items": _vocabulary_from_format_2(rows["items"])}
     if scoring := rule.get("scoring"):
         scales = [{"is_share": False} | scale for scale in scoring["scales"]]
-        rule["scoring"] = {"scales": scales, "usual_extremity": scoring["usual_vigour"]}
+        rule["scoring"] = {"scales": scales, "usual_extremity": scoring["usual_vigour"], "centred": []}
+    if rule["kind"] in ("likelihood", "likelihood with scores"):
+        rule["temperature"] = 1.0
     if schema := rule.pop("schema", None):
         options = dict.fromkeys(("keeps_answers_whole", "places_blank_rows"), schema["format_1"])
         rule["encoding"] = {"features": schema["attributes"], "baskets": schema["baskets"], **options}

@@ -1,0 +1,138 @@
+"""Scores that correlate within a cluster, through a few factors that all clusters share.
+
+In cluster c the scores are normal with mean μ(c) and covariance ΛΛ' + Ψ, where Λ holds the loadings and
+Ψ is diagonal. As the covariance is shared, a row's log-odds of two clusters are linear in its scores.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rock._base.parallel import blocks
+from rock._cluster.gaussian import ROWS_AT_THE_MEAN, Gaussians
+
+MOST_FACTORS = 8
+_BLOCK_ROWS = 1000
+
+
+class Covariance(NamedTuple):
+    loadings: np.ndarray  # (scores, factors)
+    uniquenesses: np.ndarray  # (scores,)
+
+    @classmethod
+    def fitted(cls, matrix: np.ndarray, factors: int) -> "Covariance":
+        """By Jöreskog's image factor analysis, which needs no iteration.
+
+        Each uniqueness is in proportion to the variance that the other scores leave unexplained.
+        """
+        unexplained, values, vectors = _spectrum(matrix)
+        noise = values[factors:].mean()
+        loadings = vectors[:, :factors] * np.sqrt(np.maximum(values[:factors] - noise, 0))
+        return cls(loadings * np.sqrt(unexplained)[:, None], noise * unexplained)
+
+    def solve(self, vectors: np.ndarray, known: np.ndarray | bool = True) -> np.ndarray:
+        """The inverse covariance of the `known` scores, (..., scores), times `vectors`, by Woodbury."""
+        precisions = (known / self.uniquenesses)[..., None]
+        weighted = precisions * self.loadings
+        inner = np.eye(self.loadings.shape[1]) + self.loadings.T @ weighted
+        return precisions * vectors - weighted @ np.linalg.solve(inner, weighted.swapaxes(-1, -2) @ vectors)
+
+
+def _spectrum(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """What the other scores leave unexplained of each, and in those units the falling eigenpairs."""
+    unexplained = 1 / np.diag(np.linalg.inv(matrix))
+    values, vectors = np.linalg.eigh(matrix / np.sqrt(np.outer(unexplained, unexplained)))
+    return unexplained, values[::-1], vectors[:, ::-1]
+
+
+def covariance_parameters(scores: int, factors: int) -> int:
+    """Free loadings, less those that a rotation fixes. There are no more than correlations."""
+    return min(scores * factors - factors * (factors - 1) // 2, scores * (scores - 1) // 2)
+
+
+def count_factors(matrix: np.ndarray, n_rows: float) -> int:
+    """The number with the best BIC."""
+    unexplained, values, _ = _spectrum(matrix)
+    size = len(values)
+
+    def bic(factors: int) -> float:
+        spread = np.log(values[:factors]).sum() + (size - factors) * np.log(values[factors:].mean())
+        # Without factors, each score simply has its own variance.
+        spread = spread + np.log(unexplained).sum() if factors else np.log(np.diag(matrix)).sum()
+        return n_rows * spread + np.log(n_rows) * covariance_parameters(size, factors)
+
+    return min(range(min(size, MOST_FACTORS + 1)), key=bic)
+
+
+class Moments:
+    """The scores with skipped answers filled in by regression on the others, and their second moments."""
+
+    def __init__(self, gaussians: Gaussians, weights: np.ndarray) -> None:
+        self.weights, self.total = weights, float(weights.sum())
+        self.scores, self.skipped = gaussians.scores.astype(float), weights @ gaussians.missing
+        self.products = self._products(gaussians.floor)
+        if len(rows := np.flatnonzero(np.diff(gaussians.missing.indptr))):
+            for _ in range(2):  # The zeros of the first round make the correlations too weak.
+                rough = Covariance.fitted(self.products, min(MOST_FACTORS, gaussians.count - 1))
+                for block in blocks(len(rows), _BLOCK_ROWS):
+                    known, own = gaussians.missing[rows[block]].toarray() == 0, self.scores[rows[block]]
+                    expected = rough.solve(own[..., None], known)[..., 0] @ rough.loadings @ rough.loadings.T
+                    self.scores[rows[block]] = np.where(known, own, expected)
+                self.products = self._products(
+                    gaussians.floor + self.skipped / self.total * rough.uniquenesses
+                )
+
+    def _products(self, added: np.ndarray) -> np.ndarray:
+        return (self.scores.T * self.weights) @ self.scores / self.total + np.diag(added)
+
+    def sums(self, shares: np.ndarray) -> np.ndarray:
+        """(1 + scores, groups): the groups' sizes, and their summed scores."""
+        weighted = shares * self.weights[:, None]
+        return np.vstack([weighted.sum(axis=0), self.scores.T @ weighted])
+
+    def within(self, sums: np.ndarray) -> np.ndarray:
+        """The covariance within groups. Rows that are in no group count as far from the mean."""
+        means = means_of(sums)
+        return self.products - (means * (sums[0] + 2 * ROWS_AT_THE_MEAN)) @ means.T / self.total
+
+
+def means_of(sums: np.ndarray) -> np.ndarray:
+    return sums[1:] / (sums[0] + ROWS_AT_THE_MEAN)
+
+
+class FactorGaussians:
+    """Takes the place of `Gaussians` in a mixture. Its features are a 1 and the scores."""
+
+    def __init__(self, moments: Moments, factors: int) -> None:
+        self._moments, self.factors, self.sums = moments, factors, moments.sums
+        self.scores, self.free_parameters = moments.scores, moments.scores.shape[1]
+        self.shared_parameters = self.free_parameters + covariance_parameters(self.free_parameters, factors)
+        self.totals = self.sums(np.ones((len(self.scores), 1)))[:, 0]
+
+    def likelihoods(self, coefficients: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+        return self.scores @ coefficients[1:] + (coefficients[0] + offsets)
+
+    def pooled(self, sums: np.ndarray) -> Covariance:
+        return Covariance.fitted(self._moments.within(sums), self.factors)
+
+    def coefficients(self, sums: np.ndarray) -> tuple[np.ndarray, float]:
+        moments, pooled = self._moments, self.pooled(sums)
+        loadings, uniquenesses = pooled
+        inner = np.eye(self.factors) + loadings.T / uniquenesses @ loadings
+        per_row = np.trace(pooled.solve(moments.products)) + np.linalg.slogdet(inner)[1]
+        # An answer that was filled in is no evidence, so what it costs is given back.
+        per_score = (moments.total - moments.skipped) @ np.log(uniquenesses) - moments.skipped.sum()
+        return self._coefficients(sums, pooled), -0.5 * float(moments.total * per_row + per_score)
+
+    def group_likelihoods(self, sums: np.ndarray, pooled: Covariance) -> np.ndarray:
+        return (sums * self._coefficients(sums, pooled)).sum(axis=0)
+
+    def _coefficients(self, sums: np.ndarray, pooled: Covariance) -> np.ndarray:
+        means = means_of(sums)
+        slopes = pooled.solve(means)
+        return np.vstack([-0.5 * (means * slopes).sum(axis=0), slopes])
+
+    def terms(self, coefficients: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The scores count as one column, since their correlations are allowed for."""
+        together = self.scores[rows] @ coefficients[1:] + coefficients[0]
+        return together.T[..., None], np.ones((len(rows), 1), bool)
