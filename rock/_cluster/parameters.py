@@ -195,8 +195,7 @@ ResponseStyle = Annotated[
 Centre = Annotated[
     bool | None,
     Switch(
-        "Centre the ratings",
-        "Refinement clusters on what each person rates above or below their own mean, and not on that mean.",
+        about="Cluster on what each person rates above or below their own mean, and not on that mean.",
         unset="Chosen by automatic settings, and otherwise off",
     ),
 ]
