@@ -41,6 +41,9 @@ class StoredColumn(Stored, frozen=True):
     unticked: str | None = None
     kind: str | None = None
     span: tuple[float, float] | None = None
+    unit: str | None = None
+    brackets: str | None = None
+    pool: str | None = None
 
 
 class StoredSettings(Stored, frozen=True):

@@ -222,6 +222,10 @@ COLUMN_CHECKS = _SHARED_CHECKS | {
     "unticked": _one_of(UNTICKED),
     "kind": _role,
     "span": _span,
+    "separator": lambda name, value: value if value in ("none", "\n") else _separator(name, value),
+    "unit": check_text,
+    "brackets": check_text,
+    "pool": check_text,
 }
 SETTINGS_CHECKS = _SHARED_CHECKS | {
     "class_column": check_reference,

@@ -32,6 +32,7 @@ class Column:
     spellings : the spelling that each value is merged into.
     bins, binning, edges : how a number is binned. A bin includes its upper edge.
     separator : what stands between the answers of a multi-select, also of one that is held back.
+        With ``none``, each letter is an answer.
     length : the number of positions in a sequence.
     label : the question's wording.
     order : a scale's values, lowest first. Others are off the scale. Empty for a column without order.
@@ -49,6 +50,9 @@ class Column:
         ``empty`` ones, those ``beside ticks`` in its battery, or none, as a no is ``coded``.
     kind : the role of a column that is held back, where its other choices do not show it.
     span : the lowest and highest answer, rounded outwards. In a later file, no stray code lies within it.
+    unit : what follows the numbers of a column, such as ``mm``.
+    brackets : the two that enclose each cell of a multi-select, such as ``{}``.
+    pool : the first of some columns whose codes make one set, as ``dx01`` is of ``dx01`` to ``dx15``.
     """
 
     name: Reference
@@ -75,6 +79,9 @@ class Column:
     unticked: str | None = None
     kind: str | None = None
     span: tuple[float, float] | None = None
+    unit: str | None = None
+    brackets: str | None = None
+    pool: str | None = None
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "name", check_reference("A column", self.name))

@@ -27,6 +27,8 @@ class Reason(StrEnum):
     SEQUENCE = auto()
     SEVERAL_ANSWERS = auto()
     PARTLY_TEXT = auto()
+    WITH_UNIT = auto()
+    POOLED = auto()
 
     WEIGHT_NAME = auto()
     POSSIBLE_WEIGHT = auto()
@@ -73,6 +75,8 @@ _WORDS: dict[str, str] = {
     Reason.SEQUENCE: "always {length:,} symbols long",
     Reason.SEVERAL_ANSWERS: "several answers, with {between}",
     Reason.PARTLY_TEXT: "cells that are no number keep their text",
+    Reason.WITH_UNIT: "numbers with a unit",
+    Reason.POOLED: "one set of codes with its neighbours",
     Reason.WEIGHT_NAME: "named like a weight",
     Reason.POSSIBLE_WEIGHT: "perhaps a weight",
     Reason.WEIGHT_WITH_GAPS: "named like a weight, but has gaps",
@@ -98,6 +102,5 @@ def in_words(reason: str, length: int | None = None, separator: str | None = Non
     """A text that is no code, as in settings that were edited by hand, stands for itself."""
     if reason not in _WORDS:
         return reason
-    return _WORDS[reason].format(
-        length=length or 1, between="spaces" if separator == " " else f"“{separator}”"
-    )
+    marks = {" ": "spaces", "\n": "line breaks", "none": "a letter for each"}
+    return _WORDS[reason].format(length=length or 1, between=marks.get(str(separator), f"“{separator}”"))
