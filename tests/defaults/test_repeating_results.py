@@ -19,7 +19,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::rock.RockWarning")
 
 def assert_repeats(run, folder, monkeypatch):
     monkeypatch.chdir(folder)
-    python, command = python_recipe(run), command_recipe(run)
+    python, command = python_recipe(run.solution), command_recipe(run.solution)
     for name, content in {
         run.dataset.name: run.dataset.files[0].content,
         **python.files,
@@ -64,7 +64,7 @@ def test_a_lookup_by_code_that_was_added_after_an_edit(choices, tmp_path, monkey
     data = rock.read(sales(), settings, name="sales.csv", items=LOOKUP, join=join)
     assert (first.settings.item_column, data.settings.item_column) == ("Description", "StockCode")
     run = rock.cluster(data, n_clusters=4)
-    assert "item_column='StockCode'" in python_recipe(run).code
+    assert "item_column='StockCode'" in python_recipe(run.solution).code
     assert_repeats(run, tmp_path, monkeypatch)
 
 
