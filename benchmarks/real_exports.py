@@ -10,12 +10,16 @@ acceptable ones. ``must_cluster``, ``must_not_cluster``, ``unordered``, ``multi_
 and ``missing`` are lists of a ``column`` with its ``order`` or its missing ``values``.
 """
 
+import csv
 import json
 import sys
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
+
+import pandas as pd
 
 import rock
 
@@ -93,12 +97,28 @@ def _texts(data: rock.Dataset) -> Iterator[str]:
         yield from map(str, cells.unique())
 
 
+def _indent(path: Path, data: rock.Dataset) -> int:
+    settings = data.settings
+    if settings.sheet is not None:
+        table = pd.read_excel(path, settings.sheet, header=None, nrows=200, engine="calamine")
+        return int(table.notna().any().argmax())
+    if settings.separator is None or not data.columns:
+        return 0
+    with path.open(encoding=settings.encoding, errors="replace", newline="") as file:
+        lines = list(csv.reader(file, delimiter=settings.separator))[settings.skip_rows or 0 :]
+    starts = (next((j for j, cell in enumerate(line) if cell.strip("\ufeff ")), None) for line in lines)
+    return min((start for start in starts if start is not None), default=0)
+
+
 def faults(path: Path, truth: dict[str, Any]) -> tuple[list[str], int]:
     """A line for each kind of failed claim, and how many failed. A refusal or a question fails them all."""
     try:
         data = rock.read(path)
     except rock.RockError as error:
         return [f"not read: {type(error).__name__}"], len(list(claims(truth)))
+    # The reader does not report empty columns on the left, but positions count them.
+    blank = replace(data.columns[0], name="", role="left out") if data.columns else None
+    data = replace(data, columns=(blank,) * _indent(path, data) + data.columns)
     failed: dict[tuple[str, str], list[Any]] = {}
     for kind, claim in claims(truth):
         if (found := fault(data, kind, claim)) is not None:

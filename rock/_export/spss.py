@@ -33,9 +33,7 @@ def spss_bytes(solution: Solution, probabilities: np.ndarray | None = None) -> b
 
     file = _SavFile()
     dataset = solution.dataset
-    stored = (
-        stored_file(dataset.files[0].content, dataset.settings.stated("encoding")) if dataset.files else None
-    )
+    stored = stored_file(dataset.files[0].content, dataset.settings.encoding) if dataset.files else None
     if stored is not None and len(table := stored.table) == len(dataset.original):
         file.add_stored(_stored_table(table, dataset), stored.sav_options())
     else:

@@ -67,7 +67,7 @@ def test_same_items_as_the_clean_file(lines, way):
 
 
 def test_windows_1252_is_not_taken_for_latin_1():
-    rows = [["5 €", "don’t know"], ["Œuf"], ["5 €", "Œuf", "1–2"]]
+    rows = [["5 €", "je ne l’achète pas"], ["Œufs à la crème"], ["5 €", "Œufs à la crème", "1–2"]]
     assert item_sets(read(text(rows * 3).encode("cp1252"))) == list(map(set, rows * 3))
 
 

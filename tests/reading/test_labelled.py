@@ -16,7 +16,7 @@ from rock import RockError, Settings, read
 from rock._io.formats.labelled import stored_file
 from tests.reading.samples import facts, item_sets, roles
 
-PETS = pd.DataFrame({"pet": pd.Series(["cat", "dog", "é"] * 4, dtype=object), "size": [1.0, 2.0] * 6})
+PETS = pd.DataFrame({"pet": pd.Series(["cat", "dog", "lévrier"] * 4, dtype=object), "size": [1.0, 2.0] * 6})
 VOTE = {"vote": {1: "Yes", 2: "No", 9: "Refused"}}
 
 

@@ -1,11 +1,12 @@
 """SPSS, Stata and SAS, through pyreadstat."""
 
 import codecs
+import io
 import re
 import struct
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
@@ -18,6 +19,7 @@ from rock._io.formats import parsers
 from rock._io.formats.cells import SECONDS_PER_DAY, clock_text, date_text
 from rock._io.formats.isolation import isolated
 from rock._io.formats.parsed import Parsed
+from rock._io.formats.text import encoding_notes, encoding_of
 from rock._io.formats.variables import Variable, parsed_variables
 from rock._io.source import unpack
 
@@ -25,6 +27,8 @@ _LEAST_MEMORY = 1_000_000_000
 _MEMORY_PER_BYTE = 60
 _SPSS_EPOCH, _EPOCH_1960 = datetime(1582, 10, 14), datetime(1960, 1, 1)
 _SPSS_HEADER_BYTES = 176
+# Before Stata 14, a file did not say how its text was encoded.
+_STATA_WITHOUT_ENCODING = re.compile(rb"[\x68-\x73][\x01\x02]\x01|<stata_dta><header><release>117")
 # What svyset records, in fields of 33 bytes or, from Stata 14 on, of 129.
 _STATA_WEIGHT = re.compile(rb"(?s)_dta\0(?:.{28}_svy_wvar\0.{23}|.{124}_svy_wvar\0.{119})([^\0]+)\0")
 
@@ -125,9 +129,26 @@ def recognises(data: bytes) -> bool:
 
 
 def parse(data: bytes, settings: Settings) -> Parsed:
-    file = stored_file(data, settings.stated("encoding"))
+    # Settings that name none were saved when such a file was always read as Windows-1252.
+    is_open = _STATA_WITHOUT_ENCODING.match(data) and (settings.encoding or not settings.complete)
+    encoding = settings.stated("encoding")
+    file = stored_file(data, encoding or ("latin-1" if is_open else None))
     assert file is not None
-    return parsed_variables(file.variables, settings)
+    if not is_open:
+        return parsed_variables(file.variables, settings)
+    if encoding is None:
+        texts = (
+            t
+            for v in file.variables
+            for t in (v.wording, *v.labels.values(), *v.values)
+            if isinstance(t, str)
+        )
+        stored = "\n".join(texts).encode("latin-1", "replace")
+        encoding = encoding_of(io.BytesIO(stored), settings)
+        file = file if stored.isascii() else stored_file(data, encoding) or file
+    parsed = parsed_variables(file.variables, settings)
+    notes = (*encoding_notes(encoding, settings), *parsed.notes)
+    return replace(parsed, storage=parsed.storage | {"encoding": encoding}, notes=notes)
 
 
 def stored_file(data: bytes, encoding: str | None = None) -> LabelledFile | None:

@@ -1,9 +1,8 @@
 """Bytes to text with one kind of line end."""
 
-import logging
+import io
 import re
-
-from bs4 import UnicodeDammit
+from typing import BinaryIO
 
 from rock._base.errors import RockError
 from rock._base.messages import Setting
@@ -13,36 +12,47 @@ from rock._io.formats.refused import READABLE
 
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 _JUDGED_CHARACTERS = 2_000
-_MARKED = ("utf-16le", "utf-16be", "utf-32le", "utf-32be")
+_BLOCK_BYTES = 1 << 20
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_LEGACY = (
+    *(f"cp{page}" for page in (*range(1250, 1258), 874, 932, 949)),
+    "gb18030",
+    "big5",
+    "euc-jp",
+    "koi8-r",
+)
 
-# Its warning about undecodable bytes would be printed beside our own message.
-logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
+
+def encoding_of(file: BinaryIO, settings: Settings) -> str:
+    """Judged by the first lines that are not plain ASCII, which would only drown the evidence.
+
+    Saved settings pin theirs, for any file that is not Unicode.
+    """
+    if stated := settings.stated("encoding"):
+        return str(stated)
+    import chardet
+
+    blocks = iter(lambda: file.read(_BLOCK_BYTES) + file.readline(_BLOCK_BYTES), b"")
+    block = next((block for block in blocks if not _is_plain(block)), b"")
+    lines = b"".join(line for line in block.splitlines(keepends=True) if not _is_plain(line))
+    saved = [name for name in [settings.encoding] if name and not name.lower().startswith("utf")]
+    candidates = [*_UNICODE, *(saved or _LEGACY)]
+    return (
+        chardet.detect(lines, include_encodings=candidates, compat_names=False, no_match_encoding=None)[
+            "encoding"
+        ]
+        or "utf-8"
+    )
 
 
-def decode(data: bytes, settings: Settings) -> tuple[str, str]:
+def _is_plain(data: bytes) -> bool:
+    return data.isascii() and b"\0" not in data
+
+
+def decode(data: bytes, settings: Settings, encoding: str | None = None) -> tuple[str, str]:
     """The text, and the encoding that gave it."""
-    if encoding := settings.stated("encoding"):
-        text, garbled = _decode_as(data, encoding), False
-    else:
-        # The last is the one that saved settings found in their own file.
-        tried = ["utf-8", "cp1252", *filter(None, [settings.encoding])]
-        decoded = UnicodeDammit(data, user_encodings=tried)
-        text, encoding = decoded.unicode_markup or "", decoded.original_encoding or "utf-8"
-        garbled = decoded.contains_replacement_characters or encoding not in (*tried, *_MARKED)
-    start = text[:_JUDGED_CHARACTERS]
-    if len(_CONTROL.findall(start)) > len(start) // 40 + 1:
-        raise RockError(
-            f"This is a binary file of a kind that cannot be read. Save it as {READABLE}. "
-            "If it is text, name its encoding",
-            Setting("encoding"),
-            ", such as utf-16-le.",
-        )
-    if garbled:
-        raise RockError(
-            "The text is not UTF-8, UTF-16 or Windows-1252. Name its encoding",
-            Setting("encoding"),
-            ", such as cp850, cp1251 or shift_jis.",
-        )
+    encoding = encoding or encoding_of(io.BytesIO(data), settings)
+    text = _decode_as(data, encoding)
     return text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n"), encoding
 
 
@@ -53,18 +63,31 @@ def encoding_notes(encoding: str, settings: Settings) -> tuple[Note, ...]:
 
 def _decode_as(data: bytes, encoding: str) -> str:
     try:
+        _check_is_text(data[: 4 * _JUDGED_CHARACTERS].decode(encoding, "replace")[:_JUDGED_CHARACTERS])
         text = data.decode(encoding)
         text.encode()
+    except RockError:
+        raise
     except UnicodeError as error:
         start = error.start if isinstance(error, UnicodeDecodeError | UnicodeEncodeError) else 0
         line = data.count(b"\n", 0, start) + 1
         raise RockError(
-            f"Line {line:,} is not {encoding} text. Choose another encoding",
+            f"Line {line:,} is not {encoding} text. Correct it, or name the file's encoding",
             Setting("encoding"),
-            ", or name none.",
+            ", such as cp1252, cp850 or shift_jis.",
         ) from error
     except (LookupError, ValueError) as error:
         raise RockError(
             f"There is no encoding called {encoding!r}. Names look like utf-8, cp1251 or shift_jis."
         ) from error
     return text
+
+
+def _check_is_text(start: str) -> None:
+    if len(_CONTROL.findall(start)) > len(start) // 40 + 1:
+        raise RockError(
+            f"This is a binary file of a kind that cannot be read. Save it as {READABLE}. "
+            "If it is text, name its encoding",
+            Setting("encoding"),
+            ", such as utf-16-le.",
+        )

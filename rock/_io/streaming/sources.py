@@ -25,7 +25,7 @@ from rock._io.formats import delimited, parquet
 from rock._io.formats.parsed import Parsed
 from rock._io.formats.refused import check_not_refused
 from rock._io.formats.separators import find_separator
-from rock._io.formats.text import decode, encoding_notes
+from rock._io.formats.text import decode, encoding_notes, encoding_of
 from rock._io.grid import Grid, grid_of_lines
 from rock._io.source import PACKERS
 from rock._io.summary import LAYOUT_NAMES
@@ -33,7 +33,7 @@ from rock._io.summary import LAYOUT_NAMES
 CHUNK_BYTES = 1 << 21
 FEW_ROWS = "all its rows fit in the sample"
 START_BYTES = 1 << 23
-"""The encoding and the separator are judged by this much of the file."""
+"""The separator is judged by this much of the file."""
 
 _COLUMNS_OF_A_USUAL_CHUNK, _LARGEST_CHUNK = 1_000, 10
 # Far beyond the longest cell, so a quotation mark that is still open by then is a stray one.
@@ -107,7 +107,10 @@ def open_source(path: Path, settings: Settings, stack: ExitStack, fewest_rows: i
     if any(kind.recognises(start) for kind in (parquet, *formats.BINARY_FORMATS)):
         raise CannotStream("only delimited text and Parquet can be streamed")
     size = path.stat().st_size
-    text = _Text(file, start, settings, lambda: stored.tell() / size)
+    # Unpacking a whole file just to find its first accent would take too long.
+    with io.BytesIO(start) if opener else path.open("rb") as judged:
+        encoding = encoding_of(judged, settings)
+    text = _Text(file, start, settings, lambda: stored.tell() / size, encoding)
     if _has_at_most(fewest_rows, start, file):
         raise CannotStream(FEW_ROWS)
     file.seek(0)
@@ -150,8 +153,15 @@ class _Parquet(Source):
 
 
 class _Text(Source):
-    def __init__(self, file: BinaryIO, start: bytes, settings: Settings, share: Callable[[], float]) -> None:
-        text, self._encoding = decode(_whole_characters(start), settings)
+    def __init__(
+        self,
+        file: BinaryIO,
+        start: bytes,
+        settings: Settings,
+        share: Callable[[], float],
+        encoding: str | None = None,
+    ) -> None:
+        text, self._encoding = decode(_whole_characters(start), settings, encoding)
         text = text.replace("\0", "")
         if next(kind for kind in formats.TEXT_FORMATS if kind.recognises(text)) is not delimited:
             raise CannotStream("only delimited text and Parquet can be streamed")
@@ -210,10 +220,10 @@ class _Text(Source):
 
 
 def _whole_characters(start: bytes) -> bytes:
-    """Cut where no character is split: at a multiple of four, after a digit, a space or a comma."""
+    """Cut where no character is split: at a multiple of four, after a line end, a space or a comma."""
     if len(start) < START_BYTES:
         return start
-    return start[: next((end for end in range(len(start), 0, -4) if start[end - 1] <= ord("9")), None)]
+    return start[: next((end for end in range(len(start), 0, -4) if start[end - 1] <= ord("/")), None)]
 
 
 def _records(separator: str) -> re.Pattern[str]:
