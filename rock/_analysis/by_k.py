@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from rock._analysis import stability
-from rock._analysis.likelihood_score import FIT_HELP, clarity, fit_score
+from rock._analysis.likelihood_score import FIT_HELP, Criteria, clarity, fit_score, information_criteria
 from rock._base.checks import check_integer, shown
 from rock._base.errors import RockError
 from rock._base.progress import part_of
@@ -37,7 +37,16 @@ HELP = {
     "Quick stability": "How well the clusters come back when the model is fitted to four random parts "
     "of the rows: their mean overlap with their best matches. "
     "From 0.75 they are stable, and at 0.5 they dissolve.",
+    "Log-likelihood": "Of the latent class model, on the rows that were sampled.",
+    "Parameters": "How many free parameters that model has.",
+    "BIC": "Minus twice the log-likelihood, plus the parameters times the log of the rows. Lower is better.",
+    "AIC": "Minus twice the log-likelihood, plus twice the parameters. Lower is better.",
+    "Entropy": "Relative entropy: 1 if every row's cluster is certain, and 0 if all are equally likely.",
 }
+CRITERIA_NOTE = (
+    "These are of the latent class model at each k, on the sampled rows. Lower BIC and AIC are better, "
+    "but on real data they often go on falling with k. Entropy is 1 when every row's cluster is certain."
+)
 
 _MOST_LINES = 200
 _MOST_GIVEN = 100_000  # More than any sweep takes, so an endless range is refused without being listed.
@@ -45,6 +54,7 @@ _KEPT_SEARCHES = 3
 _COLUMNS = (
     *("k", "theta", "clusters", "share_clustered", "fit", "clarity"),
     *("smallest_share", "smallest_rows", "stability", "purity", "ari"),
+    *Criteria._fields,
 )
 
 _searches: WeakKeyDictionary[Dataset, dict[str, "KSearch"]] = WeakKeyDictionary()
@@ -72,6 +82,20 @@ class ByK:
         if "ari" in table:
             lines["Adjusted Rand index"] = table["ari"].map(two_places)
         return pd.DataFrame(lines)
+
+    def criteria(self) -> pd.DataFrame:
+        """The figures that reports of a latent class analysis give, likewise as text."""
+        table, one_place = self.table, partial(fixed, places=1)
+        return pd.DataFrame(
+            {
+                "k": list(map(_k_in_words, table["k"], table["clusters"], table["suggested"])),
+                "Log-likelihood": table["log_likelihood"].map(one_place),
+                "Parameters": table["n_parameters"].map(fixed),
+                "BIC": table["bic"].map(one_place),
+                "AIC": table["aic"].map(one_place),
+                "Entropy": table["entropy"].map(partial(fixed, places=2)),
+            }
+        )
 
 
 class KSearch:
@@ -136,7 +160,7 @@ class KSearch:
 
     @cached_property
     def _resamples(self) -> stability.Resamples:
-        return stability.Resamples(self._items, response_style=self._parameters.response_style)
+        return stability.Resamples(self._items)
 
     def _line(self, k: int) -> dict[str, Any]:
         found = cut_again(automatic, self._start, replace(self._parameters, n_clusters=k))
@@ -144,7 +168,7 @@ class KSearch:
         self.labels[k] = labels.astype(np.min_scalar_type(-found.n_clusters - 1))
         table = Contingency.for_items(labels, self._classes, items)
         if self._parameters.refine:
-            overlaps = self._resamples.overlaps(labels)
+            overlaps = self._resamples.overlaps(labels, found.parameters)
         else:
             overlaps = stability.by_refitting(
                 labels, items, rock, found.parameters, stability.QUICK_RESAMPLES
@@ -162,6 +186,7 @@ class KSearch:
             "stability": overlaps.mean() if len(overlaps) else 0.0,
             "purity": table.purity,
             "ari": table.ari,
+            **information_criteria(found)._asdict(),
         }
 
 
@@ -180,7 +205,7 @@ def possible_counts(n_clusters: Iterable[int], n_rows: int) -> list[int]:
 def automatic_parameters(solution: Solution) -> dict[str, Any]:
     """The settings of Automatic, k aside, that are nearest to those of any solution."""
     own, defaults = solution.origin.requested.as_dict(), METHODS["auto"].defaults()
-    skipped = {"n_clusters"} if solution.method == "auto" else {"n_clusters", "refine"}
+    skipped = {"n_clusters"} if solution.method == "auto" else {"n_clusters", "refine", "factors"}
     return {
         name: own[name]
         for name in defaults.keys() - skipped

@@ -14,7 +14,7 @@ from rock._data.counts import ratio
 from rock._solution.contingency import agreement, cluster_label
 from rock._solution.methods import METHODS
 from rock._solution.solution import Solution, derived
-from rock._solution.wording import subtitle_of, title_of
+from rock._solution.wording import column_weights_of, subtitle_of, title_of
 
 VARIANCE_HELP = (
     "The share of the variance in the answers that lies between the clusters, with scales and numbers "
@@ -40,15 +40,16 @@ def variance_explained(solution: Solution) -> float:
     ordered, overall = np.isfinite(vocabulary.scores), counts.mean_row()
     squares = ratio(np.ones(1), totals, 0) @ held.power(2, float)
     between = squares - 2 * overall * held.sum(axis=0) + totals.sum() * overall**2
-    explained = between[~ordered].sum() / counts.totals.sum()
-    variance = (overall * (1 - overall))[~ordered].sum()
+    explained = (vocabulary.importance * between)[~ordered].sum() / counts.totals.sum()
+    variance = (vocabulary.importance * overall * (1 - overall))[~ordered].sum()
     for attribute in np.unique(vocabulary.attribute_of[ordered]):
         own = np.flatnonzero(ordered & (vocabulary.attribute_of == attribute))
         cells = counts.weighted.holders[:, own].toarray()
         scores = vocabulary.scores[own] - cells.sum(axis=0) @ vocabulary.scores[own] / (cells.sum() or 1)
         if spread := cells.sum(axis=0) @ scores**2:
-            explained += ((cells @ scores) ** 2 / np.maximum(cells.sum(axis=1), 1e-300))[:-1].sum() / spread
-            variance += 1
+            share = ((cells @ scores) ** 2 / np.maximum(cells.sum(axis=1), 1e-300))[:-1].sum() / spread
+            explained += vocabulary.importance[own[0]] * share
+            variance += vocabulary.importance[own[0]]
     return float(explained / variance) if variance else 0.0
 
 
@@ -97,6 +98,7 @@ def _settings_in_words(solution: Solution) -> dict[str, str]:
     words["columns"] = counted(len(vocabulary.attributes), "column")
     words["values"] = counted(len(vocabulary), "value")
     words["weights"] = "unweighted" if solution.dataset.weights is None else "weighted"
+    words["column weights"] = column_weights_of(solution.dataset).removesuffix(".") or "equal column weights"
     return words
 
 
@@ -156,16 +158,16 @@ def second_opinions(rock: Solution, rivals: Sequence[Solution]) -> list[str]:
 
 
 @derived
-def _overlaps(solution: Solution) -> np.ndarray:
-    method = METHODS["rock" if solution.method == "auto" else solution.method]
-    return by_refitting(
-        solution.labels, solution.dataset.items, method.function, solution.clustering.parameters
-    )
+def overlaps_of(solution: Solution, resamples: int) -> np.ndarray:
+    """Each cluster's stability, when the solution's own settings are run on so many parts of the rows."""
+    function = METHODS["rock" if solution.method == "auto" else solution.method].function
+    items, parameters = solution.dataset.items, solution.clustering.parameters
+    return by_refitting(solution.labels, items, function, parameters, resamples)
 
 
 def stability(solution: Solution) -> pd.DataFrame:
     """How well each cluster comes back when the same settings are run on parts of the rows."""
-    mean = _overlaps(solution)
+    mean = overlaps_of(solution, RESAMPLES)
     return pd.DataFrame(
         {
             "Cluster": [cluster_label(number, solution.given_names) for number in range(solution.n_clusters)],

@@ -1,10 +1,16 @@
-"""A score for any clustering that needs no classes."""
+"""Scores for any clustering that need no classes."""
+
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from rock._base.caching import cached_while_alive
 from rock._cluster.assignment import probabilities
+from rock._cluster.clustering import Clustering
+from rock._cluster.latent_class import mixture_of
 from rock._cluster.mixture import Mixture
+from rock._cluster.rock import RockParameters
 from rock._cluster.rules import LikelihoodRule, Rule
 from rock._data.items import Items
 from rock._data.sampling import probe
@@ -15,6 +21,33 @@ FIT_HELP = (
 )
 _ROWS = 10_000
 _MOST_CLUSTERS = 300
+
+
+class Criteria(NamedTuple):
+    """`entropy` is the relative one, from 0 to 1, and NaN for one cluster."""
+
+    log_likelihood: float
+    n_parameters: int
+    bic: float
+    aic: float
+    entropy: float
+
+
+def information_criteria(clustering: Clustering) -> Criteria:
+    """Of the latent class model that EM reaches from these clusters, with no row left out.
+
+    It is fitted to the sampled rows, outliers too, so that every k is judged on the same ones.
+    """
+    sample, parameters = clustering.work, clustering.parameters
+    assert isinstance(parameters, RockParameters)
+    mixture = mixture_of(sample.points, replace(parameters, leave_one_out=False))
+    labels = clustering.labels[sample.rows]
+    fit = mixture.from_labels(labels if clustering.n_clusters else np.zeros_like(labels))
+    k, rows = len(fit.sizes), mixture.total_weight
+    scores = mixture.weights @ np.isfinite(mixture.scoring.values(mixture.answers)).sum(axis=1)
+    likelihood = float(fit.likelihood - scores * np.log(2 * np.pi) / 2)  # EM needs no such constant.
+    free, entropy = mixture.n_parameters(k), 1 - mixture.entropy(fit) / np.log(k) if k > 1 else np.nan
+    return Criteria(likelihood, free, free * np.log(rows) - 2 * likelihood, 2 * (free - likelihood), entropy)
 
 
 def fit_score(items: Items, labels: np.ndarray) -> float:

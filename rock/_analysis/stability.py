@@ -12,9 +12,10 @@ import numpy as np
 from rock._base.parallel import run_tasks
 from rock._base.progress import part_of
 from rock._cluster.clustering import Clustering
-from rock._cluster.latent_class import split_and_merge, start_from
+from rock._cluster.latent_class import fit_classes, mixture_of
 from rock._cluster.mixture import Mixture
 from rock._cluster.parameters import Parameters
+from rock._cluster.short_baskets import steadied
 from rock._data.counts import cross_counts, ratio
 from rock._data.items import Items
 from rock._data.sampling import draw_people, drawn_seed, people_at, rank_order
@@ -25,7 +26,6 @@ QUICK_RESAMPLES = 4
 _RESAMPLED_SHARE = 0.8
 _MOST_ROWS = 5000
 _MOST_QUICK_ROWS = 1500
-_QUICK_ROUNDS = 20
 
 
 def by_refitting(
@@ -52,22 +52,22 @@ class Resamples:
     No fit starts from the labels that it judges, since it would stay near them even in random data.
     """
 
-    def __init__(self, items: Items, *, response_style: bool) -> None:
+    def __init__(self, items: Items) -> None:
         size = _part_size(items, _MOST_QUICK_ROWS)
         parts = (draw_people(items, size, turn + 1) for turn in range(QUICK_RESAMPLES))
         self._parts = [rows[rank_order(items.take(rows))] for rows in parts]
-        self._mixtures = [
-            Mixture(people_at(items, rows), response_style=response_style, leave_one_out=True)
-            for rows in self._parts
-        ]
+        self._items = items
+        self._mixtures: dict[tuple[Any, ...], list[Mixture]] = {}
 
-    def overlaps(self, labels: np.ndarray) -> np.ndarray:
-        n_clusters = int(labels.max()) + 1
+    def overlaps(self, labels: np.ndarray, parameters: Any) -> np.ndarray:
+        """`parameters` are those that were chosen, which name the model."""
+        n_clusters, model = int(labels.max()) + 1, (parameters.centre, parameters.factors)
+        if model not in self._mixtures:
+            self._mixtures[model] = [mixture_of(people_at(self._items, r), parameters) for r in self._parts]
 
         def again(turn: int) -> np.ndarray:
-            rows, mixture = self._parts[turn], self._mixtures[turn]
-            fit = start_from(mixture, np.zeros(len(rows), np.int64), n_clusters, _QUICK_ROUNDS)
-            found = split_and_merge(mixture, fit, n_clusters).labels
+            rows, mixture = self._parts[turn], self._mixtures[model][turn]
+            found = steadied(mixture, fit_classes(mixture, np.zeros(len(rows), np.int64), n_clusters)).labels
             # The refit has no outliers, so it is not blamed for placing them.
             return _overlaps(labels[rows], np.where(labels[rows] < 0, -1, found), n_clusters, mixture.weights)
 

@@ -57,7 +57,8 @@ def sweep(
 
         With "auto", a line for each `k`: `theta`, `clusters`, `share_clustered`, `fit`, `clarity` (the
         mean probability of a row's own cluster), `smallest_share`, `smallest_rows`, `stability` (the quick
-        one), `purity` and `ari` as above, `suggested` (true at the k that `AutoRock` chooses) and its
+        one), `purity` and `ari` as above, the latent class model's `log_likelihood`, `n_parameters`, `bic`,
+        `aic` and relative `entropy`, `suggested` (true at the k that `AutoRock` chooses) and its
         `reason`. The last two are also in `attrs`, as "suggested_k" and "reason", since that k may
         lie outside the table.
     """

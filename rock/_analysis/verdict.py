@@ -10,8 +10,10 @@ import numpy as np
 import pandas as pd
 
 from rock._analysis.artefacts import find_artefacts
+from rock._analysis.comparison import overlaps_of
 from rock._analysis.projected_profiles import columns_of_attributes, subspaces_of
 from rock._base.caching import cached_while_alive
+from rock._base.errors import RockError
 from rock._base.wording import counted, fixed, listed, percent, quoted
 from rock._cluster.gaps import FEWEST_ROWS, MOST_JUDGED, Gaps, find_gaps
 from rock._cluster.structure import Structure, measure_structure, saving_in_subspaces
@@ -34,6 +36,8 @@ _FEW_ROWS = 50
 _SMALLEST_GROUP = 0.05  # A few odd rows beyond a gap do not make the rest into groups.
 _PAIRS_PER_GAP = 3  # Nor does one cluster that stands apart from many.
 _MOST_NAMED = 5
+_RESAMPLES = 3
+_TRUSTED = 0.6  # Below this stability, Hennig advises against trusting a cluster.
 _LEAST_SAVING = 0.05  # Per row, as for structure in all columns,
 _BEYOND_CHANCE = 7  # and in all: chance gives that once in a thousand.
 
@@ -48,7 +52,8 @@ class Verdict(str):
     heading : the same in a few words, which are more exact.
     meaning : what it means, for a reader who is no statistician. `headline` puts `heading` before it.
     has_structure : whether the data has any, whatever these clusters make of it.
-    cautions : sentences on clusters that reflect a habit of answering, and on columns that count twice.
+    cautions : sentences on clusters that do not repeat or that reflect a habit of answering, and on
+        columns that count twice.
     figures : sentences that give the evidence.
     gaps : a line for each pair of clusters: `first`, `second`, `gap` (bool), `valley` (the density
         between them over the lower peak) and `continuum` (the same in a fitted continuum, where needed).
@@ -89,6 +94,8 @@ def verdict(solution: Solution, names: Sequence[str] | None = None) -> Verdict:
         _on_artefact([number for number, own in artefacts.items() if own == cause], cause, called)
         for cause in dict.fromkeys(artefacts.values())
     ]
+    if unsteady := _unsteady(solution):
+        cautions.insert(0, _on_unsteady(unsteady, called))
     return Verdict(
         *(_reading(gaps, solution, called) if has_structure else _without_structure(solution)),
         has_structure,
@@ -113,6 +120,20 @@ def _findings(solution: Solution) -> tuple[bool, Gaps, dict[int, str]]:
         subspaces = [{column_of[str(name)] for name in names} for names in selected]
         gaps = max(gaps, find_gaps(items, solution.labels, subspaces), key=lambda found: len(found.groups))
     return True, gaps, artefacts
+
+
+@derived
+def _unsteady(solution: Solution) -> dict[int, float]:
+    """The stability of each slice that does not repeat. A cluster that gaps set apart needs no such test."""
+    slices = [number for group in _findings(solution)[1].groups if len(group) > 1 for number in group]
+    # Projected methods are too slow, and a result without its steps came from an earlier release's method.
+    if not slices or solution.family == PROJECTED or solution.clustering.sample is None:
+        return {}
+    try:
+        overlaps = overlaps_of(solution, _RESAMPLES)
+    except RockError:  # These settings cannot cluster a part of the items.
+        return {}
+    return {number: float(overlaps[number]) for number in sorted(slices) if overlaps[number] < _TRUSTED}
 
 
 def _holds_in_subspaces(solution: Solution) -> bool:
@@ -178,12 +199,19 @@ def _reading(gaps: Gaps, solution: Solution, called: _Names) -> tuple[Kind, str,
                 "Try another number of clusters, or other settings."
             )
             return "continuum", "Slices that miss the gaps", meaning
+        if 2 * scores.shares[list(_unsteady(solution))].sum() > scores.share_clustered:
+            meaning = (
+                "The patterns in the data are real, but another sample would be divided differently. "
+                "Treat these clusters as one of many possible divisions, and do not build on their borders."
+            )
+            return "continuum", "Slices that do not repeat", meaning
         return "continuum", "Slices of a continuum", _on_continuum(gaps, solution, called)
     meaning = "The clusters stand apart, with few rows between them."
     if joined:
+        slices = "slices" if _unsteady(solution) else "useful slices"
         meaning = (
             f"The clusters form {len(gaps.groups)} groups with few rows between them. No clear gap divides "
-            f"{', or '.join(called(group) for group in joined)}: treat those as useful slices of one group."
+            f"{', or '.join(called(group) for group in joined)}: treat those as {slices} of one group."
         )
     if is_dust := trouble(scores, solution.n_clusters) == DUST:
         meaning = f"The clusters hold only {percent(scores.share_clustered)} of everyone. " + (
@@ -209,14 +237,23 @@ def _on_continuum(gaps: Gaps, solution: Solution, called: _Names) -> str:
     finding = "the clusters shade into each other, with no clear gap"
     if sorted(solution.contingency.people)[-2] < _FEW_ROWS:
         finding = "no clear gap was found, though clusters of so few rows can hide one"
+    subject = "Those that repeat" if _unsteady(solution) else "They"
     meaning = (
         f"The patterns in the data are real, but {finding}. "
-        "They are still useful segments, as age bands are: the borders are a choice."
+        f"{subject} are still useful segments, as age bands are: the borders are a choice."
     )
     largest = gaps.groups[int(np.argmax(gaps.shares))] if gaps.groups else ()
     if apart := [number for group in gaps.groups if group != largest for number in group]:
         return f"{meaning} Only the few rows of {called(apart)} stand apart."
     return meaning
+
+
+def _on_unsteady(overlaps: Mapping[int, float], called: _Names) -> str:
+    verb, bound = ("does", "") if len(overlaps) == 1 else ("do", "at most ")
+    return (
+        f"{called(list(overlaps))} {verb} not repeat when parts of the rows are clustered again "
+        f"(stability {bound}{fixed(max(overlaps.values()), 2)}). Try another number of clusters."
+    )
 
 
 def _on_artefact(numbers: list[int], cause: str, called: _Names) -> str:

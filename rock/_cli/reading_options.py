@@ -4,6 +4,7 @@ import csv
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from contextlib import suppress
 from dataclasses import fields
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -78,6 +79,14 @@ def add_reading_options(parser: ArgumentParser) -> None:
         action=BooleanOptionalAction,
         help="whether stray codes such as -9 or 999 are missing (default: they are)",
     )
+    add(
+        "--column-weight",
+        dest="column_weights",
+        action="append",
+        type=partial(_named_number, "a column or a battery", "price=2"),
+        metavar="COLUMN=X",
+        help="give a column or a battery more or less say; at 2 it counts twice (repeatable)",
+    )
     add("--split", action="append", type=_assignment, metavar="COLUMN=MARK", help="split a multi-select here")
     add("--bins", type=int, metavar="N", help="bins for each number (default: 4)")
     add("--binning", choices=BINNINGS, help="bins of equal count (the default) or of equal width")
@@ -105,7 +114,7 @@ def add_reading_options(parser: ArgumentParser) -> None:
     add(
         "--rates",
         action="append",
-        type=_rate,
+        type=partial(_named_number, "a currency", "USD=0.9"),
         metavar="CURRENCY=WORTH",
         help="what one unit is worth, as in --rates EUR=1 --rates USD=0.9",
     )
@@ -138,8 +147,8 @@ def settings_from(arguments: Namespace, base: Settings | None = None) -> Setting
     given = {field.name: getattr(arguments, field.name, None) for field in fields(Settings)}
     choices: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     choices |= {name: [*getattr(settings, name), *choices[name]] for name in USES if name in choices}
-    if "rates" in choices:
-        choices["rates"] = [*(settings.rates or ()), *choices["rates"]]
+    for name in choices.keys() & {"rates", "column_weights"}:
+        choices[name] = [*(getattr(settings, name) or ()), *choices[name]]
     columns = [Column(name, keep_case=True) for name in arguments.keep_case_in or ()]
     columns += [Column(name, "multi-select", separator=mark) for name, mark in arguments.split or ()]
     columns += [Column(name, order=values) for name, values in arguments.orders or ()]
@@ -174,12 +183,12 @@ def _assignment(text: str) -> tuple[str, str]:
     return column, value
 
 
-def _rate(text: str) -> tuple[str, float]:
-    currency, _, worth = text.rpartition("=")
+def _named_number(what: str, example: str, text: str) -> tuple[str, float]:
+    name, _, number = text.rpartition("=")
     with suppress(ValueError):
-        if currency:
-            return currency, float(worth)
-    raise ArgumentTypeError(f"expected a currency, = and a number, as in USD=0.9, not {text!r}")
+        if name:
+            return name, float(number)
+    raise ArgumentTypeError(f"expected {what}, = and a number, as in {example}, not {text!r}")
 
 
 def _listing(text: str) -> tuple[str, tuple[str, ...]]:

@@ -21,7 +21,7 @@ from rock._solution.contingency import Contingency, cluster_label
 from rock._solution.fitting import rock_parameters
 from rock._solution.methods import ROCK
 from rock._solution.solution import Solution
-from rock._solution.wording import subtitle_of, title_of
+from rock._solution.wording import column_weights_of, is_centred, level_or_pattern, subtitle_of, title_of
 
 
 def print_run(solution: Solution, warnings: Sequence[str], *, as_json: bool, **more: Any) -> None:
@@ -49,8 +49,10 @@ def print_run(solution: Solution, warnings: Sequence[str], *, as_json: bool, **m
         print(f"Attributes of cluster {number}: {printable(', '.join(titles_of(solution, names)))}")
     if commercial:
         print(f"\n{_sales_table(solution, commercial)}\n\n{commercial.reconciliation}")
-    if note := weights_note(solution):
-        print(f"\n{note}")
+    if basis := level_or_pattern(solution):
+        print(f"\n{basis} For the other, add {'--no-centre' if is_centred(solution) else '--centre'}.")
+    for note in filter(None, (column_weights_of(solution.dataset), weights_note(solution))):
+        print(f"\n{printable(note)}")
 
 
 def _sales_table(solution: Solution, commercial: Commercial) -> str:

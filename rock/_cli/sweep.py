@@ -66,6 +66,7 @@ def _print_by_k(table: "pd.DataFrame") -> None:
 
     found = ByK(table, table.attrs["suggested_k"], table.attrs["reason"])
     print(found.readable().to_string(index=False), end="\n\n")
+    print(found.criteria().to_string(index=False), end="\n\n")
     print(f"Suggested: {found.reason}")
 
 

@@ -22,7 +22,7 @@ from rock._cluster.parameters import ClusterCount, MinClusterSize, Parameters, S
 from rock._cluster.rules import CentroidRule, Rule, masses
 from rock._cluster.sample import Sample, fit_on_sample
 from rock._cluster.scored_rules import ScoredCentroidRule
-from rock._cluster.scores import Scoring
+from rock._cluster.scores import Scale, Scoring
 from rock._cluster.similarity.sets import jaccard_of
 from rock._cluster.weighted_linkage import Distances, weighted_history
 from rock._data.items import Items
@@ -204,16 +204,29 @@ def _k_means(sample: Sample, parameters: KMeansParameters) -> Clustering:
 
 def _scoring(points: Items, use_order: bool) -> Scoring:
     """With `use_order`, scales and numbers are standardised scores. Any other value is a 0/1 column."""
-    return Scoring.standardised(replace(points, weights=points.relative_weights)) if use_order else Scoring()
+    if not use_order:
+        return Scoring()
+    scales = Scoring.standardised(replace(points, weights=points.relative_weights)).scales
+    return Scoring(tuple(_stretched(s, points.vocabulary.schema[s.name].importance ** 0.5) for s in scales))
+
+
+def _stretched(scale: Scale, factor: float) -> Scale:
+    knots = scale.knots and (scale.knots[0], [factor * score for score in scale.knots[1]])
+    return replace(scale, scores={value: factor * s for value, s in scale.scores.items()}, knots=knots)
 
 
 def _items_and_scores(points: Items, use_order: bool) -> tuple[Items, np.ndarray]:
-    """The items that are not scored, and the scores, with the mean for a missing one."""
+    """The plain 0/1 items, and all other columns: scores, with the mean if missing, and weighted items."""
     scoring, used = _scoring(points, use_order), points.without_unused()
-    return used.only(np.flatnonzero(~scoring.covers(used.vocabulary))), np.nan_to_num(scoring.values(used))
+    unscored, importance = ~scoring.covers(used.vocabulary), used.vocabulary.importance
+    weighted = unscored & (importance != 1) & use_order
+    stretched = used.matrix[:, weighted].toarray() * np.sqrt(importance[weighted])
+    scores = np.hstack([np.nan_to_num(scoring.values(used)), stretched])
+    return used.only(np.flatnonzero(unscored & ~weighted)), scores
 
 
 def _nearest_centroid(points: Items, labels: np.ndarray, use_order: bool) -> Rule:
-    if scoring := _scoring(points, use_order):
+    scoring = _scoring(points, use_order)
+    if scoring or (use_order and (points.vocabulary.importance != 1).any()):
         return ScoredCentroidRule.of_scored(points, labels, scoring)
     return CentroidRule.of_clusters(points, labels)

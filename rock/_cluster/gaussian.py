@@ -35,7 +35,8 @@ def _numbers(scoring: Scoring) -> np.ndarray:
 class Gaussians:
     """Estimates means and variances from `sums`, (features, groups): the groups' weighted totals."""
 
-    def __init__(self, scoring: Scoring, items: Items, weights: np.ndarray) -> None:
+    def __init__(self, scoring: Scoring, items: Items, weights: np.ndarray, importance: np.ndarray) -> None:
+        self.importance = importance
         self.count, self._numbers = len(scoring), _numbers(scoring)
         self.free_parameters = self.count + len(self._numbers)
         table = features(scoring, scoring.values(items))
@@ -92,7 +93,9 @@ class Gaussians:
     def coefficients(self, sums: np.ndarray) -> tuple[np.ndarray, float]:
         """(features, groups) for the log-likelihood, and the part of it that no group changes."""
         pooled = self.pooled(sums)
-        return self._coefficients(sums, pooled), -0.5 * float(self._shared @ (self._squares / pooled))
+        return self._coefficients(sums, pooled), -0.5 * float(
+            self._shared @ (self.importance * self._squares / pooled)
+        )
 
     def group_likelihoods(self, sums: np.ndarray, pooled: np.ndarray) -> np.ndarray:
         return (sums * self._coefficients(sums, pooled)).sum(axis=0)
@@ -111,7 +114,8 @@ class Gaussians:
                 answers[own] + _ROWS_AT_THE_VARIANCE
             )
         constant = -0.5 * ((means**2 + floor) / variances + np.log(variances))
-        return np.concatenate([constant, means / variances, -0.5 / variances[own]])
+        say = self.importance[:, None]
+        return np.concatenate([say * constant, say * means / variances, -0.5 * say[own] / variances[own]])
 
 
 def _variance_of_ties(column: np.ndarray, weights: np.ndarray) -> float:

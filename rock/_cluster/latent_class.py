@@ -27,6 +27,7 @@ from rock._cluster.parameters import (
 from rock._cluster.rules import LikelihoodRule
 from rock._cluster.sample import ORDERED_IF_ANY, Sample, fit_on_sample
 from rock._cluster.scored_rules import FactorRule, ScoredLikelihoodRule
+from rock._cluster.short_baskets import steadied
 from rock._cluster.tempering import temperature
 from rock._data.items import Items
 
@@ -75,8 +76,9 @@ def _partition(sample: Sample, parameters: LatentClassParameters) -> Clustering:
             f"init has {len(start):,} labels for {len(sample.population):,} rows. Give one for each row."
         )
     start = _by_size(start[sample.rows])
+    mixture, k = mixture_of(sample.points, parameters), parameters.n_clusters
     return Clustering(
-        *fit_latent_classes(mixture_of(sample.points, parameters), start, parameters.n_clusters), parameters
+        *fit_latent_classes(mixture, start, k, keep_start=parameters.init is not None), parameters
     )
 
 
@@ -99,13 +101,15 @@ def mixture_of(items: Items, parameters: Any) -> Mixture:
 
 
 def fit_latent_classes(
-    mixture: Mixture, cut: np.ndarray, n_clusters: int, fit: Fit | None = None
+    mixture: Mixture, cut: np.ndarray, n_clusters: int, fit: Fit | None = None, *, keep_start: bool = False
 ) -> tuple[np.ndarray, LikelihoodRule]:
     """Each row's cluster, and the rule that gives it. `cut` has -1 for rows in no cluster yet.
 
-    `fit` is what `fit_classes` gives for the same arguments, if that is at hand.
+    `fit` is what `fit_classes` gives for the same arguments, if that is at hand. Short baskets get a
+    start of their own, unless `keep_start`.
     """
     fit, wider = fit or fit_classes(mixture, cut, n_clusters), None
+    fit = fit if keep_start else steadied(mixture, fit)
     if not fit.hard:
         fit, relevance = weigh_attributes(mixture, fit)
         wider = find_background(mixture, fit, relevance)
@@ -120,7 +124,7 @@ def fit_latent_classes(
     if mixture.leave_one_out and np.count_nonzero(numbers >= 0) < n_clusters:
         # A cluster that predicts no row but its own fades away. The plain fit keeps it, as k asks.
         plain = mixture.of_rows(np.arange(mixture.n_rows), leave_one_out=False)
-        return fit_latent_classes(plain, cut, n_clusters)
+        return fit_latent_classes(plain, cut, n_clusters, keep_start=keep_start)
     labels = np.where(groups >= 0, numbers[np.searchsorted(filled, groups)], -1)
     return labels, replace(_rule(mixture, fit, filled, numbers), temperature=temperature(mixture, fit))
 
@@ -128,10 +132,7 @@ def fit_latent_classes(
 def fit_classes(mixture: Mixture, cut: np.ndarray, n_clusters: int) -> Fit:
     if mixture.factors:
         return fit_factors(mixture, fit_classes(mixture.independent, cut, n_clusters), n_clusters)
-    fit = start_from(mixture, cut, n_clusters)
-    if needs_hard_assignment(mixture, fit):
-        return hard_fit(mixture, cut, fit)
-    return split_and_merge(mixture, fit, n_clusters)
+    return split_and_merge(mixture, start_from(mixture, cut, n_clusters), n_clusters)
 
 
 def fit_factors(mixture: Mixture, independent: Fit, n_clusters: int) -> Fit:
@@ -202,7 +203,7 @@ def weigh_attributes(mixture: Mixture, fit: Fit) -> tuple[Fit, np.ndarray | None
     most columns tell something, weights lose more than they gain, and the fit is returned as it came.
     """
     plain, relevance = fit, None
-    if mixture.exclusive.sum() <= _ALWAYS_RELEVANT:
+    if mixture.exclusive.sum() <= _ALWAYS_RELEVANT or mixture.has_column_weights:
         return fit, relevance
     for _ in range(_RELEVANCE_ROUNDS):
         information = mixture.information(fit.counts) * mixture.exclusive

@@ -18,8 +18,9 @@ from rock._base.progress import report
 from rock._cluster.factors import FactorGaussians, Moments
 from rock._cluster.gaussian import Gaussians
 from rock._cluster.scores import Scoring
+from rock._cluster.straight_lining import StraightLining
 from rock._data.encoding import with_unticked
-from rock._data.items import Items
+from rock._data.items import Items, Vocabulary
 from rock._kernels import mixture as kernels
 
 _PRIOR_ROWS_PER_VALUE = 0.5
@@ -60,6 +61,7 @@ class Mixture:
     """Fits mixtures to some rows. Their order decides ties, so give them by rank.
 
     Each row is one respondent, whom a weight makes count for more or less. Counts are repeated beforehand.
+    Straight-liners count for nothing. A column's log-likelihood is multiplied by its column weight.
 
     Parameters
     ----------
@@ -72,14 +74,21 @@ class Mixture:
     def __init__(
         self, items: Items, *, response_style: bool = False, centre: bool = False, leave_one_out: bool = False
     ) -> None:
+        straight_lining = StraightLining.of(items)
+        if (kept := items.row_weights * ~straight_lining.rows(items)).any():
+            items = replace(items, weights=kept)
         relative = items.relative_weights
         self.weights = np.ones(len(items)) if relative is None else relative
         self.items = replace(items.without_unused(), weights=self.weights)
         self.answers = items = with_unticked(self.items)
         self.n_rows, self.total_weight = len(items), float(self.weights.sum())
         self.response_style, self.centre, self.leave_one_out = response_style, centre, leave_one_out
-        self.scoring = Scoring.of(items, response_style=response_style, centre=centre)
-        self.gaussians: Any = Gaussians(self.scoring, items, self.weights)
+        scoring = Scoring.of(items, response_style=response_style, centre=centre)
+        self.scoring = replace(scoring, straight_lining=straight_lining)
+        importance = _relative_importance(items.vocabulary)
+        self.has_column_weights = any(own != 1 for own in importance.values())
+        of_scores = np.array([importance[scale.name] for scale in scoring.scales])
+        self.gaussians: Any = Gaussians(self.scoring, items, self.weights, of_scores)
         self.factors = 0
         self._without_factors: Mixture | None = None
 
@@ -97,6 +106,7 @@ class Mixture:
             categories.vocabulary.attribute_of, return_index=True, return_inverse=True
         )
         self.exclusive = items.vocabulary.exclusive[used]
+        self._importance = np.array([*importance.values()])[categories.vocabulary.attribute_of, None]
         self.free_values = len(self.counted) - len(used) + self.gaussians.free_parameters
         self.totals = np.append(held[self.counted], self.gaussians.totals)
         self.overall = self.frequencies(by_others[self.counted, None])
@@ -110,9 +120,12 @@ class Mixture:
         return Mixture(self.items.take(rows), **options | changes).with_factors(self.factors)
 
     def with_factors(self, factors: int) -> "Mixture":
-        """The same rows, with scores that correlate through so many factors, or as many as can be."""
+        """The same rows, with scores that correlate through so many factors, or as many as can be.
+
+        With column weights there are none, since factors set each column's say themselves.
+        """
         plain = self.independent
-        if (factors := min(factors, len(self.scoring) - 1)) < 1:
+        if (factors := min(factors, len(self.scoring) - 1)) < 1 or self.has_column_weights:
             return plain
         gaussians, other = FactorGaussians(plain.moments, factors), copy(plain)
         vars(other).pop("one_cluster_likelihood", None)
@@ -190,7 +203,7 @@ class Mixture:
             frequencies = self.smoothed(counts)
             if background:
                 frequencies[:, -1:] = self.uniform
-            coefficients, constant = np.log(frequencies), 0.0
+            coefficients, constant = self._importance * np.log(frequencies), 0.0
             if relevance is not None:
                 coefficients *= relevance[self.attribute_of, None]
             if len(self.scoring):
@@ -238,7 +251,7 @@ class Mixture:
         kind = np.int32 if len(sizes) * width < 2**31 else np.int64
         columns = self._csr[1] + np.repeat((labels * width).astype(kind), self.categories.sizes)
         cells = sparse.csr_array((self._ones, columns, self._csr[0]), shape=(self.n_rows, len(sizes) * width))
-        transposed = cells.T
+        transposed, say = cells.T, np.tile(self._importance[:, 0], len(sizes))
         members = [np.flatnonzero(labels == group) for group in range(len(sizes) if len(self.scoring) else 0)]
         # Halved, a score varies about as much as an item does.
         scores = [self.gaussians.scores[rows].astype(float) / 2 for rows in members]
@@ -246,9 +259,9 @@ class Mixture:
             position -= (np.bincount(labels, weights * position) / sizes)[labels]
             position /= np.sqrt(np.bincount(labels, weights * position**2))[labels] + 1e-6
             pull = weights * position
-            position = cells @ (transposed @ pull)
+            position = cells @ (say * (transposed @ pull))
             for rows, own in zip(members, scores, strict=True):
-                position[rows] += own @ (pull[rows] @ own)
+                position[rows] += own @ (self.independent.gaussians.importance * (pull[rows] @ own))
         position -= (np.bincount(labels, weights * position) / sizes)[labels]
         return 2 * labels + (position > 1e-6)
 
@@ -359,7 +372,16 @@ class Mixture:
         """What each group adds to the log-likelihood of a partition, if every row is wholly in its own."""
         own = xlogy(sizes, sizes / self.total_weight)
         if len(self.counted):
-            own += (counts[: len(self.counted)] * np.log(self.smoothed(counts))).sum(axis=0)
+            own += (self._importance * counts[: len(self.counted)] * np.log(self.smoothed(counts))).sum(
+                axis=0
+            )
         if len(self.scoring):
             own += self.gaussians.group_likelihoods(counts[len(self.counted) :], pooled)
         return own
+
+
+def _relative_importance(vocabulary: Vocabulary) -> dict[str, float]:
+    """Column weights with a mean of 1. They share out the evidence, and neither add to it nor thin it."""
+    given = np.array([attribute.importance for attribute in vocabulary.described])
+    relative = given / given.mean() if len(set(given)) > 1 else np.ones(len(given))
+    return dict(zip(vocabulary.attributes, relative.tolist(), strict=True))

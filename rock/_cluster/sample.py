@@ -15,6 +15,7 @@ from rock._cluster.history import History, Merges, cluster_sizes
 from rock._cluster.learned_rules import fit_assignment_rule
 from rock._cluster.parameters import Parameters
 from rock._cluster.rules import NeighbourRule
+from rock._cluster.scored_rules import FactorRule, ScoredLikelihoodRule
 from rock._cluster.scores import ordered_attributes
 from rock._cluster.similarity import choose_similarity
 from rock._cluster.similarity.base import Similarity
@@ -134,6 +135,8 @@ def fit_on_sample(
             else "the rows do not differ enough to fill that many. Try a lower k."
         )
         warnings.append(f"Found {counted(found.n_clusters, 'cluster')}, not {k:,}: {cause}")
+    if isinstance(rule := found.rule, ScoredLikelihoodRule | FactorRule):
+        warnings += rule.scoring.straight_lining.notes(sample.points)
     return replace(
         found, sample=sample.drawn, seed=seed, warnings=tuple(warnings), weighted=sample.weighted, work=sample
     )

@@ -15,7 +15,10 @@ from rock._data.items import Items
 
 @dataclass(frozen=True, eq=False)
 class _WithScores(LikelihoodRule):
-    """The most likely cluster. A row whose only answers are off their scales is an outlier."""
+    """The most likely cluster. A row whose only answers are off their scales is an outlier.
+
+    So is a straight-liner.
+    """
 
     scoring: Scoring
 
@@ -29,11 +32,12 @@ class _WithScores(LikelihoodRule):
             self.vocabulary.positions_of(points.vocabulary) >= 0
         )
         silent = (points.matrix @ unordered.astype(np.int32) == 0) & (points.sizes > 0)
+        straight = self.scoring.straight_lining.rows(points)
 
         def score(block: slice) -> np.ndarray:
             values = values_of(block)
             scores = of_items(block) + self._likelihoods(values)
-            scores[silent[block] & np.isnan(values).all(axis=1)] = -np.inf
+            scores[straight[block] | (silent[block] & np.isnan(values).all(axis=1))] = -np.inf
             return scores
 
         return score
@@ -88,10 +92,16 @@ class ScoredCentroidRule(CentroidRule):
         members = (labels[:, None] == plain.numbers) * (1 if weights is None else weights[:, None])
         scored = scoring.covers(plain.vocabulary)[:, None]
         centres = np.nan_to_num(scoring.values(items)).T @ members / members.sum(axis=0)
-        offsets = -(np.where(scored, 0, plain.weights / 2) ** 2).sum(axis=0) - (centres**2).sum(axis=0)
+        say = np.where(scored, 0, plain.vocabulary.importance[:, None])
+        offsets = -(say * (plain.weights / 2) ** 2).sum(axis=0) - (centres**2).sum(axis=0)
         # A weight of 1 keeps a score at the row's size less its squared distance.
         return cls(
-            plain.numbers, plain.vocabulary, np.where(scored, 1, plain.weights), offsets, scoring, centres
+            plain.numbers,
+            plain.vocabulary,
+            np.where(scored, 1, say * plain.weights),
+            offsets,
+            scoring,
+            centres,
         )
 
     def refitted(self, points: Items, labels: np.ndarray) -> Self:

@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 
 from rock._base.progress import report
+from rock._cluster.straight_lining import StraightLining
 from rock._data.items import Items, Vocabulary
 from rock._data.schema import Attribute
 
@@ -76,11 +77,13 @@ class Scoring:
     """Gives rows their scores. `usual_extremity` is the mean squared reach of all answers in batteries.
 
     `centred` names the scales from which a row's own mean on them, its level, is subtracted.
+    `straight_lining` marks the rows that a latent class model sets aside.
     """
 
     scales: tuple[Scale, ...] = ()
     usual_extremity: float = 1.0
     centred: tuple[str, ...] = ()
+    straight_lining: StraightLining = field(default_factory=StraightLining)
 
     def __len__(self) -> int:
         return len(self.scales)

@@ -88,6 +88,11 @@ class Vocabulary:
         return np.array([by_attribute[j].get(value, np.nan) for j, value in items], float)
 
     @cached_property
+    def importance(self) -> np.ndarray:
+        """float (items,): the column weight of each item's attribute."""
+        return np.array([attribute.importance for attribute in self.described], float)[self.attribute_of]
+
+    @cached_property
     def display_order(self) -> np.ndarray:
         """The items' positions with attributes and labels as in the file, and ordered values lowest first."""
         in_file = {name: place for place, name in enumerate(self.schema)}

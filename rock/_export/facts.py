@@ -20,7 +20,7 @@ from rock._data.notes import Note
 from rock._io.summary import headline, storage
 from rock._solution.methods import METHODS, ROCK
 from rock._solution.solution import Solution
-from rock._solution.wording import sample_note_of, title_of
+from rock._solution.wording import column_weights_of, level_or_pattern, sample_note_of, title_of
 
 Facts = list[tuple[str, str]]
 
@@ -70,6 +70,7 @@ def method_facts(solution: Solution) -> Facts:
         for name, value in sorted(parameters.items(), key=lambda pair: pair[0] not in ("n_clusters", "theta"))
     ]
     facts = [("Method", title_of(solution)), ("Settings", ", ".join(settings))]
+    facts += [("What counts", counts)] if (counts := _what_counts(solution)) else []
     facts += [("Sample", note)] if (note := sample_note_of(solution)) else []
     facts += [] if solution.dataset.weights is None else [("Weights", _weights(solution))]
     return [*facts, ("Program", f"ROCK {__version__}")]
@@ -97,11 +98,16 @@ def method_story(solution: Solution, second_opinions: Sequence[str] = ()) -> Fac
         ("Money", " ".join(worded(note, unnamed) for note in dataset.notes if note.kind in _ON_MONEY)),
         ("Weights", facts.get("Weights", "")),
         ("Method", f"{title_of(solution)}. {_how(solution)}"),
+        ("What counts", facts.get("What counts", "")),
         ("Sample", facts.get("Sample", "")),
         ("Evidence", " ".join([*verdict(solution).figures, *second_opinions])),
         ("Settings", f"{facts['Settings']}. {facts['Program']}."),
     ]
     return [(topic, detail) for topic, detail in told if detail]
+
+
+def _what_counts(solution: Solution) -> str:
+    return f"{level_or_pattern(solution)} {column_weights_of(solution.dataset)}".strip()
 
 
 def _how(solution: Solution) -> str:

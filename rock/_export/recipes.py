@@ -111,6 +111,8 @@ def _choices(stated: Settings, start: Settings) -> Choices:
     """Where `stated` differs from `start`. Columns come as `rock.read` takes them."""
     mine, theirs = asdict(stated), asdict(start)
     choices = {name: value for name, value in mine.items() if value != theirs[name]}
+    if "column_weights" in choices:
+        choices["column_weights"] = dict(stated.column_weights)
     if "columns" in choices:
         choices["columns"] = {column.name: _column_choices(column) for column in stated.columns}
     return choices

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import jinja2
 
+from rock._analysis.by_k import CRITERIA_NOTE
 from rock._analysis.commercial import SALES
 from rock._analysis.profile_table import BASE, Profile
 from rock._analysis.questions import EVERYONE, Line, Question
@@ -73,6 +74,7 @@ def report_html(solution: Solution, second_opinions: Sequence[str] = ()) -> str:
         plots=_plots(told.shown, profile),
         base=BASE,
         k_table_key=story.K_TABLE_KEY,
+        criteria_note=CRITERIA_NOTE,
         method_facts=method_story(solution),
         data_facts=data_facts_for_others(solution),
         plotly=plotly_script(),

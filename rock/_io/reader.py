@@ -13,6 +13,7 @@ from rock._base.messages import Setting
 from rock._data.dataset import Dataset, SourceFile
 from rock._data.notes import Note
 from rock._data.settings import Settings, fingerprint
+from rock._data.settings.column_weights import check_weighted_columns
 from rock._io import formats
 from rock._io.apply.layouts import apply
 from rock._io.apply.weights import check_are_counts
@@ -89,6 +90,8 @@ def read(
     parsed = formats.parse(data, options.settings, path) if frame is None else frame.parsed
     lookup = item_lookup(lookups)
     plan = infer(parsed, options, lookup=lookup)
+    if not given.complete and given.seen_columns is None:  # Otherwise a weight waits for its column.
+        check_weighted_columns(given.column_weights, plan.settings.columns, plan.settings.layout)
     dataset = with_details(dataset_of(plan, plan.lines, name, lookup), lookups)
     check_has_weight(given, dataset.weights is not None)
     for file in lookups:

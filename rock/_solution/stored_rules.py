@@ -12,6 +12,7 @@ from rock._cluster.scores import Scale, Scoring
 from rock._cluster.similarity.expert import Expert
 from rock._cluster.similarity.ordered import Ordered
 from rock._cluster.similarity.sets import Jaccard, Matching, PairwiseJaccard
+from rock._cluster.straight_lining import StraightLining
 from rock._data.items import Items, Vocabulary, from_rows
 from rock._data.schema import Attribute
 from rock._projected import rules as projected
@@ -40,6 +41,7 @@ _DECLARED: dict[type, type[declared.Stored]] = {
     Ordered: declared.StoredOrdered,
     Expert: declared.StoredExpert,
     Scoring: declared.StoredScoring,
+    StraightLining: declared.StoredStraightLining,
     Scale: declared.StoredScale,
     Encoding: declared.StoredEncoding,
     Feature: declared.StoredFeature,

@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-from rock._base.wording import fixed, percent
+from rock._base.wording import fixed, listed, percent, quoted
 from rock._cluster.clustering import PROJECTED, UNWEIGHTED
 from rock._cluster.history import default_min_size
 from rock._cluster.rock import RockParameters
+from rock._cluster.scores import batteries
+from rock._data.dataset import Dataset
 from rock._data.sampling import smallest_share_seen
 from rock._solution.contingency import BLOB, DUST, Contingency, trouble
 from rock._solution.fitting import rock_parameters
@@ -14,6 +16,11 @@ from rock._solution.methods import METHODS
 from rock._solution.redundancy import redundancy_warnings
 from rock._solution.solution import Solution
 
+_MOST_WEIGHTS_NAMED = 8
+_COLUMNS_UNWEIGHTED = (
+    "The column weights do not shape these clusters, since this method counts every column once. "
+    "Refinement, latent classes, k-means and Ward use them."
+)
 _COLLAPSES = {
     "centroid": "a growing cluster's average row lies near every row, so it takes them in one by one",
     "single": "one similar pair of rows is enough to chain two clusters together",
@@ -61,12 +68,43 @@ def sample_note_of(solution: Solution) -> str | None:
     return " ".join(notes) or None
 
 
+def column_weights_of(dataset: Dataset) -> str:
+    """Empty if every column that forms the clusters has the same say."""
+    if (dataset.items.vocabulary.importance == 1).all():
+        return ""
+    each = [f"{quoted(str(name))} × {weight:g}" for name, weight in dataset.settings.column_weights]
+    return f"Column weights: {listed(each, _MOST_WEIGHTS_NAMED)}."
+
+
+def is_centred(solution: Solution) -> bool | None:
+    """Whether refinement clustered on pattern and not on level. None where there is no such choice."""
+    centre = getattr(solution.clustering.parameters, "centre", None)
+    return (
+        bool(centre)
+        if solution.refined and (centre or batteries(solution.dataset.items.vocabulary))
+        else None
+    )
+
+
+def level_or_pattern(solution: Solution) -> str:
+    """Which of the two the clusters rest on, and who chose it. Empty where there is no such choice."""
+    if (centred := is_centred(solution)) is None:
+        return ""
+    chose = solution.method == "auto" and solution.parameters.get("centre") is None
+    lead = "Automatic chose to cluster on" if chose else "The clusters rest on"
+    if centred:
+        return f"{lead} pattern: what each person rates above or below their own average."
+    return f"{lead} level: the ratings as given, so rating high or low throughout counts too."
+
+
 def warnings_of(solution: Solution) -> list[str]:
     """What is wrong with the result, and what to try."""
     unweighted = solution.family == PROJECTED and solution.dataset.items.relative_weights is not None
+    heeds_columns = solution.refined or getattr(solution.clustering.parameters, "use_order", False)
     return [
         *solution.clustering.warnings,
         *([UNWEIGHTED] if unweighted else []),
+        *([_COLUMNS_UNWEIGHTED] if column_weights_of(solution.dataset) and not heeds_columns else []),
         *_advice(solution.file_contingency, solution.origin.requested.as_dict()),
         *redundancy_warnings(solution.dataset.items),
     ]

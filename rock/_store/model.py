@@ -85,10 +85,16 @@ class StoredScale(Stored, frozen=True):
                 raise ValueError("the knots of a number do not rise")
 
 
+class StoredStraightLining(Stored, frozen=True):
+    columns: tuple[str, ...]
+    answers: tuple[str, ...]
+
+
 class StoredScoring(Stored, frozen=True):
     scales: tuple[StoredScale, ...]
     usual_extremity: Annotated[float, Meta(gt=0)]
     centred: tuple[str, ...]
+    straight_lining: StoredStraightLining
 
     def __len__(self) -> int:
         return len(self.scales)
@@ -391,6 +397,7 @@ def rule_from_format_2(rule: Plain) -> Plain:
     if scoring := rule.get("scoring"):
         scales = [{"is_share": False} | scale for scale in scoring["scales"]]
         rule["scoring"] = {"scales": scales, "usual_extremity": scoring["usual_vigour"], "centred": []}
+        rule["scoring"]["straight_lining"] = {"columns": [], "answers": []}
     if rule["kind"] in ("likelihood", "likelihood with scores"):
         rule["temperature"] = 1.0
     if schema := rule.pop("schema", None):

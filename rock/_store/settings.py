@@ -108,6 +108,7 @@ class StoredSettings(Stored, frozen=True):
     credit_notes: bool | None = None
     orange_as_text: bool | None = False
     missing_labels_as_answers: bool | None = False
+    column_weights: dict[str, float] | list[tuple[str | int, float]] | None = None
 
 
 _REASONS_IN_FORMAT_2 = {

@@ -38,6 +38,7 @@ def side_by_side(solutions: Mapping[str, Solution]) -> None:
         notes.insert(0, "Theta and k were chosen from the data. Change either above.")
     if notes:
         st.caption(f":material/info: {' '.join(notes)}")
+    controls.offer_other_basis(rock)
 
 
 def verdict(rock: Solution, top: DeltaGenerator) -> None:

@@ -10,8 +10,9 @@ import streamlit as st
 
 from rock._cluster.parameters import Choice, Number, Parameter, Whole
 from rock._io.expert import read_expert_tables
-from rock._solution.methods import METHODS, RIVALS, compared_parameters
+from rock._solution.methods import METHODS, RIVALS, ROCK, compared_parameters
 from rock._solution.solution import Solution
+from rock._solution.wording import is_centred, level_or_pattern
 from rock._study import actions
 from rock._study.choices import EXPERT, is_searched, similarity_titles
 from rock._teaching.paper import EXPERIMENTS
@@ -149,6 +150,18 @@ class Controls:
         state.dispatch(
             "the switch to Automatic", actions.use_choices, self._choices.made_automatic(n_clusters)
         )
+
+
+def offer_other_basis(solution: Solution) -> None:
+    """Says whether ROCK clustered on level or on pattern, with a button for the other."""
+    if solution.family != ROCK or not (sentence := level_or_pattern(solution)):
+        return
+    centred = is_centred(solution)
+    other = "level" if centred else "pattern"
+    with st.container(horizontal=True, vertical_alignment="center", key="basis"):
+        st.caption(f":material/tune: {sentence}", width="content")
+        switch = partial(state.dispatch, f"clustering on {other}", actions.choose, centre=not centred)
+        st.button(f"Cluster on {other} instead", on_click=switch)
 
 
 def choose_rival(name: str) -> None:

@@ -9,9 +9,11 @@ from rock._base.wording import listed, shortened
 from rock._data.dataset import Dataset
 from rock._data.notes import Note
 from rock._data.settings import LEFT_OUT, NUMBER, WEIGHT
+from rock._data.settings.column_weights import LEAST_COLUMN_WEIGHT, MOST_COLUMN_WEIGHT, by_column
 from rock._io import editing
 from rock._io.editing import DESCRIBE, FORM
 from rock._io.summary import headline
+from rock._solution.wording import column_weights_of
 from rock._ui import messages, sales, state
 from rock._ui.data_page.columns import counts_switch
 from rock._ui.data_page.overview import is_on_stray_switch, note_with_action
@@ -47,6 +49,8 @@ def draw(*, with_notes: bool) -> None:
             if st.button("Show the clusters", type="primary", icon=":material/arrow_forward:"):
                 state.explain(state.ROCK)
             _offer_batteries(dataset, questions)
+            if questions:
+                _weigh(dataset, questions)
             st.button("Close", type="tertiary", on_click=setattr, args=(now, "asks_for_columns", False))
 
 
@@ -124,6 +128,39 @@ def _choose(dataset: Dataset, questions: Questions) -> None:
             help="A survey weight: how many people each row stands for.",
         )
         counts_switch(dataset.settings, "step")
+
+
+def _weigh(dataset: Dataset, questions: Questions) -> None:
+    weights = by_column(dataset.settings.column_weights, dataset.settings.columns)
+    forming = {name: questions[name] for name in _used_to(FORM, dataset, questions)}
+    singly = {column: [column] for columns in forming.values() for column in columns}
+    offered = singly | forming
+
+    def change(name: str, weight: float) -> None:
+        # The last choice holds, so a battery's weight replaces those of its questions.
+        kept = {key: own for key, own in dataset.settings.column_weights if key not in offered[name]}
+        battery = next(title for title, columns in forming.items() if offered[name][0] in columns)
+        kept[name] = weight
+        if weight == 1 and (name == battery or battery not in kept):
+            del kept[name]
+        state.edit_reading(editing.with_choices, column_weights=kept)
+
+    with st.popover("Column weights", type="tertiary", icon=":material/balance:"):
+        name = st.selectbox("Question or battery", list(forming | singly), key="step-weighed")
+        if name is not None:
+            bound(
+                st.number_input,
+                "Its weight",
+                "step-column-weight",
+                float(dict(dataset.settings.column_weights).get(name, weights.get(offered[name][0], 1))),
+                partial(change, name),
+                min_value=LEAST_COLUMN_WEIGHT,
+                max_value=MOST_COLUMN_WEIGHT,
+                step=0.5,
+                format="%g",
+            )
+        st.caption("At 2, a question counts as if it had been asked twice. At 0.5 it has half its say.")
+        st.caption(literal(column_weights_of(dataset)))
 
 
 def _tell_of_codes(dataset: Dataset) -> None:

@@ -10,6 +10,7 @@ from rock._analysis import by_k, comparison
 from rock._analysis.by_k import search_for, why_this_k
 from rock._analysis.likelihood_score import fit_score
 from rock._cluster import search
+from rock._cluster.scores import Scoring
 from rock.datasets import make_table
 
 
@@ -161,3 +162,30 @@ def test_latent_classes_are_no_second_opinion_on_refined_clusters(data):
         == alone
         != comparison.how_far_others_agree(ours, [same])
     )
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["categorical", "gaussian_diag"])
+def test_information_criteria_are_those_of_stepmix(kind):
+    """StepMix fits by plain maximum likelihood, so the prior here costs a fraction of a point."""
+    stepmix = pytest.importorskip("stepmix")
+    rng = np.random.default_rng(0)
+    groups = rng.integers(3, size=1500)
+    if kind == "categorical":
+        chances = rng.dirichlet([2, 2, 2], (3, 8))
+        cells = (rng.random((1500, 8, 1)) > chances[groups].cumsum(axis=2)).sum(axis=2)
+        data, tolerance = pd.DataFrame(np.array(list("kpx"))[cells]).add_prefix("q"), 1e-4
+    else:
+        data = pd.DataFrame(rng.normal(size=(3, 6))[groups] + rng.normal(size=(1500, 6))).add_prefix("x")
+        items = rock.read(data).items
+        cells, tolerance = Scoring.of(items).values(items), 0.02
+    options = {"centre": False, "factors": 0}
+    for line in rock.sweep(data, "auto", [2, 3], **options).itertuples():
+        theirs = stepmix.StepMix(line.k, measurement=kind, n_init=1, random_state=0, progress_bar=0).fit(
+            cells
+        )
+        assert line.n_parameters == theirs.n_parameters
+        assert [line.log_likelihood, line.bic, line.aic] == pytest.approx(
+            [1500 * theirs.score(cells), theirs.bic(cells), theirs.aic(cells)], rel=tolerance
+        )
+        assert line.entropy == pytest.approx(theirs.relative_entropy(cells), abs=0.02)

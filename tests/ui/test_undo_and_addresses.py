@@ -5,6 +5,7 @@ import weakref
 
 import pytest
 
+from benchmarks import planted
 from rock._ui.clusters_page import view
 from tests.studies.samples import SURVEY
 from tests.ui.visitor import Visitor
@@ -78,3 +79,13 @@ def test_a_closed_tab_lets_its_data_go_and_keeps_its_unsaved_work(page, monkeypa
     assert dataset() is None
     assert visitor.go_to("data").control("Class column").value == "region"
     assert visitor.click("Undo").control("Class column").value != "region"
+
+
+def test_level_or_pattern_is_one_click_and_a_column_weight_can_be_undone():
+    survey = planted.survey(120)[0].to_csv(index=False).encode()
+    visitor = Visitor(SMALL).upload("ratings.csv", survey)
+    assert visitor.click("Cluster on pattern instead").session.study.choices["centre"] is True
+    assert "Cluster on level instead" in [button.label for button in visitor.app.button]
+    assert visitor.click("Undo").session.study.choices["centre"] is None
+    assert visitor.set("Its weight", 2.0).session.dataset.schema["q1"].importance == 2
+    assert visitor.click("Undo").session.dataset.schema["q1"].importance == 1

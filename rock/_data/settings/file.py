@@ -13,6 +13,7 @@ from rock._data.settings.checks import (
     without_defaults,
 )
 from rock._data.settings.column import Column, columns_of
+from rock._data.settings.column_weights import ColumnWeights, check_weighted_columns, checked_weights
 from rock._data.settings.pins import unpinned
 from rock._data.settings.terms import (
     MONEY_COLUMNS,
@@ -64,6 +65,8 @@ class Settings:
     origin : a digest of the file for which it made them.
     weight : the column of sampling weights. Only their proportions matter.
     weight_is_count : the weights are counts, and each line stands for that many identical rows.
+    column_weights : more or less say for columns or batteries, as in ``{"price": 2, "Brands": 0.5}``.
+        At 2, a column counts in forming the clusters as if it had been asked twice.
     hold_back : columns that only describe the clusters.
     id_column : the column that names the rows.
     use : columns that form the clusters, although the reader would set them aside.
@@ -164,6 +167,7 @@ class Settings:
     credit_notes: bool | None = None
     orange_as_text: bool = False
     missing_labels_as_answers: bool = False
+    column_weights: ColumnWeights = ()
 
     def __post_init__(self) -> None:
         check_given(self, _CHECKS)
@@ -178,6 +182,8 @@ class Settings:
         new = replace(self, **choices)
         differing = {name for name in choices if getattr(new, name) != getattr(self, name)} - {"request"}
         if self.complete:
+            fresh = tuple(pair for pair in new.column_weights if pair not in self.column_weights)
+            check_weighted_columns(fresh, self.columns, self.layout)
             new = unpinned(new, choices, differing)
             added = tuple(_by_position(column, new.columns) for column in added) if new.complete else added
         has_role = any(c.role == WEIGHT for c in new.columns if c.name == self.weight)
@@ -256,7 +262,7 @@ def _request(name: str, value: Any) -> Settings:
     return value
 
 
-_CHECKS = SETTINGS_CHECKS | {"columns": columns_of, "request": _request}
+_CHECKS = SETTINGS_CHECKS | {"columns": columns_of, "request": _request, "column_weights": checked_weights}
 
 
 def keeps_case(column: Column, settings: Settings) -> bool:

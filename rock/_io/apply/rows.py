@@ -14,6 +14,7 @@ from rock._data.kinds import Cells, ColumnPlan, Encoded, Summary, TickBox, Use
 from rock._data.notes import Note
 from rock._data.plans import column_plan
 from rock._data.settings import Settings
+from rock._data.settings.column_weights import by_column
 from rock._data.values import Coded, Values, numbered
 from rock._io.apply.weights import check_are_counts, line_weights
 from rock._io.lines import Lines
@@ -151,6 +152,9 @@ class Builder:
         held = {name: values.as_text() for name, values in self.held.items()}
         used = {*self.held, *items.vocabulary.attributes}
         schema = {column.name: column.attribute for column in self.columns if column.name in used}
+        for name, weight in by_column(self.settings.column_weights, self.settings.columns).items():
+            if name in schema:
+                schema[name] = replace(schema[name], importance=weight)
         numbers = self.numbers if row_of_line is None else {}
         clustered = {name: column for name, column in numbers.items() if name not in held}
         told = [

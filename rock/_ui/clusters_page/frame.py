@@ -9,7 +9,7 @@ from rock._analysis.tables import weights_note
 from rock._base.wording import counted
 from rock._solution.methods import METHODS, RIVALS
 from rock._solution.solution import Solution
-from rock._solution.wording import sample_note_of, subtitle_of, title_of, warnings_of
+from rock._solution.wording import column_weights_of, sample_note_of, subtitle_of, title_of, warnings_of
 from rock._study.study import BESIDE, OTHER, PROJECTED, RIVAL, ROCK
 from rock._ui import address, messages, state
 from rock._ui.clusters_page import details, differences, handover, overview, profile, structure, view, why
@@ -60,7 +60,8 @@ def _introduce(solution: Solution) -> None:
     settings = f" ({subtitle_of(solution)})" if subtitle_of(solution) else ""
     rows = counted(len(solution.labels), solution.dataset.row_noun)
     found = f"{counted(solution.n_clusters, 'cluster')} in {rows}"
-    notes = f"{weights_note(solution)} {sample_note_of(solution) or ''}"
+    told = column_weights_of(solution.dataset), weights_note(solution)
+    notes = " ".join(filter(None, [*told, sample_note_of(solution)]))
     st.caption(literal(f"{found}, by {title_of(solution)}{settings}. {notes}"))
     for warning in warnings_of(solution):
         st.warning(literal(messages.worded(warning)), icon=":material/warning:")

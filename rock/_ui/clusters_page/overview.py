@@ -9,7 +9,7 @@ from rock._analysis.naming import titled
 from rock._solution.contingency import cluster_label
 from rock._solution.solution import Solution
 from rock._study import actions
-from rock._ui import results, state
+from rock._ui import controls, results, state
 from rock._ui.clusters_page import widgets
 from rock._ui.clusters_page.view import View
 from rock._ui.verdict import show_verdict
@@ -37,6 +37,7 @@ def draw(view: View) -> None:
     st.caption(NO_SIGNIFICANCE + base)
     with verdict_place:
         show_verdict(view.solution, "clusters", more=results.second_opinions(view.solution) or ())
+        controls.offer_other_basis(view.solution)
 
 
 def _found(view: View) -> list[int]:

@@ -1,8 +1,11 @@
 """The table by k, with the suggestion and the flow of rows."""
 
+from typing import Any
+
+import pandas as pd
 import streamlit as st
 
-from rock._analysis.by_k import HELP, USUAL_COUNTS, ByK, KSearch, search_for
+from rock._analysis.by_k import CRITERIA_NOTE, HELP, USUAL_COUNTS, ByK, KSearch, search_for
 from rock._solution.solution import Solution
 from rock._study import actions
 from rock._ui import messages, state
@@ -43,6 +46,10 @@ class TableByK:
             self._draw_controls(counts)
         if counts:
             self._draw(search.result(counts))
+            with self._below, st.expander("Log-likelihood, BIC, AIC and entropy"):
+                table = search.result(counts).criteria()
+                st.dataframe(table, hide_index=True, height="content", column_config=_columns(table))
+                st.caption(CRITERIA_NOTE)
             views.flow({k: search.labels[k] for k in counts}, self._solution, "with automatic settings")
 
     def _counts(self, search: KSearch) -> list[int]:
@@ -59,9 +66,7 @@ class TableByK:
                 "background-color: rgba(30,136,210,0.18)" if on else "" for on in found.table["suggested"]
             ]
         )
-        columns = {name: st.column_config.TextColumn(help=HELP.get(name)) for name in table}
-        columns["k"] = st.column_config.TextColumn(width=_K_WIDTH)
-        self._table.dataframe(marked, hide_index=True, height="content", column_config=columns)
+        self._table.dataframe(marked, hide_index=True, height="content", column_config=_columns(table))
 
     def _draw_controls(self, counts: list[int] | None) -> None:
         solution, plan = self._solution, self._plan
@@ -84,6 +89,11 @@ class TableByK:
                 )
             if counts:
                 views.download("Download the table", self._search.result(counts).table, "by-k.csv")
+
+
+def _columns(table: pd.DataFrame) -> dict[str, Any]:
+    columns = {name: st.column_config.TextColumn(help=HELP.get(name)) for name in table.columns}
+    return columns | {"k": st.column_config.TextColumn(width=_K_WIDTH)}
 
 
 def _take(k: int) -> None:
