@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from rock._ui import sales, shell, state
+from rock._ui import sales, shell, state, who_is_in
 from rock._ui.data_page import columns, missing, other_files, overview
 from rock._ui.data_page.file_options import FileOptions
 
@@ -21,6 +21,8 @@ if refusal := now.refusal:
 else:
     dataset = now.dataset
     overview.reading(dataset)
+    with st.container():
+        who_is_in.draw(dataset)
     with st.expander("Change how the file is read", icon=":material/tune:"):
         names = [column.name for column in dataset.columns]
         FileOptions(now.source, dataset.settings, dataset.sheets, names, state.read_by).draw()

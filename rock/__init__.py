@@ -16,6 +16,8 @@ _HOMES = {
     "LatentClass": "rock._estimators.methods",
     "read": "rock._io",
     "cluster": "rock._api.run",
+    "from_labels": "rock._api.run",
+    "compare": "rock._api.run",
     "sweep": "rock._analysis.sweep",
     "Run": "rock._api.run",
     "save_model": "rock._api.stored",
@@ -42,6 +44,8 @@ __all__ = [
     "Run",
     "Settings",
     "cluster",
+    "compare",
+    "from_labels",
     "load_model",
     "load_study",
     "read",
@@ -54,7 +58,7 @@ if TYPE_CHECKING:
     from rock import datasets as datasets
     from rock import projected as projected
     from rock._analysis.sweep import sweep
-    from rock._api.run import Run, cluster
+    from rock._api.run import Run, cluster, compare, from_labels
     from rock._api.stored import load_model, load_study, save_model
     from rock._base.errors import RockError, RockWarning
     from rock._base.progress import watch_progress

@@ -7,7 +7,7 @@ import numpy as np
 
 from rock._analysis.commercial import commercial_of
 from rock._analysis.phrases import Phrase, Phraser, joined
-from rock._analysis.pooling import enough_people, people_of, untold_items
+from rock._analysis.pooling import enough_people, for_others, people_of, untold_items
 from rock._analysis.traits import Trait, TraitFinder, skipped_shares
 from rock._solution.contingency import OUTLIERS, cluster_label
 from rock._solution.names import distinct
@@ -73,7 +73,15 @@ def phraser(solution: Solution) -> Phraser:
 
 @derived
 def _proposed(solution: Solution) -> tuple[str, ...]:
-    return tuple(distinct(map(joined, _name_parts(solution))))
+    """A cluster that outlasts an edit keeps its name, also where a new one would get the same."""
+    names = list(map(joined, _name_parts(solution)))
+    if not solution.edits:
+        return tuple(distinct(names))
+    parent, clusters = solution.parent, solution.clusters
+    before = _proposed(for_others(parent) if solution.pooled else parent)
+    old_first = sorted(range(len(names)), key=lambda number: clusters[number].is_new)
+    names = distinct(names[n] if clusters[n].is_new else before[clusters[n].id] for n in old_first)
+    return tuple(name for _, name in sorted(zip(old_first, names, strict=True)))
 
 
 @derived

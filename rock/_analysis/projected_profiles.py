@@ -183,7 +183,7 @@ def _wording(solution: Solution, names: list[Hashable]) -> str:
 
 
 def _is_projected(solution: Solution) -> bool:
-    return isinstance(solution.clustering.rule, TableRule)
+    return isinstance(solution.clustering.rule, TableRule) and not solution.edits
 
 
 def _encoding(solution: Solution) -> Encoding:

@@ -20,7 +20,7 @@ from rock._cluster.structure import Structure, measure_structure, saving_in_subs
 from rock._data.dataset import Dataset
 from rock._data.sampling import people_at
 from rock._solution.contingency import DUST, cluster_label, trouble
-from rock._solution.methods import PROJECTED
+from rock._solution.methods import GIVEN, PROJECTED
 from rock._solution.redundancy import redundancy_warnings
 from rock._solution.solution import Solution, derived
 
@@ -125,9 +125,13 @@ def _findings(solution: Solution) -> tuple[bool, Gaps, dict[int, str]]:
 @derived
 def _unsteady(solution: Solution) -> dict[int, float]:
     """The stability of each slice that does not repeat. A cluster that gaps set apart needs no such test."""
+    if solution.edits:
+        before = _unsteady(solution.parent)
+        old = {number: each.id for number, each in enumerate(solution.clusters) if not each.is_new}
+        return {number: before[id_] for number, id_ in old.items() if id_ in before}
     slices = [number for group in _findings(solution)[1].groups if len(group) > 1 for number in group]
     # Projected methods are too slow, and a result without its steps came from an earlier release's method.
-    if not slices or solution.family == PROJECTED or solution.clustering.sample is None:
+    if not slices or solution.family in (PROJECTED, GIVEN) or solution.clustering.sample is None:
         return {}
     try:
         overlaps = overlaps_of(solution, _RESAMPLES)

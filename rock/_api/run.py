@@ -1,17 +1,20 @@
 """What `rock.cluster` returns: a solution, with everything that can be made of it."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from rock._analysis.comparison import stability
 from rock._analysis.naming import names_of
+from rock._analysis.pairing import Comparison, compared
 from rock._analysis.profile_table import profile_of
+from rock._analysis.shortlist import shortlist
 from rock._analysis.typing_tool import TypingTool, typing_tool
 from rock._analysis.verdict import Verdict, verdict
 from rock._base.checks import check_choice
@@ -21,7 +24,9 @@ from rock._base.wording import counted
 from rock._data.dataset import Dataset
 from rock._export.files import rows_bytes, rows_format, typing_tool_bytes
 from rock._io import read
-from rock._solution.fitting import completed, fit, is_repeatable, recut
+from rock._solution import edits
+from rock._solution.fitting import completed, describing_by, fit, is_repeatable, recut
+from rock._solution.given import GIVEN, parameters_for
 from rock._solution.methods import METHODS, Method
 from rock._solution.solution import Solution
 from rock._solution.wording import title_of, warnings_of
@@ -54,6 +59,8 @@ class Run:
 
         For a study of release 1.1, which lacks the method's steps, it runs the method again to get them.
         """
+        if self.solution.edits or self.method == GIVEN:
+            raise RockError("No estimator gives edited or given clusters. Label new rows by rock.save_model.")
         kind = estimator_class(METHODS[self.method])
         return kind._of(self.solution.origin.requested, completed(self.solution), self.dataset)
 
@@ -102,16 +109,52 @@ class Run:
         return Run(self.solution.with_names(names))
 
     def recut(self, n_clusters: int | None) -> "Run":
-        """The run for another k, from the same merge history where the method keeps one."""
+        """The run for another k, from the same merge history where the method keeps one. Edits go."""
         return _with_warnings(recut(self.solution, n_clusters))
+
+    def merge(self, clusters: Iterable[int]) -> "Run":
+        """With these clusters as one, in the place of the first. The others keep their names and colours."""
+        return Run(edits.merge(self.solution, clusters))
+
+    def split(self, cluster: int, into: int = 2) -> "Run":
+        """With one cluster divided by a latent class model. Its largest part stays, and the rest go last."""
+        return Run(edits.split(self.solution, cluster, into))
+
+    def move(self, rows: ArrayLike, to: int) -> "Run":
+        """With some rows, given by positions or a mask, in that cluster. -1 makes them outliers."""
+        return Run(edits.move(self.solution, rows, to))
+
+    def order(self, clusters: Iterable[int]) -> "Run":
+        """With the clusters in this order, and numbered anew from 0."""
+        return Run(edits.order(self.solution, clusters))
+
+    @property
+    def edits(self) -> list[str]:
+        """What was changed by hand, a sentence for each step."""
+        return list(self.solution.edits_in_words)
+
+    @property
+    def parent(self) -> "Run":
+        """The run before any edit by hand."""
+        return Run(self.solution.parent) if self.solution.edits else self
+
+    def shortlist(self) -> list[tuple["Run", str]]:
+        """Up to four stable runs on these rows that differ from each other, each with what it is good for."""
+        return [(Run(each.solution), f"{each.title}. {each.sentence}") for each in shortlist(self.solution)]
 
     def profile(self, *, p_values: bool = False) -> pd.DataFrame:
         """Every question by every cluster and everyone. With `p_values`, those of the tests instead."""
         return profile_of(self.solution).frame(p_values=p_values)
 
     def stability(self) -> pd.DataFrame:
-        """For each cluster, how well it comes back when random parts of the rows are clustered again."""
-        return stability(self.solution)
+        """For each cluster, how well it comes back when random parts of the rows are clustered again.
+
+        After edits it is that of the `parent`'s clusters, and its first column says so.
+        """
+        if self.method == GIVEN:
+            raise RockError("Given segments have no stability, since no method here can find them again.")
+        table = stability(self.solution.parent)
+        return table.rename(columns={"Cluster": "Cluster before the edits"}) if self.solution.edits else table
 
     def plot(self, kind: str = "profile", *, battery: str | None = None) -> Any:
         """A plotly figure: "sizes", "profile", "battery", "separation", "frequencies", "map" or "dendrogram".
@@ -146,11 +189,16 @@ class Run:
         write_whole(path, lambda: typing_tool_bytes(self.solution, questions))
         return typing_tool(self.solution, questions)
 
-    def save(self, path: PathLike) -> None:
-        """Write a study: the data, its reading, these clusters and their names. See `rock.load_study`."""
+    def save(self, path: PathLike, *, pins: Mapping[str, "Run"] | None = None) -> None:
+        """Write a study: the data, its reading, these clusters and their names. See `rock.load_study`.
+
+        `pins` are further runs on the same file, by name, which the dashboard shows side by side.
+        """
         from rock._study.file import save_study
 
-        save_study(self.solution, path)
+        if not isinstance(pins := pins or {}, Mapping) or not all(isinstance(r, Run) for r in pins.values()):
+            raise RockError("pins must be a dictionary of runs by name, such as {'Four': run}.")
+        save_study(self.solution, path, [(run.solution, str(name)) for name, run in pins.items()])
 
     def _repr_html_(self) -> str:
         from rock._plots.notebook import summary_html
@@ -180,14 +228,41 @@ def cluster(data: Dataset | pd.DataFrame, method: str = "auto", **parameters: An
         Those of the method's estimator.
     """
     check_choice("method", method, METHODS)
+    return _with_warnings(fit(_dataset(data, "cluster"), method, **parameters))
+
+
+def from_labels(data: Dataset | pd.DataFrame, column_or_labels: Any) -> Run:
+    """Take segments that you already have as the clusters, to profile, export and model them.
+
+    Parameters
+    ----------
+    data : Dataset or DataFrame
+    column_or_labels : str or array of shape (rows,)
+        Any column of the file, which is then held back, or a label for each row. The values become the
+        clusters' names. A row with a blank or -1 is an outlier.
+    """
+    dataset, parameters = _dataset(data, "from_labels"), parameters_for(column_or_labels)
+    if "column" in parameters:
+        dataset = describing_by(dataset, parameters["column"])
+    return Run(fit(dataset, GIVEN, **parameters))
+
+
+def compare(a: Run, b: Run) -> Comparison:
+    """Two results on one file, on the rows that both have: a cross `table`, their `ari`, and who `moved`."""
+    if not (isinstance(a, Run) and isinstance(b, Run)):
+        raise RockError("rock.compare takes two results, as from rock.cluster or rock.from_labels.")
+    return compared(a.solution, b.solution)
+
+
+def _dataset(data: Any, function: str) -> Dataset:
     if isinstance(data, pd.DataFrame):
         data = read(data)
     if not isinstance(data, Dataset):
         raise RockError(
-            f"rock.cluster takes a DataFrame or what rock.read returns, not a {type(data).__name__}. "
+            f"rock.{function} takes a DataFrame or what rock.read returns, not a {type(data).__name__}. "
             "For other data in memory use an estimator, as in rock.AutoRock().fit(data)."
         )
-    return _with_warnings(fit(data, method, **parameters))
+    return data
 
 
 def estimator_class(method: Method) -> Any:

@@ -39,7 +39,7 @@ def save_model(run: Run, path: PathLike, names: Sequence[str] | None = None) -> 
     write_whole(path, lambda: model_bytes(run.solution, names))
 
 
-def load_study(path: PathLike | bytes, *, pin: int | None = None) -> Run:
+def load_study(path: PathLike | bytes, *, pin: int | str | None = None) -> Run:
     """Open a study, and return the result that it shows, with its data and its clusters' names.
 
     The labels are the stored ones: nothing is clustered. The file is data, and runs no code.
@@ -48,8 +48,8 @@ def load_study(path: PathLike | bytes, *, pin: int | None = None) -> Run:
     ----------
     path : str, path or bytes
         From `Run.save`, ``rock cluster --study`` or the dashboard. A study's folder will do too.
-    pin : int, optional
-        Return this pinned run instead, counted from 1.
+    pin : int or str, optional
+        Return this pinned run instead, by its name or counted from 1.
 
     Raises
     ------

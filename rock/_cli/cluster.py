@@ -2,7 +2,8 @@
 
 import sys
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,11 +15,13 @@ from rock._base.files import PathLike, write_all
 from rock._base.wording import counted, percent
 from rock._cli.outputs import check_outputs
 from rock._cli.reading_options import add_reading_options, files_beside, settings_from
-from rock._cli.terminal import progress_bar, tell
+from rock._cli.shaping import add_shaping_options, filters_from, is_shaped, shaped
+from rock._cli.terminal import printable, progress_bar, tell
 from rock._data.settings import Settings
 from rock._export.files import CSV, rows_bytes, rows_format
 
 if TYPE_CHECKING:
+    from rock._io.streaming.stream import Reading
     from rock._model.clustering import ClusteredFile
     from rock._solution.solution import Solution
 
@@ -43,6 +46,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--save", metavar="MODEL", help="a model for rock label")
     add("--study", metavar="FILE", help="the data and the result, to open in the dashboard")
     add_shared_options(add)
+    add_shaping_options(parser)
     add_reading_options(parser)
 
 
@@ -65,6 +69,7 @@ def run(arguments: Namespace) -> None:
     }
     check_outputs(outputs, [arguments.file, *files_beside(arguments), arguments.expert])
     _check_exports(arguments)
+    filters_from(arguments)  # Before the long work.
     method, parameters = method_from(arguments)
     if arguments.save and parameters.get("similarity") in ("l1", "l2"):
         raise RockError(
@@ -88,11 +93,27 @@ def run(arguments: Namespace) -> None:
         keep_rows=bool(arguments.output),
         obstacle=_obstacle(arguments, settings),
     )
+    if is_shaped(arguments):
+        work = _shaped_file(reading, method, parameters, arguments)
     with progress_bar(), work as result:
         notes = [*result.notes, *_write(result, arguments)]
     for note in notes:
         tell(note)
     _print(result.solution, arguments)
+
+
+@contextmanager
+def _shaped_file(
+    reading: "Reading", method: str, parameters: dict[str, Any], arguments: Namespace
+) -> Iterator["ClusteredFile"]:
+    from rock._data.dataset import Dataset
+    from rock._io.streaming.stream import opened
+    from rock._model.clustering import ClusteredFile
+
+    obstacle = "filters, edits and given segments need all rows at hand"
+    with opened(Path(arguments.file), reading, obstacle=obstacle, fewest_rows=0) as data:
+        assert isinstance(data, Dataset)
+        yield ClusteredFile(shaped(data, method, parameters, arguments))
 
 
 def _check_exports(arguments: Namespace) -> None:
@@ -175,9 +196,16 @@ def _write(result: "ClusteredFile", arguments: Namespace) -> list[str]:
 def _print(solution: "Solution", arguments: Namespace) -> None:
     from rock._analysis.verdict import verdict
     from rock._cli.summary import print_run
+    from rock._export.facts import base_in_words
     from rock._solution.wording import warnings_of
 
     warnings, facts = warnings_of(solution), dict[str, Any]()
+    facts["excluded"] = len(solution.dataset.whole) - len(solution.dataset)
+    if solution.dataset.filters:
+        tell(printable(base_in_words(solution.dataset)))
+    if solution.edits:
+        facts["edits"] = solution.edits_in_words
+        tell(f"Edited by hand: {' '.join(solution.edits_in_words)}")
     if arguments.save:
         from rock._model.file import model_of
 

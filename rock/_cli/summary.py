@@ -30,7 +30,7 @@ def print_run(solution: Solution, warnings: Sequence[str], *, as_json: bool, **m
         for name, value in solution.clustering.parameters.as_dict().items()
     }
     facts: dict[str, Any] = {"method": solution.method, "parameters": parameters, **more}
-    if solution.family == ROCK:
+    if solution.family == ROCK and not solution.edits:
         facts["criterion"] = criterion(merges_of(solution), rock_parameters(solution))
     if (subspaces := subspaces_of(solution)) is not None:
         facts["selected_attributes"] = [list(map(str, names)) for names in subspaces]

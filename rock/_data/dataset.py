@@ -1,7 +1,7 @@
 """A file as it was understood."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -11,11 +11,13 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from rock._base.errors import RockError
+from rock._data.filters import DROP, KEEP, POOR, Base, Filter, filtered, filters_of
 from rock._data.items import Items
 from rock._data.kinds import ColumnPlan
 from rock._data.notes import Note
 from rock._data.plans import column_plan
 from rock._data.purchases import Purchases, Terms
+from rock._data.quality import FLAGS, quality
 from rock._data.schema import Schema
 from rock._data.settings import Settings
 
@@ -89,6 +91,7 @@ class Dataset:
     purchases : what each row bought and spent, for customers, money or a file of items.
     item_levels : the columns of the file of items, with its key last.
     line_numbers : each row's line in the file, where a row is one line.
+    base : after `keep` or `drop`, how these rows were reached. `original` then still has every line.
     """
 
     name: str
@@ -112,6 +115,7 @@ class Dataset:
     purchases: Purchases | None = None
     item_levels: tuple[str, ...] = ()
     line_numbers: np.ndarray | None = None
+    base: Base | None = None
 
     @property
     def row_ids(self) -> pd.Index:
@@ -127,7 +131,7 @@ class Dataset:
 
         Items, bins, settings, notes and the reports on the columns stay those of the whole file.
         """
-        at = _positions(rows, len(self))
+        at = positions(rows, len(self))
         new_row = np.full(len(self) + 1, -1)
         new_row[at] = np.arange(len(at))
         row_of_line = new_row[self.row_of_line]
@@ -148,7 +152,40 @@ class Dataset:
             held_back_sets={name: own.take(at) for name, own in self.held_back_sets.items()},
             purchases=self.purchases and _purchases_of(self.purchases, at),
             line_numbers=_taken(self.line_numbers, at),
+            base=None,
         )
+
+    def keep(self, conditions: Mapping[str, Any]) -> "Dataset":
+        """The rows that meet all conditions, as in ``{"age": (18, 74), "region": ["North"]}``.
+
+        A tuple of two numbers is a range with its ends, which None leaves open. In a list, None is a blank.
+        Any column of the file will do. Exports keep the other rows, with the reason.
+        """
+        return filtered(self, filters_of(KEEP, conditions))
+
+    def drop(self, conditions: Mapping[str, Any]) -> "Dataset":
+        """Without the rows that meet any of the conditions, which are as in `keep`."""
+        return filtered(self, filters_of(DROP, conditions))
+
+    def drop_poor(self, flags: Iterable[str] = tuple(FLAGS)) -> "Dataset":
+        """Without the rows that have any of these flags in `quality`."""
+        return filtered(self, [Filter(POOR, flag) for flag in ([flags] if isinstance(flags, str) else flags)])
+
+    @cached_property
+    def quality(self) -> pd.DataFrame:
+        """Each row's flags ``speeder``, ``straight_liner``, ``duplicate`` and ``mostly_blank``."""
+        if self.base is None:
+            return quality(self)
+        return _taken(self.whole.quality, np.flatnonzero(self.base.excluded_by < 0))
+
+    @property
+    def whole(self) -> "Dataset":
+        """The data before any `keep` or `drop`."""
+        return self if self.base is None else self.base.whole
+
+    @property
+    def filters(self) -> tuple[Filter, ...]:
+        return () if self.base is None else self.base.filters
 
     @property
     def schema(self) -> Schema:
@@ -182,7 +219,7 @@ class Dataset:
         return f"<Dataset {self.name!r}: {self.layout}, {len(self):,} rows, {items:,} items>"
 
 
-def _positions(rows: ArrayLike, count: int) -> np.ndarray:
+def positions(rows: ArrayLike, count: int) -> np.ndarray:
     given = np.asarray(rows)
     if given.dtype == bool and given.shape == (count,):
         given = np.flatnonzero(given)

@@ -31,6 +31,7 @@ class _Money(Numeric):
 
 def exported_columns(dataset: Dataset, *uses: Use) -> Iterator[tuple[ColumnPlan, Exported]]:
     """For each column of `Dataset.original`, or only for those of some `uses`."""
+    dataset = dataset.whole
     of_customers = dataset.settings.customer_column is not None
     plans = _plans_of_customers(dataset) if of_customers else _plans_of_lines(dataset)
     # A customer's figures were never typed, and have decimal points.

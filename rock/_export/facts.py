@@ -14,11 +14,12 @@ from rock._analysis.verdict import verdict
 from rock._base.messages import unnamed, worded
 from rock._base.wording import counted, fixed, named, percent, quoted
 from rock._data.dataset import Dataset
+from rock._data.filters import KEEP
 from rock._data.items import BASKET
 from rock._data.kinds import Use
 from rock._data.notes import Note
 from rock._io.summary import headline, storage
-from rock._solution.methods import METHODS, ROCK
+from rock._solution.methods import GIVEN, METHODS, ROCK
 from rock._solution.solution import Solution
 from rock._solution.wording import column_weights_of, level_or_pattern, sample_note_of, title_of
 
@@ -69,11 +70,27 @@ def method_facts(solution: Solution) -> Facts:
         f"{_PARAMETER_NAMES.get(name, name.replace('_', ' '))} {_setting(value)}"
         for name, value in sorted(parameters.items(), key=lambda pair: pair[0] not in ("n_clusters", "theta"))
     ]
-    facts = [("Method", title_of(solution)), ("Settings", ", ".join(settings))]
+    facts = [("Method", title_of(solution)), ("Settings", ", ".join(settings) or "none")]
     facts += [("What counts", counts)] if (counts := _what_counts(solution)) else []
+    facts += [("Base", base_in_words(solution.dataset))] if solution.dataset.filters else []
+    if solution.edits:
+        numbering = "Clusters are numbered as they were at each step."
+        facts.append(("Edited by hand", " ".join([*solution.edits_in_words, numbering])))
     facts += [("Sample", note)] if (note := sample_note_of(solution)) else []
     facts += [] if solution.dataset.weights is None else [("Weights", _weights(solution))]
     return [*facts, ("Program", f"ROCK {__version__}")]
+
+
+def base_in_words(dataset: Dataset) -> str:
+    """How the filters led to these rows. Values that could point to a person are not told."""
+    assert dataset.base
+    steps, personal = [], {column.name for column in dataset.columns if column.is_personal}
+    for each, count in zip(dataset.filters, dataset.base.counts, strict=True):
+        holders = len(dataset) if each.kind == KEEP else count
+        is_harmless = each.column not in personal and holders >= FEWEST_PEOPLE * len(each.values)
+        steps += [f"{count:,} ({each.reason(with_values=is_harmless)})"] if count else []
+    start = f"The file has {counted(len(dataset.whole), dataset.row_noun)}."
+    return f"{start} Excluded, in turn: {'; '.join(steps) or 'none'}. That leaves {len(dataset):,}."
 
 
 def method_story(solution: Solution, second_opinions: Sequence[str] = ()) -> Facts:
@@ -90,8 +107,9 @@ def method_story(solution: Solution, second_opinions: Sequence[str] = ()) -> Fac
         forming, items = [], " ".join([measure, *how]).removesuffix(".")
     told = [
         ("Data", f"{dataset.name}: {headline(dataset)}."),
+        ("Base", facts.get("Base", "")),
         (
-            "Formed by",
+            "Profiled on" if solution.method == GIVEN else "Formed by",
             f"{counted(len(forming), 'column')}, such as {named(forming[:3])}." if forming else f"{items}.",
         ),
         ("Described by", f"{named(held_back, 6)}." if held_back else ""),
@@ -99,6 +117,7 @@ def method_story(solution: Solution, second_opinions: Sequence[str] = ()) -> Fac
         ("Weights", facts.get("Weights", "")),
         ("Method", f"{title_of(solution)}. {_how(solution)}"),
         ("What counts", facts.get("What counts", "")),
+        ("Edited by hand", facts.get("Edited by hand", "")),
         ("Sample", facts.get("Sample", "")),
         ("Evidence", " ".join([*verdict(solution).figures, *second_opinions])),
         ("Settings", f"{facts['Settings']}. {facts['Program']}."),

@@ -3,18 +3,21 @@
 import csv
 import io
 import shlex
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from itertools import groupby
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from rock._base.errors import RockError
 from rock._data.dataset import SourceFile
+from rock._data.filters import POOR, Filter
+from rock._data.quality import FLAGS
 from rock._data.settings import Column, Settings, without_defaults
 from rock._io import read
 from rock._io.editing import stated_alone
-from rock._solution.methods import METHODS, flag_of
-from rock._solution.solution import Solution, derived
+from rock._solution.methods import GIVEN, METHODS, flag_of
+from rock._solution.solution import MOVE, SPLIT, Edit, Solution, derived
 from rock._solution.stored import plain_parameters
 from rock.datasets._catalogue import BUNDLED
 
@@ -54,7 +57,11 @@ def python_recipe(solution: Solution, bundled: str | None = None) -> Recipe:
         "import rock",
         "",
         _call("data = rock.datasets.load" if loaded else "data = rock.read", arguments),
-        _call("result = rock.cluster", ["data", repr(solution.method), *parameters]),
+        *_filtering(solution.dataset.filters),
+        _call("result = rock.from_labels", ["data", *map(repr, _parameters(solution).values())])
+        if solution.method == GIVEN
+        else _call("result = rock.cluster", ["data", repr(solution.method), *parameters]),
+        *map(_editing, solution.edits),
         "labels = result.labels  # A cluster for each row, or -1 for an outlier.",
     ]
     return Recipe("\n".join(lines) + "\n", files)
@@ -72,13 +79,20 @@ def command_recipe(solution: Solution, bundled: str | None = None) -> Recipe:
     words += options
     for file in _other_files(solution):
         words += _option(f"--{file.role}", _name_of(solution, file))
-    if solution.method != ("rock" if "theta" in parameters else "auto"):
+    words += _filter_options(solution.dataset.filters)
+    if solution.method == GIVEN:
+        if "column" not in parameters:
+            raise RockError("A command can take segments only from a column, and these came as a list.")
+        words += _option("--clusters-from", parameters.pop("column"))
+    elif solution.method != ("rock" if "theta" in parameters else "auto"):
         words += ["--method", solution.method]
     if isinstance(parameters.get("similarity"), Mapping):
         files[_beside(solution, "expert.csv")] = _expert_file(parameters.pop("similarity"))
         words += _option("--expert", _beside(solution, "expert.csv"))
     for name, value in parameters.items():
         words += _parameter_option(name, value)
+    for edit in solution.edits:
+        words += _edit_option(edit)
     return Recipe(shlex.join([*words, "-o", _path(_beside(solution, "clusters.csv"))]), files)
 
 
@@ -100,7 +114,50 @@ def _few_choices(solution: Solution) -> Settings | None:
         again = read(dataset.files[0].content, stated, name=dataset.name, **others)
     except RockError:
         return None
-    return stated if again.digest == dataset.digest else None
+    return stated if again.digest == dataset.whole.digest else None
+
+
+def _filtering(filters: Sequence[Filter]) -> list[str]:
+    lines = []
+    for is_poor, group in groupby(filters, lambda each: each.kind == POOR):
+        if not is_poor:
+            lines += [f"data = data.{each.kind}({ {each.column: each.wanted} })" for each in group]
+        else:
+            flags = [each.column for each in group]
+            lines.append(f"data = data.drop_poor({'' if flags == list(FLAGS) else flags})")
+    return lines
+
+
+def _filter_options(filters: Sequence[Filter]) -> list[str]:
+    words = []
+    for is_poor, group in groupby(filters, lambda each: each.kind == POOR):
+        if not is_poor:
+            words += [word for each in group for word in _option(f"--{each.kind}", each.as_text())]
+        else:
+            flags = [each.column for each in group]
+            words += ["--drop-poor"] if flags == list(FLAGS) else ["--drop-flagged", ",".join(flags)]
+    return words
+
+
+def _editing(edit: Edit) -> str:
+    arguments = [str(list(edit.clusters))]
+    if edit.kind == SPLIT:
+        arguments = [str(edit.clusters[0]), f"into={max(edit.rows) + 1}"]
+    elif edit.kind == MOVE:
+        arguments = [str(list(edit.rows)), f"to={edit.clusters[0]}"]
+    return _call(f"result = result.{edit.kind}", arguments)
+
+
+def _edit_option(edit: Edit) -> list[str]:
+    value, what = (
+        ",".join(map(str, edit.clusters)),
+        {SPLIT: "cluster", MOVE: "rows"}.get(edit.kind, "clusters"),
+    )
+    if edit.kind == SPLIT:
+        value += f":{max(edit.rows) + 1}"
+    elif edit.kind == MOVE:
+        value = f"{','.join(map(str, edit.rows))}:{value}"
+    return _option(f"--{edit.kind}-{what}", value)
 
 
 def _beside(solution: Solution, ending: str) -> str:

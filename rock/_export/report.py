@@ -17,7 +17,7 @@ from rock._base.wording import percent
 from rock._export import story
 from rock._export.facts import data_facts_for_others, method_story, result_facts
 from rock._plots import gallery
-from rock._plots.style import as_data, cluster_colour, plotly_script
+from rock._plots.style import Legend, as_data, plotly_script
 from rock._solution.solution import Solution
 
 _LISTED_CLUSTERS = 200
@@ -50,7 +50,8 @@ def report_html(solution: Solution, second_opinions: Sequence[str] = ()) -> str:
         lstrip_blocks=True,
         finalize=lambda value: isolated(value) if type(value) is str else value,
     )
-    templates.filters |= {"percent": percent, "brief": brief, "shade": story.shade, "colour": cluster_colour}
+    templates.filters |= {"percent": percent, "brief": brief, "shade": story.shade}
+    templates.filters["colour"] = Legend.of(solution).colour
     templates.globals |= {
         each.__name__: each for each in (story.cell_text, story.size_text, story.sales_title)
     }

@@ -16,7 +16,7 @@ from rock._base.wording import counted, quoted, rounded
 from rock._data.dataset import Dataset
 from rock._solution.contingency import OUTLIERS
 
-CLUSTER, CLUSTER_NAME = "cluster", "cluster name"
+CLUSTER, CLUSTER_NAME, EXCLUDED = "cluster", "cluster name", "excluded because"
 
 _TEXT = pa.large_string()
 _BLOCK_LINES = 100_000
@@ -33,7 +33,8 @@ def labelled_lines(
     """All lines, in their order and as typed, followed by the columns ``cluster`` and ``cluster name``.
 
     Outliers are cluster -1. Both cells are missing on a line that belongs to no row, such as an
-    order line without an order. A column of the file that has one of our names is renamed.
+    order line without an order. So they are on one that a filter excluded, and a last
+    column then gives the reason. A column of the file that has one of our names is renamed.
     """
     added = added_columns(dataset, labels, names, probabilities)
     return pd.concat([dataset.original.rename(columns=_renamings(dataset, added.columns)), added], axis=1)
@@ -49,6 +50,9 @@ def added_columns(
     added = {CLUSTER: pd.arrays.IntegerArray(numbers, in_no_row), CLUSTER_NAME: pd.array(titles, dtype="str")}
     for number, column in enumerate(() if probabilities is None else probabilities.T):
         added[f"probability of cluster {number}"] = np.append(rounded(column, 4), np.nan)[dataset.row_of_line]
+    if base := dataset.base:
+        reasons = np.array([*(each.reason() for each in base.filters), None], object)
+        added[EXCLUDED] = pd.array(reasons[np.append(base.excluded_by, -1)[base.whole.row_of_line]], "str")
     return pd.DataFrame(added, index=dataset.original.index)
 
 

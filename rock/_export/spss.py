@@ -17,7 +17,7 @@ from rock._base.wording import counted, quoted
 from rock._data.dataset import Dataset
 from rock._data.kinds import Labels, Numbers, Use
 from rock._export.columns import exported_columns
-from rock._export.rows import CLUSTER, added_columns, text_cells
+from rock._export.rows import CLUSTER, EXCLUDED, added_columns, text_cells
 from rock._io.formats.labelled import stored_file
 from rock._solution.contingency import OUTLIERS
 from rock._solution.solution import Solution
@@ -41,8 +41,14 @@ def spss_bytes(solution: Solution, probabilities: np.ndarray | None = None) -> b
     added = added_columns(dataset, solution.labels, names_of(solution), probabilities)
     labels = dict(enumerate(names_of(solution))) | ({-1: OUTLIERS} if solution.contingency.outliers else {})
     file.add(CLUSTER, added[CLUSTER].astype(float), "Cluster", labels=labels, form="F8.0")
-    for (name, cells), cluster in zip(added.iloc[:, 2:].items(), names_of(solution), strict=False):
+    for (name, cells), cluster in zip(
+        added.filter(like="probability").items(), names_of(solution), strict=False
+    ):
         file.add(name, cells, f"Probability of: {cluster}", measure="scale", form="F8.4")
+    if EXCLUDED in added:
+        codes, reasons = pd.factorize(added[EXCLUDED])
+        cells, why = pd.Series(codes + 1.0).mask(codes < 0), dict(enumerate(reasons, 1))
+        file.add("excluded", cells, "Excluded because", labels=why, form="F8.0")
     with scratch_folder() as folder:
         path = Path(folder) / "rows.sav"
         try:

@@ -22,7 +22,7 @@ from rock._base.bidi import without_overrides
 from rock._base.messages import unnamed, worded
 from rock._base.wording import counted, percent
 from rock._data.items import BASKET
-from rock._plots.style import cluster_colour
+from rock._plots.style import Legend
 from rock._solution.solution import Solution
 from rock._solution.wording import warnings_of
 
@@ -104,7 +104,7 @@ def story_of(solution: Solution) -> Story:
             number,
             group,
             profile.headings[group],
-            cluster_colour(number),
+            Legend.of(solution).colour(number),
             describe(shown, number),
             _category_bars(profile, group)
             if profile.commercial
@@ -117,6 +117,8 @@ def story_of(solution: Solution) -> Story:
     ]
     ranked = profile.by_separation().questions
     base = counted(len(solution.dataset), solution.dataset.row_noun)
+    if solution.dataset.filters:
+        base += f" of {len(solution.dataset.whole):,} in the file"
     if profile.weighted:
         base += "; shares are weighted, and n is the unweighted count"
     return Story(

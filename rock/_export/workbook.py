@@ -79,7 +79,7 @@ def check_fits(dataset: Dataset, more_columns: int = 0) -> None:
         raise RockError(
             f"An Excel sheet holds {MOST_ROWS - 1:,} rows of data, and this has {lines:,}. {remedy}"
         )
-    if (needed := columns + 2 + more_columns) > MOST_COLUMNS:
+    if (needed := columns + 2 + bool(dataset.base) + more_columns) > MOST_COLUMNS:
         raise RockError(f"An Excel sheet holds {MOST_COLUMNS:,} columns, and this needs {needed:,}. {remedy}")
     for name, cells in dataset.original.items():
         if (longest := max(len(name), pc.max(pc.utf8_length(text_cells(cells))).as_py() or 0)) > LONGEST_CELL:

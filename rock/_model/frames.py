@@ -34,6 +34,8 @@ def as_model_reads(model: "Model", data: Any, items: Any = None) -> Dataset:
     if isinstance(data, Dataset):
         if lookup is None and _meaning(data.settings) == _meaning(model.settings):
             return data
+        if data.base is not None:  # Its lines are those of the whole file.
+            return as_model_reads(model, data.whole, items).take(data.base.excluded_by < 0)
         if data.purchases is not None and data.files:
             # Its rows are sums, so its lines are read again.
             storage = {name: getattr(data.settings, name) for name in STORAGE}

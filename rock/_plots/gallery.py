@@ -49,8 +49,11 @@ def _figure(solution: Solution, kind: str, battery: str | None) -> go.Figure:
             return results.frequency_map(*tables.item_shares(solution, items), legend)
         case "map":
             return structure.map_of_rows(
-                solution, row_map(solution), names_of(solution), by_class=False, named=False
+                solution, row_map(solution), names_of(solution), by_class=False, named=False, legend=legend
             )
+    if solution.edits:
+        before = _figure(solution.parent, kind, battery)
+        return before.update_layout(title="The clusters before they were edited by hand", margin_t=48)
     if not has_history(solution) or not (tree := truncated_tree(solution)).roots:
         raise RockError(f"{title_of(solution)} left no history of merges here, so there is no dendrogram.")
     return structure.dendrogram(tree, legend)
@@ -70,5 +73,5 @@ def _battery(solution: Solution, wanted: str | None) -> go.Figure:
         raise RockError("This data has no battery: no two questions were read as sharing their answers.")
     for name, questions in batteries.items():
         if wanted in (None, name, *(question.attribute.name for question in questions)):
-            return profiles.battery_chart(profile, questions)
+            return profiles.battery_chart(profile, questions, Legend(palette=Legend.of(solution).palette))
     raise RockError(f"No battery is called {quoted(str(wanted))}. Choose from {named(list(batteries))}.")

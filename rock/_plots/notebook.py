@@ -6,7 +6,7 @@ from rock._analysis.describing import describe
 from rock._analysis.naming import names_of
 from rock._base.bidi import isolated
 from rock._base.wording import counted
-from rock._plots.style import cluster_colour
+from rock._plots.style import Legend
 from rock._solution.contingency import OUTLIERS
 from rock._solution.solution import Solution
 from rock._solution.wording import subtitle_of, title_of, warnings_of
@@ -18,6 +18,7 @@ _CELL = '<td style="text-align:left;vertical-align:top">'
 def summary_html(solution: Solution) -> str:
     """The clusters with their names, sizes and main traits. It leaves out the verdict, which takes time."""
     settings = f" ({subtitle_of(solution)})" if subtitle_of(solution) else ""
+    settings += ", and then edited by hand" if solution.edits else ""
     found = f"{counted(solution.n_clusters, 'cluster')} in {counted(len(solution.labels), 'row')}"
     numbers = [number for number in solution.contingency.numbers if number < _MOST_CLUSTERS]
     names = [*names_of(solution), OUTLIERS]
@@ -38,7 +39,7 @@ def _line(solution: Solution, number: int, name: str) -> str:
     description = describe(solution, number)
     sentences = [*description.clustered[:_MOST_SENTENCES], *description.held_back[:1]]
     cells = (
-        f'<span style="color:{cluster_colour(number)}">■</span>&nbsp;{number}',
+        f'<span style="color:{Legend.of(solution).colour(number)}">■</span>&nbsp;{number}',
         f"<b>{_text(name)}</b><br>{_text(description.size)}",
         "<br>".join(map(_text, sentences)),
     )

@@ -58,7 +58,8 @@ class Legend:
         """Beside another result, a cluster takes its partner's colour, or one that is not in use there."""
         rows = None if solution.dataset.weights is None else solution.counts.sizes.tolist()
         if beside is None or beside is solution:
-            return cls(solution.given_names, rows)
+            own = {number: each.id for number, each in enumerate(solution.clusters) if each.id != number}
+            return cls(solution.given_names, rows, own)
         paired, unused = partners(solution.labels, beside.labels), count(beside.n_clusters)
         palette = {number: int(other) if other >= 0 else next(unused) for number, other in enumerate(paired)}
         return cls(solution.given_names, rows, palette)

@@ -12,6 +12,8 @@ from rock._cluster.latent_class import LatentClassParameters, latent_class
 from rock._cluster.parameters import Parameter
 from rock._cluster.rock import RockParameters, rock
 from rock._projected import PROJECTED_METHODS
+from rock._solution.given import GIVEN as GIVEN
+from rock._solution.given import GIVEN_METHOD
 
 _ON_ITEMS = (
     Method(
@@ -69,7 +71,18 @@ _ON_ITEMS = (
     ),
 )
 
-METHODS: dict[str, Method] = {}
+
+class _Methods(dict[str, Method]):
+    """Given segments are found by their name too, but they cluster nothing, so no list offers them."""
+
+    def __missing__(self, name: str) -> Method:
+        return {GIVEN: GIVEN_METHOD}[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name == GIVEN or super().__contains__(name)
+
+
+METHODS = _Methods()
 RIVALS: dict[str, Method] = {}
 
 

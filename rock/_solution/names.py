@@ -27,7 +27,7 @@ def edited(
         if not isinstance(number, Integral) or not 0 <= number < n_clusters:
             known = counted(n_clusters, "cluster")
             raise RockError(f"There is no cluster {number!r}. The result has {known}, numbered from 0.")
-        names[int(number)] = "" if name is None else _tidy(name)
+        names[int(number)] = "" if name is None else tidy(name)
     names = {number: name for number, name in sorted(names.items()) if name}
     taken = {*_RESERVED, *(cluster_label(n).casefold() for n in range(n_clusters) if n not in names)}
     for name in names.values():
@@ -40,7 +40,7 @@ def edited(
 def distinct(names: Iterable[str]) -> list[str]:
     """With a number after any name that came before, in whatever case. Blank ones stay blank."""
     taken, result = set(_RESERVED), []
-    for name in map(_tidy, names):
+    for name in map(tidy, names):
         if name and name.casefold() in taken:
             name = next(new for turn in count(2) if (new := f"{name} ({turn})").casefold() not in taken)
         taken.add(name.casefold())
@@ -48,5 +48,5 @@ def distinct(names: Iterable[str]) -> list[str]:
     return result
 
 
-def _tidy(name: object) -> str:
+def tidy(name: object) -> str:
     return " ".join(without_overrides(str(name)).split())

@@ -18,19 +18,26 @@ from rock._data.counts import Counts
 from rock._data.dataset import Dataset
 from rock._data.encoding import held_back_items
 from rock._solution.contingency import Contingency
+from rock._solution.given import GIVEN, segments
 from rock._solution.methods import METHODS
-from rock._solution.names import edited
+from rock._solution.names import distinct, edited
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
+EDITS = MERGE, SPLIT, MOVE, ORDER = "merge", "split", "move", "order"
+
 
 @dataclass(frozen=True)
 class Cluster:
-    """`id` stays with the cluster wherever its number goes. `name` is the user's, or empty."""
+    """`id` stays with the cluster wherever its number goes, and gives it its colour.
+
+    `name` is the user's, or empty. One that `is_new` came of a merge or a split by hand.
+    """
 
     id: int
     name: str = ""
+    is_new: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +52,27 @@ class Fitted:
     def requested(self) -> Parameters:
         """All of the method's parameters: those given, and the defaults of the others."""
         return METHODS[self.method].configured(self.parameters)
+
+
+@dataclass(frozen=True)
+class Edit:
+    """One change by hand. `clusters` are numbered as they were just before it.
+
+    `rows` are the positions of those that move, or the part that each row of a split cluster goes to.
+    """
+
+    kind: str
+    clusters: tuple[int, ...]
+    rows: tuple[int, ...] = field(default=(), repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Edited(Fitted):
+    """The origin of clusters that were changed by hand. The method and its clustering are the `parent`'s."""
+
+    parent: "Solution"
+    edits: tuple[Edit, ...]
+    in_words: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +100,35 @@ class Solution:
     @classmethod
     def of(cls, dataset: Dataset, origin: Fitted) -> "Solution":
         clusters = tuple(map(Cluster, range(origin.clustering.n_clusters)))
-        return cls(dataset, origin.clustering.labels, clusters, origin)
+        plain = cls(dataset, origin.clustering.labels, clusters, origin)
+        return plain.with_names(plain.names_at_first) if origin.method == GIVEN else plain
+
+    @property
+    def parent(self) -> "Solution":
+        """As it was before any edit. The dendrogram, the stability and the reasons for a row are its."""
+        return self.origin.parent if isinstance(self.origin, Edited) else self
+
+    @property
+    def edits(self) -> tuple[Edit, ...]:
+        return self.origin.edits if isinstance(self.origin, Edited) else ()
+
+    @property
+    def edits_in_words(self) -> tuple[str, ...]:
+        return self.origin.in_words if isinstance(self.origin, Edited) else ()
+
+    @property
+    def names_at_first(self) -> dict[int, str]:
+        """Those that given segments came with."""
+        return {} if self.method != GIVEN or self.edits else _segment_names(self)
+
+    @property
+    def regrouping(self) -> np.ndarray | None:
+        """The number here of each of the parent's clusters. None once rows were split or moved."""
+        if any(edit.kind in (SPLIT, MOVE) for edit in self.edits):
+            return None
+        numbers, clustered = np.zeros(self.parent.n_clusters, np.int64), self.labels >= 0
+        numbers[self.parent.labels[clustered]] = self.labels[clustered]
+        return numbers
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_derived": {}}
@@ -120,7 +176,7 @@ class Solution:
 
     @property
     def clustering(self) -> Clustering:
-        """What the method returned. For its sample, merges and details, ask `fitting.steps_of`."""
+        """What the method returned, so its clusters are the `parent`'s. For steps, ask `fitting.steps_of`."""
         return self.origin.clustering
 
     @cached_property
@@ -148,6 +204,10 @@ class Solution:
         return isinstance(self.clustering.rule, LikelihoodRule)
 
     @property
+    def has_probabilities(self) -> bool:
+        return self.refined and self.regrouping is not None
+
+    @property
     def probabilities(self) -> np.ndarray:
         """(rows, clusters): each row's probability of each cluster, or 0 for an outlier. Needs refinement."""
         if not isinstance(rule := self.clustering.rule, LikelihoodRule):
@@ -156,7 +216,12 @@ class Solution:
                 Setting("refine", True),
                 ".",
             )
-        return probabilities(rule, self.dataset.items)
+        if (numbers := self.regrouping) is None:
+            raise RockError(
+                "The model gives no probabilities for clusters that were split or had rows moved."
+            )
+        found = probabilities(rule, self.dataset.items)
+        return found @ np.eye(self.n_clusters)[numbers] if self.edits else found
 
 
 def derived(
@@ -175,6 +240,12 @@ def derived(
         return solution._derived[key]
 
     return cached
+
+
+@derived
+def _segment_names(solution: Solution) -> dict[int, str]:
+    names = segments(solution.dataset, solution.origin.requested)[1]
+    return {number: name for number, name in enumerate(distinct(names)) if name}
 
 
 @derived

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from functools import partial
 from importlib import resources
-from typing import Any
+from typing import Any, Literal
 
 from rock._store.format import Format, Stored
 
@@ -17,9 +17,26 @@ class StoredFile(Stored, frozen=True):
     content: str
 
 
+class StoredFilter(Stored, frozen=True):
+    kind: Literal["keep", "drop", "poor"]
+    column: str
+    values: tuple[str, ...]
+    low: float | None
+    high: float | None
+
+
 class StoredReading(Stored, frozen=True):
     files: list[StoredFile]
     settings: str
+    filters: list[StoredFilter]
+
+
+class StoredEdit(Stored, frozen=True):
+    """`rows` is a part."""
+
+    kind: Literal["merge", "split", "move", "order"]
+    clusters: tuple[int, ...]
+    rows: str
 
 
 class StoredRequest(Stored, frozen=True):
@@ -40,6 +57,8 @@ class StoredSolution(Stored, frozen=True):
 class StoredKept(Stored, frozen=True):
     id: int
     solution: StoredSolution
+    name: str
+    edits: list[StoredEdit]
 
 
 class StoredChoices(Stored, frozen=True):
@@ -70,6 +89,7 @@ class StoredStudy(Stored, frozen=True):
     shown: dict[str, StoredSolution]
     kept: list[StoredKept]
     names: dict[str, dict[int, str]]
+    edits: dict[str, list[StoredEdit]]
     checked: list[str]
     parts: list[str]
 
@@ -82,7 +102,7 @@ def _from_format_1(read_part: Callable[[str], bytes], body: dict[str, Any]) -> d
         stored = FORMAT.load(read_part(run["method"]))
         parameters = defaults[stored["method"]] | stored["parameters"]
         return {
-            "reading": run["reading"],
+            "reading": run["reading"] | {"filters": []},
             "request": {"method": stored["method"], "parameters": parameters},
             "row_ids": None,
             "labels": run["labels"],
@@ -98,7 +118,9 @@ def _from_format_1(read_part: Callable[[str], bytes], body: dict[str, Any]) -> d
     shared = defaults["rock"] | {"drop_outliers": False, "use_order": True} | choices
     shown_k = shown["projected"]["request"]["parameters"]["n_clusters"] if "projected" in shown else None
     changed = {projected["method"]: {}, "traditional": {}} | projected.pop("changed")
-    return {name: body[name] for name in ("title", "bundled", "reading", "names", "parts")} | {
+    return {name: body[name] for name in ("title", "bundled", "names", "parts")} | {
+        "reading": body["reading"] | {"filters": []},
+        "edits": {},
         "choices": own
         | {"automatic": bool(own["automatic"]), "rival": own["rival"] or "centroid"}
         | {"parameters": _without_k(shared)},
@@ -111,7 +133,10 @@ def _from_format_1(read_part: Callable[[str], bytes], body: dict[str, Any]) -> d
         "other": shown["other"]["request"] if "other" in shown else None,
         "focus": kinds[focus],
         "shown": shown,
-        "kept": [{"id": id_, "solution": solution(run)} for id_, run in enumerate(body["pins"], start=1)],
+        "kept": [
+            {"id": id_, "solution": solution(run), "name": "", "edits": []}
+            for id_, run in enumerate(body["pins"], start=1)
+        ],
         "checked": [],
     }
 

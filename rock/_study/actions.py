@@ -1,15 +1,16 @@
 """Everything that a user can do to a study. Each action returns another study, or raises `RockError`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
 from rock._analysis.naming import names_of
 from rock._base.checks import check_choice, check_integer
 from rock._base.errors import RockError
-from rock._base.wording import counted
-from rock._solution.methods import METHODS
-from rock._solution.solution import Solution
+from rock._base.wording import counted, quoted
+from rock._solution.methods import GIVEN, METHODS
+from rock._solution.names import distinct, tidy
+from rock._solution.solution import Edit, Solution
 from rock._study.choices import Choices, K, Request
 from rock._study.study import (
     BESIDE,
@@ -19,7 +20,9 @@ from rock._study.study import (
     ROCK,
     Reading,
     Result,
+    Source,
     Study,
+    digest_of,
     partition_key,
     short_key,
 )
@@ -79,6 +82,8 @@ def set_k(study: Study, kind: str, k: int) -> Study:
     if kind == BESIDE:
         return choose_projected(study, n_clusters=k)
     if kind == OTHER and study.other:
+        if study.other.method == GIVEN:
+            raise RockError("Given segments have no other k. Merge or split them instead.")
         return replace(study, other=Request(study.other.method, {**study.other.parameters, K: k}).brief())
     return choose(study, n_clusters=k)
 
@@ -97,34 +102,86 @@ def name_cluster(study: Study, solution: Solution, number: int, name: str) -> St
     return replace(study, names={key: given for key, given in names.items() if given})
 
 
+def edit(study: Study, solution: Solution, change: Callable[..., Solution], *arguments: Any) -> Study:
+    """`change` is one of `rock._solution.edits`. The clusters that it leaves alone keep their names."""
+    edited = change(study.named(solution), *arguments)
+    names = {partition_key(edited): edited.given_names} if edited.given_names else {}
+    study = replace(study, names={**study.names, **names})
+    return _with_edits(study, partition_key(edited.parent), edited.edits)
+
+
+def discard_edits(study: Study, solution: Solution) -> Study:
+    return _with_edits(study, partition_key(solution.parent), ())
+
+
+def take_segments(study: Study, reading: Reading, column: str) -> Study:
+    """Show a column's values as the clusters. In `reading`, that column forms none."""
+    return replace(read_as(study, reading), other=Request(GIVEN, {"column": column}), focus=OTHER)
+
+
 def check(study: Study, solution: Solution) -> Study:
     """Ask for second opinions: the other methods' results, and each cluster's stability."""
     if study.is_checked(solution):
         return study
-    return replace(study, checked=(*study.checked, short_key(solution))[-MOST_CHECKED:])
+    return replace(study, checked=(*study.checked, short_key(solution.parent))[-MOST_CHECKED:])
 
 
-def keep(study: Study, solution: Solution) -> Study:
+def keep(study: Study, solution: Solution, title: str = "") -> Study:
     if study.is_kept(solution):
         return study
     if solution.dataset.digest != study.reading.digest:
         raise RockError("This result is of an earlier reading of the file. Run it again to pin it.")
+    return _keep(study, solution, title)
+
+
+def keep_all(study: Study, titled: Iterable[tuple[Solution, str]]) -> Study:
+    """Solutions of this file, each with a reading of its own. A name that is in use gets a number."""
+    for solution, title in titled:
+        if not (files := solution.dataset.files) or files[0].content != study.reading.source.content:
+            raise RockError(f"A study holds one file, and {quoted(title)} is a result on another.")
+        if not study.is_kept(solution):
+            names = {partition_key(solution): solution.given_names} if solution.given_names else {}
+            study = replace(study, names={**names, **study.names})
+            study = _keep(study, solution, distinct([*study.titles.values(), title])[-1])
+    return study
+
+
+def _keep(study: Study, solution: Solution, title: str) -> Study:
     if len(study.kept) >= MOST_KEPT:
         raise RockError(f"This study holds {MOST_KEPT} pins, with those on other rows. Unpin one first.")
     if len(study.pins) >= MOST_PINS:
         raise RockError(f"{MOST_PINS} runs are pinned. Unpin one first.")
     new_id = max(study.kept, default=0) + 1
-    return replace(study, kept={**study.kept, new_id: Result.of(solution, study.reading)})
+    source = replace(
+        Source.of(solution.dataset.files, study.reading.source.bundled), name=study.reading.source.name
+    )
+    reading = (
+        study.reading
+        if solution.dataset.digest == study.reading.digest
+        else Reading.of(source, solution.dataset)
+    )
+    study = replace(study, kept={**study.kept, new_id: Result.of(solution, reading)})
+    return name_kept(study, new_id, title)
+
+
+def name_kept(study: Study, kept_id: int, title: str) -> Study:
+    """Without a name, a kept solution goes by its settings."""
+    _kept(study, kept_id)
+    title, others = tidy(title), {id_: each for id_, each in study.titles.items() if id_ != kept_id}
+    if title.casefold() in map(str.casefold, others.values()):
+        raise RockError(f"Another solution is already called {quoted(title)}. Give each its own name.")
+    return replace(study, titles=others | ({kept_id: title} if title else {}))
 
 
 def discard(study: Study, kept_id: int) -> Study:
-    _kept(study, kept_id)
+    study = name_kept(study, kept_id, "")
     return replace(study, kept={id_: each for id_, each in study.kept.items() if id_ != kept_id})
 
 
 def reopen(study: Study, kept_id: int) -> Study:
     """Make a kept solution the open one, with the reading that it was made on."""
     result = _kept(study, kept_id)
+    study = _with_edits(study, digest_of(result.labels), result.edits)
     if result.request.method not in ("auto", ROCK):
         return replace(read_as(study, result.reading), other=result.request.brief(), focus=OTHER)
     choices = study.choices.asking_for(result.request)
@@ -142,6 +199,10 @@ def side_effects(before: Study, after: Study) -> list[str]:
             "Restore the earlier settings to see them."
         )
     return said
+
+
+def _with_edits(study: Study, key: str, edits: tuple[Edit, ...]) -> Study:
+    return replace(study, edits={each: own for each, own in {**study.edits, key: edits}.items() if own})
 
 
 def _kept(study: Study, kept_id: int) -> Result:

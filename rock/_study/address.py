@@ -24,9 +24,9 @@ def new_study(reading: Reading) -> Study:
 
 
 def to_address(study: Study) -> dict[str, str]:
-    """Empty if the study needs a file of the visitor's. Names and pins are never in an address."""
+    """Empty if the study has filters or needs a visitor's file. It never holds names, edits or pins."""
     reading = study.reading
-    if not is_shared(reading.source) or study.choices["similarity"] == EXPERT:
+    if not is_shared(reading.source) or study.choices["similarity"] == EXPERT or reading.filters:
         return {}
     address = {"data": str(reading.source.bundled), **study.choices.to_address()}
     address |= study.projected.to_address(usual_k(reading, study.choices))

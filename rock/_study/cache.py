@@ -2,7 +2,7 @@
 
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
@@ -13,11 +13,25 @@ from rock._base.errors import RockError
 from rock._base.progress import report
 from rock._cluster.sample import check_rows
 from rock._data.dataset import Dataset
+from rock._data.filters import Filter, filtered
 from rock._data.settings import Settings
+from rock._solution.edits import replayed
 from rock._solution.fitting import by_hand, fit, recut
-from rock._solution.solution import Solution
+from rock._solution.solution import Edit, Solution
 from rock._study.choices import K, Request
-from rock._study.study import KINDS, OTHER, RIVAL, ROCK, Reading, Result, Source, Study, id_of, result_id
+from rock._study.study import (
+    KINDS,
+    OTHER,
+    RIVAL,
+    ROCK,
+    Reading,
+    Result,
+    Source,
+    Study,
+    id_of,
+    partition_key,
+    result_id,
+)
 from rock.datasets._catalogue import BUNDLED
 
 Thing = TypeVar("Thing")
@@ -75,6 +89,7 @@ class _Entry:
     dataset: Dataset
     solutions: Solutions = field(default_factory=Solutions)
     restored: dict[Result, Solution] = field(default_factory=dict)
+    edited: Solutions = field(default_factory=Solutions)
     things: dict[object, Any] = field(default_factory=dict)
 
 
@@ -87,8 +102,14 @@ class Cache:
     def clear(self) -> None:
         self._entries = {}
 
-    def read(self, source: Source, settings: Settings) -> Reading:
-        dataset = _read(source, settings)
+    def read(self, source: Source, settings: Settings, filters: Sequence[Filter] = ()) -> Reading:
+        return self._reading(source, filtered(_read(source, settings), filters))
+
+    def filtered(self, reading: Reading, filters: Sequence[Filter]) -> Reading:
+        """With these filters in place of its own. The file is not read again."""
+        return self._reading(reading.source, filtered(self.dataset(reading).whole, filters))
+
+    def _reading(self, source: Source, dataset: Dataset) -> Reading:
         check_rows(dataset.items)
         reading = Reading.of(source, dataset)
         self._entries.setdefault(reading, _Entry(dataset))
@@ -114,6 +135,19 @@ class Cache:
         with in_turn((id(solutions), result_id(study.reading.digest, request))):
             return entry.solutions.add(study.named(solutions.get(entry.dataset, request)))
 
+    def edited(self, study: Study, parent: Solution) -> Solution:
+        """With the study's changes by hand, if these clusters have any."""
+        return self._replayed(study, study.reading, parent, study.edits.get(partition_key(parent), ()))
+
+    def _replayed(
+        self, study: Study, reading: Reading, parent: Solution, edits: tuple[Edit, ...]
+    ) -> Solution:
+        if not edits:
+            return parent
+        known = self._entry(reading).edited
+        same = (each for each in known if (each.parent, each.edits) == (parent, edits))
+        return known.add(study.named(next(same, None) or replayed(parent, edits)))
+
     def shown(self, study: Study) -> dict[str, Solution]:
         """By kind, the results that the study asks for and that need no clustering."""
         found: dict[str, Solution] = {}
@@ -130,16 +164,23 @@ class Cache:
         """Scored by the classes of the present reading, and not of their own."""
 
         def scored(result: Result) -> Solution:
-            solution = self.restored(study, result)
+            solution = self.kept(study, result)
             if result.reading == study.reading:
                 return solution
-            dataset = replace(solution.dataset, classes=self.dataset(study.reading).classes)
+            whole = self.dataset(study.reading).whole
+            if (classes := whole.classes) is not None and result.reading.filters:
+                classes = classes.iloc[whole.row_ids.get_indexer(solution.row_ids)].reset_index(drop=True)
+            dataset = replace(solution.dataset, classes=classes)
             return study.named(self.thing(study.reading, result, lambda: replace(solution, dataset=dataset)))
 
         return {id_: scored(result) for id_, result in study.pins.items()}
 
+    def kept(self, study: Study, result: Result) -> Solution:
+        return self._replayed(study, result.reading, self.restored(study, result), result.edits)
+
     def restored(self, study: Study, result: Result) -> Solution:
-        entry = self._entry(result.reading)
+        """Before any edits."""
+        entry, result = self._entry(result.reading), result.parent
         if (solution := entry.restored.get(result)) is None:
             live = entry.solutions.find(result.id)
             is_same = live is not None and Result.of(live, result.reading) == result
@@ -153,7 +194,7 @@ class Cache:
 
     def trim(self, study: Study) -> None:
         """Let go of what this study does not need."""
-        results = {*study.kept.values(), *study.stored}
+        results = {each.parent for each in (*study.kept.values(), *study.stored)}
         needed = {study.reading, *(result.reading for result in study.kept.values())}
         spare = [reading for reading in self._entries if reading not in needed][-_SPARE_READINGS:]
         while sum(len(reading.source.content) for reading in spare) > _SPARE_BYTES:
@@ -165,7 +206,8 @@ class Cache:
 
     def _entry(self, reading: Reading) -> _Entry:
         if (entry := self._entries.get(reading)) is None:
-            entry = self._entries[reading] = _Entry(_read(reading.source, reading.settings))
+            dataset = filtered(_read(reading.source, reading.settings), reading.filters)
+            entry = self._entries[reading] = _Entry(dataset)
         return entry
 
     def _recall(self, study: Study, request: Request) -> Solution | None:

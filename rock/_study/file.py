@@ -2,9 +2,10 @@
 
 import io
 import zipfile
+from collections.abc import Sequence
 from pathlib import Path
 
-from rock._base.checks import check_integer
+from rock._base.checks import check_choice, check_integer
 from rock._base.errors import RockError
 from rock._base.files import PathLike, write_whole
 from rock._base.memory import fits
@@ -70,11 +71,11 @@ def from_folder(folder: Path) -> Packed:
         raise FORMAT.damaged(f"a part cannot be read ({error.strerror})") from error
 
 
-def save_study(solution: Solution, path: PathLike) -> None:
-    write_whole(path, lambda: study_bytes(Packed.showing(solution)))
+def save_study(solution: Solution, path: PathLike, pins: Sequence[tuple[Solution, str]] = ()) -> None:
+    write_whole(path, lambda: study_bytes(Packed.showing(solution, pins)))
 
 
-def load_solution(path: PathLike | bytes, pin: int | None) -> Solution:
+def load_solution(path: PathLike | bytes, pin: int | str | None) -> Solution:
     if not isinstance(path, bytes) and Path(path).is_dir():
         packed = from_folder(Path(path))
     else:
@@ -83,11 +84,16 @@ def load_solution(path: PathLike | bytes, pin: int | None) -> Solution:
     if pin is not None:
         if not study.kept:
             raise RockError("This study has no pinned runs. Leave pin out.")
-        kept_id = list(study.kept)[check_integer("pin", pin, 1, len(study.kept)) - 1]
-        return cache.pins(study).get(kept_id) or cache.restored(study, study.kept[kept_id])
+        by_name = {title: id_ for id_, title in study.titles.items()}
+        if isinstance(pin, str) and by_name:
+            check_choice("pin", pin, by_name)
+            kept_id = by_name[pin]
+        else:
+            kept_id = list(study.kept)[check_integer("pin", pin, 1, len(study.kept)) - 1]
+        return cache.pins(study).get(kept_id) or cache.kept(study, study.kept[kept_id])
     if study.focus not in shown:
         raise RockError("This study was saved before it had a result. Open it in the dashboard to get one.")
-    return cache.restored(study, shown[study.focus])
+    return cache.edited(study, cache.restored(study, shown[study.focus]))
 
 
 def _check_size(size: int) -> None:

@@ -1,24 +1,28 @@
 """A study to and from its stored form: a manifest, and the parts that it names by their digests."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import msgspec
+import numpy as np
 
 from rock._base.caching import cached_while_alive
 from rock._base.checks import check_choice
 from rock._base.errors import RockError
 from rock._data.dataset import SourceFile
+from rock._data.filters import Filter
 from rock._data.settings import Settings
-from rock._solution.methods import METHODS, compared_defaults
-from rock._solution.solution import Solution
+from rock._solution.methods import GIVEN, METHODS, compared_defaults
+from rock._solution.solution import Edit, Solution
 from rock._store.format import checksum
 from rock._store.study import (
     FORMAT,
     StoredChoices,
+    StoredEdit,
     StoredFile,
+    StoredFilter,
     StoredKept,
     StoredProjected,
     StoredReading,
@@ -30,7 +34,17 @@ from rock._store.study import (
 from rock._study import actions
 from rock._study.cache import Cache
 from rock._study.choices import TRADITIONAL, Choices, K, ProjectedChoices, Request
-from rock._study.study import KINDS, Reading, Result, Source, Study, digest_of, restored, row_ids_of
+from rock._study.study import (
+    KINDS,
+    LABEL_TYPE,
+    Reading,
+    Result,
+    Source,
+    Study,
+    digest_of,
+    restored,
+    row_ids_of,
+)
 from rock.datasets._catalogue import BUNDLED
 
 MANIFEST = "study.json"
@@ -82,17 +96,23 @@ class Packed:
             other=_stored_request(study.other) if study.other else None,
             focus=study.focus,
             shown={kind: packer.solution(Result.of(each, study.reading)) for kind, each in shown.items()},
-            kept=[StoredKept(id_, packer.solution(result)) for id_, result in study.kept.items()],
+            kept=[
+                StoredKept(
+                    id_, packer.solution(result), study.titles.get(id_, ""), packer.edits(result.edits)
+                )
+                for id_, result in study.kept.items()
+            ],
             names={key: dict(given) for key, given in study.names.items()},
+            edits={key: packer.edits(edits) for key, edits in study.edits.items()},
             checked=list(study.checked),
             parts=sorted(packer.parts),
         )
         return cls(body, packer.parts)
 
     @classmethod
-    def showing(cls, solution: Solution) -> Self:
-        study = Study.showing(solution)
-        return cls.of(study, {study.focus: solution})
+    def showing(cls, solution: Solution, pins: Sequence[tuple[Solution, str]] = ()) -> Self:
+        study = actions.keep_all(Study.showing(solution), pins)
+        return cls.of(study, {study.focus: solution.parent})
 
     @classmethod
     def gathered(cls, manifest: bytes, read_part: Callable[[str], bytes]) -> Self:
@@ -140,6 +160,10 @@ class _Packer:
         self.parts |= parts
         return stored
 
+    def edits(self, edits: Sequence[Edit]) -> list[StoredEdit]:
+        stored: list[Any] = [(e.kind, e.clusters, np.array(e.rows, LABEL_TYPE).tobytes()) for e in edits]
+        return [StoredEdit(kind, clusters, _add(self.parts, rows)) for kind, clusters, rows in stored]
+
     def solution(self, result: Result) -> StoredSolution:
         row_ids, labels, clustering = (
             _add(self.parts, part) for part in (result.row_ids, result.labels, result.clustering)
@@ -163,11 +187,27 @@ class _Unpacker:
             self._projected(body.projected),
             other=_request(body.other).brief() if body.other else None,
             names=body.names,
+            titles={each.id: each.name for each in body.kept if each.name},
+            edits={key: self._edits(edits) for key, edits in body.edits.items()},
             checked=tuple(body.checked),
         )
         shown = {kind: self._result(study, each) for kind, each in body.shown.items()}
-        kept = {each.id: self._result(study, each.solution) for each in body.kept}
+        kept = {
+            each.id: replace(self._result(study, each.solution), edits=self._edits(each.edits))
+            for each in body.kept
+        }
+        # Edits that do not fit are refused now, and not when a page first shows them.
+        for result in kept.values():
+            self._cache.kept(study, result)
+        for result in shown.values():
+            self._cache.edited(study, self._cache.restored(study, result))
         return actions.focus_on(replace(study, kept=kept, stored=tuple(shown.values())), body.focus), shown
+
+    def _edits(self, stored: Sequence[StoredEdit]) -> tuple[Edit, ...]:
+        return tuple(
+            Edit(each.kind, each.clusters, tuple(np.frombuffer(self._parts[each.rows], LABEL_TYPE).tolist()))
+            for each in stored
+        )
 
     def _choices(self, stored: StoredChoices) -> Choices:
         start = Choices(stored.automatic, stored.n_clusters, stored.rival, stored.expert)
@@ -187,7 +227,9 @@ class _Unpacker:
             # Once a release bundles other bytes under that name, these are the study's own data.
             if (entry := BUNDLED.get(self._body.bundled or "")) and entry.content() == source.content:
                 source = replace(source, bundled=entry.name)
-            self._readings[key] = self._cache.read(source, Settings.from_json(self._parts[stored.settings]))
+            settings = Settings.from_json(self._parts[stored.settings])
+            filters = [Filter(**msgspec.structs.asdict(each)) for each in stored.filters]
+            self._readings[key] = self._cache.read(source, settings, filters)
         return self._readings[key]
 
     def _result(self, study: Study, stored: StoredSolution) -> Result:
@@ -213,7 +255,7 @@ def _stored_request(request: Request) -> StoredRequest:
 
 
 def _request(stored: StoredRequest) -> Request:
-    check_choice("method", stored.method, METHODS)
+    check_choice("method", stored.method, [*METHODS, GIVEN])
     return Request(stored.method, stored.parameters)
 
 
@@ -222,7 +264,8 @@ def _packed_reading(reading: Reading) -> tuple[StoredReading, Parts]:
     """Cached, since its files may be large."""
     parts: Parts = {}
     files = [StoredFile(file.role, file.name, _add(parts, file.content)) for file in reading.source.files]
-    return StoredReading(files, _add(parts, reading.settings.to_json().encode())), parts
+    filters = [StoredFilter(**vars(each)) for each in reading.filters]
+    return StoredReading(files, _add(parts, reading.settings.to_json().encode()), filters), parts
 
 
 def _add(parts: Parts, content: bytes) -> str:

@@ -59,7 +59,8 @@ class Session:
     def is_worth_keeping(self) -> bool:
         """Bundled data under other settings is not: its address holds all there is."""
         study = self.study
-        has_work = self.place or self.title or study.names or study.kept or study.choices.expert
+        has_work = self.place or self.title or study.names or study.kept or study.edits or study.other
+        has_work = has_work or study.choices.expert
         return bool(has_work) or not is_as_bundled(study.reading)
 
     def apply(

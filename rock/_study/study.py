@@ -13,11 +13,12 @@ from rock._base.caching import cached_while_alive
 from rock._base.checks import check_choice
 from rock._base.errors import RockError
 from rock._data.dataset import Dataset, SourceFile
+from rock._data.filters import Filter
 from rock._data.settings import Settings
 from rock._io import read
 from rock._solution.methods import METHODS
 from rock._solution.methods import PROJECTED as PROJECTED_FAMILY
-from rock._solution.solution import Solution, derived
+from rock._solution.solution import Edit, Solution, derived
 from rock._solution.stored import restored_solution, stored_solution
 from rock._store.study import FORMAT
 from rock._study.choices import TRADITIONAL, Choices, K, ProjectedChoices, Request
@@ -72,24 +73,28 @@ class Source:
 
 @dataclass(frozen=True)
 class Reading:
-    """Files, and settings that read them. `rows` is equal for readings that make the same rows of a file."""
+    """Files, settings that read them, and filters on the rows.
+
+    `rows` is equal for readings that make the same rows of a file, whichever of them they keep.
+    """
 
     source: Source
     settings: Settings = field(compare=False, repr=False)
     digest: str
     n_rows: int
     rows: str
+    filters: tuple[Filter, ...] = ()
 
     @classmethod
     def of(cls, source: Source, dataset: Dataset) -> Self:
-        lines = np.asarray(dataset.row_of_line, "<i8").tobytes()
-        rows = digest_of(repr((len(dataset), dataset.settings.sheet)).encode() + lines)
-        return cls(source, dataset.settings, dataset.digest, len(dataset), rows)
+        lines = np.asarray(dataset.whole.row_of_line, "<i8").tobytes()
+        rows = digest_of(repr((len(dataset.whole), dataset.settings.sheet)).encode() + lines)
+        return cls(source, dataset.settings, dataset.digest, len(dataset), rows, dataset.filters)
 
 
 @dataclass(frozen=True)
 class Result:
-    """A solution without its data and its names, as a study keeps it."""
+    """A solution without its data and its names, as a study keeps it. All but `edits` is of the parent."""
 
     id: str
     reading: Reading
@@ -97,15 +102,19 @@ class Result:
     request: Request = field(compare=False)
     row_ids: bytes = field(compare=False, repr=False)
     clustering: bytes = field(compare=False, repr=False)
+    edits: tuple[Edit, ...] = ()
 
     @classmethod
     def of(cls, solution: Solution, reading: Reading, clustering: bytes = b"") -> Self:
         """`clustering` spares writing it again, for a solution that was restored from it."""
         request = Request(solution.method, solution.parameters).complete()
-        rows = row_ids_of(solution.dataset)
-        return cls(
-            id_of(solution), reading, _labels(solution), request, rows, clustering or _clustering(solution)
-        )
+        rows, parent = row_ids_of(solution.dataset), solution.parent
+        clustering = clustering or _clustering(parent)
+        return cls(id_of(parent), reading, _labels(parent), request, rows, clustering, solution.edits)
+
+    @property
+    def parent(self) -> Self:
+        return replace(self, edits=())
 
     def solution(self, dataset: Dataset) -> Solution:
         return restored(dataset, self.request, self.labels, FORMAT.load(self.clustering))
@@ -123,6 +132,8 @@ class Study:
     focus : the kind of result that the Clusters page explains.
     kept : the pinned solutions, by ids that last.
     names : the names that were typed, by `partition_key`, so that they come back with their clusters.
+    titles : the names of the kept solutions that have one, by their ids.
+    edits : the changes by hand, by the `partition_key` of their parent, so that they come back with it.
     checked : the `short_key` of each partition on which second opinions were asked.
     stored : the results that came with the study's file. They win over what would be computed.
     """
@@ -134,6 +145,8 @@ class Study:
     focus: str = ROCK
     kept: Mapping[int, Result] = field(default_factory=dict)
     names: Mapping[str, Mapping[int, str]] = field(default_factory=dict)
+    titles: Mapping[int, str] = field(default_factory=dict)
+    edits: Mapping[str, tuple[Edit, ...]] = field(default_factory=dict)
     checked: tuple[str, ...] = ()
     stored: tuple[Result, ...] = field(default=(), compare=False)
 
@@ -154,8 +167,10 @@ class Study:
         reading = Reading.of(Source.of(solution.dataset.files), solution.dataset)
         result = Result.of(solution, reading)
         method, parameters = result.request
-        names = {partition_key(solution): solution.given_names} if solution.given_names else {}
-        study = replace(cls.of(reading, {K: parameters.get(K)}), names=names, stored=(result,))
+        names = {partition_key(s): s.given_names for s in (solution.parent, solution) if s.given_names}
+        edits = {partition_key(solution.parent): solution.edits} if solution.edits else {}
+        study = cls.of(reading, {K: parameters.get(K)})
+        study = replace(study, names=names, edits=edits, stored=(result.parent,))
         if method in ("auto", ROCK):
             return replace(study, choices=study.choices.asking_for(result.request))
         if METHODS[method].family == PROJECTED_FAMILY and method != TRADITIONAL:
@@ -179,16 +194,17 @@ class Study:
         return self.other if kind == OTHER and self.other else self.choices.request()
 
     def named(self, solution: Solution) -> Solution:
-        given = dict(self.names.get(partition_key(solution), {}))
+        given = dict(self.names.get(partition_key(solution), solution.names_at_first))
         if solution.given_names == given:
             return solution
         return solution.with_names(dict.fromkeys(solution.given_names, "") | given)
 
     def is_checked(self, solution: Solution) -> bool:
-        return short_key(solution) in self.checked
+        return short_key(solution.parent) in self.checked
 
     def is_kept(self, solution: Solution) -> bool:
-        return any(each.id == id_of(solution) for each in self.kept.values())
+        wanted = id_of(solution.parent), solution.edits
+        return any((each.id, each.edits) == wanted for each in self.kept.values())
 
 
 def usual_k(reading: Reading, choices: Choices) -> int:
@@ -204,6 +220,8 @@ def result_id(digest: str, request: Request) -> str:
 
 @derived
 def id_of(solution: Solution) -> str:
+    if solution.edits:
+        return digest_of(repr((id_of(solution.parent), *map(vars, solution.edits))).encode())
     return result_id(solution.dataset.digest, Request(solution.method, solution.parameters))
 
 

@@ -3,9 +3,12 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 
+import pandas as pd
 import streamlit as st
 
-from rock._base.wording import listed, shortened
+from rock._analysis.short_labels import brief
+from rock._analysis.value_tables import matching
+from rock._base.wording import counted, listed, shortened
 from rock._data.dataset import Dataset
 from rock._data.notes import Note
 from rock._data.settings import LEFT_OUT, NUMBER, WEIGHT
@@ -22,6 +25,7 @@ from rock._ui.widgets import bound
 
 _MOST_LISTED = 200
 _NO_WEIGHT = ""
+_USES = {FORM: "Forms the clusters", DESCRIBE: "Describes them", LEFT_OUT: "Left out"}
 
 Questions = Mapping[str, Sequence[str]]
 """The columns of each battery, and each other column alone."""
@@ -38,6 +42,7 @@ def draw(*, with_notes: bool) -> None:
         if questions:
             st.subheader("Which columns form the clusters?", anchor=False)
             _choose(dataset, questions)
+            _choose_by_wording(dataset)
             if with_notes:
                 _tell_of_codes(dataset)
         else:
@@ -87,16 +92,13 @@ def _used_to(use: str, dataset: Dataset, questions: Questions) -> list[str]:
 
 def _choose(dataset: Dataset, questions: Questions) -> None:
     reserved = {*_used_to(WEIGHT, dataset, questions), dataset.settings.class_column}
-    titles = {
-        name: f"{shortened(name, 30)} ({len(columns)} questions)" if len(columns) > 1 else name
-        for name, columns in questions.items()
-        if name not in reserved
-    }
+    wording = {column.name: column.label for column in dataset.columns if column.label}
+    titles = {name: _title(name, own, wording) for name, own in questions.items() if name not in reserved}
 
     def question_list(label: str, use: str, otherwise: str, **options: str) -> None:
         current = [name for name in _used_to(use, dataset, questions) if name in titles]
         if len(current) > _MOST_LISTED:
-            st.caption(f"{label}: {len(current):,} columns. The Data page lists them.")
+            st.caption(f"{label}: {len(current):,} columns. Find them by their wording below.")
             return
 
         def change(chosen: list[str]) -> None:
@@ -161,6 +163,52 @@ def _weigh(dataset: Dataset, questions: Questions) -> None:
             )
         st.caption("At 2, a question counts as if it had been asked twice. At 0.5 it has half its say.")
         st.caption(literal(column_weights_of(dataset)))
+
+
+def _title(name: str, columns: Sequence[str], wording: Mapping[str, str]) -> str:
+    """The name comes last, and keeps apart two questions that are worded alike."""
+    words = wording.get(columns[0])
+    if len(columns) == 1:
+        return f"{brief(words, 60)} ({name})" if words and words != name else name
+    if words:
+        return f"{brief(words, 60)} ({len(columns)} questions from {columns[0]})"
+    return f"{shortened(name, 30)} ({len(columns)} questions)"
+
+
+def _choose_by_wording(dataset: Dataset) -> None:
+    fold = st.expander("Find questions by their wording", key="wording-fold", on_change="rerun")
+    if not fold.open:
+        return
+    uses = editing.uses(dataset.settings)
+    lines = pd.DataFrame(
+        [
+            (column.label or column.name, column.name, column.battery or "", _USES[uses[column.name]])
+            for column in dataset.columns
+            if uses.get(column.name) in _USES
+        ],
+        columns=["Question", "Column", "Battery", "Now"],
+    )
+    with fold:
+        words = st.text_input("Search the questions", key="wording-search", icon=":material/search:")
+        searched = lines["Question"] + " " + lines["Column"] + " " + lines["Battery"]
+        found = lines.loc[matching(searched.to_frame(), words).index]
+        key = f"wording-{dataset.digest[:12]}-{words}"
+        event = st.dataframe(found, key=key, hide_index=True, height=280, on_select="rerun")
+        ticked = event["selection"]["rows"]
+        names = (found.iloc[ticked] if ticked else found)["Column"].tolist()
+        alone = {name: [name] for name in lines["Column"]}
+        others = {name: DESCRIBE for name in alone if uses[name] == FORM}
+        changes = {
+            "Form the clusters from these alone": others | dict.fromkeys(names, FORM),
+            "Add these": dict.fromkeys(names, FORM),
+            "Only describe by these": dict.fromkeys(names, DESCRIBE),
+        }
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(
+                f"{counted(len(names), 'question')} {'ticked' if ticked else 'listed'}:", width="content"
+            )
+            for label, change in changes.items():
+                st.button(label, on_click=partial(_apply, change, alone), disabled=not names)
 
 
 def _tell_of_codes(dataset: Dataset) -> None:

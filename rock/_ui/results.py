@@ -95,6 +95,9 @@ def all_rivals(rock: Solution) -> list[Solution]:
 
 def second_opinions(solution: Solution) -> list[str] | None:
     """In sentences, if they were asked for on these clusters of ROCK. None if finding them was stopped."""
+    if solution.edits:
+        found = second_opinions(solution.parent)
+        return found and [f"Before the edits by hand: {found[0]}", *found[1:]]
     study, key = state.study(), id_of(solution)
     if (
         solution.method not in ("auto", state.ROCK)

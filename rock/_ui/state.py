@@ -213,7 +213,7 @@ def open_data(source: Source, settings: Settings, *, afresh: bool = False) -> bo
         begin(new_study(reading))
     else:
         first = bundled_source(source.bundled)[1] if source.bundled else Settings()
-        _use_reading(reading, "“Start again”" if settings == first else "")
+        _use_reading(*((reading, "“Start again”") if settings == first else (_with_filters(reading), "")))
     return True
 
 
@@ -224,7 +224,7 @@ def read_by(settings: Settings) -> None:
 def reread(source: Source, settings: Settings) -> None:
     """For an edit of the open file. One that is refused raises `RockError`, and changes nothing."""
     try:
-        _use_reading(_read(source, settings))
+        _use_reading(_with_filters(_read(source, settings)))
     except Question as question:
         session().refusal = Refusal(source, settings, question.with_traceback(None))
         raise
@@ -295,19 +295,22 @@ def result(kind: str) -> Solution | None:
     names, before = now.study.names, drawn.get(kind)
     if before and partition_key(before) in names and partition_key(solution) not in names:
         messages.notify("These are other clusters. Your names come back with the earlier settings.")
+    if before and partition_key(before) in now.study.edits.keys() - {partition_key(solution)}:
+        messages.notify("These are other clusters. Your edits come back with the earlier settings.")
     drawn[kind] = solution
     return solution
 
 
 def focused_result() -> Solution | None:
-    """The result that the Clusters page explains."""
+    """The result that the Clusters page explains, with any edits by hand."""
     focus = study().focus
-    return None if focus == RIVAL and not result(ROCK) else result(focus)
+    found = None if focus == RIVAL and not result(ROCK) else result(focus)
+    return found and session().cache.edited(study(), found)
 
 
 def is_current(solution: Solution) -> bool:
     """Whether the controls, as they stand, give this result."""
-    return id_of(solution) in map(id_of, session().shown.values())
+    return id_of(solution.parent) in map(id_of, session().shown.values())
 
 
 def legend(solution: Solution) -> Legend:
@@ -340,6 +343,16 @@ def _old_result(kind: str) -> Solution | None:
 def _read(source: Source, settings: Settings) -> Reading:
     with st.spinner("Reading the data"):
         return visit().cache.read(source, settings)
+
+
+def _with_filters(reading: Reading) -> Reading:
+    """Another reading keeps those of the open one, as far as they still apply."""
+    for each in study().reading.filters:
+        try:
+            reading = visit().cache.filtered(reading, [*reading.filters, each])
+        except RockError as error:
+            messages.notify(f"The filter “{each.reason()}” is removed. {messages.worded(error)}")
+    return reading
 
 
 def _use_reading(reading: Reading, doing: str = "") -> None:

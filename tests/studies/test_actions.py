@@ -8,17 +8,28 @@ from dataclasses import replace
 import pytest
 
 import rock
+from rock._data.filters import Filter
 from rock._io import editing
+from rock._solution import edits
+from rock._solution.fitting import describing_by
 from rock._study import actions
 from rock._study.address import bundled_study, from_address, new_study, to_address
 from rock._study.cache import Cache
 from rock._study.file import from_bytes, study_bytes
 from rock._study.session import MOST_STEPS, Session
-from rock._study.study import BESIDE, KINDS, PROJECTED, RIVAL, ROCK, Source
+from rock._study.study import BESIDE, KINDS, PROJECTED, RIVAL, ROCK, Reading, Source
 from tests.studies.samples import questionnaire
 
 COLUMNS = ["q1", "q2", "q3", "q4", "age", "region", "weight", "no such column"]
 NAMES = ["", "Early birds", "early birds", "Outliers", "=1+1 <b>", "Größte"]
+FILTERS = [
+    *(
+        Filter.of("keep", "age", (25, 70)),
+        Filter.of("drop", "region", [None]),
+        Filter("poor", "mostly_blank"),
+    ),
+    *(Filter.of("keep", "age", (500, None)), Filter.of("drop", "region", "west")),
+]
 CHOICES = {
     "theta": [0.2, 0.4, 0.6, 2],
     "automatic": [False, False, True],
@@ -71,7 +82,35 @@ def any_action(session, rng):
         )()
         return actions.read_as(study, session.cache.read(session.source, edited))
 
+    def edited(study):
+        return session.cache.edited(study, result(session))
+
+    def by_hand(study):
+        some = [rng.randint(0, 2) for _ in range(2)]
+        change, *arguments = rng.choice(
+            [
+                (edits.merge, some),
+                (edits.split, some[0]),
+                (edits.move, rng.sample(range(30), 3), some[0] - 1),
+                (edits.order, range(edited(study).n_clusters)[::-1]),
+            ]
+        )
+        return actions.edit(study, edited(study), change, *arguments)
+
+    def refilter(study):
+        filters = rng.sample(FILTERS, rng.randint(0, 2))
+        return actions.read_as(study, session.cache.filtered(study.reading, filters))
+
+    def take_segments(study):
+        reading = Reading.of(session.source, describing_by(session.dataset, "region"))
+        return actions.take_segments(study, reading, "region")
+
     own = [
+        *(by_hand, by_hand, by_hand, refilter, take_segments),
+        lambda study: actions.discard_edits(study, edited(study)),
+        lambda study: actions.keep(study, edited(study), rng.choice(NAMES)),
+        lambda study: actions.name_kept(study, rng.randint(1, 4), rng.choice(NAMES)),
+        lambda study: actions.name_cluster(study, edited(study), 0, rng.choice(NAMES)),
         reread,
         lambda study: actions.name_cluster(study, result(session), rng.choice([0, 1, 99]), rng.choice(NAMES)),
         lambda study: actions.check(study, result(session)),
@@ -79,13 +118,14 @@ def any_action(session, rng):
         lambda study: actions.discard(study, rng.randint(1, 4)),
         lambda study: actions.reopen(study, rng.randint(1, 4)),
     ]
-    return rng.choice(own) if rng.random() < 0.55 else change_of_settings(rng)
+    return rng.choice(own) if rng.random() < 0.7 else change_of_settings(rng)
 
 
 def seen(session):
     """What the pages would show: the results that are known, and the pins, with their names."""
-    solutions = session.shown | session.cache.pins(session.study)
-    return {key: (each.labels.tolist(), each.given_names) for key, each in solutions.items()}
+    shown = {kind: session.cache.edited(session.study, each) for kind, each in session.shown.items()}
+    solutions = shown | session.cache.pins(session.study)
+    return {key: (each.labels.tolist(), each.clusters) for key, each in solutions.items()}
 
 
 def state_of(session):

@@ -242,3 +242,28 @@ def test_a_restored_pin_reopens_with_its_reading():
     visitor = visitor.go_to("compare").set("Columns left out", ["id", "pet"]).set("k", 2).reloaded()
     assert "as they were" in visitor.go_to("sweep").click("Reopen").said()
     assert (labels(visitor), visitor.control("Columns left out").value) == (pinned, ["id"])
+
+
+@pytest.mark.slow
+def test_filters_and_edits_are_made_on_the_pages_and_outlast_a_reload():
+    def opened(fold):
+        visitor.app.session_state[fold] = True
+        return visitor.go_to(visitor.page)
+
+    def shown():
+        session = visitor.session
+        return session.cache.edited(session.study, session.shown[session.study.focus])
+
+    visitor = Visitor({"data": "zoo", "automatic": "True", "k": "4"}, page="data")
+    for label, value in (("Filter by", "hair"), ("Values", ["no"])):
+        opened("who-fold").control(label).set_value(value)
+    next(button for button in opened("who-fold").app.button if button.label == "Apply the filter").click()
+    assert len(opened("who-fold").session.dataset) == 58
+    visitor.go_to("clusters")
+    opened("edit-fold").control("Clusters to merge").set_value([0, 2])
+    next(button for button in opened("edit-fold").app.button if button.label == "Merge").click()
+    opened("edit-fold")
+    merged = shown().labels.tolist()
+    assert (shown().n_clusters, len(merged)) == (3, 58)
+    visitor = visitor.reloaded()
+    assert shown().labels.tolist() == merged

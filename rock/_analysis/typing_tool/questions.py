@@ -198,6 +198,8 @@ class Questionnaire:
     def _typed(self, number: int, name: str) -> pd.DataFrame:
         """For each text of the column, the code that the reader gave it and how many people typed it."""
         original = self._dataset.original
+        if self._dataset.filters:
+            original = original[self._dataset.row_of_line >= 0]
         if name not in original or len(original) != len(self.items):
             return pd.DataFrame({"code": [], "people": []}, pd.Index([], dtype="str"))
         places, texts = pd.factorize(original[name].fillna(""))

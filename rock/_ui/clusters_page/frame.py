@@ -7,12 +7,22 @@ import streamlit as st
 
 from rock._analysis.tables import weights_note
 from rock._base.wording import counted
-from rock._solution.methods import METHODS, RIVALS
+from rock._solution.methods import GIVEN, METHODS, RIVALS
 from rock._solution.solution import Solution
 from rock._solution.wording import column_weights_of, sample_note_of, subtitle_of, title_of, warnings_of
 from rock._study.study import BESIDE, OTHER, PROJECTED, RIVAL, ROCK
 from rock._ui import address, messages, state
-from rock._ui.clusters_page import details, differences, handover, overview, profile, structure, view, why
+from rock._ui.clusters_page import (
+    details,
+    differences,
+    handover,
+    overview,
+    profile,
+    solutions,
+    structure,
+    view,
+    why,
+)
 from rock._ui.clusters_page.view import View
 from rock._ui.controls import k_control
 from rock._ui.text import literal
@@ -37,6 +47,7 @@ def draw() -> None:
             view.PROFILE: profile.draw,
             view.DETAILS: details.draw,
             view.MAP: structure.draw_map,
+            view.SOLUTIONS: solutions.draw,
             view.HAND_OVER: handover.draw,
             view.MORE: _more,
         }
@@ -59,10 +70,13 @@ def _fill(tabs: Sequence[Any], sections: Mapping[str, Callable[[View], None]], s
 def _introduce(solution: Solution) -> None:
     settings = f" ({subtitle_of(solution)})" if subtitle_of(solution) else ""
     rows = counted(len(solution.labels), solution.dataset.row_noun)
+    if solution.dataset.filters:
+        rows += f" of {len(solution.dataset.whole):,}"
     found = f"{counted(solution.n_clusters, 'cluster')} in {rows}"
     told = column_weights_of(solution.dataset), weights_note(solution)
     notes = " ".join(filter(None, [*told, sample_note_of(solution)]))
-    st.caption(literal(f"{found}, by {title_of(solution)}{settings}. {notes}"))
+    edited = ", and then edited by hand" if solution.edits else ""
+    st.caption(literal(f"{found}, by {title_of(solution)}{settings}{edited}. {notes}"))
     for warning in warnings_of(solution):
         st.warning(literal(messages.worded(warning)), icon=":material/warning:")
 
@@ -71,10 +85,12 @@ def _pick_k(solution: Solution | None) -> None:
     study = state.study()
     asked = study.choices.n_clusters if study.focus in (ROCK, RIVAL) else study.projected.n_clusters
     if study.focus == OTHER:
+        if study.request(OTHER).method == GIVEN:
+            return
         asked = study.request(OTHER).complete().parameters.get("n_clusters")
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", width="content"):
-        st.markdown("Clusters (k)", width="content")
-        k = asked or (solution.n_clusters if solution else 0) or 2
+        st.markdown("k before the edits" if solution and solution.edits else "Clusters (k)", width="content")
+        k = asked or (solution.parent.n_clusters if solution else 0) or 2
         k_control(study.focus, "k", k, label_visibility="collapsed", help=None)
 
 

@@ -9,6 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from rock._analysis.by_k import why_this_k
 from rock._analysis.naming import names_of
+from rock._base.errors import RockError
 from rock._export import files, recipes, rows
 from rock._export.report import report_html
 from rock._export.slides import slides_bytes
@@ -76,7 +77,7 @@ def _documents(view: View, report: DeltaGenerator, slides: DeltaGenerator) -> No
 def _data(view: View) -> None:
     solution, dataset = view.solution, view.solution.dataset
     main, about, others = st.container(), st.container(), st.container(horizontal=True, gap="small")
-    chances = solution.refined and st.toggle(
+    chances = solution.has_probabilities and st.toggle(
         "Add probabilities", key="probabilities", persist_state="session"
     )
     raw = False
@@ -123,8 +124,12 @@ def _code(view: View) -> None:
         "The study and its saved model keep them."
     )
     for language, write in (("python", recipes.python_recipe), ("bash", recipes.command_recipe)):
-        with st.spinner("Checking how the file must be read"):
-            recipe = write(view.solution, state.session().source.bundled)
+        try:
+            with st.spinner("Checking how the file must be read"):
+                recipe = write(view.solution, state.session().source.bundled)
+        except RockError as error:
+            st.caption(literal(str(error)))
+            continue
         with st.container(key=f"recipe-{language}", gap="xsmall"):
             st.code(recipe.code, language, wrap_lines=True)
             with st.container(horizontal=True):

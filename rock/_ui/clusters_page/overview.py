@@ -10,7 +10,7 @@ from rock._solution.contingency import cluster_label
 from rock._solution.solution import Solution
 from rock._study import actions
 from rock._ui import controls, results, state
-from rock._ui.clusters_page import widgets
+from rock._ui.clusters_page import editing, widgets
 from rock._ui.clusters_page.view import View
 from rock._ui.verdict import show_verdict
 from rock._ui.widgets import bound
@@ -35,6 +35,7 @@ def draw(view: View) -> None:
         st.button(f"Show more ({len(numbers) - most:,} left)", on_click=more)
     base = "" if view.solution.dataset.weights is None else " n is the unweighted number who answered."
     st.caption(NO_SIGNIFICANCE + base)
+    editing.draw(view)
     with verdict_place:
         show_verdict(view.solution, "clusters", more=results.second_opinions(view.solution) or ())
         controls.offer_other_basis(view.solution)

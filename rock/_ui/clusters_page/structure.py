@@ -10,7 +10,7 @@ from rock._analysis.tree import has_history, merge_curve, truncated_tree
 from rock._base.wording import counted
 from rock._plots import structure as plots
 from rock._solution.wording import title_of
-from rock._ui.clusters_page import widgets
+from rock._ui.clusters_page import editing, widgets
 from rock._ui.clusters_page.view import View
 from rock._ui.state import held
 from rock._ui.text import literal
@@ -55,6 +55,7 @@ def _selection(view: View, rows: np.ndarray) -> None:
             literal(shares if len(numbers) == len(largest) else f"{shares} …"),
         )
         widgets.rows(view, rows_table(view.solution, rows, {"Cluster": list(map(view.label, labels))}))
+        editing.move_rows(view, rows)
         name = literal(view.solution.dataset.row_names[rows[0]])
         st.button(
             f"Why is row {name} here?", on_click=held(view.show_row, int(rows[0])), icon=":material/help:"
@@ -62,6 +63,7 @@ def _selection(view: View, rows: np.ndarray) -> None:
 
 
 def draw_merges(view: View) -> None:
+    view = view.before_edits()
     solution = view.solution
     left, right = st.columns(2, gap="large")
     with left:

@@ -1,7 +1,7 @@
 """Which result the page explains, and what the visitor has picked in it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import streamlit as st
@@ -26,6 +26,7 @@ OVERVIEW, PROFILE, DETAILS, MAP, HAND_OVER, MORE = (
     "Hand over",
     "More",
 )
+SOLUTIONS = "Solutions"
 DIFFERENCES, WHY, MERGES = "Differences", "Why is this row here?", "Links and merges"
 
 
@@ -74,6 +75,16 @@ class View:
     def compute(self, name: str, work: Callable[[], Result], *asked: object) -> Result | None:
         """With progress and a Stop button if it takes long."""
         return attempt(name, (id_of(self.solution), *asked), work)
+
+    def before_edits(self) -> "View":
+        """Of the parent, for what only the method can tell. It says so."""
+        if not self.solution.edits:
+            return self
+        st.info(
+            "This shows the clusters as the method found them, before your edits.", icon=":material/history:"
+        )
+        parent = state.study().named(self.solution.parent)
+        return replace(view_of(parent), picks=self.picks)
 
     def show_cluster(self, number: int) -> None:
         self.picks.cluster, st.session_state[TAB_KEY] = number, DETAILS

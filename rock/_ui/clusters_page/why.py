@@ -8,7 +8,8 @@ from rock._analysis.naming import titled
 from rock._analysis.reasons import Reasons, reasons
 from rock._base.errors import RockError
 from rock._base.wording import rounded
-from rock._ui.clusters_page import widgets
+from rock._solution.methods import GIVEN
+from rock._ui.clusters_page import editing, widgets
 from rock._ui.clusters_page.view import View
 from rock._ui.state import held
 from rock._ui.text import literal
@@ -18,8 +19,14 @@ _PROBLEM = "row problem"
 
 
 def draw(view: View) -> None:
-    solution, row = view.solution, view.picks.row or 0
+    row = view.picks.row or 0
     _pick_row(view, row)
+    editing.move_rows(view, np.array([row]))
+    if view.solution.method == GIVEN:
+        st.caption("These segments came with the data, so no method here has a reason for any row.")
+        return
+    view = view.before_edits()
+    solution = view.solution
     if not (found := view.compute("why", lambda: reasons(solution, row), row, dict(solution.given_names))):
         return
     with st.container(border=True, gap="xsmall", key="reasons"):
