@@ -93,7 +93,7 @@ class ByK:
                 "Parameters": table["n_parameters"].map(fixed),
                 "BIC": table["bic"].map(one_place),
                 "AIC": table["aic"].map(one_place),
-                "Entropy": table["entropy"].map(partial(fixed, places=2)),
+                "Entropy": table["entropy"].map(partial(fixed, places=2), na_action="ignore").fillna(""),
             }
         )
 

@@ -16,6 +16,7 @@ from rock._base.caching import cached_while_alive
 from rock._base.errors import RockError
 from rock._base.wording import counted, fixed, listed, percent, quoted
 from rock._cluster.gaps import FEWEST_ROWS, MOST_JUDGED, Gaps, find_gaps
+from rock._cluster.straight_lining import StraightLining
 from rock._cluster.structure import Structure, measure_structure, saving_in_subspaces
 from rock._data.dataset import Dataset
 from rock._data.sampling import people_at
@@ -113,7 +114,9 @@ def _findings(solution: Solution) -> tuple[bool, Gaps, dict[int, str]]:
     artefacts = find_artefacts(items, solution.labels, solution.n_clusters)
     if not (_structure(solution.dataset).found or _holds_in_subspaces(solution)):
         return False, Gaps(), artefacts
-    gaps = find_gaps(items, solution.labels)
+    # Straight-liners that were set aside lie between all clusters, and would fill every gap.
+    kept = np.flatnonzero((solution.labels >= 0) | ~StraightLining.of(items).rows(items))
+    gaps = find_gaps(items if len(kept) == len(items) else items.take(kept), solution.labels[kept])
     if len(gaps.groups) < solution.n_clusters and (selected := subspaces_of(solution)):
         # The noise of all other columns can fill a gap.
         column_of = columns_of_attributes(solution)

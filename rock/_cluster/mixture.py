@@ -29,6 +29,7 @@ _CONVERGED_SHARE = 3e-4  # Of the gain. Cross-validated fits go on trading singl
 _POWER_ROUNDS = 10
 _ROUGH_POWER_ROUNDS = 4  # Enough where rows are left out, since they then leave a wrong half freely.
 _TINY = 1e-9
+_MOST_SAY = 1.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -381,7 +382,12 @@ class Mixture:
 
 
 def _relative_importance(vocabulary: Vocabulary) -> dict[str, float]:
-    """Column weights with a mean of 1. They share out the evidence, and neither add to it nor thin it."""
+    """Column weights with a mean of 1, or less if one would then count much more than once.
+
+    Such a column would pay for clusters that are nothing but its own answers, as a repeated column does.
+    """
     given = np.array([attribute.importance for attribute in vocabulary.described])
-    relative = given / given.mean() if len(set(given)) > 1 else np.ones(len(given))
+    if len(set(given)) < 2:
+        return dict.fromkeys(vocabulary.attributes, 1.0)
+    relative = given / max(given.mean(), given.max() / _MOST_SAY)
     return dict(zip(vocabulary.attributes, relative.tolist(), strict=True))

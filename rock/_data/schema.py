@@ -33,7 +33,7 @@ class Attribute:
         spend. A point of one then counts as much as a point of any other.
     listed : a category's values as the file lists them. Tables follow that, but it makes no scale.
     codes : the number that the file gives to each value of `order`, if it gives one to all.
-    importance : its column weight. At 2 it counts in forming the clusters as if it had been asked twice.
+    importance : its column weight. At 2 it has the say of two in forming the clusters.
     """
 
     name: str

@@ -161,7 +161,7 @@ def _weigh(dataset: Dataset, questions: Questions) -> None:
                 step=0.5,
                 format="%g",
             )
-        st.caption("At 2, a question counts as if it had been asked twice. At 0.5 it has half its say.")
+        st.caption("At 2, a question has the say of two. At 0.5 it has half its own.")
         st.caption(literal(column_weights_of(dataset)))
 
 

@@ -50,6 +50,12 @@ def test_a_weight_of_two_is_asking_twice(scales):
     assert ari(one, other) > 0.97
 
 
+def test_more_say_for_one_question_adds_no_clusters():
+    table, groups, _ = planted.survey(500)
+    run = rock.cluster(rock.read(table, column_weights={"q1": 2}))
+    assert run.n_clusters == 3 and ari(groups, run.labels) > 0.85
+
+
 @pytest.mark.parametrize("method", ["auto", "kmeans"])
 def test_weights_are_kept_in_studies_models_and_snippets(method, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -66,7 +66,7 @@ class Settings:
     weight : the column of sampling weights. Only their proportions matter.
     weight_is_count : the weights are counts, and each line stands for that many identical rows.
     column_weights : more or less say for columns or batteries, as in ``{"price": 2, "Brands": 0.5}``.
-        At 2, a column counts in forming the clusters as if it had been asked twice.
+        At 2, a column has the say of two in forming the clusters.
     hold_back : columns that only describe the clusters.
     id_column : the column that names the rows.
     use : columns that form the clusters, although the reader would set them aside.
