@@ -117,8 +117,8 @@ def faults(path: Path, truth: dict[str, Any]) -> tuple[list[str], int]:
     except rock.RockError as error:
         return [f"not read: {type(error).__name__}"], len(list(claims(truth)))
     # The reader does not report empty columns on the left, but positions count them.
-    blank = replace(data.columns[0], name="", role="left out") if data.columns else None
-    data = replace(data, columns=(blank,) * _indent(path, data) + data.columns)
+    blank = tuple(replace(column, name="", role="left out") for column in data.columns[:1])
+    data = replace(data, columns=blank * _indent(path, data) + data.columns)
     failed: dict[tuple[str, str], list[Any]] = {}
     for kind, claim in claims(truth):
         if (found := fault(data, kind, claim)) is not None:

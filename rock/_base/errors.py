@@ -26,7 +26,8 @@ class NoRowsError(RockError):
 class Question(RockError):
     """The data can be read in several ways, and only the user knows which is right.
 
-    `answers` has a short label for each, and the fields of `Settings` that state it.
+    `answers` has a short label for each, and the fields of `Settings` that state it. `previews` keeps what
+    each would give, once that has been worked out.
     """
 
     def __init__(
@@ -34,6 +35,7 @@ class Question(RockError):
     ) -> None:
         super().__init__(*parts)
         self.answers = dict(answers or {})
+        self.previews: dict[str, list[str]] = {}
 
 
 class RockWarning(UserWarning):

@@ -11,7 +11,7 @@ from rock._data.dataset import Dataset
 from rock._data.notes import Note
 from rock._data.purchases import MixedCurrencies
 from rock._data.settings import LEFT_OUT, Settings
-from rock._io import editing
+from rock._io import editing, preview
 from rock._io.summary import extent
 from rock._study.file import is_study
 from rock._ui import first_step, messages, sales, state, studies
@@ -21,7 +21,7 @@ from rock.datasets._catalogue import BUNDLED
 
 _NO_CLASS = ""
 # Notes that ask what a row is. They must reach those who never open the Data page.
-_QUESTIONS = ("repeated ids", "possible orders")
+_QUESTIONS = ("repeated ids",)
 
 # While a box holds text that was just typed, the keys undo the typing.
 _TYPING_COMES_FIRST = """<script>if (!("rockTyped" in window)) {
@@ -88,12 +88,28 @@ def show_refusal(*, on_data_page: bool) -> None:
             lambda rates: _answer(refusal, {"rates": rates}),
             refusal.settings.rates,
         )
+    if isinstance(refusal.error, Question) and any("layout" in choices for choices in answers.values()):
+        _previewed(refusal, refusal.error)
+        answers = {}
     with st.container(horizontal=True, vertical_alignment="center", key="refusal"):
         for label, choices in answers.items():
             st.button(literal(label), on_click=_answer, args=(refusal, choices))
         if not on_data_page:
             st.page_link("pages/data.py", label="Change how it is read", icon=":material/table_view:")
         st.button("Dismiss", type="tertiary", on_click=setattr, args=(now, "refusal", None))
+
+
+def _previewed(refusal: state.Refusal, question: Question) -> None:
+    """Side by side, each answer with the rows that it would give."""
+    places = st.columns(len(question.answers), border=True)
+    for place, (label, choices) in zip(places, question.answers.items(), strict=True):
+        place.button(literal(label), on_click=_answer, args=(refusal, choices))
+        if label not in question.previews:
+            settings = editing.with_choices(refusal.settings, **choices)
+            question.previews[label] = preview.first_rows(refusal.source.content, settings)
+        if lines := question.previews[label]:
+            place.markdown(literal(lines[0]))
+            place.caption("\n".join(f"1. {literal(line)}" for line in lines[1:]))
 
 
 def _undo_and_redo(now: state.Session) -> None:

@@ -197,16 +197,17 @@ def test_visits_without_money_count_by_trips():
     )
     assert data.settings.measure == "trips"
     assert data.items.numbers["flu, share of records"] == pytest.approx([2 / 3, 0])
-    assert describe(rock.cluster(data, n_clusters=1), 0)[:2] == (
+    assert describe(rock.cluster(data, n_clusters=1).solution, 0)[:2] == (
         "2 patients (100%)",
         ["They make 1.5 visits (everyone: 1.5).", "No category stands out."],
     )
 
 
-def test_a_table_of_sales_offers_its_customers():
+def test_sales_without_orders_offer_their_customers():
     lines = shoppers()[0].drop(columns="order_id").assign(store="a", till=1, clerk="b").head(2000)
     table = rock.read(lines)
-    assert table.layout == "table" and kinds(table)["possible customers"].column == "customer_id"
+    assert len(table) == lines.customer_id.nunique()
+    assert kinds(table)["possible customers"].column == "customer_id"
     settings = editing.with_part(table.settings, "customer_column", "customer_id")
     assert rock.read(lines, settings).purchases.spend.sum() == pytest.approx(lines.amount.sum())
 
@@ -225,14 +226,14 @@ def test_light_shoppers_form_no_cluster_of_their_own():
 
 
 def test_customers_are_shown_by_their_purchases_and_not_by_bins(run):
-    typical = typical_table(run, 0, 1).iloc[0]
+    typical = typical_table(run.solution, 0, 1).iloc[0]
     lines = shoppers()[0].merge(CATALOGUE, left_on="product", right_on="sku")
     spend = lines[lines.customer_id == int(typical["Row"])].groupby("aisle").amount.sum()
     assert typical["Largest shares"].startswith(f"{spend.idxmax()} ({spend.max() / spend.sum():.0%})")
     assert summary.cells_per_column(run.dataset) == len(lines)
     buyers = (lines.groupby(["aisle", "customer_id"]).amount.sum() > 0).groupby("aisle").sum()
     assert dict(summary.commonest_items(run.dataset, 12)) == buyers.to_dict()
-    assert silhouette_score(row_map(run).places, run.labels) > 0.6
+    assert silhouette_score(row_map(run.solution).places, run.labels) > 0.6
 
 
 def test_codes_go_by_their_names_and_a_model_needs_no_lookup_for_that(tmp_path):
@@ -243,7 +244,7 @@ def test_codes_go_by_their_names_and_a_model_needs_no_lookup_for_that(tmp_path):
         return rock.cluster(data, n_clusters=3)
 
     by_aisle, by_code = clustered("aisle"), clustered("sku")
-    told = " ".join(describe(by_aisle, by_aisle.labels[0]).sentences)
+    told = " ".join(describe(by_aisle.solution, by_aisle.labels[0]).sentences)
     spend = lines[by_aisle.labels[lines.customer_id] == by_aisle.labels[0]].groupby("product").amount.sum()
     share = spend[["p0", "p1"]].sum() / spend[["p0", "p1", "p2"]].sum()
     assert f"Led by thing 0 ({share:.0%}) and thing 1 ({1 - share:.0%})." in told
@@ -338,7 +339,7 @@ def test_snippets_repeat_the_result(tmp_path, monkeypatch):
     run = rock.cluster(
         rock.read("lines.csv", customer_column="customer_id", measure="trips", items=items), n_clusters=4
     )
-    python, command = (write(run) for write in (recipes.python_recipe, recipes.command_recipe))
+    python, command = (write(run.solution) for write in (recipes.python_recipe, recipes.command_recipe))
     for name, content in (python.files | command.files | {"again.py": python.code.encode()}).items():
         (tmp_path / name).write_bytes(content)
     assert (runpy.run_path("again.py")["labels"] == run.labels).all()

@@ -3,7 +3,7 @@
 import random
 
 from rock import read
-from tests.reading.samples import baskets, csv, item_sets, notes, survey
+from tests.reading.samples import baskets, csv, item_sets, notes
 
 
 def order_lines():
@@ -11,17 +11,11 @@ def order_lines():
     return random.Random(0).sample(lines, len(lines))
 
 
-def test_unsorted_orders_under_unknown_names_get_a_hint_that_settles_it():
-    data = csv([["Bon", "Artikel", "Menge"], *order_lines()])
-    assert "If “Bon” is the id of an order" in notes(read(data))
-    dataset = read(data, layout="long")
+def test_unsorted_orders_are_known_under_unknown_names():
+    dataset = read(csv([["Bon", "Artikel", "Menge"], *order_lines()]))
     assert dict(zip(dataset.row_names, item_sets(dataset), strict=True)) == {
         str(100 + order): set(basket) for order, basket in enumerate(baskets())
     }
-
-
-def test_a_survey_gets_no_such_hint():
-    assert "id of an order" not in notes(read(csv([line[1:4] for line in survey()])))
 
 
 def test_returns_and_totals_are_told():

@@ -16,9 +16,11 @@ from rock._data.values import Coded, Values, coded
 
 LIST_SEPARATOR, ESCAPED_SEPARATOR = "|", "\\|"
 """How a format that stores lists writes them as text."""
+NO_SEPARATOR = "none"
 
 _GROUPED_THOUSANDS = re.compile(r"(?<![\d,])\d{1,3}(,\d{3})+(?![\d,])")
 _ENCLOSED = re.compile(r"\[(?![^\[]*\].*\[).*\]|\{(?![^{]*\}.*\{).*\}", re.DOTALL)
+_QUOTED = re.compile(r"""(?<!\w)(['"])(.*?)\1(?!\w)""")
 _HIDDEN = "\0"
 
 
@@ -28,17 +30,24 @@ class MultiSelect(Nominal, role="multi-select"):
 
     Attributes
     ----------
-    separator : what stands between them.
+    separator : what stands between them, or ``none`` if each is one letter.
+    brackets : the two that enclose a cell.
+    pool : the column whose attribute takes these answers, along with those of other columns.
     options : the answers that hold the separator themselves.
     """
 
     separator: str = ";"
+    brackets: str = ""
+    pool: str = ""
     options: tuple[str, ...] = ()
 
     def split(self, values: Coded, markers: Collection[str]) -> tuple[np.ndarray, Coded]:
         """The line that gave each answer, and the answers as they were typed."""
         missing = {*markers, *(self.missing or ())}
-        parts = [answers_in(text, self.separator) for text in values.texts]
+        parts = [
+            answers_in(unwrapped(text, self.brackets, self.separator), self.separator)
+            for text in values.texts
+        ]
         split = [
             [answer for answer in answers if answer not in missing]
             for answers in rejoined(parts, self.options, self.separator)
@@ -95,12 +104,22 @@ class Sequence(Nominal, role="sequence"):
         return None
 
 
+def unwrapped(text: str, brackets: str, separator: str) -> str:
+    """``{bus, tram}``, ``['bus']`` or ``[bus][tram]`` as a plain list."""
+    if not brackets or len(text) < 2 or text[0] + text[-1] != brackets:
+        return text
+    inner = re.sub(rf"{re.escape(text[-1])}\W{{0,2}}?{re.escape(text[0])}", lambda _: separator, text[1:-1])
+    return _QUOTED.sub(lambda found: found[2], inner)
+
+
 def answers_in(text: str, separator: str) -> list[str]:
     """A separator inside brackets, or in ``1,000``, belongs to the answer. So does a bar written ``\\|``."""
 
     def hide(match: re.Match[str]) -> str:
         return match[0].replace(separator, _HIDDEN)
 
+    if separator == NO_SEPARATOR:
+        return list("".join(text.split()))
     if separator in text:
         if separator == LIST_SEPARATOR:
             text = text.replace(ESCAPED_SEPARATOR, _HIDDEN)

@@ -7,12 +7,13 @@ from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
+import pyarrow.compute as pc
 
 from rock._data.bins import bin_names, binned, find_edges
 from rock._data.kinds.base import Cells, Declared, Encoded, Exported, Kind, Labels, Measure, Pairs, Summary
 from rock._data.schema import Attribute
 from rock._data.spelling import folded, is_non_answer, numbering, respelled
-from rock._data.values import Coded, Values, coded
+from rock._data.values import Coded, Values, coded, values_in
 
 UNTICKED = MISSING, EMPTY, BESIDE_TICKS, CODED = ("missing", "empty", "beside ticks", "coded")
 WORDS_FOR_NO = frozenset({"false", "f", "no", "n", "-", "unchecked", "falsch", "faux", "falso", "onwaar"})
@@ -202,15 +203,20 @@ class Item(TickBox, role="item"):
 class Numeric(Kind, role="number"):
     """A quantity. Its items are bins, each of which includes its upper edge of `edges`.
 
-    A cell that is no number, such as ``refused``, keeps its text as a value. A subclass for another way to
-    write quantities needs only `numbers`.
+    A cell that is no number, such as ``refused``, keeps its text as a value. A number may be followed by the
+    `unit`. A subclass for another way to write quantities needs only `numbers`.
     """
 
     edges: tuple[float, ...] = ()
+    unit: str = ""
 
     def numbers(self, values: Values) -> np.ndarray:
         """float (distinct,): each value's number, or NaN."""
-        return values.numbers
+        if not self.unit:
+            return values.numbers
+        bare = pc.replace_substring_regex(values.distinct, f"(?i){re.escape(self.unit)}$", "")
+        own = values_in(bare, (), values.decimal)
+        return own.spread(own.numbers, np.nan)
 
     def with_bins(self, values: Values, bins: int, binning: str) -> Self:
         """With the edges that suit these parsed values."""

@@ -5,10 +5,10 @@ from rock._base.wording import counted, lines_at, listed, named, quoted
 from rock._data.notes.facts import Facts, Wording
 
 _ORDERS: Wording = {
-    "order lines": lambda n: f"Each line is one item, {quoted(n['item'])}, of an order, {quoted(n.column)}.",
-    "possible orders": lambda n: (
-        f"Each line is a row. If {quoted(n.column)} is the id of an order, set the layout to order lines",
-        Setting("layout", "long"),
+    "order lines": lambda n: (
+        f"Each line is one item, {quoted(n['item'])}, of an order, {quoted(n.column)}. "
+        "Lines can be rows instead",
+        Setting("layout", "table"),
         ".",
     ),
     "repeated ids": lambda n: (

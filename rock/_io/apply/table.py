@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
+from pandas.api.types import union_categoricals
 
 from rock._base.errors import RockError
 from rock._base.progress import report
@@ -11,7 +12,7 @@ from rock._base.wording import quoted
 from rock._data.dataset import Dataset
 from rock._data.encoding import MISSING_VALUE, basket_items, coded_items, join_items
 from rock._data.items import Items
-from rock._data.kinds import Use
+from rock._data.kinds import MultiSelect, Use
 from rock._data.settings import Settings
 from rock._data.values import Coded, coded, frame_of
 from rock._io.apply.rows import Builder
@@ -24,7 +25,8 @@ def build(plan: ReadPlan, lines: Lines) -> Dataset:
     builder, count = Builder(lines, settings), len(lines)
     table: dict[str, Coded | np.ndarray] = {}
     single: dict[str, Coded] = {}
-    parts, holders = [], {}
+    several: dict[str, list[tuple[np.ndarray, Coded]]] = {}
+    holders = {}
     for done, column in enumerate(builder.columns):
         report("Making items", done / len(builder.columns))
         if column.use is not Use.CLUSTER:
@@ -38,10 +40,14 @@ def build(plan: ReadPlan, lines: Lines) -> Dataset:
         table |= encoded.table
         single |= encoded.single
         if encoded.several:
-            silent = builder.values(column).codes < 0 if settings.missing_cells == "value" else None
-            parts.append(_answer_items(column.name, *encoded.several, count, silent))
+            pool = column.kind.pool if isinstance(column.kind, MultiSelect) else ""
+            several.setdefault(pool or column.name, []).append(encoded.several)
+            if settings.missing_cells == "value" and pool in ("", column.name):
+                silent = np.flatnonzero(builder.values(column).codes < 0)
+                several[column.name].append((silent, coded([MISSING_VALUE] * len(silent))))
         if encoded.holders is not None:
             holders[column.name] = encoded.holders
+    parts = [_answer_items(name, answers, count) for name, answers in several.items()]
     is_basket = not (single or parts)
     if holders:
         parts.append(_basket_items(holders, count))
@@ -64,14 +70,10 @@ def attribute_items(attributes: Mapping[str, Coded], count: int, settings: Setti
     return coded_items(columns, count)
 
 
-def _answer_items(
-    name: str, rows: np.ndarray, answers: Coded, count: int, silent: np.ndarray | None
-) -> Items:
-    """`silent` marks the rows whose missing cell counts as an answer."""
-    if silent is not None:
-        answers = Coded(np.concatenate([answers.codes, np.full(silent.sum(), -1)]), answers.distinct)
-        rows, answers = np.concatenate([rows, np.flatnonzero(silent)]), answers.with_missing_as(MISSING_VALUE)
-    return basket_items(rows, answers.as_categories(), count, attribute=name)
+def _answer_items(name: str, given: list[tuple[np.ndarray, Coded]], count: int) -> Items:
+    """From the rows and the answers of each column that has a part in this attribute."""
+    answers = union_categoricals([own.as_categories() for _, own in given])
+    return basket_items(np.concatenate([rows for rows, _ in given]), answers, count, attribute=name)
 
 
 def _basket_items(holders: Mapping[str, np.ndarray], count: int) -> Items:

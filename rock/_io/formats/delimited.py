@@ -34,7 +34,19 @@ def parse(text: str, settings: Settings) -> Parsed:
     if hint := EXCEL_HINT.match(text):
         text, separator, first_line = text[hint.end() :], separator or hint[1], 2
     separator = separator or find_separator(text, settings.separator)
+    text = without_formulas(text, separator, settings)
     return Parsed(split(text, separator, first_line), storage={"separator": separator})
+
+
+def without_formulas(text: str, separator: str, settings: Settings) -> str:
+    """``="007"`` is how some tools keep Excel from changing a cell. Saved settings may expect it as it is."""
+    if '="' not in text:
+        return text
+    if any(str(own).startswith('="') for c in settings.columns for own in (c.name, *(c.spellings or ()))):
+        return text
+    mark = re.escape(separator)
+    cell = rf'(?m)(?<![^\n{mark}])(?:=("[^"\n]*")|"="("[^"\n]*")"")(?={mark}|$)'
+    return re.sub(cell, r"\1\2", text)
 
 
 def split(text: str, separator: str, first_line: int = 1) -> Grid:

@@ -1,5 +1,6 @@
 """What a format hands on."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -21,6 +22,7 @@ class Parsed:
     storage : the values found for fields of `Settings`, such as the separator. A decimal mark here is
         that of numbers which were stored as such.
     sheets : the sheets of a workbook.
+    longer_sheets : where no sheet was chosen, a call that parses each one that has more lines than this.
     notes : what was assumed.
     """
 
@@ -30,4 +32,5 @@ class Parsed:
     class_position: int | None = None
     storage: dict[str, Any] = field(default_factory=dict)
     sheets: tuple[str, ...] = ()
+    longer_sheets: tuple[Callable[[], "Parsed"], ...] = ()
     notes: tuple[Note, ...] = ()

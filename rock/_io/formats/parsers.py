@@ -36,19 +36,21 @@ def sheet_names(data: bytes) -> dict[str, bool]:
     return {s.name: s.visible == SheetVisibleEnum.Visible for s in sheets if s.typ == SheetTypeEnum.WorkSheet}
 
 
-def sheet_cells(data: bytes, candidates: list[str]) -> tuple[str, int, Factorised, list[Any]]:
-    """The name, width, cells and merged ranges of the first sheet that is no mere cover beside the others."""
+def sheet_cells(data: bytes, candidates: list[str]) -> tuple[str, int, Factorised, list[Any], list[str]]:
+    """The first sheet that is no mere cover: its name, width, cells, merged ranges, and longer sheets."""
     from python_calamine import CalamineWorkbook
 
-    book, name = CalamineWorkbook.from_filelike(io.BytesIO(data)), candidates[0]
+    book, name, longer = CalamineWorkbook.from_filelike(io.BytesIO(data)), candidates[0], []
     if len(candidates) > 1:
-        sizes = {name: (sheet := _sheet(book, name)[0]).height * sheet.width for name in candidates}
-        name = next(name for name in candidates if sizes[name] >= _COVER_SHARE * max(sizes.values()))
+        shapes = {name: ((sheet := _sheet(book, name)[0]).height, sheet.width) for name in candidates}
+        least = _COVER_SHARE * max(map(math.prod, shapes.values()))
+        name = next(name for name in candidates if math.prod(shapes[name]) >= least)
+        longer = [other for other in candidates if shapes[other][0] > shapes[name][0]]
     sheet, merged = _sheet(book, name)
     rows = sheet.to_python(skip_empty_area=False)
     # True would count as the number 1.
     cells = factorised(str(cell).upper() if type(cell) is bool else cell for row in rows for cell in row)
-    return name, len(rows[0]) if rows else 0, cells, merged
+    return name, len(rows[0]) if rows else 0, cells, merged, longer
 
 
 def _sheet(book: Any, name: str) -> tuple[Any, list[Any]]:

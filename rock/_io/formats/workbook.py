@@ -5,6 +5,7 @@ import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 from xml.etree import ElementTree
 
@@ -43,18 +44,18 @@ def recognises(data: bytes) -> bool:
     return data.startswith((ZIP, _OLD_EXCEL))
 
 
-def parse(data: bytes, settings: Settings) -> Parsed:
+def parse(data: bytes, settings: Settings, proposed: str | None = None) -> Parsed:
     most_bytes = _LEAST_MEMORY + _MEMORY_PER_BYTE * _unpacked_size(data)
     visible = isolated(parsers.sheet_names, data, kind=_KIND, library=CALAMINE, most_bytes=most_bytes)
     sheets = list(visible)
     if (stated := settings.stated("sheet")) is not None:
         candidates = [stated_sheet(sheets, stated)]
-    elif settings.sheet in sheets:
-        candidates = [str(settings.sheet)]
+    elif proposed or settings.sheet in sheets:
+        candidates = [proposed or str(settings.sheet)]
     else:
         candidates = [name for name in sheets if visible[name]] or sheets
     try:
-        name, width, (values, codes), merged = isolated(
+        name, width, (values, codes), merged, longer = isolated(
             parsers.sheet_cells, data, candidates, kind=_KIND, library=CALAMINE, most_bytes=most_bytes
         )
     except RockError:
@@ -75,6 +76,7 @@ def parse(data: bytes, settings: Settings) -> Parsed:
         grid_of_codes(_texts(values, settings), block),
         storage=storage,
         sheets=tuple(sheets),
+        longer_sheets=tuple(partial(parse, data, settings, other) for other in longer),
         notes=tuple(notes),
     )
 

@@ -113,7 +113,7 @@ def has_header(grid: Grid) -> bool | None:
 def spans_header(grid: Grid) -> bool:
     """Whether the first line holds questions over several columns each, which the next leaves unclear."""
     names = grid.texts_of(1)[: grid.reach[1]]
-    is_unclear = "" in names[grid.extent[0].min() :] or len(set(names)) < len(names)
+    is_unclear = "" in names[grid.extent[0].min() :] or len(set(names)) < _MOSTLY * len(names)
     is_label = grid.text_of(0).split()[0].endswith(":")
     return bool(
         1 < grid.filled[0] < len(names) and is_unclear and not is_label and has_header(grid.between(1))

@@ -1,19 +1,46 @@
 """Which layout a file has. Baskets were told apart already, while the header was looked for."""
 
+from contextlib import suppress
 from dataclasses import replace
 
-from rock._base.errors import RockError
+from rock._base.errors import Question, RockError
 from rock._base.messages import Setting
 from rock._base.wording import quoted
+from rock._data.notes import Note
 from rock._data.settings import Settings
 from rock._io.infer import matrix, orders, series
 from rock._io.infer.draft import Draft
+from rock._io.infer.repeats import repeat_notes
+from rock._io.infer.roles import MOST_CODES
 from rock._io.infer.sales.parts import customers_in_table
 from rock._io.infer.tidying import tidy
 from rock._io.lines import Lines
 from rock._io.streaming.sources import check_streamable
 
 _JUDGED_LINES = 5_000
+_FEWEST_QUESTIONS = 6
+
+
+def find_sheet_of_lines(draft: Draft) -> None:
+    """A shop's workbook may list its orders, customers or products before the lines that name them."""
+    first, given = draft.lines, draft.options.settings
+    if not draft.parsed.longer_sheets or given.layout not in (None, "long"):
+        return
+    columns = [first.column(name) for name in first.names]
+    has_key = any(len(values.distinct) == len(values) for values in columns)
+    if not has_key or sum(1 < len(values.distinct) <= MOST_CODES for values in columns) >= _FEWEST_QUESTIONS:
+        return
+    for parse in draft.parsed.longer_sheets:
+        with suppress(RockError):
+            notes = list[Note]((parsed := parse()).notes)
+            lines, settings = tidy(parsed, given, notes)
+            if (
+                settings.layout != "baskets"
+                and (found := orders.recognised(lines, settings))
+                and found.is_plain
+            ):
+                draft.parsed, draft.lines, draft.settings, draft.notes = parsed, lines, settings, notes
+                return
 
 
 def recognise(draft: Draft) -> None:
@@ -26,7 +53,7 @@ def note_repeats(draft: Draft) -> None:
     """A table whose lines repeat an id may be order lines. That is for the user to say."""
     lines, settings = draft.lines, draft.settings
     if draft.options.given.stated("layout") is None:
-        draft.notes += [*orders.hint(lines, settings), *customers_in_table(lines, settings)]
+        draft.notes += [*repeat_notes(lines, settings), *customers_in_table(lines, settings)]
 
 
 def refuse_orders_as_baskets(draft: Draft) -> None:
@@ -41,10 +68,11 @@ def refuse_orders_as_baskets(draft: Draft) -> None:
         return
     # Whoever stated the layout is believed, unless a header says otherwise.
     is_uncertain = own.header or saved.stated("layout") is None
-    if own.layout is None and is_uncertain and (found := orders.recognised(lines, own)):
+    if own.layout is None and is_uncertain and (found := orders.recognised(lines, own)) and found.is_plain:
         raise RockError(
             f"The settings are for baskets, one on each line, but this file holds order lines: "
-            f"{quoted(found[1])} by {quoted(found[0])}. Read it without these settings, or as order lines",
+            f"{quoted(found.item)} by {quoted(found.order)}. Read it without these settings, "
+            "or as order lines",
             Setting("layout", "long"),
             ".",
         )
@@ -59,6 +87,17 @@ def _of_columns(lines: Lines, settings: Settings) -> str:
         return "matrix"
     if series.plain_direction(lines.at_hand, settings):
         return "series"
-    if orders.recognised(lines.at_hand, settings):
-        return "long"
+    if found := orders.recognised(lines, settings):
+        # A streamed file is then read whole, and all its lines decide.
+        if found.is_plain or lines.totals is not None:
+            return "long"
+        order, item = quoted(found.order), quoted(found.item)
+        raise Question(
+            f"What is to be clustered? {order} repeats, so it may be each {order} by its values of {item}",
+            Setting("layout", "long"),
+            ". Or it may be each line by all its columns",
+            Setting("layout", "table"),
+            ".",
+            answers={f"Each {order}": {"layout": "long"}, "Each line": {"layout": "table"}},
+        )
     return "matrix" if matrix.fits(lines, settings) else "table"

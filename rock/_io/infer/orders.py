@@ -15,8 +15,9 @@ from rock._data.settings import HELD_BACK, ITEM, LEFT_OUT, WEIGHT, Column, Reaso
 from rock._data.spelling import usual_spellings
 from rock._data.values import Values
 from rock._io import exports
-from rock._io.infer import roles
+from rock._io.infer import order_lines, roles
 from rock._io.infer.draft import Draft
+from rock._io.infer.order_lines import Found
 from rock._io.infer.repeats import (
     ITEM_CODE,
     ITEM_NAME,
@@ -25,8 +26,6 @@ from rock._io.infer.repeats import (
     PLAIN_ID,
     QUANTITY_NAME,
     are_numbered,
-    in_runs,
-    repeat_notes,
 )
 from rock._io.infer.sales import parts
 from rock._io.infer.stated import chosen_columns, free_columns, with_resolved
@@ -34,44 +33,22 @@ from rock._io.infer.titles_footers import TOTAL
 from rock._io.lines import Lines
 from rock._io.names import column_named
 
-_NARROW = 4
 _MOST_ORDERS, _FEWEST_DIFFERENT_ITEMS = 0.9, 0.7
 """For each line: orders take several lines, and those mostly hold different items."""
-_MOSTLY_NUMBERS = 0.9
 
 
-def recognised(lines: Lines, settings: Settings) -> tuple[str, str] | None:
-    """The order and the item, where it is plain that the lines are order lines."""
+def recognised(lines: Lines, settings: Settings) -> Found | None:
+    """By a shop's own names, by the usual ones if the first lines bear them out, or else by the rows."""
     free = free_columns(lines, settings)
     order, item = _of_export(lines, free)
     if order and item:
-        return order, item
+        return Found(order, item, is_plain=True)
     order, item = _by_name(free, ORDER_NAME), _by_name(free, ITEM_NAME, ITEM_CODE)
-    # Beside many other columns, a person's lines may well be rows of their own.
-    if order is None and item and len([n for n in free if not _only_places_a_line(lines, n)]) <= _NARROW:
+    if order is None and len(free) == 2:
         order = _by_name(free, PERSON_NAME, PLAIN_ID)
-    if not (order and item):
-        order = _in_runs(lines, free) if len(free) <= _NARROW else None
-        others = _possible_items(lines, free, order) if order else []
-        item = others[0] if len(others) == 1 and len(lines.column(others[0]).distinct) > 2 else None
-    if order and item and _are_orders(lines.column(order), lines.column(item)):
-        return order, item
-    return None
-
-
-def hint(lines: Lines, settings: Settings) -> list[Note]:
-    """Asks whether a table's lines belong together. Unsorted ids under any name look like numbers."""
-    if notes := repeat_notes(lines, settings):
-        return notes
-    lines, free = lines.at_hand, free_columns(lines, settings)
-    if not 2 <= len(free) <= _NARROW or len((ids := lines.column(free[0])).distinct) <= roles.MOST_CODES:
-        return []
-    items = _possible_items(lines, free, free[0])
-    if len(items) != 1 or len(ids.distinct) > ids.filled / 2:
-        return []
-    if not _are_ids(ids) or not _are_orders(ids, lines.column(items[0])):
-        return []
-    return [Note("possible orders", free[0])]
+    if order and item and _are_orders(lines.at_hand.column(order), lines.at_hand.column(item)):
+        return Found(order, item, is_plain=True)
+    return order_lines.find(lines, free)
 
 
 def settle(draft: Draft) -> None:
@@ -83,7 +60,12 @@ def find_returns(draft: Draft) -> None:
     """By a column of quantities that the user did not leave out."""
     if draft.settings.netting:
         unused = [str(c.name) for c in draft.settings.columns if c.reason or c.role == HELD_BACK]
-        draft.returns_column = _by_name([n for n in unused if n in draft.lines.positions], QUANTITY_NAME)
+        unused, item = [n for n in unused if n in draft.lines.positions], str(draft.settings.item_column)
+        draft.returns_column = _by_name(unused, QUANTITY_NAME)
+        if draft.returns_column is None and not draft.settings.reads_sales:
+            draft.returns_column = order_lines.money_parts(draft.lines.head, unused, item).get(
+                "quantity_column"
+            )
 
 
 def _as_orders(lines: Lines, settings: Settings, notes: list[Note]) -> Settings:
@@ -141,16 +123,27 @@ def _order_and_item(lines: Lines, settings: Settings) -> tuple[str, str]:
         None if reference is None else column_named(reference, lines.names)
         for reference in (settings.order_column, settings.item_column)
     )
-    free = [name for name in free_columns(lines, settings) if name not in (order, item)]
+    columns = free_columns(lines, settings)
+    free = [name for name in columns if name not in (order, item)]
     own_order, own_item = _of_export(lines, free)
-    item = item or own_item or _by_name(free, ITEM_NAME, ITEM_CODE)
+    order, item = order or own_order, item or own_item
+    if not (order and item):
+        known = [name for name in (order, item) if name and name not in columns]
+        found = (
+            order_lines.find(lines, [*known, *columns], order, item)
+            if order or item
+            else recognised(lines, settings)
+        )
+        order, item = (found.order, found.item) if found else (order, item)
+    # The user said that they are order lines, so little evidence will do.
+    item = item or _by_name(free, ITEM_NAME, ITEM_CODE)
     free = [name for name in free if name != item]
-    order = order or own_order or _by_name(free, ORDER_NAME, PERSON_NAME, PLAIN_ID) or _in_runs(lines, free)
-    if order is None and free and (len(free) == (1 if item else 2) or _are_ids(lines.column(free[0]))):
+    order = order or _by_name(free, ORDER_NAME, PERSON_NAME, PLAIN_ID)
+    if order is None and free and (len(free) == (1 if item else 2) or are_numbered(lines.column(free[0]))):
         order = free[0]
-    if order is not None and item is None:
-        others = [name for name in free if name != order]
-        others = others if len(others) == 1 else _possible_items(lines, free, order)
+    if item is None:
+        others = [name for name in free if name != order and lines.column(name).dated_share < 1 / 2]
+        others = others if len(others) == 1 else [n for n in others if lines.column(n).numeric_share < 1 / 2]
         item = others[0] if len(others) == 1 else None
     if order is None or item is None or order == item:
         raise RockError(
@@ -173,31 +166,6 @@ def _of_export(lines: Lines, names: list[str]) -> tuple[str | None, str | None]:
         return None, None
     order, item = ([name for name in names if exports.fits(own, name)] for own in (export.order, export.item))
     return next(iter(order), None), next(iter(item), None)
-
-
-def _only_places_a_line(lines: Lines, name: str) -> bool:
-    """A date, or the line's own id."""
-    values = lines.column(name)
-    return values.dated_share > 1 / 2 or len(values.distinct) == values.filled
-
-
-def _in_runs(lines: Lines, names: list[str]) -> str | None:
-    return next(
-        (name for name in names if in_runs(lines.column(name)) and _are_ids(lines.column(name))), None
-    )
-
-
-def _are_ids(values: Values) -> bool:
-    """Numbered, and some on more lines than others."""
-    return bool(len(values.distinct) > 1 and np.ptp(values.counts) and are_numbered(values))
-
-
-def _possible_items(lines: Lines, names: list[str], order: str) -> list[str]:
-    """Beside a column of text, numbers are quantities or prices."""
-    others = [name for name in names if name != order and lines.column(name).dated_share < 0.5]
-    if len(others) == 1 and not (lines.column(others[0]).numbers % 1 > 0).any():
-        return others
-    return [name for name in others if lines.column(name).numeric_share < _MOSTLY_NUMBERS]
 
 
 def _are_orders(orders: Values, items: Values) -> bool:

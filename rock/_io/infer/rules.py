@@ -6,7 +6,7 @@ from enum import Flag, auto
 
 from rock._data.settings import LAYOUTS
 from rock._io.formats.parsed import Parsed
-from rock._io.infer import baskets, columns, layouts, matrix, orders, series
+from rock._io.infer import baskets, cells, columns, layouts, matrix, orders, series
 from rock._io.infer.column_notes import without_blanked
 from rock._io.infer.draft import Draft
 from rock._io.infer.known_columns import known_columns
@@ -73,6 +73,7 @@ _TABLES = ("table", "matrix")
 
 RULES = (
     Rule("order lines for baskets", layouts.refuse_orders_as_baskets, when=When.LATER_FILE),
+    Rule("lines on a later sheet", layouts.find_sheet_of_lines, when=When.FRESH),
     Rule("renamed columns", _follow_renamed_columns),
     Rule("class in a second file", _find_class_elsewhere),
     Rule("layout", layouts.recognise),
@@ -88,7 +89,10 @@ RULES = (
     Rule("items of a matrix", matrix.find_items, ["matrix"], When.FRESH),
     Rule("saved matrix", matrix.note_saved, ["matrix"], When.PINNED),
     Rule("stated choices", columns.take_stated, _TABLES),
+    Rule("codes spread over columns", cells.find_pools, ["table"], When.FRESH),
+    Rule("numbers with a unit", cells.find_units, ["table"], When.FRESH),
     Rule("roles", columns.propose_roles, _TABLES, When.FRESH),
+    Rule("answers in brackets", cells.find_brackets, ["table"], When.FRESH),
     Rule("saved roles", columns.take_saved_roles, _TABLES, When.PINNED),
     Rule("new weight", columns.find_new_weight, _TABLES, When.LATER_FILE),
     Rule("columns to use", columns.bring_into_use, _TABLES),

@@ -1,18 +1,20 @@
 """Whether a column is a multi-select or a sequence, and how its cells come apart."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection
 from itertools import pairwise
 
 import numpy as np
 
-from rock._data.kinds.compound import MultiSelect, answers_in, rejoined
+from rock._data.kinds.compound import NO_SEPARATOR, MultiSelect, answers_in, rejoined, unwrapped
 from rock._data.settings import LONGEST_SEQUENCE, Column
 from rock._data.values import Coded
 
 _MARKS = ";|,"
-_JUDGED_VALUES = 1_000
+_SIGN = re.compile(r"[^\w .'’\"()\[\]{}]")
+_JUDGED_VALUES, _TRIED_MARKS = 1_000, 3
 _LISTED_CODES = re.compile(r"(0|[1-9]\d?)(, ?[1-9]\d?)*")
 _FEWEST_COMBINATIONS = 3
 _MOVING, _MOVING_AMONG_COMMAS = 0.3, 0.6
@@ -27,10 +29,31 @@ def answers_of(values: Coded, column: Column, missing: Collection[str]) -> tuple
 
 def multi_select_mark(column: Coded) -> str | None:
     """The separator, if answers recombine around it. ``Yes, often`` beside ``Yes, rarely`` does not."""
-    texts = column.first_texts(_JUDGED_VALUES)
+    texts = _texts(column, ";")
     joined = "".join(texts)
-    mark = next((mark for mark in _MARKS if mark in joined and _recombines(texts, mark)), None)
-    return mark or (" " if " " in joined and _lists_names(texts) else None)
+    if mark := next((mark for mark in _MARKS if mark in joined and _recombines(texts, mark)), None):
+        return mark
+    counts = column.counts[: len(texts)]
+    for mark, _ in Counter(_SIGN.findall(joined)).most_common(_TRIED_MARKS):
+        is_usual = mark not in _MARKS and counts @ [mark in text for text in texts] > counts.sum() / 10
+        if is_usual and _combine_freely([answers_in(text, mark) for text in texts]):
+            return mark
+    if joined.isalpha() and joined.isupper():
+        return NO_SEPARATOR if _combine_freely(list(map(list, texts)), in_order=True) else None
+    return " " if " " in joined and _lists_names(texts) else None
+
+
+def brackets_of(column: Coded) -> str | None:
+    """The two that enclose every cell."""
+    texts = column.first_texts(_JUDGED_VALUES)
+    ends = texts[0][0] + texts[0][-1] if texts else ""
+    are_brackets = [*map(unicodedata.category, ends)] == ["Ps", "Pe"]
+    return ends if are_brackets and all(text[0] + text[-1] == ends for text in texts) else None
+
+
+def _texts(column: Coded, mark: str) -> list[str]:
+    texts = column.first_texts(_JUDGED_VALUES)
+    return [unwrapped(text, ends, mark) for text in texts] if (ends := brackets_of(column)) else texts
 
 
 def is_ranking(texts: list[str], mark: str) -> bool:
@@ -54,8 +77,7 @@ def lists_codes(column: Coded) -> bool:
 
 def options_with_mark(column: Coded, mark: str) -> tuple[str, ...]:
     """Answers such as ``Books, films and music``, known by parts that only occur together."""
-    texts = column.first_texts(_JUDGED_VALUES)
-    return _options([answers_in(text, mark) for text in texts]) if mark == "," else ()
+    return _options([answers_in(text, mark) for text in _texts(column, mark)]) if mark == "," else ()
 
 
 def likeliest_mark(column: Coded) -> str:
@@ -114,6 +136,28 @@ def _recombines(texts: list[str], mark: str) -> bool:
     moving = list(filter(moves, combined))
     needed = _MOVING_AMONG_COMMAS if mark == "," else _MOVING
     return len(moving) >= 2 and sum(combined[answer] for answer in moving) > needed * combined.total()
+
+
+def _combine_freely(split: list[list[str]], *, in_order: bool = False) -> bool:
+    """Any other sign also stands in ranges, paths, scores and routes, so it needs more than `_recombines`.
+
+    Lists differ in length and hold nothing twice, and an answer has various neighbours. Codes rise.
+    """
+    several = [parts for parts in split if len(parts) > 1]
+    if len(several) <= _FEWEST_COMBINATIONS or len({len(parts) for parts in split}) < 2:
+        return False
+
+    def is_list(parts: list[str]) -> bool:
+        if all(map(str.isdecimal, parts)):
+            return all(float(a) < float(b) for a, b in pairwise(parts))
+        return parts == sorted(set(parts)) if in_order else len(set(parts)) == len(parts)
+
+    (before, after), uses = _neighbours(split), Counter(part for parts in several for part in parts)
+    free = [part for part in uses if uses[part] > 2 and len(before[part]) + len(after[part]) > 3]
+    is_tree = all(len(before[part]) == 1 for part in uses)
+    return (
+        not is_tree and sum(uses[part] for part in free) > _FREE * uses.total() and all(map(is_list, several))
+    )
 
 
 def _lists_names(texts: list[str]) -> bool:

@@ -1,7 +1,8 @@
 """Titles above the data, and totals and notes below it. A line that could be either is data.
 
 Above a header, no line is a row. Anywhere else a line is skipped only if it is unlike the rows and
-also gives a sign: a comment mark, the wording of a remark or a total, or a blank line that sets it apart.
+also gives a sign: a comment mark, the wording of a remark or a total, a blank line that sets it apart, or
+values that no row has.
 """
 
 import re
@@ -9,6 +10,7 @@ from collections import Counter
 
 import numpy as np
 
+from rock._data.settings import DEFAULT_MISSING
 from rock._io.grid import Grid
 from rock._io.infer.header import has_header, spans_header
 from rock._io.infer.shape import Shape
@@ -18,6 +20,7 @@ _MOST_FOOTER_LINES = 10
 _FEWEST_ROWS = 2
 _MOST_REMARK_CELLS = 3
 _WORDS_OF_PROSE = 5
+_ROWS_TO_JUDGE_BY, _JUDGED_CELLS = 20, 30
 _MOSTLY = 0.9
 
 _COMMENT = re.compile(r"(#+|//|%+|\|)( |$)")
@@ -46,10 +49,14 @@ def footer_lines(grid: Grid, shape: Shape) -> int:
     """How many lines at the end are totals or notes."""
     judge, last = _Judge(grid, shape), len(grid) - 1
     most, count = min(_MOST_FOOTER_LINES, len(grid) - _FEWEST_ROWS), 0
-    while count < most and (judge.is_total(last - count) or judge.is_unlike_rows(last - count)):
+
+    def sums_up(line: int) -> bool:
+        return judge.is_total(line) or judge.is_no_person(line)
+
+    while count < most and (sums_up(last - count) or judge.is_unlike_rows(last - count)):
         count += 1
     footer = next((n for n in range(count, 0, -1) if _is_parted(grid, last - n + 1, last - n)), 0)
-    while footer < count and (judge.is_total(last - footer) or judge.is_marked(last - footer)):
+    while footer < count and (sums_up(last - footer) or judge.is_marked(last - footer)):
         footer += 1
     return footer
 
@@ -150,6 +157,26 @@ class _Judge:
         # "Average" can be an answer, beside numbers like those of any row.
         is_usual = all(self._recurs(line, *cell) for cell in others)
         return not (is_usual and self._has_usual_form(line, position, label))
+
+    def is_no_person(self, line: int) -> bool:
+        """Where the rows keep to a few values or to numbers, it has others, as a line of means does."""
+        if not _has_columns(self._shape) or len(self._sample) < _ROWS_TO_JUDGE_BY:
+            return False
+        lexicon, strange, usual = self._grid.lexicon, 0, 0
+        for position, word in _cells(self._grid, line)[:_JUDGED_CELLS]:
+            others = self._others(line, position)
+            if len(others) < _ROWS_TO_JUDGE_BY / 2:
+                continue
+            is_closed = np.count_nonzero(np.unique(others, return_counts=True)[1] == 1) < len(others) / 10
+            if word in others or lexicon.among(DEFAULT_MISSING)[word]:
+                usual += 1
+            elif is_closed or (lexicon.numeric[others].all() and not lexicon.numeric[word]):
+                strange += 1
+            elif position == 0 and self._has_usual_form(line, position, word):
+                return False  # It has an id.
+            if usual > _MOST_REMARK_CELLS:
+                return False
+        return strange >= max(_MOST_REMARK_CELLS, 4 * usual)
 
     def _others(self, line: int, position: int) -> np.ndarray:
         """A column's words in the other lines."""

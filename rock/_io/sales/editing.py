@@ -29,6 +29,8 @@ def with_part(settings: Settings, part: str, name: str | None) -> Settings:
         ignore.append(former)
     if part == "customer_column" or (name is None and part in MONEY_COLUMNS):
         choices["measure"] = None
+    if name is None and part == "customer_column" and any(getattr(request, f) for f in _GOES_WITH.values()):
+        choices["measure"] = "presence"  # The user has seen to the money, so the orders keep it.
     if name is None and part in ("customer_column", "amount_column", "price_column"):
         choices |= dict.fromkeys(NETTING_COLUMNS)
     if part in _GOES_WITH:

@@ -169,7 +169,7 @@ class _Text(Source):
         self._separator = (
             settings.stated("separator") or (hint and hint[1]) or find_separator(text, settings.separator)
         )
-        self._file, self._share, self._line = file, share, 1
+        self._file, self._share, self._line, self._settings = file, share, 1, settings
         self._chunk_bytes = _chunk_bytes(text.count(self._separator) // (text.count("\n") + 1))
         notes = encoding_notes(self._encoding, settings)
         storage = {"separator": self._separator, "encoding": self._encoding}
@@ -187,13 +187,17 @@ class _Text(Source):
             if '"' in text and len(rest) < _LONGEST_RECORD:
                 end = records.match(text).end()  # type: ignore[union-attr]
             if end:
-                yield self._share(), TextBlock(text[:end], self._separator, first_line)
+                yield self._share(), self._block(text[:end], first_line)
             rest = text[end:]
             first_line = self._line - rest.count("\n")
             if len(rest) > limits.LONGEST_LINE:
                 raise limits.long_line(first_line)
         if rest := rest.rstrip("\x1a"):
-            yield 1.0, TextBlock(rest, self._separator, first_line)
+            yield 1.0, self._block(rest, first_line)
+
+    def _block(self, text: str, first_line: int) -> TextBlock:
+        text = delimited.without_formulas(text, self._separator, self._settings)
+        return TextBlock(text, self._separator, first_line)
 
     def _blocks(self) -> Iterator[str]:
         decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(self._encoding)(), translate=True)

@@ -24,7 +24,7 @@ from rock._data.settings import (
 from rock._io.apply.sales.cells import amounts_in, figures_in
 from rock._io.apply.sales.rows import part_of
 from rock._io.exports import fits
-from rock._io.infer import roles
+from rock._io.infer import order_lines, roles
 from rock._io.infer.repeats import ITEM_CODE, ITEM_NAME
 from rock._io.infer.sales.currencies import currency_column, currency_in
 from rock._io.infer.sales.deductions import FURTHER_DISCOUNTS, is_open
@@ -264,10 +264,28 @@ def _propose(lines: Lines, parts: dict[str, str], left_out: set[str], notes: lis
             notes.append(Note("order total", name))
         elif name:
             parts[field] = name
+    order, item = parts.get("order_column"), parts.get("item_column")
+    if not (order and item):
+        found = order_lines.find(lines, [*free(), *filter(None, (order, item))], order, item)
+        if found and found.is_plain:
+            parts["item_column"] = found.item
+            if not _spans_customers(lines, found.order, parts):
+                parts["order_column"] = found.order
     if "item_column" not in parts:
         texts = [name for name in free() if lines.column(name).numeric_share < _MOSTLY]
         if len(rest := texts or free()) == 1:
             parts["item_column"] = rest[0]
+    if "item_column" in parts and not is_shop and not parts.keys() & _NUMBERS:
+        parts |= order_lines.money_parts(lines, free(), parts["item_column"])
+
+
+def _spans_customers(lines: Lines, name: str, parts: dict[str, str]) -> bool:
+    """An order has one customer, unlike a shop or a clerk."""
+    customer = parts.get("customer_column")
+    return (
+        customer is not None
+        and order_lines.Groups(lines.column(name)).agreement(lines.column(customer).codes) < _MOSTLY
+    )
 
 
 def _propose_netting(lines: Lines, parts: dict[str, str], names: list[str]) -> None:
