@@ -295,7 +295,9 @@ class Tabulator:
         inside = np.array([[value in end for value in self._vocabulary.values[items]] for end in ends], int)
         labels = [
             without_overrides(f"{side}{' two' if len(end) > 1 else ''}: {' or '.join(end)}")
-            for side, end in zip(("Bottom", "Top"), ends, strict=True)
+            for side, end in zip(
+                ("First", "Last") if attribute.undirected else ("Bottom", "Top"), ends, strict=True
+            )
         ]
         bottom, top = self._share_lines(position, labels, [inside @ each for each in sums])
         return [mean, replace(top, statistic="top"), replace(bottom, statistic="bottom", detail=True)]

@@ -22,7 +22,6 @@ from rock._data.dataset import Dataset
 from rock._data.sampling import people_at
 from rock._solution.contingency import DUST, cluster_label, trouble
 from rock._solution.methods import GIVEN, PROJECTED
-from rock._solution.redundancy import redundancy_warnings
 from rock._solution.solution import Solution, derived
 
 Kind = Literal["separate", "continuum", "none"]
@@ -100,7 +99,7 @@ def verdict(solution: Solution, names: Sequence[str] | None = None) -> Verdict:
     return Verdict(
         *(_reading(gaps, solution, called) if has_structure else _without_structure(solution)),
         has_structure,
-        [*cautions, *redundancy_warnings(solution.dataset.items)],
+        cautions,
         _figures(has_structure, gaps, solution),
         _by_pair(gaps),
         artefacts,

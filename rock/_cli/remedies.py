@@ -22,6 +22,8 @@ def _flag(setting: Setting) -> str:
         return f"--{flag}"
     if value is False:
         return f"--no-{flag}"
+    if isinstance(value, dict) and all(isinstance(one, dict) and "order" in one for one in value.values()):
+        flag, value = "order", {column: ",".join(choice["order"]) for column, choice in value.items()}
     if isinstance(value, dict):
         value = [f"{column}={choice}" for column, choice in value.items()]
     values = value if isinstance(value, list | tuple) else [value]

@@ -8,7 +8,7 @@ from rock._base.files import whole_file
 from rock._base.wording import fixed
 from rock._cli.outputs import check_outputs
 from rock._cli.reading_options import add_reading_options, files_beside, read_from
-from rock._cli.terminal import printable, progress_bar, tell
+from rock._cli.terminal import progress_bar, tell
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,7 +37,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     from rock._analysis.sweep import CLUSTER_COUNTS, THETAS, sweep
     from rock._cli.method_options import parameters_from
-    from rock._solution.redundancy import redundancy_warnings
 
     check_outputs({"-o": arguments.output}, [arguments.file, *files_beside(arguments), arguments.expert])
     parameters, dataset = parameters_from(arguments), read_from(arguments)
@@ -57,8 +56,6 @@ def run(arguments: Namespace) -> None:
         _print_by_k(table)
     else:
         _print_grid(table)
-    for warning in redundancy_warnings(dataset.items):
-        tell(f"Warning: {printable(warning)}")
 
 
 def _print_by_k(table: "pd.DataFrame") -> None:

@@ -33,6 +33,7 @@ class Attribute:
         spend. A point of one then counts as much as a point of any other.
     listed : a category's values as the file lists them. Tables follow that, but it makes no scale.
     codes : the number that the file gives to each value of `order`, if it gives one to all.
+    undirected : whether it is unknown which end of `order` is the top.
     importance : its column weight. At 2 it has the say of two in forming the clusters.
     """
 
@@ -45,6 +46,7 @@ class Attribute:
     is_share: bool = False
     listed: tuple[str, ...] = ()
     codes: tuple[str, ...] = ()
+    undirected: bool = False
     importance: float = 1.0
 
     @property

@@ -19,9 +19,12 @@ _NON_ANSWER = re.compile(
     r"|(does|did) ?n[o']?t apply.*|(not applicable|no opinion|no answer|no response|refus|declined).*"
     r"|dk|dk/\w+|n/?a|not (asked|answered|stated)|inapplicable|unknown|skipped|missing|other|.* \(missing\)"
     r"|wei(ss|ß) (ich )?nicht|keine angabe|(je )?ne sai[st] pas|no s(é|abe).*|ns/nc|non so|weet niet|não sei"
+    r"|no (aplica|contesta|responde|conoce).*|nie wiem|trudno powiedzieć|vet (ej|inte|ikke)|en osaa sanoa"
+    r"|затрудняюсь.*|не знаю|[わ分]からない|不知道|不清楚|(잘 )?모르겠\w+|모름"
+    r"|tidak tahu|bilmiyorum|fikrim yok"
     r")"
 )
-_NUMBERING = re.compile(r"^\(?(-?\d{1,2})(?:\s*[-=.:)(]\s*|\s+)(?=[^\W\d])|\s*\((\d{1,2})\)$")
+_NUMBERING = re.compile(r"^\(?(-?\d{1,2})(?:\s*[-=.:)(](?: ?-)?\s*|\s+)(?=[^\W\d])|\s*\((\d{1,2})\)$")
 
 
 def narrow(text: str) -> str:

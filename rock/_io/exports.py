@@ -101,9 +101,9 @@ EXPORTS = (
         "|datum abgeschickt|letzte seite|start sprache|date de soumission|dernière page|langue de départ"
         "|fecha de envío|última página|lenguaje inicial",
         paradata=r"(seed|token|access code|start date|date started|ipaddr|refurl|referrer url)(\..*)?"
-        "|zufallsgeneratorstartwert|ip adresse|weiterleitungs url|tête de série|semilla",
+        "|url référente|zufallsgeneratorstartwert|ip adresse|weiterleitungs url|tête de série|semilla",
         write_ins=r".+\[\w*comment\].*",
-        timings=r"(interview|total) time(\..*)?|gesamtzeit|temps total|tiempo total",
+        timings=r"(interview|total) time(\..*)?|(gesamtzeit|temps total|tiempo total) ",
         id=r"id(\..*)?|response id|antwort id|id de (la réponse|respuesta)",
     ),
     Export(
@@ -125,6 +125,19 @@ EXPORTS = (
         status=r"\w+_complete",
         paradata=r"\w+_timestamp|event name|repeat (instrument|instance)|data access group",
         id="(record|study|participant|subject|patient) id",
+    ),
+    Export(
+        "SoSci Survey",
+        signature=r"questnnr|lastdata|maxpage|missrel|time (sum|rsi|\d{3})|deg time|q viewer|mailsent",
+        paradata="serial|ref|mode|started|finished|lastpage|missing|status|language",
+        id="case",
+    ),
+    Export(
+        "Epicollect5",
+        signature=r"ec5 \w*uuid|(lat|long|accuracy|utm (northing|easting|zone))_\d+_.+",
+        signs="uploaded at",
+        needs_sign=True,
+        paradata="(created|uploaded) (at|by)|title",
     ),
     Export(
         "Typeform",

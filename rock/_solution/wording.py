@@ -13,7 +13,6 @@ from rock._data.sampling import smallest_share_seen
 from rock._solution.contingency import BLOB, DUST, Contingency, trouble
 from rock._solution.fitting import rock_parameters
 from rock._solution.methods import METHODS
-from rock._solution.redundancy import redundancy_warnings
 from rock._solution.solution import Solution
 
 _MOST_WEIGHTS_NAMED = 8
@@ -106,7 +105,7 @@ def warnings_of(solution: Solution) -> list[str]:
         *([UNWEIGHTED] if unweighted else []),
         *([_COLUMNS_UNWEIGHTED] if column_weights_of(solution.dataset) and not heeds_columns else []),
         *_advice(solution.file_contingency, solution.origin.requested.as_dict()),
-        *redundancy_warnings(solution.dataset.items),
+        *(note for note in solution.dataset.notes if note.kind == "recodes in use"),
     ]
 
 

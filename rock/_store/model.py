@@ -43,6 +43,7 @@ class StoredAttribute(Stored, frozen=True):
     is_share: bool
     listed: tuple[str, ...]
     codes: tuple[str, ...]
+    undirected: bool = False
 
 
 class StoredVocabulary(Shaped, frozen=True):

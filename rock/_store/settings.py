@@ -41,6 +41,7 @@ class StoredColumn(Stored, frozen=True):
     unticked: str | None = None
     kind: str | None = None
     span: tuple[float, float] | None = None
+    undirected: bool = False
     unit: str | None = None
     brackets: str | None = None
     pool: str | None = None

@@ -5,8 +5,6 @@ import pytest
 import rock
 from rock._analysis import artefacts
 from rock._analysis.artefacts import find_artefacts
-from rock._solution.redundancy import redundant_columns
-from rock.datasets import make_table
 
 AGREEMENT = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"]
 FIRST = np.arange(600) < 150
@@ -69,41 +67,6 @@ def test_a_habit_reaches_the_verdicts_sentences(rng):
         "mostly reflects giving the same answer throughout."
         in rock.cluster(data, "ward", use_order=False).verdict.sentences[1]
     )
-
-
-def test_a_repeated_column_is_flagged_with_its_remedy(rng):
-    table, _ = make_table(400, 2, n_attributes=6, n_values=12, noise=0.6)
-    table["years"] = table["a2"].str[1:].astype(int) * 1.5
-    run = rock.cluster(as_dataset(table, columns={"years": "number"}), "kmeans")
-    [warning] = run.warnings
-    assert warning.startswith("The columns “a2” and “years” say the same thing")
-    assert warning.endswith("Leave one of them out.")
-    assert run.verdict.cautions == [warning]
-    assert rock.cluster(as_dataset(table, ignore=["years"]), "kmeans").warnings == []
-
-
-def test_other_units_groupings_and_several_copies_are_flagged(rng):
-    table, _ = make_table(500, 2, n_attributes=4)
-    table["copy"], table["again"] = table["a1"].str.upper().mask(rng.random(500) < 0.1), "x" + table["a1"]
-    table["age"] = rng.integers(20, 60, 500)
-    table["age group"] = pd.cut(table["age"], [0, 24, 37, 45, 99], labels=list("abcd"))
-    table["kg"] = rng.normal(70, 9, 500)
-    table["lb"] = (table["kg"] * 2.2).round()
-    assert redundant_columns(as_dataset(table).items) == [
-        ["a1", "copy", "again"],
-        ["age", "age group"],
-        ["kg", "lb"],
-    ]
-
-
-@pytest.mark.parametrize("name", ["votes", "zoo", "breast-cancer", "survey", "baskets"])
-def test_columns_that_only_go_together_are_not_flagged(name):
-    assert redundant_columns(rock.datasets.load(name).items) == []
-
-
-def test_the_adult_data_holds_education_twice(shared):
-    data = rock.read(shared / "files" / "adult-test.csv")
-    assert redundant_columns(data.items) == [["column 4", "column 5"]]
 
 
 @pytest.mark.slow

@@ -171,8 +171,10 @@ def test_numbers_with_decimal_commas_are_exported_as_they_were_read(tmp_path):
 
 
 def test_the_workbook_gives_a_warning_once():
-    about = sheets(workbook_bytes(run_of(rock.read(two_groups()), "ward", n_clusters=2).solution))["About"]
-    assert " ".join(about["Detail"]).count("say the same thing") == 1
+    table = pd.DataFrame(np.random.default_rng(0).choice(list("wxyz"), (200, 5)), columns=list("abcde"))
+    data = rock.read(table.assign(again=table["a"] + "!"), use=["a", "again"])
+    [warning] = (run := run_of(data, "ward", n_clusters=2)).warnings
+    assert " ".join(sheets(workbook_bytes(run.solution))["About"]["Detail"]).count(warning) == 1
 
 
 def test_slides_pass_over_a_column_that_only_rows_of_no_weight_answered(tmp_path):

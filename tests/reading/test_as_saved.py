@@ -122,7 +122,7 @@ def test_years_can_name_columns_of_numbers():
 
 
 def test_values_stay_as_typed():
-    values = ["007", "7", "7.0", "None", "null", "TRUE", "seven", "=1+1"]
+    values = ["007", "7", "7.0", "None", "nil", "TRUE", "seven", "=1+1"]
     dataset = read(csv([["code", "b"], *([value, "xy"[i % 2]] for i, value in enumerate(values * 3))]))
     assert dataset.table["code"].tolist() == values * 3
 

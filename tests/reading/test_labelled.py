@@ -103,11 +103,11 @@ def test_wording_and_order_reach_the_schema():
 
 
 def test_a_measure_level_counts_unless_every_variable_has_it():
-    columns = {"region": [*range(1, 20)] * 3, "income": [7.5 * (i % 23) for i in range(57)]}
-    chosen = read(sav(columns, variable_measure={"region": "nominal", "income": "scale"}))
-    assert roles(chosen) == {"region": "category", "income": "number"}
+    columns = {"grade": [*range(1, 20)] * 3, "income": [7.5 * (i % 23) for i in range(57)]}
+    chosen = read(sav(columns, variable_measure={"grade": "nominal", "income": "scale"}))
+    assert roles(chosen) == {"grade": "category", "income": "number"}
     by_default = read(sav(columns, variable_measure=dict.fromkeys(columns, "nominal")))
-    assert roles(by_default) == {"region": "number", "income": "number"}
+    assert roles(by_default) == {"grade": "number", "income": "number"}
 
 
 def test_a_label_on_one_number_leaves_it_a_number():

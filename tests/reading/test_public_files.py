@@ -75,7 +75,8 @@ def test_prices_with_their_sectors(shared):
     [
         ("Spotify_data.xlsx", "multi-select", 4),
         ("amazon_behavior_survey.csv", "multi-select", 1),
-        ("adult-test.csv", "number", 6),
+        ("adult-test.csv", "number", 5),
+        ("adult-test.csv", "held back", 1),
         ("breast-cancer-wisconsin.data", "category", 10),
         ("splice.data", "sequence", 1),
     ],

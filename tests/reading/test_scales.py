@@ -135,10 +135,9 @@ def test_the_rows_tell_a_scale_from_names(seed):
 
 def test_one_order_serves_a_battery_in_any_language(tmp_path, capsys):
     (file := tmp_path / "s.csv").write_bytes(content(worded("abc", GERMAN) | worded("d", ["x", "y", "z"])))
-    assert not orders(read(file))
     assert main(["inspect", str(file), "--order", "b=Nie, selten,manchmal,oft", "--json"]) == 0
     found = [(c["role"], c["order"]) for c in json.loads(capsys.readouterr().out)["columns"]]
-    assert found == [("category", GERMAN)] * 3 + [("category", None)]
+    assert found == [("category", GERMAN)] * 3 + [("held back", None)]
     assert orders(read(file, read(file).settings, columns={"a": {"order": GERMAN}})) == dict.fromkeys(
         "abc", tuple(GERMAN)
     )
@@ -201,7 +200,10 @@ def test_public_questionnaires(shared, name):
 def test_public_surveys_need_no_option(shared):
     voters, bfi = read(shared / "files/nonvoters.csv.gz"), read(shared / "files/bfi.sav")
     assert (voters.settings.weight, list(kinds(voters)["stray codes"].tally)) == ("weight", ["-1"])
-    assert {name.split("_")[0] for name in orders(voters)} == {"Q2", "Q3", "Q4", "Q8", "Q9", "Q17", "income"}
+    assert {name.split("_")[0] for name in orders(voters)} == {
+        "income",
+        *(f"Q{n}" for n in (2, 3, 4, 8, 9, 16, 17, 26)),
+    }
     assert not any(name.startswith(("Q19", "Q28", "Q29")) for name in kinds(voters)["stray codes"].names)
     assert (len(orders(bfi)), orders(bfi)["A1"][0]) == (25, "Very inaccurate")
     assert "feelings of others" in bfi.schema["A1"].wording

@@ -114,6 +114,7 @@ class Ordinal(Nominal):
     measure: ClassVar[Measure] = "ordinal"
 
     order: tuple[str, ...] = ()
+    undirected: bool = False
 
     @cached_property
     def steps(self) -> tuple[str, ...]:
@@ -122,8 +123,10 @@ class Ordinal(Nominal):
 
     def attribute(self, name: str) -> Attribute:
         plain = super().attribute(name)
-        return (
-            replace(plain, kind="scale", order=self.steps, codes=self._step_codes()) if self.steps else plain
+        if not self.steps:
+            return plain
+        return replace(
+            plain, kind="scale", order=self.steps, codes=self._step_codes(), undirected=self.undirected
         )
 
     def _points(self) -> dict[str, int]:

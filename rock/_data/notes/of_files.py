@@ -54,6 +54,11 @@ def _stray_codes(n: Facts) -> str | tuple[str | Setting, ...]:
     )
 
 
+def _recodes(n: Facts) -> str:
+    pairs = zip(n.names, n["sources"], strict=True)
+    return listed([f"{quoted(name)} beside {quoted(source)}" for name, source in pairs], 4)
+
+
 _FORMATS: Wording = {
     "null characters": lambda n: f"Removed {counted(n.count, 'stray NUL character')} from the text.",
     "encoding": lambda n: (
@@ -133,6 +138,17 @@ _ROLES: Wording = {
         Setting("columns", {n.names[0]: "held back"}),
         ".",
     ),
+    "recodes": lambda n: (
+        f"Held back, as one answer would count twice: {_recodes(n)}. To cluster such a column too, use it",
+        Setting("use", n.names[0]),
+        ".",
+    ),
+    "recodes in use": lambda n: f"One answer counts twice, and can decide the clusters: {_recodes(n)}.",
+    "codes": lambda n: (
+        f"Read as codes, not as amounts: {named(n.names)}. To cut one into bins, make it a number",
+        Setting("columns", {n.names[0]: "number"}),
+        ".",
+    ),
     "binned": lambda n: f"Cut into bins: {named(n.names)}.",
     "binned to describe": lambda n: (
         f"Cut into bins: {named(n.names)}. The bins only describe the clusters; "
@@ -163,6 +179,12 @@ _QUESTIONS: Wording = {
     ),
     "scales": lambda n: (
         f"Read as scales: {named(n.names)}." + (f" Off the scale: {_tallied(n, 3)}." if n.tally else "")
+    ),
+    "found order": lambda n: (
+        f"The order of the answers to {named(n['titles'], 3)} was found from the rows, which do not tell "
+        "which end is the top. To turn it round or to do without it, state the order",
+        Setting("order"),
+        ".",
     ),
     "order shared": lambda n: f"The order of {quoted(n.column)} also serves its battery: {named(n.names)}.",
     "nominal codes": lambda n: (

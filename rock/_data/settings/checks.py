@@ -222,6 +222,7 @@ COLUMN_CHECKS = _SHARED_CHECKS | {
     "unticked": _one_of(UNTICKED),
     "kind": _role,
     "span": _span,
+    "undirected": check_switch,
     "separator": lambda name, value: value if value in ("none", "\n") else _separator(name, value),
     "unit": check_text,
     "brackets": check_text,

@@ -36,6 +36,7 @@ class Column:
     length : the number of positions in a sequence.
     label : the question's wording.
     order : a scale's values, lowest first. Others are off the scale. Empty for a column without order.
+    undirected : the rows gave the order, so either end may be the top. The reader fills this in.
     battery : a name shared by neighbouring questions with the same answers.
     missing : the texts that mean a missing cell in this column alone.
     codes : the label of each code, as in ``{"1": "Agree"}``. A cell may hold either.
@@ -79,6 +80,7 @@ class Column:
     unticked: str | None = None
     kind: str | None = None
     span: tuple[float, float] | None = None
+    undirected: bool = False
     unit: str | None = None
     brackets: str | None = None
     pool: str | None = None
@@ -106,6 +108,8 @@ def overlay(old: Column, new: Column) -> Column:
         choices = {"reason": "", "spellings": None, "edges": None, "kind": None} | choices
     if new.bins or new.binning or new.missing not in (None, old.missing):
         choices = {"edges": None} | choices
+    if new.order is not None:
+        choices = {"undirected": False} | choices
     if new.keep_case is not None or new.separator:
         choices = {"spellings": None} | choices
     return amended(old, **choices)

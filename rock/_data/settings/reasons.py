@@ -13,6 +13,9 @@ class Reason(StrEnum):
     EMPTY = auto()
     UNIQUE_VALUES = auto()
     PARADATA = auto()
+    DURATION = auto()
+    RECODE = auto()
+    CODES = auto()
     ALSO_AS_TICKS = auto()
     ALSO_WHOLE = auto()
     NOT_SAVED = auto()
@@ -63,6 +66,9 @@ _WORDS: dict[str, str] = {
     Reason.EMPTY: "empty",
     Reason.UNIQUE_VALUES: "most values occur only once",
     Reason.PARADATA: "recorded by the tool, not answered",
+    Reason.DURATION: "the time taken",
+    Reason.RECODE: "says what another column says",
+    Reason.CODES: "numbers that are codes",
     Reason.ALSO_AS_TICKS: "also given as one column for each answer",
     Reason.ALSO_WHOLE: "also given as one column",
     Reason.NOT_SAVED: "not in the settings",

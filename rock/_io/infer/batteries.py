@@ -7,6 +7,8 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
+import numpy as np
+
 from rock._data.settings import Column
 from rock._data.spelling import folded, is_non_answer, numbering
 from rock._data.values import Values
@@ -21,7 +23,7 @@ _FEWEST_PARTS = 2
 _FEW_IN_A_ROW = 4
 _RARE_ROWS, _RARE_SHARE = 10, 0.02
 """Where an answer is this rare, the next one may be on offer and never have been chosen."""
-_SLIPS = 0.005
+_SLIPS, _FEW_HALVES = 0.005, 0.1
 _SHARED_ANSWERS = 0.75
 
 _PART = re.compile(
@@ -52,10 +54,13 @@ class Question:
         off = (*(column.stray_codes or ()), *stray_labels(codes))
         counts: dict[str, int] = {}
         numbers, is_worded = {}, True
+        is_slip = has_few_halves(values)
         for text, count, own in zip(
             values.texts, values.counts.tolist(), values.numbers.tolist(), strict=True
         ):
             if text in off or is_non_answer(text):
+                continue
+            if own % 1 == 0.5 and is_slip:
                 continue
             is_worded &= math.isnan(own)
             answer = answer_key(text, own)
@@ -72,6 +77,14 @@ class Question:
 
     def may_go_on(self, answer: str) -> bool:
         return self.counts[answer] < max(_RARE_ROWS, _RARE_SHARE * sum(self.counts.values()))
+
+
+def has_few_halves(values: Values) -> bool:
+    """Whether the only fractions are those of a few people who could not choose between two points."""
+    fractions = values.numbers % 1
+    if not (halves := fractions == 0.5).any():
+        return False
+    return np.count_nonzero(fractions > 0) == halves.sum() and values.share(halves) < _FEW_HALVES
 
 
 def answer_key(text: str, number: float) -> str:

@@ -16,6 +16,7 @@ from rock._data.settings import (
     SEQUENCE,
     WEIGHT,
     Column,
+    Reason,
 )
 from rock._data.values import Values
 from rock._io.infer.personal import unquotable
@@ -33,7 +34,7 @@ def column_notes(columns: list[Column], lines: Lines, class_name: str | None) ->
     by_role, by_reason = defaultdict(list), defaultdict(list)
     for column in columns:
         by_role[column.role].append(column)
-        if column.role in (LEFT_OUT, HELD_BACK) and column.reason:
+        if column.role in (LEFT_OUT, HELD_BACK) and column.reason not in ("", Reason.RECODE):
             by_reason[column.role, column.reason].append(column.name)
     for (role, reason), names in by_reason.items():
         yield Note("set aside", names=names, role=role, reason=reason)
@@ -46,6 +47,8 @@ def column_notes(columns: list[Column], lines: Lines, class_name: str | None) ->
             yield Note("no numbers", column.name)
         elif column is columns[0] and _may_be_ids(values):
             yield Note("possible id", column.name)
+    if names := [column.name for column in by_role[CATEGORY] if column.reason == Reason.CODES]:
+        yield Note("codes", names=names)
     hinted = [column.name for column in by_role[CATEGORY] if str(column.name).lower() in _CLASS_NAMES]
     if hinted and class_name is None:
         yield Note("possible class", hinted[0])
@@ -91,6 +94,9 @@ def _scale_notes(columns: list[Column], lines: Lines) -> Iterator[Note]:
             off += _tally(values, ~values.among([*expected, *unquotable(values)]))
     if scales:
         yield Note("scales", names=dict.fromkeys(c.battery or c.name for c, _ in scales), tally=off)
+    if found := [column for column, _ in scales if column.undirected]:
+        titles = tuple(dict.fromkeys(column.battery or column.name for column in found))
+        yield Note("found order", names=[column.name for column in found], titles=titles)
 
 
 def _code_notes(columns: list[Column], lines: Lines) -> Iterator[Note]:

@@ -7,6 +7,7 @@ from rock._base.messages import Setting
 from rock._base.progress import report
 from rock._base.wording import quoted
 from rock._data.kinds import Numeric
+from rock._data.notes import Note
 from rock._data.plans import kind_class
 from rock._data.settings import (
     CATEGORY,
@@ -24,8 +25,11 @@ from rock._data.settings import (
 from rock._io.infer import personal, roles, scales, stray_columns, weights
 from rock._io.infer.column_notes import column_notes
 from rock._io.infer.draft import Draft
+from rock._io.infer.not_asked import not_asked
+from rock._io.infer.recodes import with_recodes
 from rock._io.infer.stated import FORM, stated_choices, with_resolved
 from rock._io.infer.tick_boxes import with_tick_boxes
+from rock._io.infer.timings import timings
 from rock._io.lines import Lines
 from rock._io.recoding import missing_codes
 
@@ -78,6 +82,17 @@ def bring_into_use(draft: Draft) -> None:
             draft.columns[name] = overlay(column, forming)
 
 
+def find_not_asked(draft: Draft) -> None:
+    judged = {
+        name: column
+        for name, column in _questions(draft).items()
+        if column.role in (CATEGORY, NUMBER, MULTI_SELECT, HELD_BACK)
+    }
+    for name, texts in not_asked(judged, draft.lines).items():
+        if codes := texts.difference(draft.stated.orders.get(name, ())):
+            draft.columns[name] = amended(judged[name], stray_codes=tuple(sorted(codes)))
+
+
 def find_stray_codes(draft: Draft) -> None:
     draft.columns |= stray_columns.with_stray_codes(_questions(draft), draft.lines, draft.stated.orders)
 
@@ -86,9 +101,27 @@ def find_new_stray_codes(draft: Draft) -> None:
     draft.columns |= stray_columns.with_new_codes(_questions(draft), draft.lines, draft.stated.orders)
 
 
+def propose_again(draft: Draft) -> None:
+    """Among many codes for no answer, numbers and verbatims had looked like a question's options."""
+    for name, column in _open(draft).items():
+        if not column.stray_codes or draft.lines.column(name).numeric_share == 1 or name in draft.proposals:
+            continue
+        blanked = stray_columns.without_stray_codes(column, draft.settings)
+        found = roles.proposed(name, draft.lines, blanked)
+        if found.role not in (CATEGORY, WEIGHT) and found.reason != Reason.POSSIBLE_WEIGHT:
+            draft.columns[name] = amended(
+                column,
+                **{key: getattr(found, key) for key in ("role", "reason", "separator", "is_personal")},
+            )
+
+
+def find_timings(draft: Draft) -> None:
+    draft.columns |= timings(_open(draft), draft.lines)
+
+
 def find_scales(draft: Draft) -> None:
     declared = {name: scales.declared_order(column) for name, column in draft.columns.items()}
-    draft.columns = scales.with_scales(declared, draft.lines, draft.notes)
+    draft.columns = scales.with_scales(declared, draft.lines, draft.notes, draft.stated)
 
 
 def blank_stray_codes(draft: Draft) -> None:
@@ -118,6 +151,16 @@ def set_aside(draft: Draft) -> None:
             draft.columns[name] = (
                 _held_back(column) if use == HELD_BACK else overlay(column, Column(name, use))
             )
+
+
+def find_recodes(draft: Draft) -> None:
+    """A recode that the user insists on stays in use, with a note that it counts twice."""
+    found, unstated = with_recodes(draft.present, draft.lines), _open(draft)
+    draft.columns |= {name: column for name, (column, _) in found.items() if name in unstated}
+    for are_held in (True, False):
+        if pairs := {name: source for name, (_, source) in found.items() if (name in unstated) == are_held}:
+            kind = "recodes" if are_held else "recodes in use"
+            draft.notes.append(Note(kind, names=pairs, sources=tuple(pairs.values())))
 
 
 def choose_weight(draft: Draft) -> None:
@@ -191,6 +234,13 @@ def _questions(draft: Draft) -> dict[str, Column]:
     """The columns but for the class and the weight."""
     stated = draft.stated
     return {n: c for n, c in draft.present.items() if n != stated.class_name and stated.uses.get(n) != WEIGHT}
+
+
+def _open(draft: Draft) -> dict[str, Column]:
+    """The columns whose role the user has left to the reader."""
+    stated = draft.stated
+    given = {name for name, column in stated.columns.items() if column.role} | stated.uses.keys()
+    return {name: column for name, column in draft.present.items() if name not in given}
 
 
 def _held_back(column: Column) -> Column:

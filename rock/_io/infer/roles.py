@@ -26,6 +26,7 @@ from rock._data.settings import (
 from rock._data.spelling import folded, usual_spellings
 from rock._data.values import Coded, Values, coded
 from rock._io.infer import personal, splitting
+from rock._io.infer.batteries import has_few_halves
 from rock._io.infer.stray_codes import stray_codes
 from rock._io.infer.weights import proposed_weight
 from rock._io.lines import Lines
@@ -41,9 +42,19 @@ _MOST_SPELLINGS_HELD_BACK = 1_000
 _ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|uuid|key|index|idx|no|nr|number|serial|e-?mail)[\W_]*$|^id[\W_]|^#$|^__index"
     r"|^(row|case|record|respondent|participant|subject|customer|user|obs)[\W_]*(id|names?|num)?$|^name$"
-    r"|^(u|gu|p|s|r|resp|response|subj|cust|emp|hh|pat|patient|person|member|student|sample|panel)id$)|[a-z]I[Dd]$"
+    r"|^(u|gu|p|s|r|resp|response|subj|cust|emp|hh|pat|patient|person|member|student|sample|panel)id$)|[^\W\dA-Z]I[Dd]$"
 )
-_CODE_NAME = re.compile(r"(?i)(^|[\W_])(zip|zipcode|postcode|code|id)$")
+_CODE_NAME = re.compile(
+    r"(?i)(^|[\W_])(zip|zipcode|postcode|plz|code|c[oó]digo|kode?|id)$|(コード|番号|代码|编号|코드)$"
+)
+_LISTED = re.compile(
+    r"state|county|country|region|province|district|municipality|city|school|teacher|interviewer|store|branch"
+)
+"""Things that are numbered from a list. Where the numbers show nothing, such a name decides."""
+_GENERATED = re.compile(r"[\da-fA-F]{8}(-?[\da-fA-F]{4}){3}-?[\da-fA-F]{12,}")
+_BROWSER = "Mozilla/"
+_COUNTING_ON, _FIRST_COLUMNS = 0.7, 3
+_FEWEST_GAPS, _MOST_LISTED = 4, 100
 _DATE_WORD = re.compile(
     r"date|datum|fecha|time|timestamp|day|dob|born|joined|created|updated|start|end|at|on"
 )
@@ -159,7 +170,10 @@ def _by_values(name: str, values: Values, lines: Lines, label: str) -> Column:
         return Column(name, SEQUENCE, Reason.SEQUENCE, length=length)
     if _is_id(name, label, values, first=lines.positions[name] == 0):
         return Column(name, LEFT_OUT, Reason.ID)
-    if (distinct > MOST_CODES or distinct == filled > 2) and values.dated_share > _MOSTLY:
+    if (distinct > MOST_CODES and _is_serial(name, lines)) or values.first_texts(1)[0].startswith(_BROWSER):
+        return Column(name, LEFT_OUT, Reason.PARADATA)
+    is_own = distinct == filled and (filled > 2 or len(values) > 2 * _FEWEST_TO_JUDGE)
+    if (distinct > MOST_CODES or is_own) and values.dated_share > _MOSTLY:
         return Column(name, LEFT_OUT, Reason.TIMESTAMP)
     if weight := proposed_weight(name, label, values, lines):
         return weight
@@ -167,7 +181,7 @@ def _by_values(name: str, values: Values, lines: Lines, label: str) -> Column:
         return Column(name, LEFT_OUT, Reason.SERIAL_DATE)
     if mark := _multi_select_mark(values):
         return Column(name, MULTI_SELECT, Reason.SEVERAL_ANSWERS, separator=mark)
-    if _is_measurement(values) and not _CODE_NAME.search(name):
+    if (is_number := _is_measurement(values)) and not _are_codes(name, values):
         return Column(name, NUMBER, Reason.PARTLY_TEXT if values.numeric_share < 1 else "")
     # Few people fill in a box for comments, so there three texts must do.
     is_enough = filled >= _FEWEST_TO_JUDGE or (filled > 2 and len(values) > 2 * _FEWEST_TO_JUDGE)
@@ -179,12 +193,17 @@ def _by_values(name: str, values: Values, lines: Lines, label: str) -> Column:
             return Column(name, LEFT_OUT, Reason.ID if filled > len(values) / 2 else Reason.FREE_TEXT)
     if distinct > max(100, filled / 2):
         return Column(name, LEFT_OUT, Reason.UNIQUE_VALUES)
-    return Column(name, CATEGORY)
+    if not is_number:
+        return Column(name, CATEGORY)
+    is_key = distinct > (_MOST_LISTED if not is_named_as_id(name) else 2 * MOST_CODES)
+    return Column(name, LEFT_OUT if is_key else CATEGORY, Reason.CODES)
 
 
 def _is_id(name: str, label: str, values: Values, *, first: bool) -> bool:
     unique = len(values.distinct) / len(values)
     numbers = values.numbers
+    if len(values.distinct) > MOST_CODES and all(map(_GENERATED.fullmatch, values.first_texts(MOST_CODES))):
+        return True
     if len(values) < 3 or unique <= 0.5 or (numbers % 1 > 0).any():
         return False
     if is_named_as_id(name) and (unique == 1 or len(values.distinct) > MOST_CODES):
@@ -200,6 +219,32 @@ def _is_id(name: str, label: str, values: Values, *, first: bool) -> bool:
     return bool(
         counting or (first and (long_codes or (rising and (unnamed or np.median(np.diff(numbers)) == 1))))
     )
+
+
+def _is_serial(name: str, lines: Lines) -> bool:
+    """A number that counts the rows, even if it starts again for each class or interviewer."""
+    if lines.positions[name] >= _FIRST_COLUMNS or lines.column(name).numeric_share < _MOSTLY:
+        return False
+    cells = (own := lines.head.column(name)).spread(own.numbers, np.nan)
+    steps = np.diff(cells)
+    is_cycle = len(ends := cells[:-1][steps < 0]) > 1 and np.ptp(ends) == 0  # As the hours of a day are.
+    return bool(np.nanmin(cells, initial=2) == 1 and np.mean(steps == 1) >= _COUNTING_ON and not is_cycle)
+
+
+def _are_codes(name: str, values: Values) -> bool:
+    """Amounts thin out towards their ends. Codes come in runs with gaps between, as 101, 102, 201, 202 do."""
+    if _CODE_NAME.search(name):
+        return True
+    rising = np.argsort(values.numbers)[: np.count_nonzero(~np.isnan(values.numbers))]
+    numbers, counts = values.numbers[rising], values.counts[rising]
+    if numbers[0] < 0 or (numbers % 1).any() or np.median(counts) < 3:
+        return False
+    if (words := _words_of(name)) and len(words) < 3 and _LISTED.fullmatch(words[-1]):
+        return True
+    first, last = np.searchsorted(np.cumsum(counts), np.array([0.1, 0.9]) * counts.sum())
+    steps = np.diff(numbers[first : last + 1])
+    is_round = counts[numbers % 5 == 0].sum() > counts.sum() / 2
+    return bool(np.count_nonzero(steps > 5) >= _FEWEST_GAPS and np.mean(steps <= 2) > 1 / 2 and not is_round)
 
 
 def _words_of(name: str) -> list[str]:
@@ -234,6 +279,8 @@ def _is_measurement(values: Values) -> bool:
     if values.numeric_share < _MOSTLY or len(values.distinct) <= _MOST_FRACTIONS or _are_padded_codes(values):
         return False
     numbers = values.numbers[~np.isnan(values.numbers) & ~stray_codes(values)]
+    if has_few_halves(values):
+        numbers = numbers[numbers % 1 == 0]
     return len(np.unique(numbers)) > (_MOST_FRACTIONS if (numbers % 1 > 0).any() else MOST_CODES)
 
 

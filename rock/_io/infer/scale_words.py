@@ -1,4 +1,4 @@
-"""Puts answers in order by their words: the common scales in English, and bands such as ``18-29``."""
+"""Puts answers in order by their words: the common scales, mostly in English, and bands such as ``18-29``."""
 
 import math
 import re
@@ -25,6 +25,10 @@ _LADDERS = (
     "few times a week|several times a week|multiple times a week|2-3 times a week, 4-6 times a week, "
     "most days|almost every day|almost daily, once a day|daily|every day, "
     "few times a day|several times a day|multiple times a day|more than once a day",
+    "nie|niemals|jamais|nunca|mai|nooit, selten|rarement|rara vez|raramente|casi nunca|zelden, "
+    "manchmal|gelegentlich|parfois|a veces|às vezes|a volte|soms, "
+    "oft|häufig|souvent|a menudo|frecuentemente|frequentemente|spesso|vaak, "
+    "sehr oft|sehr häufig|très souvent|casi siempre, immer|toujours|siempre|sempre|altijd",
     "not at all, several days, more than half the days, nearly every day",
     "terrible|awful|extremely bad, very poor|very bad, poor|bad, below average|somewhat bad, "
     "fair|only fair|average|acceptable|adequate|satisfactory|ok|okay|neutral|neither good nor bad"
@@ -80,13 +84,20 @@ _OPPOSITES = {
 _SYNONYMS = {"favor": "support", "favour": "support", "importance": "important"}
 _NEGATING = re.compile(r"(?:dis|un|in|im|ir)(.{4,})")
 
+_TRANSLATION = re.compile(r" [|/] ?| ?[|/] ")
+"""Between the two languages of one answer."""
+
 _NUMBER = re.compile(r"(\d+(?:[,.' ]\d{3})*(?!\d))(?:[.,](\d+))?(k\b)?")
 _UNIT = r"[^\d#]{0,20}"
-_RANGE = re.compile(rf"{_UNIT}#{_UNIT}(-|—|\b(to|and|bis|à|a|tot)\b){_UNIT}#{_UNIT}")
+_RANGE = re.compile(rf"{_UNIT}#{_UNIT}[^\d#:/x*+.,]{_UNIT}#{_UNIT}")
 _ALONE = re.compile(rf"{_UNIT}#{_UNIT}")
 _BELOW = re.compile(r"[<≤]|\b(under|less|below|fewer|younger|up to|unter|bis|weniger|moins|menos)\b")
-_ABOVE = re.compile(r"[>≥+]|\b(over|more|above|older|greater|up|plus|über|ab|mehr|älter|más)\b")
+_ABOVE = re.compile(r"[>≥+]|\b(over|more|above|older|greater|up|plus|über|ab|mehr|älter|más)\b|以上|이상")
 _NOTHING = ("none", "never")
+_VERY = re.compile(
+    r"muy|muito|molto|très|sehr|zeer|mycket|meget|bardzo|velmi|очень|çok|sangat|erittäin|totalmente"
+    r"|非常に?|とても|大変|很|매우"
+)
 
 
 def worded_scale(texts: Collection[str]) -> list[str]:
@@ -97,6 +108,11 @@ def worded_scale(texts: Collection[str]) -> list[str]:
 @lru_cache(maxsize=1024)
 def _in_order(texts: frozenset[str]) -> list[str]:
     words = {text: bare_words(text) for text in sorted(texts)}
+    if all(_TRANSLATION.search(word) for word in words.values()):
+        for side in (0, -1):
+            halves = {_TRANSLATION.split(word)[side]: text for text, word in words.items()}
+            if len(order := _in_order(frozenset(halves))) >= max(FEWEST_STEPS, len(texts) - 1):
+                return [halves[half] for half in order]
     plain = {text: re.sub(r"^(an?|about a|to an?|the) ", "", word) for text, word in words.items()}
     readings: list[dict[str, float]] = [
         {text: steps[word] for text, word in plain.items() if word in steps} for steps in _STEPS
@@ -138,9 +154,33 @@ def _pole(quality: str, qualities: Collection[str]) -> tuple[int, str]:
     return 1, quality
 
 
+def mirrored_scale(texts: Collection[str]) -> list[str]:
+    """Very A, A, perhaps a middle, B and very B. Which of A and B is the top, the words do not tell."""
+    words = {bare_words(text): text for text in sorted(texts)}
+    poles = {
+        text: words.get(_VERY.sub("", word).strip()) for word, text in words.items() if _VERY.search(word)
+    }
+    middle = [text for text in words.values() if text not in (*poles, *poles.values())]
+    if len(poles) != 2 or len(set(poles.values()) - {None}) != 2 or len(middle) > 1:
+        return []
+    (first, second), (last, fourth) = poles.items()
+    return [first, str(second), *middle, str(fourth), last]
+
+
 def in_rising_order(answers: Collection[str]) -> list[str]:
     """Those of the folded answers that are bands. Empty if they are too few, or if any two overlap."""
     bands = {answer: limits for answer in answers if (limits := _limits(answer))}
+    # In any language, a lone number that is where the lowest range starts, or less, is all below it.
+    if ranges := [(low, high) for low, high in bands.values() if -math.inf < low < high < math.inf]:
+        for answer, (low, high) in bands.items():
+            if low == high == min(ranges)[0]:
+                bands[answer] = -math.inf, high
+    # Counts that start at 1 or 2 leave room for one word, such as "none" or "first time".
+    if len(words := [a for a in answers if a not in bands]) == 1 and min(bands.values(), default=(0,))[0] in (
+        1,
+        2,
+    ):
+        bands |= {word: (-math.inf, -math.inf) for word in words if not _NUMBER.search(word)}
     order = sorted(bands, key=bands.__getitem__)
     has_range = any(low < high for low, high in bands.values())
     are_apart = all(bands[a][1] <= bands[b][0] and bands[a] != bands[b] for a, b in pairwise(order))

@@ -1,33 +1,39 @@
-"""Puts answers in order: as the user or the file says, by their wording, or by the numbers of a battery."""
+"""Puts answers in order: as the user or the file says, by their wording, their numbers or the rows."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from itertools import combinations
 
 import numpy as np
 
+from rock._base import errors
 from rock._base.errors import RockError
+from rock._base.messages import Setting
 from rock._base.wording import named, quoted
 from rock._data.notes import Note
 from rock._data.settings import CATEGORY, ITEM, LEFT_OUT, Column, Reason, amended
 from rock._data.spelling import folded, is_non_answer
 from rock._io.infer.batteries import MOST_ANSWERS, Question, answer_key, battery_name, find_batteries
-from rock._io.infer.scale_words import FEWEST_STEPS, in_rising_order, worded_scale
+from rock._io.infer.cross_counts import CrossCounts
+from rock._io.infer.scale_words import FEWEST_STEPS, in_rising_order, mirrored_scale, worded_scale
+from rock._io.infer.stated import Stated
 from rock._io.lines import Lines
-from rock._io.recoding import new_names, recoded
+from rock._io.recoding import new_names, recoded, span_of
 
 _MOST_STEPS = 11
 _UNKNOWN_WORDS = 0.05
 """A worded scale may leave this share of the answers off it, as slips of the pen."""
 
 _JUDGED_QUESTIONS, _FEWEST_JUDGED_ROWS = 30, 100
-_STANDARD_ERRORS = 6
-_AS_FAR = 0.8
-"""Neighbouring codes differ as much as distant ones (1) if they are nominal, and far less on a scale."""
-_COPIES = 0.9
+_FEWEST_QUESTIONS = 3
+_FEWEST_CELLS = 5
+"""The rows cannot place an answer that is rarer."""
+_UNCLEAR, _MANY_ZEROS = 0.55, 0.05
+"""Zeros of this `CrossCounts.depth` may be a mixture. In this share of the cells, they sway the clusters."""
 
 
-def with_scales(columns: Mapping[str, Column], lines: Lines, notes: list[Note]) -> dict[str, Column]:
+def with_scales(
+    columns: Mapping[str, Column], lines: Lines, notes: list[Note], stated: Stated
+) -> dict[str, Column]:
     """With a battery and an order wherever one shows, and neither was stated or declared."""
     columns = dict(columns)
     questions = {
@@ -43,16 +49,30 @@ def with_scales(columns: Mapping[str, Column], lines: Lines, notes: list[Note]) 
         given[title] = battery
         columns |= {q.name: amended(columns[q.name], battery=title) for q in battery}
     orders: dict[str, list[str]] = {}
-    for battery in given.values():
-        orders |= _battery_orders(battery, columns, lines, notes)
+    for battery in _with_strayed_parts(list(given.values()), questions):
+        found = _battery_orders(battery, columns, lines, notes)
+        orders |= _without_strays(battery, found, columns, lines, stated) if found else {}
+    unordered = {
+        name: question
+        for name, question in questions.items()
+        if question and name not in orders and columns[name].order is None and columns[name].role == CATEGORY
+    }
+    orders |= {n: order for n, q in unordered.items() if (order := _worded_order([q]) or _anchored_order(q))}
+    undirected = _orders_by_rows([q for n, q in unordered.items() if n not in orders], columns, lines)
+    for name, question in unordered.items():
+        if name not in orders and (order := mirrored_scale(question.counts)):
+            undirected[name] = order
+    orders |= undirected
     texts = {text for name in orders for text in recoded(columns[name], lines).texts}
     spelled = {folded(text): text for text in sorted(texts, reverse=True) if not folded(text).isdecimal()}
     for name, question in questions.items():
         column = columns[name]
         if question is None or column.order is not None or column.role != CATEGORY:
             continue
-        if order := orders.get(name) or _worded_order([question]) or _anchored_order(question):
-            columns[name] = amended(column, order=tuple(spelled.get(answer, answer) for answer in order))
+        if order := orders.get(name, []):
+            steps = tuple(spelled.get(answer, answer) for answer in order)
+            is_open = name in undirected and question.is_worded
+            columns[name] = amended(column, order=steps, undirected=is_open)
     return columns
 
 
@@ -77,12 +97,14 @@ def with_stated_orders(
             n for n in lines.names if n == name or (column.battery and columns[n].battery == column.battery)
         ]
         others = [other for other in battery if other not in orders]
-        if _keys(order) == _keys(column.order or ())[::-1] and order:
+        if _keys(order) == _keys(column.order or ())[::-1] and order and not column.undirected:
             others = []
         if others:
             notes.append(Note("order shared", name, names=others))
         _check_order(name, order, [columns[member] for member in battery], lines, notes)
-        columns |= {member: amended(columns[member], order=order) for member in (name, *others)}
+        columns |= {
+            member: amended(columns[member], order=order, undirected=False) for member in (name, *others)
+        }
     return columns
 
 
@@ -148,7 +170,7 @@ def _battery_orders(
     )
     if declared_nominal or not all(question.numbers for question in battery) or not _is_scale_run(run):
         return {}
-    if _behave_as_names(battery, run, columns, lines):
+    if _are_judged(battery, lines) and _counts(battery, run, columns, lines).denies_order():
         notes.append(Note("nominal codes", names=names))
         return {}
     answers = {} if battery[0].is_worded else {number: str(number) for number in range(run[0], run[-1])}
@@ -187,48 +209,133 @@ def _is_scale_run(run: list[int]) -> bool:
     return run[0] in (0, 1, -run[-1]) and steps <= _MOST_STEPS and is_full
 
 
-def _behave_as_names(
-    battery: list[Question], run: list[int], columns: Mapping[str, Column], lines: Lines
-) -> bool:
-    """Whether the rows show that the numbers have no order.
+def _with_strayed_parts(
+    batteries: list[list[Question]], questions: Mapping[str, Question | None]
+) -> list[list[Question]]:
+    """With the parts of one question together, if they have the same answers but are not side by side."""
+    by_stem: dict[object, list[Question]] = defaultdict(list)
+    inside = {question.name for battery in batteries for question in battery}
+    lone = [[q] for name, q in questions.items() if q and name not in inside]
+    for part in (*batteries, *lone):
+        stem, answers = part[0].stem, frozenset(answer for q in part for answer in q.counts)
+        is_part = stem is not None and all(q.stem == stem for q in part)
+        by_stem[(stem, answers) if is_part else part[0]] += part
+    return [part for part in by_stem.values() if len(part) > 1 or part[0].name in inside]
 
-    On a scale, those who answer 2 are more like those who answer 3, in their other answers, than like those
-    who answer 5. This compares the chi-square distances of neighbouring and of distant codes.
-    """
-    steps = np.column_stack(
-        [_steps(q, run, columns[q.name], lines.head) for q in battery[:_JUDGED_QUESTIONS]]
+
+def _without_strays(
+    battery: list[Question],
+    orders: dict[str, list[str]],
+    columns: dict[str, Column],
+    lines: Lines,
+    stated: Stated,
+) -> dict[str, list[str]]:
+    """A number at an end that is no more like its neighbour than like the other end becomes a stray code."""
+    run = sorted({number for question in battery for number in question.numbers.values()})
+    is_bare = all(q.numbers and all(a == str(n) for a, n in q.numbers.items()) for q in battery)
+    if not is_bare or len(run) <= FEWEST_STEPS + 1 or not _are_judged(battery, lines, _FEWEST_QUESTIONS):
+        return orders
+    counts, names = _counts(battery, run, columns, lines), [question.name for question in battery]
+    given = next((stated.orders[name] for name in names if name in stated.orders), None)
+    for end, beside in ((0, 1), (len(run) - 1, len(run) - 2)):
+        rest, code = counts.without(end), str(run[end])
+        if run[end] in (1, -run[-1], -run[0] or None) or (given is not None and code in given):
+            continue
+        depth, error = rest.depth(end, beside)
+        if not (depth > max(_UNCLEAR, 4 * error) and rest.shows_order()):
+            continue
+        if given is None and not rest.is_off_end(end, beside):
+            zeros = sum(q.counts.get("0", 0) for q in battery) / (len(battery) * len(lines))
+            is_open = all(columns[n].is_clustered and stated.uses.get(n, "form") == "form" for n in names)
+            is_open &= all(columns[n].missing is None and columns[n].order is None for n in names)
+            if code == "0" and zeros >= _MANY_ZEROS and is_open:
+                raise _about_zero(names, orders[names[0]])
+            continue
+        for name in names:
+            column = columns[name]
+            if column.missing != () and code not in (column.not_missing or ()):
+                orders[name] = [answer for answer in orders[name] if answer != code]
+                span = span_of(np.array(orders[name], float))
+                columns[name] = amended(column, stray_codes=(*(column.stray_codes or ()), code), span=span)
+    return orders
+
+
+def _about_zero(names: list[str], order: list[str]) -> errors.Question:
+    whole, rest = ({names[0]: {"order": steps}} for steps in (order, order[1:]))
+    return errors.Question(
+        f"In {named(names, 3)}, some who have a 0 answer like those with a 1, and some like anybody. "
+        "Say that 0 is the lowest point",
+        Setting("columns", whole),
+        ", or that the scale starts at 1",
+        Setting("columns", rest),
+        ".",
+        answers={"0 is the lowest point": {"columns": whole}, "0 means no answer": {"columns": rest}},
     )
-    if len(steps) < _FEWEST_JUDGED_ROWS or steps.shape[1] < 2:
-        return False
-    count, width = steps.shape[1], len(run) + 1
-    one_hot = np.eye(width, dtype=np.float32)[steps].reshape(len(steps), -1)
-    together = (one_hot.T @ one_hot).astype(float).reshape(count, width, count, width)
-    rows = np.einsum("jvjv->jv", together).copy()
-    together[np.arange(count), :, np.arange(count)] = 0
-    # For distant and for neighbouring codes: chi-square, its degrees of freedom, its rows, and its most.
-    totals = np.zeros((2, 4))
-    for low, high in combinations(range(len(run)), 2):
-        held = (rows[:, low] > 0) & (rows[:, high] > 0)
-        first, second = together[held, low], together[held, high]
-        m, n = rows[held, low, None, None], rows[held, high, None, None]
-        chi_square = ((first * n - second * m) ** 2 / (np.maximum(first + second, 1) * m * n)).sum()
-        freedom = np.count_nonzero(first + second) - held.sum() * (count - 1)
-        totals[int(high == low + 1)] += (
-            chi_square,
-            freedom,
-            (m * n / (m + n)).sum(),
-            (m + n).sum() * (count - 1),
-        )
-    (far, far_freedom, far_rows, _), (near, freedom, near_rows, most) = totals
-    # Unrelated columns say nothing about order, and neither do copies of one column.
-    if near - freedom <= _STANDARD_ERRORS * np.sqrt(2 * freedom) or near > _COPIES * most or not far_rows:
-        return False
-    return bool((near - freedom) / near_rows > _AS_FAR * (far - far_freedom) / far_rows)
 
 
-def _steps(question: Question, run: list[int], column: Column, lines: Lines) -> np.ndarray:
-    """Each row's place in the run, or one past its end for no answer."""
-    values = recoded(column, lines)
-    answers = map(answer_key, values.texts, values.numbers.tolist())
-    places = [run.index(question.numbers[a]) if a in question.numbers else len(run) for a in answers]
-    return values.spread(np.array(places, int), len(run))
+def _orders_by_rows(
+    questions: list[Question], columns: Mapping[str, Column], lines: Lines
+) -> dict[str, list[str]]:
+    """For questions with the same answers, wherever they stand, the order that their rows show."""
+    groups: dict[frozenset[str], list[Question]] = {}
+    for question in sorted(questions, key=lambda question: -len(question.counts)):
+        offer = frozenset(question.counts)
+        if len(offer) >= FEWEST_STEPS:
+            recent = list(groups)[-_JUDGED_QUESTIONS:] if offer not in groups and question.is_worded else ()
+            fuller = (other for other in recent if offer < other and 2 * len(offer) > len(other))
+            groups.setdefault(next(fuller, offer), []).append(question)
+    orders: dict[str, list[str]] = {}
+    for group in (group for group in groups.values() if len(group) >= _FEWEST_QUESTIONS):
+        cells = sum((Counter(question.counts) for question in group), Counter[str]())
+        answers = sorted(answer for answer in cells if cells[answer] >= _FEWEST_CELLS)
+        if not FEWEST_STEPS <= len(answers) <= _MOST_STEPS:
+            continue
+        numbers = group[0].numbers
+        if not group[0].is_worded:
+            # Numbers have their order. What is open is which of these columns are on a scale.
+            if (
+                _is_scale_run(run := sorted(numbers.values()))
+                and len(run) > FEWEST_STEPS
+                and _may_rise(group, lines)
+            ):
+                counts, order = _counts(group, run, columns, lines), sorted(numbers, key=numbers.__getitem__)
+                steady = counts.steady() & counts.shows_order()
+                orders |= {q.name: order for q, is_steady in zip(group, steady, strict=False) if is_steady}
+            continue
+        counts = _counts(group, answers, columns, lines)
+        if numbers:
+            counts = counts.on(sorted(counts.order, key=lambda at: numbers[answers[at]]))
+        if not (numbers and counts.shows_order()):
+            # Letters are mostly names, and among a few questions some order fits those by chance.
+            are_letters = all(len(answer.rstrip("0123456789")) < 2 and answer.isascii() for answer in answers)
+            is_thin = len(answers) == FEWEST_STEPS or len(group) < 2 * _FEWEST_QUESTIONS
+            if (are_letters and is_thin) or not (counts := counts.best_scale()).shows_order():
+                continue
+        order = [answers[at] for at in counts.order]
+        if not numbers and cells[order[0]] > cells[order[-1]]:  # The same way round in every language.
+            order.reverse()
+        orders |= {question.name: order for question in group}
+    return orders
+
+
+def _may_rise(group: list[Question], lines: Lines) -> bool:
+    """Not if the file calls them nominal."""
+    declared = (lines.declared.get(question.name) for question in group)
+    return _are_judged(group, lines) and not any(c and c.role == CATEGORY for c in declared)
+
+
+def _are_judged(battery: list[Question], lines: Lines, fewest: int = 2) -> bool:
+    return len(lines.head) >= _FEWEST_JUDGED_ROWS and len(battery) >= fewest
+
+
+def _counts(
+    battery: list[Question], steps: Sequence[int | str], columns: Mapping[str, Column], lines: Lines
+) -> CrossCounts:
+    """`steps` are the answers, or their numbers."""
+    places, given = {step: place for place, step in enumerate(steps)}, []
+    for question in battery[:_JUDGED_QUESTIONS]:
+        values = recoded(columns[question.name], lines.head)
+        answers = map(answer_key, values.texts, values.numbers.tolist())
+        own = [places.get(answer, places.get(question.numbers.get(answer, ""), -1)) for answer in answers]
+        given.append(values.spread(np.array(own, int), -1))
+    return CrossCounts.of(np.column_stack(given), len(steps))

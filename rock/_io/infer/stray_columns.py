@@ -28,8 +28,9 @@ def with_stray_codes(columns: Mapping[str, Column], lines: Lines, orders: Orders
         if not values.numeric_share:
             continue
         column = columns[name]
-        if (is_code := stray_codes(values, neighbours)).any():
-            is_code = is_code & ~values.among(orders.get(name, ()))
+        is_code = stray_codes(values, neighbours)
+        if column.stray_codes or is_code.any():
+            is_code = (is_code | values.among(column.stray_codes or ())) & ~values.among(orders.get(name, ()))
             codes = tuple(sorted(values.distinct.filter(is_code).to_pylist()))
             column = amended(column, stray_codes=codes or None)
         found[name] = amended(column, span=span_of(values.numbers[~is_code]))

@@ -8,7 +8,7 @@ import streamlit as st
 from rock._base.wording import counted
 from rock._data.dataset import Dataset
 from rock._data.notes import Note
-from rock._data.settings import LEFT_OUT, UNINFORMATIVE
+from rock._data.settings import LEFT_OUT, NUMBER, UNINFORMATIVE
 from rock._io import editing, summary
 from rock._io.preview import Peek, peek
 from rock._ui.remedies import on_page
@@ -42,7 +42,7 @@ def note_with_action(note: Note, key: str) -> None:
 def _has_action(note: Note) -> bool:
     if note.kind == "set aside":
         return note.facts["role"] == LEFT_OUT and note.facts["reason"] not in UNINFORMATIVE
-    return is_on_stray_switch(note)
+    return note.kind in ("recodes", "codes", "found order") or is_on_stray_switch(note)
 
 
 def is_on_stray_switch(note: Note) -> bool:
@@ -60,8 +60,15 @@ def _action(note: Note, key: str) -> None:
         st.button(label, key="stray-codes", type="tertiary", on_click=switch)
         return
     names = note.facts.names
-    use = partial(edit_reading, editing.with_uses, dict.fromkeys(names, editing.FORM))
-    st.button("Use it" if len(names) == 1 else "Use them", key=key, type="tertiary", on_click=use)
+    them = "it" if len(names) == 1 else "them"
+    if note.kind == "found order":
+        label, undo = "Do without the order", partial(edit_reading, editing.with_columns, names, order=())
+    elif note.kind == "codes":
+        label, undo = f"Cut {them} into bins", partial(edit_reading, editing.with_columns, names, role=NUMBER)
+    else:
+        label = f"Use {them}"
+        undo = partial(edit_reading, editing.with_uses, dict.fromkeys(names, editing.FORM))
+    st.button(label, key=key, type="tertiary", on_click=undo)
 
 
 def preview(dataset: Dataset) -> None:

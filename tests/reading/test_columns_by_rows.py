@@ -1,0 +1,263 @@
+"""What a column holds is decided from its rows, whatever its language, codes and place in the file."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import adjusted_rand_score
+
+import rock
+from rock._base.errors import Question
+from rock._cli.remedies import with_flags
+from rock._data.settings import Reason
+from rock._io.streaming.stream import Reading, Stream, opened
+
+ROWS = 600
+FINNISH = ["täysin eri mieltä", "eri mieltä", "siltä väliltä", "samaa mieltä", "täysin samaa mieltä"]
+RUSSIAN = ["никогда", "редко", "иногда", "часто", "всегда"]
+ENGLISH = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"]
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(5)
+
+
+def ratings(rng, stem="q", count=10, groups=None):
+    groups = rng.integers(3, size=ROWS) if groups is None else groups
+    means = np.array([rng.permutation([1.7, 3, 4.3]) for _ in range(count)]).T
+    answers = np.clip(np.rint(means[groups] + rng.normal(0, 0.7, (len(groups), count))), 1, 5).astype(int)
+    return pd.DataFrame(answers, columns=[f"{stem}_{n + 1}" for n in range(count)])
+
+
+def in_words(table, words):
+    return table.map(lambda point: words[point - 1])
+
+
+def read(table, *settings, **choices):
+    return rock.read(table.to_csv(index=False).encode(), *settings, **choices)
+
+
+def plans(data):
+    return {column.name: column for column in data.settings.columns}
+
+
+def with_reason(data, reason):
+    return {column.name for column in data.settings.columns if column.reason == reason}
+
+
+@pytest.mark.parametrize("marker", ["ei kysytty", 6, 0])
+def test_a_value_that_fills_a_block_for_the_same_rows_is_missing(rng, marker):
+    skips, routed = rng.random(ROWS) < 0.4, ratings(rng, "r", 4).astype(object)
+    routed[skips] = marker
+    table = ratings(rng).join(routed)
+    data = read(table)
+    assert data.table["r_2"].isna().tolist() == skips.tolist()
+    assert not with_reason(data, Reason.RECODE) and len(data.schema["r_2"].order) == 5
+    assert read(table, stray_missing=False).table["r_2"].notna().all()
+    assert read(table[skips].head(3), data.settings).table["r_2"].isna().all()
+
+
+def test_a_common_answer_and_amounts_of_nothing_are_no_block(rng):
+    table = pd.DataFrame(
+        rng.choice(["no", "yes", "maybe"], (ROWS, 4), p=[0.98, 0.01, 0.01]), columns=[*"abcd"]
+    )
+    buys = rng.random(ROWS) < 0.5
+    table = table.assign(**{name: buys * rng.geometric(0.3, ROWS) for name in "efg"})
+    assert read(table).table.notna().all(axis=None)
+
+
+def test_a_zero_is_missing_only_where_it_is_no_lowest_point(rng):
+    table = ratings(rng)
+    silent = rng.random(table.shape) < 0.3 * (rng.random((ROWS, 1)) < 0.3)
+    data = read(table.mask(silent, 0))
+    assert (data.table.isna().to_numpy() == silent).all() and data.schema["q_1"].order == (*"12345",)
+    assert read(table - 1).schema["q_1"].order == (*"01234",)
+
+
+def test_zeros_of_two_kinds_are_asked_about(rng):
+    table = ratings(rng, groups=rng.integers(3, size=2000))
+    are_low = (table == 1) & (rng.random(table.shape) < 0.25)
+    table = table.mask(are_low | (rng.random(table.shape) < 0.07), 0)
+    with pytest.raises(Question) as asked:
+        read(table)
+    assert "--order q_1=0,1,2,3,4,5" in with_flags(asked.value)
+    kept, blanked = (read(table, **choices) for choices in asked.value.answers.values())
+    assert kept.schema["q_7"].order == (*"012345",) and kept.table.notna().all(axis=None)
+    assert blanked.table["q_7"].isna().tolist() == (table["q_7"] == 0).tolist()
+
+
+@pytest.mark.parametrize("is_habit", [False, True])
+def test_an_order_is_found_in_any_language_without_dont_know(rng, is_habit):
+    table = in_words(ratings(rng), FINNISH)
+    share = 0.5 * (rng.random((ROWS, 1)) < 0.15) if is_habit else 0.08
+    scale = read(table.mask(rng.random(table.shape) < share, "vaikea sanoa")).schema["q_3"]
+    assert list(scale.order) in (FINNISH, FINNISH[::-1]) and scale.undirected
+
+
+def test_a_found_order_has_no_top_until_it_is_stated(rng):
+    table = in_words(ratings(rng), FINNISH)
+    data = read(table)
+    run = rock.cluster(data, "kmeans", n_clusters=3)
+    said = " ".join([*run.profile().columns, *run.profile()["Answer"]]).lower()
+    assert not {"top", "bottom", "high", "low", "agree"} & set(said.split())
+    saved = rock.Settings.from_json(data.settings.to_json())
+    assert read(table.head(3), saved).schema["q_3"] == data.schema["q_3"]
+    turned = read(table, columns={"q_1": {"order": data.schema["q_1"].order[::-1]}}).schema["q_3"]
+    assert turned.order == data.schema["q_3"].order[::-1] and not turned.undirected
+    assert not read(table, columns={"q_1": {"order": []}}).schema["q_3"].order
+
+
+@pytest.mark.parametrize("is_loyal", [False, True])
+def test_a_battery_of_names_stays_unordered(rng, is_loyal):
+    usual = (
+        rng.integers(5, size=(ROWS, 1))
+        if is_loyal
+        else rng.integers(5, size=(3, 10))[rng.integers(3, size=ROWS)]
+    )
+    answers = np.where(rng.random((ROWS, 10)) < 0.4, rng.integers(5, size=(ROWS, 10)), usual)
+    table = in_words(pd.DataFrame(answers + 1).add_prefix("q_"), ["kahvi", "tee", "maito", "mehu", "vesi"])
+    assert not any(attribute.order for attribute in read(table).schema.values())
+
+
+@pytest.mark.parametrize(
+    "order",
+    [
+        ["1 ~ 3 vuotta", "4 ~ 6 vuotta", "7 ~ 9 vuotta"],
+        ["alle 20", "20 ja 29 välillä", "30 ja 39 välillä", "yli 39"],
+        ["ei yhtään", "1 - 5", "6 - 10", "11 - 15"],
+        ["Disagree | Eri mieltä", "Neutral | Neutraali", "Agree | Samaa mieltä"],
+        ["muy malo", "malo", "regular", "bueno", "muy bueno"],
+    ],
+)
+def test_a_lone_question_is_ordered_by_the_form_of_its_answers(rng, order):
+    found = read(pd.DataFrame({"a": rng.choice(order, 90), "b": rng.choice([*"xy"], 90)})).schema["a"].order
+    assert list(found) in (order, order[::-1])
+
+
+def with_recodes(rng, table):
+    age, town = rng.integers(18, 80, len(table)), rng.integers(40, size=len(table))
+    return table.assign(
+        band=pd.cut(age, [0, 29, 44, 59, 99], labels=[*"abcd"]),
+        age=age,
+        born=2020 - age,
+        town=[f"t{n}" for n in town],
+        region=[f"r{n % 4}" for n in town],
+        top=(table.iloc[:, 0] > 3) * 1,
+        reversed=6 - table.iloc[:, 1],
+    )
+
+
+def test_one_of_each_set_of_recodes_forms_the_clusters(rng):
+    table = with_recodes(rng, ratings(rng))
+    data = read(table)
+    assert (
+        with_reason(data, Reason.RECODE) == set(data.held_back) == {"band", "born", "town", "top", "reversed"}
+    )
+    assert not rock.cluster(data, "kmeans", n_clusters=3).warnings
+    insisted = read(table, use=["band"])
+    [warning] = rock.cluster(insisted, "kmeans", n_clusters=3).warnings
+    assert plans(insisted)["band"].is_clustered and "band" in warning
+    assert plans(read(table, ignore=["age", "born"]))["band"].is_clustered
+
+
+@pytest.mark.slow
+def test_recodes_are_found_at_both_ends_of_a_wide_table(rng):
+    table = ratings(rng, count=800, groups=rng.integers(3, size=100))
+    assert with_reason(read(table.assign(again=6 - table["q_2"])), Reason.RECODE) == {"again"}
+
+
+@pytest.mark.parametrize("name", ["votes", "zoo", "mushroom", "soybean", "breast-cancer", "survey"])
+def test_attributes_that_merely_agree_are_no_recodes(name):
+    assert not with_reason(rock.datasets.load(name), Reason.RECODE)
+
+
+def page_times(rng, rows, name="P{}"):
+    times = np.rint(np.exp(3 + rng.normal(0, 0.5, (rows, 1)) + rng.normal(0, 0.4, (rows, 5))))
+    return pd.DataFrame(times, columns=[name.format(n) for n in range(5)]).assign(all=times.sum(axis=1))
+
+
+def test_page_times_are_left_out_and_their_sum_is_the_time_taken(rng):
+    times = page_times(rng, ROWS)
+    data = read(ratings(rng).join(times))
+    assert with_reason(data, Reason.PARADATA) == set(times) - {"all"}
+    assert with_reason(data, Reason.DURATION) == {"all"}
+    for table in (times, ratings(rng).join(page_times(rng, ROWS, "spend {}"))):
+        assert all(column.is_clustered for column in read(table).settings.columns)
+
+
+def test_codes_and_serial_numbers_are_never_binned(rng):
+    table = ratings(rng, count=4).astype(float)
+    table.iloc[:3, 0] = 2.5
+    table.insert(0, "järjestys", [*range(1, 351), *range(1, 251)])
+    table["kunta"] = 100 * rng.integers(1, 8, ROWS) + rng.integers(1, 6, ROWS)
+    table["ikä"] = rng.integers(18, 80, ROWS)
+    found = plans(read(table))
+    assert [found[name].role for name in ("järjestys", "kunta", "ikä")] == ["left out", "category", "number"]
+    assert len(found["q_1"].order) == 5
+
+
+def test_streaming_gives_the_same_plan(rng, tmp_path):
+    table = with_recodes(rng, ratings(rng, groups=rng.integers(3, size=5000)))
+    routed = in_words(ratings(rng, "r", 6, rng.integers(3, size=5000)), RUSSIAN)
+    routed[rng.random(5000) < 0.3] = "пропуск"
+    table.join(routed).join(page_times(rng, 5000)).to_csv(path := tmp_path / "survey.csv", index=False)
+    whole = rock.read(path).settings
+    assert with_reason(rock.read(path), Reason.RECODE) and whole.columns[18].undirected
+    with opened(path, Reading(rock.Settings(), stream=True, folder=tmp_path)) as stream:
+        assert isinstance(stream, Stream) and stream.settings.columns == whole.columns
+
+
+def planted_survey():
+    rng = np.random.default_rng(1)
+    groups = rng.integers(3, size=ROWS)
+    table = ratings(rng, count=12, groups=groups).join(ratings(rng, "r", 4, groups))
+    ticks = rng.random((ROWS, 4)) < np.array([[8, 2, 2, 5], [2, 8, 2, 5], [2, 2, 8, 5]])[groups] / 10
+    ticks[~ticks.any(axis=1), 3] = True
+    ticks = pd.DataFrame(ticks * 1, columns=[f"drinks_{name}" for name in ("tea", "milk", "juice", "water")])
+    return table, rng.random(ROWS) < 0.4, ticks, pd.DataFrame({"age": rng.integers(18, 80, ROWS)})
+
+
+def written(rng, table, skips, ticks, people):
+    """The same answers, as another tool in another country might have saved them."""
+    words = [None, ENGLISH, FINNISH, RUSSIAN][rng.integers(4)]
+    cells = (table if words is None else in_words(table, words)).astype(object)
+    markers = ["", "N/A", "NULL", "-", "ei kysytty", *([-1, 0, 6, 99] if words is None else [])]
+    cells.loc[skips, "r_1":] = markers[rng.integers(len(markers))]
+    texts = ticks.apply(lambda column: column.map({0: "", 1: column.name.removeprefix("drinks_")}))
+    one_cell = texts.apply(lambda row: ";".join(filter(None, row)), axis=1).rename("drinks")
+    parts = [cells, [ticks, texts, one_cell][rng.integers(3)], people]
+    if rng.random() < 0.5:
+        parts += [people.rename(columns={"age": "band"}).map(lambda age: f"g{age // 15}")]
+        parts += [(table[["q_1"]] > 3).set_axis(["top"], axis=1) * 1]
+    if rng.random() < 0.5:
+        parts += [page_times(rng, ROWS, rng.choice(["TIME00{}", "sivu {}"]))]
+    cells = pd.concat(parts, axis=1)
+    if rng.random() < 0.5:
+        cells = cells[rng.permutation(cells.columns)]
+    form = rng.choice(["csv", "xlsx", "json", "parquet"], p=[0.7, 0.1, 0.1, 0.1])
+    if form == "csv":
+        encoding = rng.choice(["utf-8", "utf-16", "cp1251" if words is RUSSIAN else "cp1252"])
+        return cells.to_csv(index=False, sep=rng.choice([",", ";", "\t"])).encode(encoding)
+    if form == "json":
+        return cells.to_json(orient="records").encode()
+    file = io.BytesIO()
+    cells.to_excel(file, index=False) if form == "xlsx" else cells.astype(str).to_parquet(file)
+    return file.getvalue()
+
+
+@pytest.fixture(scope="module")
+def clean_labels():
+    table, skips, ticks, people = planted_survey()
+    table = table.astype(object)
+    table.loc[skips, "r_1":] = ""
+    return rock.cluster(read(pd.concat([table, ticks, people], axis=1))).labels
+
+
+@pytest.mark.parametrize("seed", [0, 1, *(pytest.param(n, marks=pytest.mark.slow) for n in range(2, 30))])
+def test_the_same_answers_give_the_same_clusters_however_they_are_written(clean_labels, seed):
+    data = rock.read(written(np.random.default_rng(seed), *planted_survey()))
+    assert sum(attribute.is_scale for attribute in data.schema.values()) == 16
+    assert len(data.items.numbers) == 1 and data.table["r_1"].isna().any()
+    assert adjusted_rand_score(clean_labels, rock.cluster(data).labels) > 0.98
