@@ -25,6 +25,7 @@ SECTIONS = (
     "commands",
     "dashboard",
     "visitors",
+    "shaping",
     "reading",
     "streaming",
     "projected_speed",

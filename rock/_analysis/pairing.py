@@ -16,7 +16,7 @@ from rock._base.wording import counted, fixed, named, percent
 from rock._solution.contingency import OUTLIERS, agreement
 from rock._solution.methods import GIVEN
 from rock._solution.solution import Solution
-from rock._solution.wording import subtitle_of, title_of
+from rock._solution.wording import is_centred, subtitle_of, title_of
 
 STABILITY, HELD_BACK = "Stability", "Held-back separation"
 HELP = {
@@ -35,7 +35,8 @@ class Comparison:
     table : rows by the first's clusters and the second's, by number. Partners stand on the diagonal, as far
         as every cluster has one, and any outliers come last, as -1.
     ari : their adjusted Rand index, weighted if the first is.
-    moved : the rows that are not in their cluster's partner, with both clusters' names.
+    moved : the rows that are not in their cluster's partner, with both clusters' names. Its index has their
+        positions in the first.
     """
 
     table: pd.DataFrame
@@ -62,7 +63,7 @@ def compared(first: Solution, second: Solution) -> Comparison:
         "To": np.array([*names_of(second), OUTLIERS], object)[theirs[moved]],
     }
     index = agreement(mine, theirs, first.dataset.items.take(here))
-    return Comparison(table[list(order)], float(index), pd.DataFrame(movers))
+    return Comparison(table[list(order)], float(index), pd.DataFrame(movers, here[moved]))
 
 
 def side_by_side(solutions: Sequence[Solution], *, with_stability: bool = False) -> pd.DataFrame:
@@ -103,10 +104,9 @@ def _making(solution: Solution, among: Sequence[Solution]) -> dict[str, str]:
         if name not in shared
     ]
     columns = counted(len(vocabulary.attributes), "column")
-    centre = solution.clustering.parameters.as_dict().get("centre")
     return {
         "Method": f"{title_of(solution.parent)} {subtitle_of(solution)}".strip()
-        + (", by pattern" if centre else ""),
+        + (", by pattern" if is_centred(solution) else ""),
         "Formed by": f"{columns}, with {named(own, 2)}" if own else columns,
         "Excluded": "; ".join(each.reason().partition(":")[0] for each in solution.dataset.filters)
         or "Nobody",

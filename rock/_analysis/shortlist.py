@@ -81,7 +81,8 @@ def _bases(first: Solution) -> Iterator[_Basis]:
         if dataset.files and (others := [each.name for each in forming if each.name not in names]):
             topic = f"“{brief(dataset.schema[names[0]].title, 50)}”"
             purpose = f"a view of one topic: the {len(names)} questions that begin with {topic}"
-            yield _Basis(describing_by(dataset, *others), {}, f"on {topic} and its battery", purpose)
+            if (alone := describing_by(dataset, *others)).row_ids.equals(dataset.row_ids):
+                yield _Basis(alone, {}, f"on {topic} and its battery", purpose)
 
 
 def _stable(start: Solution, basis: _Basis) -> list[_Candidate]:

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from rock._data.counts import cross_counts, ratio
-from rock._solution.contingency import cluster_label
 from rock._solution.fitting import completed
 from rock._solution.methods import PROJECTED, ROCK
 from rock._solution.solution import Solution, derived
@@ -114,16 +113,11 @@ def moved_rows(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     return np.flatnonzero(np.append(partners(first, second, None), -1)[first] != second)
 
 
-def movers(first: Solution, second: Solution, rows: np.ndarray) -> pd.DataFrame:
-    """Some rows, with their cluster in each of two solutions and their first items."""
-    dataset = first.dataset
+def with_items(lines: pd.DataFrame, solution: Solution) -> pd.DataFrame:
+    """Lines that are indexed by row, with each row's class and its first items."""
+    dataset, rows = solution.dataset, lines.index.to_numpy()
     labels = dataset.items.vocabulary.captions
-    return pd.DataFrame(
-        {
-            "Row": dataset.row_names[rows],
-            "From": [cluster_label(number, first.given_names) for number in first.labels[rows]],
-            "To": [cluster_label(number, second.given_names) for number in second.labels[rows]],
-            **({} if dataset.classes is None else {"Class": dataset.classes.to_numpy()[rows]}),
-            "Items": [", ".join(labels[dataset.items.of_row(row)[:_MOST_ITEMS]]) for row in rows],
-        }
+    return lines.assign(
+        **({} if dataset.classes is None else {"Class": dataset.classes.to_numpy()[rows]}),
+        Items=[", ".join(labels[dataset.items.of_row(row)[:_MOST_ITEMS]]) for row in rows],
     )

@@ -90,6 +90,13 @@ def add_reading_options(parser: ArgumentParser) -> None:
     add("--split", action="append", type=_assignment, metavar="COLUMN=MARK", help="split a multi-select here")
     add("--bins", type=int, metavar="N", help="bins for each number (default: 4)")
     add("--binning", choices=BINNINGS, help="bins of equal count (the default) or of equal width")
+    add(
+        "--drop-item",
+        dest="drop_items",
+        action="append",
+        metavar="ITEM",
+        help="leave an item out (repeatable)",
+    )
     add("--keep-case", action="store_true", default=None, help="keep Yes and yes apart everywhere")
     add("--keep-case-in", action="append", metavar="COLUMN", help="keep them apart here (repeatable)")
     add(

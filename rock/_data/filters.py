@@ -92,6 +92,8 @@ class Filter:
             what = shortened(" or ".join(each), 120) if with_values else "among some chosen values"
         else:
             low, high = self.wanted
+            if self.kind == KEEP and None in (low, high):
+                return f"{self.column} is {f'over {high}' if low is None else f'under {low}'} or blank"
             what = (
                 f"up to {high}" if low is None else f"{low} or more" if high is None else f"{low} to {high}"
             )

@@ -73,6 +73,8 @@ def method_facts(solution: Solution) -> Facts:
     facts = [("Method", title_of(solution)), ("Settings", ", ".join(settings) or "none")]
     facts += [("What counts", counts)] if (counts := _what_counts(solution)) else []
     facts += [("Base", base_in_words(solution.dataset))] if solution.dataset.filters else []
+    if dropped := solution.dataset.settings.drop_items:
+        facts.append(("Items left out", f"{named(dropped, 30)}."))
     if solution.edits:
         numbering = "Clusters are numbered as they were at each step."
         facts.append(("Edited by hand", " ".join([*solution.edits_in_words, numbering])))
@@ -108,6 +110,7 @@ def method_story(solution: Solution, second_opinions: Sequence[str] = ()) -> Fac
     told = [
         ("Data", f"{dataset.name}: {headline(dataset)}."),
         ("Base", facts.get("Base", "")),
+        ("Items left out", facts.get("Items left out", "")),
         (
             "Profiled on" if solution.method == GIVEN else "Formed by",
             f"{counted(len(forming), 'column')}, such as {named(forming[:3])}." if forming else f"{items}.",

@@ -16,6 +16,7 @@ from rock._data.settings import Settings, fingerprint
 from rock._data.settings.column_weights import check_weighted_columns
 from rock._io import formats
 from rock._io.apply.layouts import apply
+from rock._io.apply.left_out_items import check_known, without_items
 from rock._io.apply.weights import check_are_counts
 from rock._io.classes import joined_classes
 from rock._io.frames import Frame
@@ -92,7 +93,10 @@ def read(
     plan = infer(parsed, options, lookup=lookup)
     if not given.complete and given.seen_columns is None:  # Otherwise a weight waits for its column.
         check_weighted_columns(given.column_weights, plan.settings.columns, plan.settings.layout)
-    dataset = with_details(dataset_of(plan, plan.lines, name, lookup), lookups)
+    dataset = _with_all_items(plan, plan.lines, name, lookup)
+    if not given.complete and given.seen_columns is None:
+        check_known(dataset)
+    dataset = with_details(without_items(dataset), lookups)
     check_has_weight(given, dataset.weights is not None)
     for file in lookups:
         files.append(file)
@@ -122,6 +126,10 @@ def read(
 
 
 def dataset_of(plan: ReadPlan, lines: Lines, name: str = "data", lookup: Lookup | None = None) -> Dataset:
+    return without_items(_with_all_items(plan, lines, name, lookup))
+
+
+def _with_all_items(plan: ReadPlan, lines: Lines, name: str, lookup: Lookup | None) -> Dataset:
     """Sales, and the categories of items, have choices that only the totals of all lines can settle."""
     settings = plan.settings
     if settings.reads_sales:

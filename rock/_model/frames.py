@@ -91,6 +91,7 @@ def _baskets(model: "Model", items: Items, lookup: Lookup | None) -> Dataset:
         missing=model.settings.missing,
         keep_case=keep_case,
         spellings=spellings,
+        drop_items=model.settings.drop_items,
         item_level=model.settings.item_level,
         item_groups=model.settings.item_groups,
         complete=True,

@@ -109,6 +109,7 @@ class StoredSettings(Stored, frozen=True):
     credit_notes: bool | None = None
     orange_as_text: bool | None = False
     missing_labels_as_answers: bool | None = False
+    drop_items: Texts = None
     column_weights: dict[str, float] | list[tuple[str | int, float]] | None = None
 
 

@@ -9,9 +9,12 @@ from rock._base.wording import counted, shortened
 from rock._data.dataset import Dataset
 from rock._data.filters import BLANK, DROP, KEEP, POOR, Filter, cells_of, column_names, excluded, numbers_of
 from rock._data.quality import FLAGS
+from rock._io import editing
+from rock._io.apply.left_out_items import rows_by_item
 from rock._study import actions
 from rock._ui import messages, state
 from rock._ui.text import literal
+from rock._ui.widgets import bound
 
 _MOST_VALUES, _MOST_LISTED_NUMBERS = 1000, 12
 
@@ -37,6 +40,7 @@ def draw(dataset: Dataset) -> None:
             _by_column(dataset)
         with poor:
             _poor(dataset)
+            _items(dataset)
 
 
 def _by_column(dataset: Dataset) -> None:
@@ -99,6 +103,22 @@ def _poor(dataset: Dataset) -> None:
     count, filters = flags[chosen].any(axis=1).sum(), [*dataset.filters, *(Filter(POOR, f) for f in chosen)]
     label = f"Exclude {counted(count, 'poor response')}"
     st.button(label, on_click=_use, args=("excluding poor responses", filters), disabled=not count)
+
+
+def _items(dataset: Dataset) -> None:
+    dropped, counts = list(dataset.settings.drop_items), rows_by_item(dataset.whole)
+    if dropped or counts:
+        bound(
+            st.multiselect,
+            "Items to leave out",
+            "drop-items",
+            dropped,
+            lambda chosen: state.edit_reading(editing.with_choices, drop_items=chosen),
+            options=list(dict.fromkeys([*dropped, *list(counts)[:_MOST_VALUES]])),
+            accept_new_options=True,
+            placeholder="Carrier bags, catch-all codes…",
+            help="The commonest come first. They form no cluster, and their money still counts in the sales.",
+        )
 
 
 @messages.reporting

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import warnings
 from functools import cache
 
 import numpy as np
@@ -240,3 +241,62 @@ def test_a_shortlist_has_solutions_that_differ_and_begins_with_the_planted_one()
     assert 1 <= len(runs) <= 4
     assert rock.compare(runs[0], rock.from_labels(found().dataset, GROUPS)).ari > 0.95
     assert all(rock.compare(a, b).ari < 0.8 for at, a in enumerate(runs) for b in runs[:at])
+
+
+def baskets():
+    rng, goods = np.random.default_rng(0), np.array([["milk", "tea", "jam"], ["beer", "nuts", "wine"]])
+    return [
+        [*rng.choice(goods[row % 2], 2, replace=False), *[["bag"], ["Bag"], []][row % 3]] for row in range(60)
+    ]
+
+
+def order_lines():
+    lines = [
+        f"{row},c{row // 2 + row % 2 * 50},{item},2" for row, own in enumerate(baskets()) for item in own
+    ]
+    return "\n".join(["order,customer,item,amount", *lines])
+
+
+ORDERS = {"layout": "long", "order_column": "order", "item_column": "item"}
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        ("\n".join(map(",".join, baskets())), {"layout": "baskets"}),
+        (
+            "\n".join(["n,codes", *(f"x,{';'.join(own)}" for own in baskets())]),
+            {"columns": {"codes": "multi-select"}},
+        ),
+        (order_lines(), ORDERS),
+        (order_lines(), ORDERS | {"amount_column": "amount"}),
+        (order_lines(), ORDERS | {"amount_column": "amount", "customer_column": "customer"}),
+    ],
+    ids=["baskets", "codes", "orders", "money", "customers"],
+)
+def test_an_item_is_left_out_in_any_spelling_and_by_a_model_too(text, options, tmp_path):
+    (path := tmp_path / "sales.csv").write_text(text)
+    whole, data = rock.read(path, **options), rock.read(path, **options, drop_items=["BAG"])
+    assert [any("bag" in label.lower() for label in d.items.vocabulary.labels) for d in (whole, data)] == [
+        True,
+        False,
+    ]
+    assert not data.purchases or data.purchases.spend.sum() == whole.purchases.spend.sum()
+    rock.save_model(run := rock.cluster(data, "kmeans", n_clusters=2), tmp_path / "model.json")
+    with warnings.catch_warnings(action="error", category=rock.RockWarning):  # Of an unseen item.
+        assert rock.load_model(tmp_path / "model.json").predict(path).tolist() == run.labels.tolist()
+    with pytest.raises(rock.RockError, match=r"mlik.*milk"):
+        rock.read(path, **options, drop_items=["mlik"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("more", [{}, {"amount_column": "amount", "customer_column": "customer"}])
+def test_orders_and_customers_are_filtered_whole_and_exported(more, tmp_path):
+    whole = rock.read(order_lines().encode(), **ORDERS, **more)
+    data = whole.drop({"customer": ["c0", "c51"]})
+    run = rock.cluster(data, "kmeans", n_clusters=3).merge([1, 2])
+    run.export(tmp_path / "rows.xlsx")
+    run.report(tmp_path / "report.html")
+    rows = pd.read_excel(tmp_path / "rows.xlsx", "Rows", engine="openpyxl")
+    assert (len(data), len(rows)) == (len(whole) - 2, len(whole.original))
+    assert rows["cluster"].isna().tolist() == rows["customer"].isin(["c0", "c51"]).tolist()

@@ -273,4 +273,5 @@ SETTINGS_CHECKS = _SHARED_CHECKS | {
     "stray_missing": check_switch,
     "weight_is_count": check_switch,
     "seen_columns": _texts,
+    "drop_items": _values,
 }

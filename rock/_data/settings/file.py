@@ -65,6 +65,7 @@ class Settings:
     origin : a digest of the file for which it made them.
     weight : the column of sampling weights. Only their proportions matter.
     weight_is_count : the weights are counts, and each line stands for that many identical rows.
+    drop_items : items of baskets, orders or multi-selects that form no cluster, such as carrier bags.
     column_weights : more or less say for columns or batteries, as in ``{"price": 2, "Brands": 0.5}``.
         At 2, a column has the say of two in forming the clusters.
     hold_back : columns that only describe the clusters.
@@ -168,6 +169,7 @@ class Settings:
     orange_as_text: bool = False
     missing_labels_as_answers: bool = False
     column_weights: ColumnWeights = ()
+    drop_items: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         check_given(self, _CHECKS)

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from scipy import sparse
 
 from rock._base.errors import RockError
 from rock._data.dataset import Dataset
@@ -12,6 +13,7 @@ from rock._data.items import BASKET
 from rock._data.notes import Note
 from rock._data.settings import Settings
 from rock._data.values import text_array
+from rock._io.apply.left_out_items import are_left_out
 from rock._io.apply.sales import rows
 from rock._io.apply.sales.cells import Batch, values_in
 from rock._io.apply.sales.ledger import ItemNames, Ledger
@@ -49,6 +51,8 @@ def of_ledger(ledger: Ledger, lines: Lines, name: str, lookup: Lookup | None) ->
     totals = totals_of(ledger, plan)
     purchases = rows.purchases_of(plan, totals)
     sizes = rows.sizes_of(plan, totals, purchases)
+    if plan.settings.drop_items:  # Their money still counts in the sales figures.
+        sizes = sparse.csr_array(sizes * ~are_left_out(plan.categories.names, plan.settings))
     plan = with_summaries(with_usual_shares(plan, sizes), totals, notes)
     dataset = rows.dataset_of(ledger, plan, totals, purchases, sizes, lines)
     return replace(dataset, name=name, notes=(*notes, *dataset.notes))

@@ -27,10 +27,9 @@ class _Shortlist:
 
 def draw(view: View) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.text_input(
-            "Name of this solution", key=f"keep-as-{view.key}", placeholder="Optional", width=420
-        )
-        pins.pin_button(view.solution, name)
+        key = f"keep-as-{view.key}"
+        st.text_input("Name of this solution", key=key, placeholder="Optional", width=420)
+        pins.pin_button(view.solution, key)
     st.caption("A pinned solution keeps its own rows, questions, settings and edits.")
     pins.pinned_runs()
     _shortlist(view)

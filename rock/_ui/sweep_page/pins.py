@@ -6,6 +6,7 @@ import streamlit as st
 
 from rock._analysis import pairing
 from rock._analysis.comparison import distinct_titles
+from rock._analysis.tables import with_items
 from rock._base.errors import RockError
 from rock._base.wording import counted, fixed
 from rock._plots.style import Legend
@@ -24,13 +25,18 @@ _MOST_COLUMNS = 30
 _MOST_MOVED = 1000
 
 
-def pin_button(solution: Solution, name: str = "") -> None:
+def pin_button(solution: Solution, name_key: str = "") -> None:
+    """`name_key` is that of a box for its name, which is read at the click, as it may just have been left."""
     study = state.study()
     pinned, full = study.is_kept(solution), len(study.pins) >= actions.MOST_PINS
     label = "Pinned" if pinned else f"{actions.MOST_PINS} runs are pinned" if full else "Pin this run"
-    pin = state.held(state.dispatch, "pinning a run", actions.keep, solution, name)
+    pin = state.held(_pin, solution, name_key)
     blocked = pinned or full or not state.is_current(solution)
     st.button(label, key="pin", icon=":material/keep:", on_click=pin, disabled=blocked)
+
+
+def _pin(solution: Solution, name_key: str) -> None:
+    state.dispatch("pinning a run", actions.keep, solution, st.session_state.get(name_key, ""))
 
 
 def _reopen(kept_id: int) -> None:
@@ -112,4 +118,4 @@ def _compare(first: Solution, second: Solution) -> None:
     if len(found.moved):
         is_long = len(found.moved) > _MOST_MOVED
         with st.expander(f"Who moved (the first {_MOST_MOVED:,})" if is_long else "Who moved"):
-            st.dataframe(found.moved.head(_MOST_MOVED), hide_index=True)
+            st.dataframe(with_items(found.moved.head(_MOST_MOVED), first), hide_index=True)
