@@ -6,6 +6,7 @@ from collections import Counter
 import numpy as np
 
 from rock._analysis.commercial import commercial_of
+from rock._analysis.judged import judged
 from rock._analysis.phrases import Phrase, Phraser, joined
 from rock._analysis.pooling import enough_people, for_others, people_of, untold_items
 from rock._analysis.traits import Trait, TraitFinder, skipped_shares
@@ -87,7 +88,7 @@ def _proposed(solution: Solution) -> tuple[str, ...]:
 @derived
 def _name_parts(solution: Solution) -> list[list[Phrase]]:
     """Names that would be alike get more parts."""
-    found = [_phrases(solution, number) for number in range(solution.n_clusters)]
+    found = [_phrases(judged(solution), number) for number in range(solution.n_clusters)]
     phrases, lengths = [own for own, _ in found], [length for _, length in found]
     while True:
         chosen = [frozenset(own[:length]) for own, length in zip(phrases, lengths, strict=True)]

@@ -9,6 +9,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from rock._analysis.judged import judged_rows
 from rock._base.messages import Message, Setting
 from rock._cluster.assignment import rule_for_rest
 from rock._cluster.history import renumbered
@@ -115,9 +116,12 @@ def _label_the_rest(
         labels[places] = sampled[own]
         return chunk, labels, places
 
+    drawn, of_drawn = judged_rows(len(stream), solution.dataset), list[np.ndarray]()
     table, notes = Contingency.of(sampled[:0], n_clusters=solution.n_clusters), list[Note]()
     seen: set[tuple[str, str]] = set()
-    for chunk, labels, places in each_chunk(label, stream.numbers, "Labelling rows"):
+    done = each_chunk(label, stream.numbers, "Labelling rows")
+    for first, (chunk, labels, places) in zip(np.take(stream.starts, stream.numbers), done, strict=True):
+        of_drawn.append(labels[drawn[(drawn >= first) & (drawn < first + len(labels))] - first])
         are_counts = chunk.items.weights_are_counts
         table += Contingency.of(
             labels, chunk.classes, chunk.weights, solution.n_clusters, weights_are_counts=are_counts
@@ -133,7 +137,12 @@ def _label_the_rest(
     items = solution.dataset.items.in_vocabulary(_widened(solution.dataset.items.vocabulary, seen))
     dataset = replace(solution.dataset, items=items, notes=(*stream.notes, *notes))
     whole = Solution.of(dataset, replace(solution.origin, clustering=clustering))
-    return ClusteredFile(replace(whole, streamed=table.renumbered(numbers)), waiting, numbers)
+    whole = replace(whole, streamed=table.renumbered(numbers))
+    if not items.weights_are_counts:
+        judged = stream.take(drawn)
+        judged = replace(judged, items=judged.items.in_vocabulary(items.vocabulary))
+        whole = replace(whole, drawn=(judged, renumbered(np.concatenate(of_drawn), numbers)))
+    return ClusteredFile(whole, waiting, numbers)
 
 
 def _widened(of_sample: Vocabulary, seen: set[tuple[str, str]]) -> Vocabulary:

@@ -86,6 +86,7 @@ class Solution:
     clusters : in the order in which they are shown.
     origin : where the clusters came from.
     streamed : the counts of all rows, if the file was too large to hold and `dataset` is its sample.
+    drawn : for such a file, the rows by which it is named and judged, and their labels.
     pooled : whether it is the view for others, whose names, profile and plots give no single person away.
     """
 
@@ -94,6 +95,7 @@ class Solution:
     clusters: tuple[Cluster, ...]
     origin: Fitted
     streamed: Contingency | None = field(default=None, kw_only=True, repr=False)
+    drawn: tuple[Dataset, np.ndarray] | None = field(default=None, kw_only=True, repr=False)
     pooled: bool = field(default=False, kw_only=True)
     _derived: dict[tuple[Hashable, ...], Any] = field(default_factory=dict, init=False, repr=False)
 
