@@ -93,7 +93,7 @@ def _settings_in_words(solution: Solution) -> dict[str, str]:
     told = {"n_clusters", "theta", "f", "goodness"} | ({"refine"} if solution.method == "rock" else set())
     for name, value in solution.origin.requested.as_dict().items():
         if name not in told and name != "init":
-            words[name] = f"{declared[name].label.lower()} {_value_in_words(value)}"
+            words[name] = f"{(declared[name].label or name).lower()} {_value_in_words(value)}"
     vocabulary = solution.dataset.items.vocabulary
     words["columns"] = counted(len(vocabulary.attributes), "column")
     words["values"] = counted(len(vocabulary), "value")

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from rock._analysis.comparison import stability
+from rock._analysis.comparison import VARIANCE_HELP, fit_of, stability, variance_explained
+from rock._analysis.likelihood_score import FIT_HELP
 from rock._analysis.naming import names_of
-from rock._analysis.separation import question_separation
 from rock._analysis.short_labels import brief
 from rock._analysis.tables import cross_table, moved_rows, partners
 from rock._base.errors import RockError
 from rock._base.wording import counted, fixed, named, percent
+from rock._data.counts import Counts, ratio
 from rock._solution.contingency import OUTLIERS, agreement
 from rock._solution.methods import GIVEN
 from rock._solution.solution import Solution
@@ -20,7 +21,10 @@ from rock._solution.wording import is_centred, subtitle_of, title_of
 
 STABILITY, HELD_BACK = "Stability", "Held-back separation"
 HELP = {
-    HELD_BACK: "How well the clusters tell apart the columns that all of these hold back: their mean tau."
+    HELD_BACK: "The share of their variation that the clusters account for, in the mean of the columns that "
+    "all of these solutions hold back. More clusters tend to raise it.",
+    "Fit": FIT_HELP,
+    "Variance explained": VARIANCE_HELP,
 }
 
 _MOST_SIZES = 12
@@ -68,7 +72,7 @@ def compared(first: Solution, second: Solution) -> Comparison:
 
 def side_by_side(solutions: Sequence[Solution], *, with_stability: bool = False) -> pd.DataFrame:
     """A line for each, with whatever differs in their making. Separation is of columns that all hold back."""
-    separations = [question_separation(c) if (c := each.held_back_counts) else {} for each in solutions]
+    separations = [_told_by_clusters(c) if (c := each.held_back_counts) else {} for each in solutions]
     common = set(separations[0]).intersection(*separations)
     lines = []
     for solution, separation in zip(solutions, separations, strict=True):
@@ -81,11 +85,25 @@ def side_by_side(solutions: Sequence[Solution], *, with_stability: bool = False)
             line[STABILITY] = _stability(solution)
         if common:
             line[HELD_BACK] = float(np.mean([separation[name] for name in common]))
+        if all(other.dataset.digest == solution.dataset.digest for other in solutions):
+            line |= {"Fit": fit_of(solution), "Variance explained": variance_explained(solution)}
         if solution.contingency.ari is not None:
+            line["Purity"] = solution.contingency.purity
             line["Adjusted Rand index"] = solution.contingency.ari
         lines.append(line)
     making = pd.DataFrame([_making(solution, solutions) for solution in solutions])
     return pd.concat([pd.DataFrame(lines), making.loc[:, making.nunique() > 1]], axis=1)
+
+
+def _told_by_clusters(counts: Counts) -> dict[str, float]:
+    """Goodman and Kruskal's tau of each attribute given the cluster. Unlike the reverse, it suits any k."""
+    vocabulary = counts.items.vocabulary
+    held, owners = counts.weighted.holders[:-1].tocoo(), vocabulary.attribute_of
+    bases, holders = counts.weighted.bases[:-1], held.sum(axis=0)
+    by_chance = ratio(holders**2, bases.sum(axis=0)[owners], 0)
+    squares = np.bincount(held.col, ratio(held.data**2, bases[held.row, owners[held.col]], 0), len(owners))
+    between, total = (np.bincount(owners, part - by_chance, bases.shape[1]) for part in (squares, holders))
+    return dict(zip(vocabulary.attributes, ratio(between, total, 0).tolist(), strict=True))
 
 
 def _stability(solution: Solution) -> str:
@@ -105,7 +123,7 @@ def _making(solution: Solution, among: Sequence[Solution]) -> dict[str, str]:
     ]
     columns = counted(len(vocabulary.attributes), "column")
     return {
-        "Method": f"{title_of(solution.parent)} {subtitle_of(solution)}".strip()
+        "Method": ", ".join(filter(None, [title_of(solution), subtitle_of(solution)]))
         + (", by pattern" if is_centred(solution) else ""),
         "Formed by": f"{columns}, with {named(own, 2)}" if own else columns,
         "Excluded": "; ".join(each.reason().partition(":")[0] for each in solution.dataset.filters)

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -208,11 +208,6 @@ class Run:
     def __repr__(self) -> str:
         found = f"{counted(self.n_clusters, 'cluster')} in {counted(len(self.labels), 'row')}"
         return f"<Run of {title_of(self.solution)} on {self.dataset.name!r}: {found}>"
-
-    if not TYPE_CHECKING:  # Until the tests hand the solution itself to private functions.
-
-        def __getattr__(self, name: str) -> Any:
-            return getattr(object.__getattribute__(self, "solution"), name)
 
 
 def cluster(data: Dataset | pd.DataFrame, method: str = "auto", **parameters: Any) -> Run:

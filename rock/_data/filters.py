@@ -184,11 +184,7 @@ def numbers_of(dataset: "Dataset", column: str) -> pd.Series:
     if (numbers := _read_numbers(dataset, column)) is not None:
         return numbers
     cells, typed = cells_of(dataset, column), _typed(dataset, column)["number"].dropna()
-    if not typed.empty or column not in dataset.schema:
-        return typed[typed.index.isin(cells.index)]
-    attribute = dataset.schema[column]
-    codes = dict(zip(attribute.order, map(plain_number, attribute.codes), strict=False))
-    return cells.map(codes).astype(float).dropna()
+    return typed[typed.index.isin(cells.index)]
 
 
 def _rows_with(dataset: "Dataset", column: str, value: str) -> np.ndarray:
@@ -225,7 +221,10 @@ def _typed(dataset: "Dataset", column: str) -> pd.DataFrame:
     values = values_in(texts, tuple(dataset.missing_markers), decimal or ".")
     lines = np.flatnonzero((values.codes >= 0) & (dataset.row_of_line >= 0))
     codes = values.codes[lines]
-    columns = {"text": np.array(values.texts, object)[codes], "number": values.numbers[codes]}
+    labelled = (pair for own in dataset.settings.columns if own.name == column for pair in own.codes or ())
+    code_of = {label: plain_number(code) for code, label in labelled}
+    numbers = np.array([code_of.get(*each) for each in zip(values.texts, values.numbers, strict=True)], float)
+    columns = {"text": np.array(values.texts, object)[codes], "number": numbers[codes]}
     return pd.DataFrame(columns, dataset.row_of_line[lines])
 
 

@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 import rock
+from rock._analysis.pairing import HELD_BACK, side_by_side
 from rock._cli import main
 from rock._data.filters import KEEP, Filter
 from rock._export.facts import method_story
@@ -182,6 +183,15 @@ def test_poor_responses_are_flagged_and_honest_repeats_are_not():
     assert flagged == {"speeder": [3], "straight_liner": [5], "duplicate": [9], "mostly_blank": [12]}
     assert len(data.drop_poor()) == 236
     assert not rock.datasets.load("votes").quality["duplicate"].any()
+
+
+def test_side_by_side_gives_the_share_of_a_held_back_column_that_the_clusters_account_for():
+    table = people()[[*QUESTIONS, "segment"]]
+    exact = rock.from_labels(table, "segment")
+    lines = side_by_side([exact.solution, exact.merge([1, 2]).solution, exact.split(0).solution])
+    # Shares of 1/2, 1/4 and 1/4 have a Gini variation of 5/8, of which the merge leaves 1/4.
+    assert lines[HELD_BACK].tolist() == pytest.approx([1, 0.6, 1])
+    assert ("Edits" in lines, "Excluded" in lines) == (True, False)
 
 
 def shaped():
