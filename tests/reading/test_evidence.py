@@ -156,6 +156,10 @@ def test_answers_are_split_at_any_mark_and_out_of_any_brackets(write):
     ticks, text = choices(write)
     found = [{item[4:] for item in row if item.startswith("q = ")} for row in item_sets(read(text.encode()))]
     assert found == list(map(set, ticks))
+    assert item_sets(read(f"{text}Other,cat\n".encode()))[-2:] == [
+        item_sets(read(text.encode()))[-1],
+        {"q = Other", "pet = cat"},
+    ]
 
 
 @pytest.mark.parametrize(
@@ -196,6 +200,15 @@ def test_group_names_above_a_header_change_nothing():
     lines = [[*(f"q{n}" for n in range(11)), "q0"], *rng.integers(1, 6, (40, 12)).tolist()]
     groups = ["About you", *[""] * 5, "Shopping", *[""] * 5]
     assert item_sets(read(csv([groups, *lines]))) == item_sets(read(csv(lines)))
+
+
+def test_a_fence_and_a_line_of_tags_are_no_rows():
+    header, rows = ["place", "water"], [["ns"[n % 2], "wtr"[n % 3]] for n in range(60)]
+    fenced, tagged = (
+        b"```\n" + csv([header, *rows]) + b"```\n",
+        csv([header, ["#adm1+name", "#status"], *rows]),
+    )
+    assert item_sets(read(fenced)) == item_sets(read(tagged)) == item_sets(read(csv([header, *rows])))
 
 
 def test_cells_written_as_formulas_are_their_text():

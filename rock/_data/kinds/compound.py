@@ -119,7 +119,9 @@ def answers_in(text: str, separator: str) -> list[str]:
         return match[0].replace(separator, _HIDDEN)
 
     if separator == NO_SEPARATOR:
-        return list("".join(text.split()))
+        letters = text.rstrip(".")
+        is_list = letters.isalpha() and (letters.isupper() or [*letters.upper()] == sorted(letters.upper()))
+        return list(letters) if is_list else [text]  # A word such as "Other" is one answer.
     if separator in text:
         if separator == LIST_SEPARATOR:
             text = text.replace(ESCAPED_SEPARATOR, _HIDDEN)

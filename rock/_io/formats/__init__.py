@@ -3,6 +3,7 @@
 To add one, write a module with ``recognises(content)`` and ``parse(content, settings)``, and list it here.
 """
 
+import re
 from dataclasses import replace
 from pathlib import PurePath
 
@@ -20,6 +21,7 @@ BINARY_FORMATS = (workbook, labelled, r_data)
 TEXT_FORMATS = (json_records, arff, orange, delimited)
 
 _COPIES_OF_TEXT = 3
+_IN_MARKDOWN_FENCE = re.compile(r"(?s)```\w*(\n.*\n)```\s*")
 
 
 def parse(data: bytes, settings: Settings, path: PurePath | None = None) -> Parsed:
@@ -37,6 +39,8 @@ def parse(data: bytes, settings: Settings, path: PurePath | None = None) -> Pars
     text, encoding = decode(data, settings)
     limits.check_cells(text.count("\n"))
     notes = []
+    if fenced := _IN_MARKDOWN_FENCE.fullmatch(text):
+        text = fenced[1]
     if nulls := text.count("\0"):
         text = text.replace("\0", "")
         notes.append(Note("null characters", count=nulls))

@@ -29,6 +29,7 @@ _FEWEST_ROWS = 3
 _MOSTLY = 0.9
 _PHRASE = re.compile(r"(?!(in|per) )[^\W\d]+( [^\W\d]+)+|[A-Z][a-z]{4,}")
 """Words that, alone in their line, are more likely an answer than a unit."""
+_TAG = re.compile(r"#[a-z]")
 _NO_UNIT = ("-", "–", "—", "[-]", "(-)")
 _TICKS = ("x", "X", "Y", "yes", "Yes", "✓", "✔")
 _WORDS_OF_AN_OPTION = 3
@@ -214,9 +215,11 @@ def _heads_an_index(grid: Grid) -> bool:
 
 
 def _is_wording(grid: Grid, votes: Votes) -> bool:
-    """One odd row is new in every column too. Questions are longer, or stand over numbers or dates."""
+    """One odd row is new in every column too. Questions are longer, are tags, or stand over numbers or dates."""
     texts = [text for text in grid.texts_of(0) if text]
-    asked = np.mean([len(text.split()) > 2 or text.endswith(("?", "}")) for text in texts])
+    asked = np.mean(
+        [len(text.split()) > 2 or text.endswith(("?", "}")) or _TAG.match(text) is not None for text in texts]
+    )
     return votes.names >= 2 and bool(asked > _ASKED or votes.over_numbers or votes.names >= _MANY_NAMES)
 
 

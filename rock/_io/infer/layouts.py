@@ -10,9 +10,10 @@ from rock._data.notes import Note
 from rock._data.settings import Settings
 from rock._io.infer import matrix, orders, series
 from rock._io.infer.draft import Draft
-from rock._io.infer.repeats import repeat_notes
+from rock._io.infer.order_lines import repeat_notes
 from rock._io.infer.roles import MOST_CODES
 from rock._io.infer.sales.parts import customers_in_table
+from rock._io.infer.stated import free_columns
 from rock._io.infer.tidying import tidy
 from rock._io.lines import Lines
 from rock._io.streaming.sources import check_streamable
@@ -53,7 +54,10 @@ def note_repeats(draft: Draft) -> None:
     """A table whose lines repeat an id may be order lines. That is for the user to say."""
     lines, settings = draft.lines, draft.settings
     if draft.options.given.stated("layout") is None:
-        draft.notes += [*repeat_notes(lines, settings), *customers_in_table(lines, settings)]
+        draft.notes += [
+            *repeat_notes(lines, free_columns(lines, settings)),
+            *customers_in_table(lines, settings),
+        ]
 
 
 def refuse_orders_as_baskets(draft: Draft) -> None:

@@ -6,13 +6,15 @@ people or schools repeat, the other columns are answers, which vary on their own
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import permutations
+from itertools import islice, permutations
 
 import numpy as np
 import pandas as pd
 
+from rock._data.notes import Note
 from rock._data.values import Values
-from rock._io.infer.repeats import ITEM_CODE, ITEM_NAME, ORDER_NAME, PERSON_NAME, PLAIN_ID, are_numbered
+from rock._io.exports import fits
+from rock._io.infer.repeats import ITEM_CODE, ITEM_NAME, ORDER_NAME, PERSON_NAME, PLAIN_ID
 from rock._io.infer.roles import MOST_CODES
 from rock._io.lines import Lines
 
@@ -20,7 +22,7 @@ _MOST_COLUMNS = 100
 _FEWEST_IDS, _TRIED_IDS = 5, 3
 _FEWEST_REPEATS = 0.05
 _MOST_LINES_EACH, _MOST_SCATTERED_LINES_EACH = 200, 30
-_JUDGED_PAIRS = 2_000
+_JUDGED_PAIRS, _JUDGED_VALUES = 2_000, 100
 _ALL, _NEARLY_ALL, _MOST = 0.98, 0.95, 0.8
 _MOST_ANSWERS, _MOST_IN_DOUBT = 3, 2
 _MOST_FIGURES = 8
@@ -85,6 +87,38 @@ def find(lines: Lines, names: list[str], order: str | None = None, item: str | N
     return max(filter(None, found), key=lambda one: one.is_plain, default=None)
 
 
+def repeat_notes(lines: Lines, names: list[str]) -> list[Note]:
+    """For a table. Whether a row should be all the lines of one id is for the user to say."""
+
+    def is_id(name: str) -> bool:
+        if lines.export and fits(lines.export.id, name):
+            return True
+        if not (_names_an_id(name) or PLAIN_ID.fullmatch(name)):
+            # An id under another name is known by its runs, if it stands in front.
+            head = lines.head.column(name) if name in names[:_TRIED_IDS] else None
+            return bool(
+                head and len(head.distinct) > MOST_CODES and _merit_as_id(name, head, 1) and _in_runs(head)
+            )
+        values = lines.column(name)
+        # A few school subjects, or ratings of a visit, are answers.
+        is_coded = are_numbered(values) and (name.casefold().endswith("id") or not values.numeric_share)
+        is_many = len(values.distinct) > MOST_CODES and len(name) > 1 and not (values.numbers % 1 > 0).any()
+        return len(values.distinct) >= _FEWEST_IDS and values.dated_share < 1 / 2 and (is_coded or is_many)
+
+    columns = ((name, lines.column(name)) for name in filter(is_id, names))
+    repeated = [(name, values) for name, values in columns if len(values.distinct) < values.filled]
+    return [Note("repeated ids", name, count=own.filled, ids=len(own.distinct)) for name, own in repeated[:1]]
+
+
+def are_numbered(values: Values) -> bool:
+    """With digits in each, though neither dates nor fractions."""
+    if (values.numbers % 1 > 0).any() or values.dated_share >= 1 / 2:
+        return False
+    return values.numeric_share == 1 or all(
+        any(map(str.isdigit, t)) for t in values.first_texts(_JUDGED_VALUES)
+    )
+
+
 def _names_an_id(name: str) -> bool:
     return bool(ORDER_NAME.fullmatch(name) or PERSON_NAME.fullmatch(name))
 
@@ -110,9 +144,10 @@ def _merit_as_id(name: str, values: Values, share: float) -> float:
         return 0
     if not distinct < filled * (1 - _FEWEST_REPEATS * share) or filled > _MOST_LINES_EACH * distinct:
         return 0
-    is_named, in_runs = _names_an_id(name) or PLAIN_ID.fullmatch(name), _in_runs(values)
+    is_named = _names_an_id(name) or PLAIN_ID.fullmatch(name)
     if values.dated_share > 1 / 2 or (values.numbers % 1 > 0).any() or not (is_named or are_numbered(values)):
         return 0
+    in_runs = _in_runs(values)
     if not is_named:
         is_few = distinct <= MOST_CODES or filled > _MOST_SCATTERED_LINES_EACH * distinct
         if _is_quantity(values, in_runs=in_runs) or (is_few and not in_runs):
@@ -138,6 +173,11 @@ def _is_quantity(values: Values, *, in_runs: bool = False) -> bool:
 
 def _with_item(order: str, columns: dict[str, Values], item: str | None) -> Found | None:
     orders = Groups(columns[order])
+    # Many columns of a few values that vary within an id are a questionnaire, and need no closer look.
+    few = (values for values in columns.values() if len(values.distinct) <= MOST_CODES)
+    asked = (values for values in few if orders.agreement(values.codes) < _MOST)
+    if len(list(islice(asked, MOST_CODES))) == MOST_CODES:
+        return None
     varying = {
         name: values
         for name, values in columns.items()

@@ -17,7 +17,7 @@ from rock._data.values import Values
 from rock._io import exports
 from rock._io.infer import order_lines, roles
 from rock._io.infer.draft import Draft
-from rock._io.infer.order_lines import Found
+from rock._io.infer.order_lines import Found, are_numbered
 from rock._io.infer.repeats import (
     ITEM_CODE,
     ITEM_NAME,
@@ -25,7 +25,6 @@ from rock._io.infer.repeats import (
     PERSON_NAME,
     PLAIN_ID,
     QUANTITY_NAME,
-    are_numbered,
 )
 from rock._io.infer.sales import parts
 from rock._io.infer.stated import chosen_columns, free_columns, with_resolved

@@ -19,7 +19,7 @@ _LISTED_CODES = re.compile(r"(0|[1-9]\d?)(, ?[1-9]\d?)*")
 _FEWEST_COMBINATIONS = 3
 _MOVING, _MOVING_AMONG_COMMAS = 0.3, 0.6
 """The share of answers that must change places. A comma also occurs inside answers, so it needs more."""
-_FREE = 0.75
+_FREE, _MOSTLY = 0.75, 0.9
 
 
 def answers_of(values: Coded, column: Column, missing: Collection[str]) -> tuple[np.ndarray, Coded]:
@@ -38,17 +38,20 @@ def multi_select_mark(column: Coded) -> str | None:
         is_usual = mark not in _MARKS and counts @ [mark in text for text in texts] > counts.sum() / 10
         if is_usual and _combine_freely([answers_in(text, mark) for text in texts]):
             return mark
-    if joined.isalpha() and joined.isupper():
-        return NO_SEPARATOR if _combine_freely(list(map(list, texts)), in_order=True) else None
+    letters = [list(text) for text in texts if text.isalpha() and text.isupper()]
+    if len(letters) >= _FREE * len(texts) and _combine_freely(letters, in_order=True):
+        return NO_SEPARATOR
     return " " if " " in joined and _lists_names(texts) else None
 
 
 def brackets_of(column: Coded) -> str | None:
-    """The two that enclose every cell."""
+    """The two that enclose nearly every cell."""
     texts = column.first_texts(_JUDGED_VALUES)
-    ends = texts[0][0] + texts[0][-1] if texts else ""
-    are_brackets = [*map(unicodedata.category, ends)] == ["Ps", "Pe"]
-    return ends if are_brackets and all(text[0] + text[-1] == ends for text in texts) else None
+    for ends in {text[0] + text[-1] for text in texts[:_FEWEST_COMBINATIONS]}:
+        are_brackets = [*map(unicodedata.category, ends)] == ["Ps", "Pe"]
+        if are_brackets and sum(text[0] + text[-1] == ends for text in texts) > _FREE * len(texts):
+            return ends
+    return None
 
 
 def _texts(column: Coded, mark: str) -> list[str]:
@@ -155,8 +158,10 @@ def _combine_freely(split: list[list[str]], *, in_order: bool = False) -> bool:
     (before, after), uses = _neighbours(split), Counter(part for parts in several for part in parts)
     free = [part for part in uses if uses[part] > 2 and len(before[part]) + len(after[part]) > 3]
     is_tree = all(len(before[part]) == 1 for part in uses)
-    return (
-        not is_tree and sum(uses[part] for part in free) > _FREE * uses.total() and all(map(is_list, several))
+    return bool(
+        not is_tree
+        and sum(uses[part] for part in free) > _FREE * uses.total()
+        and np.mean([*map(is_list, several)]) > _MOSTLY
     )
 
 
