@@ -215,7 +215,7 @@ def _heads_an_index(grid: Grid) -> bool:
 
 
 def _is_wording(grid: Grid, votes: Votes) -> bool:
-    """One odd row is new in every column too. Questions are longer, are tags, or stand over numbers or dates."""
+    """One odd row is new in every column too. Questions are longer or tagged, or stand over numbers."""
     texts = [text for text in grid.texts_of(0) if text]
     asked = np.mean(
         [len(text.split()) > 2 or text.endswith(("?", "}")) or _TAG.match(text) is not None for text in texts]

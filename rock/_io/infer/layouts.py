@@ -97,11 +97,11 @@ def _of_columns(lines: Lines, settings: Settings) -> str:
             return "long"
         order, item = quoted(found.order), quoted(found.item)
         raise Question(
-            f"What is to be clustered? {order} repeats, so it may be each {order} by its values of {item}",
+            f"Several lines have the same {order}. Should each {order} be one row, with all its {item} values",
             Setting("layout", "long"),
-            ". Or it may be each line by all its columns",
+            ", or should each line be a row of its own",
             Setting("layout", "table"),
-            ".",
+            "?",
             answers={f"Each {order}": {"layout": "long"}, "Each line": {"layout": "table"}},
         )
     return "matrix" if matrix.fits(lines, settings) else "table"
