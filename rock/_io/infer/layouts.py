@@ -97,7 +97,7 @@ def _of_columns(lines: Lines, settings: Settings) -> str:
             return "long"
         order, item = quoted(found.order), quoted(found.item)
         raise Question(
-            f"Several lines have the same {order}. Should each {order} be one row, with all its {item} values",
+            f"Several lines have the same {order}. Should each {order} be one row, with each {item} it has",
             Setting("layout", "long"),
             ", or should each line be a row of its own",
             Setting("layout", "table"),

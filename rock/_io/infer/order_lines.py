@@ -57,7 +57,8 @@ class Groups:
         """Cohen's kappa of the pairs: 1 if a group has one value, and 0 if it has them by chance."""
         first, second = (codes[lines] for lines in self.pairs)
         both = (first >= 0) & (second >= 0)
-        counts = np.bincount(codes[codes >= 0])
+        spread = codes[:: len(codes) // (10 * _JUDGED_PAIRS) + 1]
+        counts = np.bincount(spread[spread >= 0])
         if not both.any() or np.count_nonzero(counts) < 2:
             return 1.0
         chance = (counts @ counts) / counts.sum() ** 2
@@ -67,6 +68,11 @@ class Groups:
         both = (self.key.codes >= 0) & (values.codes >= 0)
         pairs = pd.unique(self.key.codes[both].astype(np.int64) << 32 | values.codes[both])
         return np.bincount(pairs >> 32, minlength=len(self.key.distinct))
+
+    def are_numbered_by(self, values: Values) -> bool:
+        """As the lines of an order are, or the waves of a panel."""
+        counts = self.key.counts
+        return len(values.distinct) == counts.max() and np.array_equal(self.distinct_in_each(values), counts)
 
     def have_all(self, values: Values) -> bool:
         """As most people in a panel have every wave, or every question."""
@@ -186,20 +192,20 @@ def _with_item(order: str, columns: dict[str, Values], item: str | None) -> Foun
     if (item := item or _likeliest_item(orders, varying)) is None:
         return None
     items, answers, figures, of_item = Groups(columns[item]), [], 0, 0
-    is_panel = orders.have_all(items.key)
+    is_panel = False
     for name, values in varying.items():
         if name == item or (len(values.distinct) == len(values) and not (values.numbers % 1 > 0).any()):
             continue
         if items.agreement(values.codes) >= 1 / 2:
             of_item += 1
-        elif np.array_equal(orders.distinct_in_each(values), orders.key.counts) and (
-            len(values.distinct) == orders.key.counts.max()
-        ):  # It numbers each order's lines.
+        elif orders.are_numbered_by(values):
             is_panel |= orders.have_all(values)
         elif values.numeric_share >= _MOST and len(values.distinct) > MOST_CODES:
             figures += 1
         else:
             answers.append(values)
+        if len(answers) > _MOST_ANSWERS + 1:
+            return None
     # One column of small numbers is the quantity.
     doubts = len(answers) - any(values.numeric_share == 1 for values in answers) + figures // 3
     is_named = any(map(_names_an_item, varying))
@@ -213,6 +219,7 @@ def _with_item(order: str, columns: dict[str, Values], item: str | None) -> Foun
     repeats = 1 - len(orders.key.distinct) / orders.key.filled
     if (
         is_panel
+        or orders.have_all(items.key)
         or doubts > _MOST_ANSWERS
         or (is_few and not signs and (doubts or not (is_sure_id or is_set)))
     ):

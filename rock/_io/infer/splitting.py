@@ -155,14 +155,17 @@ def _combine_freely(split: list[list[str]], *, in_order: bool = False) -> bool:
             return all(float(a) < float(b) for a, b in pairwise(parts))
         return parts == sorted(set(parts)) if in_order else len(set(parts)) == len(parts)
 
-    (before, after), uses = _neighbours(split), Counter(part for parts in several for part in parts)
+    uses = Counter(part for parts in several for part in parts)
+    if sum(times for times in uses.values() if times > 2) <= _FREE * uses.total():
+        return False
+    before, after = _neighbours(split)
     free = [part for part in uses if uses[part] > 2 and len(before[part]) + len(after[part]) > 3]
-    is_tree = all(len(before[part]) == 1 for part in uses)
-    return bool(
-        not is_tree
-        and sum(uses[part] for part in free) > _FREE * uses.total()
-        and np.mean([*map(is_list, several)]) > _MOSTLY
-    )
+    if (
+        all(len(before[part]) == 1 for part in uses)
+        or sum(uses[part] for part in free) <= _FREE * uses.total()
+    ):
+        return False
+    return sum(map(is_list, several)) > _MOSTLY * len(several)
 
 
 def _lists_names(texts: list[str]) -> bool:
