@@ -198,6 +198,13 @@ def test_codes_and_serial_numbers_are_never_binned(rng):
     assert len(found["q_1"].order) == 5
 
 
+def test_the_weights_of_a_few_cells_are_not_clustered_under_any_name(rng):
+    table = ratings(rng)
+    with pytest.raises(Question):
+        read(table.assign(x7=rng.choice([0.6137, 0.8871, 1.0942, 1.4718], ROWS)))
+    assert plans(read(table.assign(x7=(table.iloc[:, :7].mean(axis=1) / 3).round(4))))["x7"].is_clustered
+
+
 def test_streaming_gives_the_same_plan(rng, tmp_path):
     table = with_recodes(rng, ratings(rng, groups=rng.integers(3, size=5000)))
     routed = in_words(ratings(rng, "r", 6, rng.integers(3, size=5000)), RUSSIAN)

@@ -54,13 +54,12 @@ class Question:
         off = (*(column.stray_codes or ()), *stray_labels(codes))
         counts: dict[str, int] = {}
         numbers, is_worded = {}, True
-        is_slip = has_few_halves(values)
         for text, count, own in zip(
             values.texts, values.counts.tolist(), values.numbers.tolist(), strict=True
         ):
             if text in off or is_non_answer(text):
                 continue
-            if own % 1 == 0.5 and is_slip:
+            if own % 1 == 0.5 and has_few_halves(values):
                 continue
             is_worded &= math.isnan(own)
             answer = answer_key(text, own)

@@ -14,8 +14,8 @@ from rock._io.recoding import recoded
 
 _FEWEST_ROWS = 50
 """Among fewer different rows, columns agree by chance."""
-_PAIRS, _BLOCK = 48, 256
-"""A first look compares this many pairs of rows, in a column's block, the blocks beside it and the first."""
+_PAIRS, _BLOCK = 96, 256
+"""A first look compares up to this many pairs of rows, in a column's block, the blocks beside it and the first."""
 _VARIED, _FEWEST_EXCEPTIONS = 0.15, 8
 """Two rows differ this often in a column that could sway the clusters, and this many lack its commonest."""
 _SLIPS = 0.02
@@ -26,6 +26,8 @@ _MOST_RECODES = 4
 """A column that gives more is a key to them, as a model is to a car's features. Those are no recodes."""
 _FORETELLS = 0.5
 """Rows that agree in a class differ less often than this, against chance, in many other columns."""
+_LONGEST_BATTERY = 200
+"""The columns of a longer one are markers or the like, which may agree without being recodes."""
 _MOST_VALUES = 30
 """Of a town and its region, the region forms the clusters, since few rows share a town."""
 
@@ -81,7 +83,9 @@ class _Cells:
 
 def with_recodes(columns: Mapping[str, Column], lines: Lines) -> dict[str, tuple[Column, str]]:
     """Those that are to describe the clusters, each with the column that forms them in its place."""
-    cells = _cells(columns, lines.head)
+    sizes = Counter(column.battery for column in columns.values() if column.battery)
+    vast = {battery for battery, size in sizes.items() if size > _LONGEST_BATTERY}
+    cells = _cells({name: c for name, c in columns.items() if c.battery not in vast}, lines.head)
     gives = defaultdict[int, set[int]](set)
     for source, recode in _candidates(cells):
         if len(gives[source]) > _MOST_RECODES or not cells[source].gives(cells[recode]):
@@ -171,25 +175,24 @@ def _candidates(cells: list[_Cells]) -> Iterator[tuple[int, int]]:
         near = np.arange(max(0, first - _BLOCK), min(first + 2 * _BLOCK, len(cells)))
         near = np.union1d(near, np.arange(min(_BLOCK, len(cells))))
         near = near[by_chance[near] >= _VARIED]
-        # A gap turns a difference into NaN.
-        block, chances = np.where(known[:, near], coarse[:, near], np.nan).astype(np.float32), by_chance[near]
+        block, answered, chances = coarse[:, near].copy(), known[:, near].copy(), by_chance[near]
         for source, own in enumerate(cells[first : first + _BLOCK], first):
             rows = np.argsort(own.codes, kind="stable")[np.count_nonzero(own.codes < 0) :]
             starts = (
                 np.arange(len(rows) - 1) if own.is_number else np.flatnonzero(np.diff(own.codes[rows]) == 0)
             )
-            starts = starts[:: max(1, len(starts) // _PAIRS)]
-            gaps = abs(block[rows[starts]] - block[rows[starts + 1]])
-            differing, same = (gaps > 0).sum(axis=0, dtype=np.uint8), (gaps == 0).sum(axis=0, dtype=np.uint8)
-            due = chances * (differing + same)
+            starts = starts[:: len(starts) // _PAIRS + 1]
+            ones, others = rows[starts], rows[starts + 1]
+            compared = answered[ones] & answered[others]
+            differing = ((block[ones] != block[others]) & compared).view(np.uint8).sum(axis=0, dtype=np.uint8)
+            due = chances * compared.view(np.uint8).sum(axis=0, dtype=np.uint8)
             follows = differing < due / 4
             if not (follows & (near != source)).any():
                 continue
             # A kind of animal tells whether it has feathers, and much else. It is no source of recodes.
-            others = ~follows & (due > 0)
+            rest = ~follows & (due > 0)
             is_class = (
-                others.sum() > _MOST_RECODES
-                and np.percentile(differing[others] / due[others], 25) < _FORETELLS
+                rest.sum() > _MOST_RECODES and np.percentile(differing[rest] / due[rest], 25) < _FORETELLS
             )
             for recode in near[follows & (near != source)].tolist():
                 if not is_class or len(own.values.distinct) == len(cells[recode].values.distinct):

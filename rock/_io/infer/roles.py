@@ -35,6 +35,7 @@ from rock._io.recoding import as_codes, recoded
 MOST_CODES = 12
 """Whole numbers with no more values than this are codes, such as a scale from 0 to 10."""
 
+_BLANK = Column(1)
 _MOSTLY = 0.9
 _MOST_FRACTIONS = 5
 _FEWEST_TO_JUDGE = 8
@@ -73,7 +74,7 @@ def proposed(name: str, lines: Lines, stated: Column | None = None) -> Column:
 
     Values are judged as `stated` would have them: without its missing codes, for example.
     """
-    declared = known = lines.declared.get(name) or Column(name)
+    declared = known = lines.declared.get(name) or amended(_BLANK, name=name)
     if stated and (stated.missing, stated.not_missing, stated.codes) != (None, None, None):
         codes = Column(name, missing=stated.missing, not_missing=stated.not_missing, codes=stated.codes)
         known = overlay(declared, codes)
@@ -194,7 +195,7 @@ def _by_values(name: str, values: Values, lines: Lines, label: str) -> Column:
     if distinct > max(100, filled / 2):
         return Column(name, LEFT_OUT, Reason.UNIQUE_VALUES)
     if not is_number:
-        return Column(name, CATEGORY)
+        return amended(_BLANK, name=name, role=CATEGORY)
     is_key = distinct > (_MOST_LISTED if not is_named_as_id(name) else 2 * MOST_CODES)
     return Column(name, LEFT_OUT if is_key else CATEGORY, Reason.CODES)
 

@@ -41,6 +41,8 @@ _OF_A_THING = re.compile(
 _SIZE = re.compile(
     r"height|ht|bmi|waist|length|width|diameter|(korper)?grosse|taille|altura|estatura|talla|altezza|lengte|рост"
 )
+_MAY_BE_NAMED = re.compile(r"(?i)w|pes|poi|pond|v[ie]kt|paino|fex|fa[ck]t|[^ -~]")
+"""Each name above has one of these. It spares most columns a closer look."""
 _SHORT_NAME = re.compile(r"(?i)w_?\d{0,2}")
 
 _NO, _PERHAPS, _YES = range(3)
@@ -51,6 +53,8 @@ _IN_STEP = 0.5
 """A rank correlation. What things weigh goes with their other measurements, and a survey weight does not."""
 _RATING_STEPS, _RARE = range(4, 12), 0.05
 _USUAL_MEAN, _EXACT_MEAN = (0.5, 2.0), (0.998, 1.002)
+_NEAR_ONE, _PARTS = 0.1, (*range(11, 31), 100)
+"""A mean of ratings, or an amount, is whole when it is multiplied by one of these."""
 _ADULT_WEIGHT = (40, 250)
 """In kilograms or pounds."""
 _WIDEST_ADULT_SPREAD = 0.35
@@ -59,6 +63,8 @@ _WIDEST_ADULT_SPREAD = 0.35
 
 def proposed_weight(name: str, label: str, values: Values, lines: Lines) -> Column | None:
     """The weight; a column that is left out until the user says what it is; or None for any other."""
+    if not _MAY_BE_NAMED.search(name + label) and not (values.numbers % 1 > 0).any():
+        return None
     if values.numeric_share < _FEW_GAPS or (values := without_markers(values)).numeric_share < 1 / 2:
         return None
     strays = stray_weights(values)
@@ -181,8 +187,7 @@ def _judged(name: str, label: str, values: Values, lines: Lines) -> int:
         and not any(map(_WORD.fullmatch, words))
         and not (said and all(map(_WORD.fullmatch, said)))
     ):
-        # Weights are often scaled to add up to the rows, as little else is.
-        is_scaled = has_fractions and len(numbers) > _MOST_ANSWERS and _EXACT_MEAN[0] < mean < _EXACT_MEAN[1]
+        is_scaled = has_fractions and _is_scaled(numbers, counts, mean)
         return _PERHAPS if is_scaled and not _measures_beside(name, lines) else _NO
     is_around_one = has_fractions and _USUAL_MEAN[0] <= mean <= _USUAL_MEAN[1]
     if is_around_one and not is_short:
@@ -213,6 +218,18 @@ def _judged(name: str, label: str, values: Values, lines: Lines) -> int:
     # Children, pets and parcels vary as little as adults do.
     may_be_mass = _USUAL_MEAN[1] < mean <= _ADULT_WEIGHT[1] and spread < _WIDEST_ADULT_SPREAD
     return _PERHAPS if may_be_mass or len(measures) > max(_FEWEST_MEASURES, len(others) / 2) else _YES
+
+
+def _is_scaled(numbers: np.ndarray, counts: np.ndarray, mean: float) -> bool:
+    """Weights often add up to the rows, as little else does. Those of cells are a few long fractions near 1."""
+    if abs(mean - 1) > _NEAR_ONE:
+        return False
+    are_long = len(numbers) > 2 and not any(
+        np.allclose(n := numbers * k, n.round(), atol=0.02) for k in _PARTS
+    )
+    if _EXACT_MEAN[0] < mean < _EXACT_MEAN[1]:
+        return are_long or len(numbers) > _MOST_ANSWERS
+    return are_long and numbers.min() > 0 and 4 * len(numbers) < counts.sum()
 
 
 def _measures_beside(name: str, lines: Lines) -> list[str]:
