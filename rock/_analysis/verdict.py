@@ -11,6 +11,7 @@ import pandas as pd
 
 from rock._analysis.artefacts import find_artefacts
 from rock._analysis.comparison import overlaps_of
+from rock._analysis.judged import judged
 from rock._analysis.projected_profiles import columns_of_attributes, subspaces_of
 from rock._base.caching import cached_while_alive
 from rock._base.errors import RockError
@@ -88,7 +89,7 @@ class Verdict(str):
 
 def verdict(solution: Solution, names: Sequence[str] | None = None) -> Verdict:
     """Clusters are called by `names`, or else by the user's names or their numbers."""
-    has_structure, gaps, artefacts = _findings(solution)
+    (has_structure, gaps, artefacts), rows = _findings(solution), judged(solution)
     called = _Names(solution.given_names if names is None else dict(enumerate(names)))
     cautions = [
         _on_artefact([number for number, own in artefacts.items() if own == cause], cause, called)
@@ -97,10 +98,10 @@ def verdict(solution: Solution, names: Sequence[str] | None = None) -> Verdict:
     if unsteady := _unsteady(solution):
         cautions.insert(0, _on_unsteady(unsteady, called))
     return Verdict(
-        *(_reading(gaps, solution, called) if has_structure else _without_structure(solution)),
+        *(_reading(gaps, rows, called) if has_structure else _without_structure(rows)),
         has_structure,
         cautions,
-        _figures(has_structure, gaps, solution),
+        _figures(has_structure, gaps, rows),
         _by_pair(gaps),
         artefacts,
     )
@@ -109,6 +110,7 @@ def verdict(solution: Solution, names: Sequence[str] | None = None) -> Verdict:
 @derived
 def _findings(solution: Solution) -> tuple[bool, Gaps, dict[int, str]]:
     """Whether the data has structure, the gaps between the clusters, and their artefacts."""
+    solution = judged(solution)
     items = solution.dataset.items
     artefacts = find_artefacts(items, solution.labels, solution.n_clusters)
     if not (_structure(solution.dataset).found or _holds_in_subspaces(solution)):

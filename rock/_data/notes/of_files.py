@@ -155,6 +155,8 @@ _ROLES: Wording = {
         "this method works on the numbers."
     ),
     "split answers": lambda n: f"Split into their answers: {named(n.names)}.",
+    "pooled codes": lambda n: f"Read as one set of codes: {named(n.names)}. As categories they stay apart.",
+    "units": lambda n: f"Read as numbers in {named(n['units'])}: {named(n.names)}.",
     "split positions": lambda n: f"Split into one attribute for each position: {named(n.names)}.",
     "no numbers": lambda n: (
         f"{quoted(n.column)} should hold numbers but has none. Its texts stay as they are."

@@ -39,11 +39,15 @@ def column_notes(columns: list[Column], lines: Lines, class_name: str | None) ->
     for (role, reason), names in by_reason.items():
         yield Note("set aside", names=names, role=role, reason=reason)
     for role, kind in _KINDS.items():
-        if by_role[role]:
-            yield Note(kind, names=[column.name for column in by_role[role]])
+        if names := [column.name for column in by_role[role] if not column.pool]:
+            yield Note(kind, names=names)
+    for pool in dict.fromkeys(column.pool for column in by_role[MULTI_SELECT] if column.pool):
+        yield Note("pooled codes", names=[c.name for c in by_role[MULTI_SELECT] if c.pool == pool])
+    if units := [column for column in by_role[NUMBER] if column.unit]:
+        yield Note("units", names=[c.name for c in units], units=tuple(dict.fromkeys(c.unit for c in units)))
     for column in by_role[NUMBER]:
         values = recoded(column, lines)
-        if values.filled and not values.numeric_share:
+        if values.filled and not (values.numeric_share or column.unit):
             yield Note("no numbers", column.name)
         elif column is columns[0] and _may_be_ids(values):
             yield Note("possible id", column.name)
