@@ -15,7 +15,7 @@ from rock._io.recoding import recoded
 _FEWEST_ROWS = 50
 """Among fewer different rows, columns agree by chance."""
 _PAIRS, _BLOCK = 96, 256
-"""A first look compares up to this many pairs of rows, in a column's block, the blocks beside it and the first."""
+"""A first look compares this many pairs of rows at most, in the blocks around a column and the first."""
 _VARIED, _FEWEST_EXCEPTIONS = 0.15, 8
 """Two rows differ this often in a column that could sway the clusters, and this many lack its commonest."""
 _SLIPS = 0.02

@@ -221,7 +221,7 @@ def _judged(name: str, label: str, values: Values, lines: Lines) -> int:
 
 
 def _is_scaled(numbers: np.ndarray, counts: np.ndarray, mean: float) -> bool:
-    """Weights often add up to the rows, as little else does. Those of cells are a few long fractions near 1."""
+    """Weights often add up to the rows, as little else does. Those of cells are long fractions."""
     if abs(mean - 1) > _NEAR_ONE:
         return False
     are_long = len(numbers) > 2 and not any(
