@@ -148,7 +148,8 @@ def _weights(solution: Solution) -> str:
 
 def data_facts(dataset: Dataset) -> Facts:
     """For the analyst, with every note."""
-    return _reading(dataset, [worded(note, unnamed) for note in dataset.notes], unlisted=())
+    notes = [note for note in dataset.notes if note.kind != "recodes in use"]  # That is among the warnings.
+    return _reading(dataset, [worded(note, unnamed) for note in notes], unlisted=())
 
 
 def data_facts_for_others(solution: Solution) -> Facts:

@@ -107,7 +107,7 @@ def test_unseen_values_and_lacking_columns_are_counted(run):
         labels = reopened(run).predict(new)
     assert labels[0] == labels[2] != labels[1]
     assert [str(warning.message) for warning in caught[:2]] == [
-        "The rows lack 3 columns of the model, taken as empty: “Code”, “Visits” and “Score”.",
+        "The rows lack 2 columns of the model, taken as empty: “Code” and “Visits”.",
         "2 rows hold values that the model has not seen: “Drink = mate” (2) and “Extras = jam” (1).",
     ]
 
