@@ -14,9 +14,7 @@ def survey(
     groups, extreme = rng.integers(n_groups, size=n_rows), rng.random(n_rows) < 0.5
     opinions = rng.normal(0, separation, (n_groups, 20))[groups] + rng.normal(0, 0.8, (n_rows, 20))
     stretched = opinions * extremity ** np.where(extreme, 0.5, -0.5)[:, None]
-    codes = np.rint(stretched + 2).clip(0, 4).astype(int)
-    answers = {f"q{j + 1}": pd.Categorical.from_codes(codes[:, j], ANSWERS, ordered=True) for j in range(20)}
-    return pd.DataFrame(answers), groups, extreme
+    return rated(stretched), groups, extreme
 
 
 def one_off_baskets(n_rows: int, n_groups: int, seed: int) -> tuple[list[set[int]], np.ndarray]:
@@ -38,3 +36,38 @@ def zipf_baskets(n_rows: int, n_groups: int, seed: int) -> tuple[list[set[int]],
         ranks = rng.choice(3000, size, p=chances / chances.sum())
         baskets.append(set(np.where(rng.random(size) < 0.4, ranks, rankings[group][ranks]).tolist()))
     return baskets, groups
+
+
+def rated(opinions: np.ndarray) -> pd.DataFrame:
+    """Opinions about 0 as answers on five points."""
+    codes = np.rint(opinions + 2).clip(0, 4).astype(int)
+    columns = (pd.Categorical.from_codes(column, ANSWERS, ordered=True) for column in codes.T)
+    return pd.DataFrame({f"q{j + 1}": column for j, column in enumerate(columns)})
+
+
+def leaning(n_rows: int, lean: float, seed: int) -> tuple[pd.DataFrame, np.ndarray]:
+    """Three patterns over 18 questions, under a level of each person's own with the deviation `lean`."""
+    rng = np.random.default_rng(seed)
+    groups = rng.integers(3, size=n_rows)
+    patterns = np.array([rng.permutation(np.resize([-0.6, 0, 0.6], 18)) for _ in range(3)])
+    return rated(
+        patterns[groups] + rng.normal(0, lean, (n_rows, 1)) + rng.normal(0, 0.6, (n_rows, 18))
+    ), groups
+
+
+def themes(n_rows: int, n_themes: int, questions: int, seed: int) -> tuple[pd.DataFrame, np.ndarray]:
+    """Three overlapping groups. Each theme is asked about in several near synonyms."""
+    rng = np.random.default_rng(seed)
+    groups, centres = rng.integers(3, size=n_rows), np.resize(np.eye(3), (n_themes, 3)).T * 1.3 - 0.5
+    views = centres[groups] + rng.normal(0, 0.75, (n_rows, n_themes))
+    return rated(
+        views.repeat(questions, axis=1) + rng.normal(0, 0.55, (n_rows, n_themes * questions))
+    ), groups
+
+
+def shapes(n_rows: int, seed: int) -> tuple[pd.DataFrame, np.ndarray]:
+    """Six measurements of three shapes. All grow with a size, which varies more than the shapes do."""
+    rng = np.random.default_rng(seed)
+    groups = rng.integers(3, size=n_rows)
+    sizes = 4 * np.tile(np.eye(3), 2)[groups] + rng.normal(0, 3, (n_rows, 1)) + rng.normal(size=(n_rows, 6))
+    return pd.DataFrame(sizes.round(3)).add_prefix("x"), groups

@@ -1,6 +1,6 @@
 """How well each method finds known classes, with the true k and without.
 
-    python -m benchmarks.quality FOLDER [--write SECTION] [--mean-only] [--skip METHOD]
+    python -m benchmarks.quality FOLDER [--write SECTION] [--mean-only] [--halves] [--skip METHOD]
 
 FOLDER holds CSV files with a `class` column. ROCK reads each unaided, and the peers get the types found.
 --write puts the table into that section of docs/quality.md.
@@ -13,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score
 
 import rock
@@ -32,15 +33,35 @@ METHODS: dict[str, Callable[[rock.Dataset, int], np.ndarray]] = {
 }
 
 
-def measured(path: Path, skipped: list[str]) -> dict[str, float]:
-    data = rock.read(path, class_column="class")
+def read(path: Path) -> rock.Dataset:
+    """These sets have no survey weights, so a column named like one is an answer."""
+    weights = [name for name in pd.read_csv(path, nrows=0) if name.lower() == "weight"]
+    return rock.read(path, class_column="class", use=weights)
+
+
+def agreement_of_halves(data: rock.Dataset, k: int) -> dict[str, float]:
+    """Each half is clustered on its own, and both results label all rows."""
+    order = np.random.default_rng(0).permutation(len(data))
+    halves, points = (np.sort(order[::2]), np.sort(order[1::2])), peers.Typed.of(data).points()
+    ours = (rock.AutoRock(k).fit(data.items.take(rows)).predict(data.items) for rows in halves)
+    theirs = (KMeans(k, n_init=10, random_state=0).fit(points[rows]).predict(points) for rows in halves)
+    return {"Halves, ROCK": adjusted_rand_score(*ours), "Halves, k-means": adjusted_rand_score(*theirs)}
+
+
+def measured(path: Path, skipped: list[str], *, halves: bool = False) -> dict[str, float]:
+    data = read(path)
     classes = pd.factorize(np.asarray(data.classes))[0]
     k, unaided = int(classes.max()) + 1, rock.AutoRock().fit(data)
     labels = {name: method(data, k) for name, method in METHODS.items() if name not in skipped}
     scores = {
         name: adjusted_rand_score(classes, own) for name, own in {**labels, OPEN: unaided.labels_}.items()
     }
-    return {"k": k, **scores, "k chosen": unaided.n_clusters_}
+    return {
+        "k": k,
+        **scores,
+        "k chosen": unaided.n_clusters_,
+        **(agreement_of_halves(data, k) if halves else {}),
+    }
 
 
 def score_table(results: pd.DataFrame, *, mean_only: bool) -> str:
@@ -60,12 +81,15 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--write", metavar="SECTION")
     parser.add_argument("--mean-only", action="store_true")
+    parser.add_argument("--halves", action="store_true", help="add the agreement between halves of each set")
     parser.add_argument("--skip", action="append", default=[], choices=METHODS, metavar="METHOD")
     arguments = parser.parse_args()
     warnings.simplefilter("ignore")
     if not (paths := sorted(arguments.folder.glob("*.csv"))):
         parser.error(f"{arguments.folder} holds no CSV file")
-    results = pd.DataFrame({path.stem: measured(path, arguments.skip) for path in paths}).T
+    results = pd.DataFrame(
+        {path.stem: measured(path, arguments.skip, halves=arguments.halves) for path in paths}
+    ).T
     text = score_table(results, mean_only=arguments.mean_only)
     if arguments.write:
         write_section("quality.md", arguments.write, text)

@@ -11,12 +11,12 @@ import numpy as np
 
 from rock._base.parallel import run_tasks
 from rock._base.progress import part_of
+from rock._cluster.candidates import best_overlaps
 from rock._cluster.clustering import Clustering
 from rock._cluster.latent_class import fit_classes, mixture_of
 from rock._cluster.mixture import Mixture
 from rock._cluster.parameters import Parameters
 from rock._cluster.short_baskets import steadied
-from rock._data.counts import cross_counts, ratio
 from rock._data.items import Items
 from rock._data.sampling import draw_people, drawn_seed, people_at, rank_order
 
@@ -42,7 +42,9 @@ def by_refitting(
         part = people_at(items, rows)
         with part_of("Resampling", turn, resamples):
             again = function(part, parameters, drawn_seed(parameters.random_state))
-        overlaps.append(_overlaps(labels[rows], again.labels, int(labels.max()) + 1, part.relative_weights))
+        overlaps.append(
+            best_overlaps(labels[rows], again.labels, int(labels.max()) + 1, part.relative_weights)
+        )
     return _mean(overlaps)
 
 
@@ -69,23 +71,15 @@ class Resamples:
             rows, mixture = self._parts[turn], self._mixtures[model][turn]
             found = steadied(mixture, fit_classes(mixture, np.zeros(len(rows), np.int64), n_clusters)).labels
             # The refit has no outliers, so it is not blamed for placing them.
-            return _overlaps(labels[rows], np.where(labels[rows] < 0, -1, found), n_clusters, mixture.weights)
+            return best_overlaps(
+                labels[rows], np.where(labels[rows] < 0, -1, found), n_clusters, mixture.weights
+            )
 
         return _mean(run_tasks(again, range(QUICK_RESAMPLES), "Resampling"))
 
 
 def _part_size(items: Items, most: int) -> int:
     return max(2, min(most, int(_RESAMPLED_SHARE * items.n_people)))
-
-
-def _overlaps(
-    labels: np.ndarray, again: np.ndarray, n_clusters: int, weights: np.ndarray | None
-) -> np.ndarray:
-    """Each cluster's weighted Jaccard overlap with its best match, or NaN if none of its rows was drawn."""
-    counts = cross_counts(labels, again, (n_clusters, again.max() + 1), weights)
-    union = counts.sum(axis=1, keepdims=True) + counts.sum(axis=0) - counts
-    best = ratio(counts, union, 0)[:-1, :-1].max(axis=1, initial=0)
-    return np.where(counts[:-1].any(axis=1), best, np.nan)
 
 
 def _mean(overlaps: list[np.ndarray]) -> np.ndarray:

@@ -30,6 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add = parser.add_argument_group("output").add_argument
     add("-o", "--output", metavar="FILE", required=True, help="the rows with a cluster column, as CSV")
+    add("--probabilities", action="store_true", help="add each row's probability of each cluster")
     add_shared_options(add)
     add_reading_options(parser)
 
@@ -39,6 +40,7 @@ def run(arguments: Namespace) -> None:
     from rock._model.distributed import connected
     from rock._model.file import parse_model, read_model_file
     from rock._model.folders import Job, find_files, label_files, run_here
+    from rock._model.labelling import likelihood_rule
 
     files = find_files(arguments.files)
     check_outputs({"-o": arguments.output}, [arguments.model, *files_beside(arguments), *files])
@@ -48,6 +50,8 @@ def run(arguments: Namespace) -> None:
         raise RockError("Labelling does not use classes. Leave --classes out.")
     content = read_model_file(arguments.model)
     model = parse_model(content)
+    if arguments.probabilities:
+        likelihood_rule(model)
     if model.settings.customer_column is not None and len(files) > 1:
         tell("Each file is labelled on its own, so a customer with lines in several gets a row for each.")
     reading = Reading(
@@ -62,7 +66,8 @@ def run(arguments: Namespace) -> None:
         draft = stack.enter_context(whole_file(arguments.output))
         runner = stack.enter_context(connected(arguments.scheduler)) if arguments.scheduler else run_here
         jobs = [
-            Job(content, path, name, reading, draft.parent, arguments.raw) for path, name in files.items()
+            Job(content, path, name, reading, draft.parent, arguments.raw, arguments.probabilities)
+            for path, name in files.items()
         ]
         findings = label_files(jobs, runner, draft)
     _print(findings, model, len(files), as_json=arguments.json)

@@ -3,6 +3,9 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
+import numpy as np
+
+from rock._cluster.candidates import level_hides_pattern
 from rock._cluster.choosing_k import Suggestion
 from rock._cluster.clustering import Clustering
 from rock._cluster.history import Merges
@@ -48,7 +51,7 @@ def automatic(data: Any, parameters: AutoParameters, seed: int) -> Clustering:
 
 def suggest_k(sample: Sample, parameters: AutoParameters) -> Suggestion:
     """The k that is used when none is given, and why."""
-    return _search(sample, parameters, _MERGE_ROWS).suggestion()
+    return _search(sample, parameters, _MERGE_ROWS).suggestion
 
 
 def _search(sample: Sample, parameters: AutoParameters, size: int) -> Search:
@@ -59,8 +62,11 @@ def _search(sample: Sample, parameters: AutoParameters, size: int) -> Search:
             centre=bool(parameters.centre),
             leave_one_out=True,
         )
+        if parameters.centre is None and parameters.refine and level_hides_pattern(mixture):
+            mixture = mixture.of_rows(np.arange(mixture.n_rows), centre=True)
+        factors = parameters.factors if parameters.refine else 0
         shares = SHARES_BEFORE_REFINING if parameters.refine else NEIGHBOUR_SHARES
-        sample.searches[size] = Search(sample.similarity, mixture, sample.part(size), shares)
+        sample.searches[size] = Search(sample.similarity, mixture, sample.part(size), shares, factors)
     return sample.searches[size]
 
 
@@ -69,6 +75,7 @@ def _partition(sample: Sample, parameters: AutoParameters) -> Clustering:
     search = _search(sample, parameters, size)
     k = int(parameters.n_clusters or suggest_k(sample, parameters).k)
     best = search.best(k) if parameters.refine else search.best_cut(k)
+    mixture, fit = search.model(k) if parameters.refine else (search.mixture, None)
     chosen = RockParameters(
         n_clusters=k,
         theta=best.theta,
@@ -80,10 +87,10 @@ def _partition(sample: Sample, parameters: AutoParameters) -> Clustering:
         random_state=sample.seed,
         merge_size=size if size < len(sample.points) else None,
         response_style=parameters.response_style,
-        centre=search.mixture.centre,
-        factors=0,
+        centre=bool(mixture.scoring.centred),
+        factors=mixture.factors,
     )
     merges = Merges.cut_at(search.histories[best.theta], sample.rows[search.merged], k, best.min_size)
     if not parameters.refine:
         return labelled(sample, search.merged, merges, chosen)
-    return Clustering(*fit_latent_classes(search.mixture, best.cut, k, best.fit), chosen, merges=merges)
+    return Clustering(*fit_latent_classes(mixture, best.cut, k, fit), chosen, merges=merges)

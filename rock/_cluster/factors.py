@@ -105,12 +105,17 @@ class FactorGaussians:
 
     def __init__(self, moments: Moments, factors: int) -> None:
         self._moments, self.factors, self.sums = moments, factors, moments.sums
-        self.scores, self.free_parameters = moments.scores, moments.scores.shape[1]
+        self._table, self.free_parameters = moments.scores, moments.scores.shape[1]
+        # Clusters are halved by these. The first principal direction is most often a factor's, and the
+        # fit without factors has cut across it already.
+        first = np.linalg.eigh(moments.products)[1][:, -1]
+        self.first_component = self._table @ first
+        self.scores = self._table - np.outer(self.first_component, first)
         self.shared_parameters = self.free_parameters + covariance_parameters(self.free_parameters, factors)
         self.totals = self.sums(np.ones((len(self.scores), 1)))[:, 0]
 
     def likelihoods(self, coefficients: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-        return self.scores @ coefficients[1:] + (coefficients[0] + offsets)
+        return self._table @ coefficients[1:] + (coefficients[0] + offsets)
 
     def pooled(self, sums: np.ndarray) -> Covariance:
         return Covariance.fitted(self._moments.within(sums), self.factors)
@@ -134,5 +139,5 @@ class FactorGaussians:
 
     def terms(self, coefficients: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The scores count as one column, since their correlations are allowed for."""
-        together = self.scores[rows] @ coefficients[1:] + coefficients[0]
+        together = self._table[rows] @ coefficients[1:] + coefficients[0]
         return together.T[..., None], np.ones((len(rows), 1), bool)

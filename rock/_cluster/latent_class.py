@@ -31,13 +31,14 @@ from rock._cluster.short_baskets import steadied
 from rock._cluster.tempering import temperature
 from rock._data.items import Items
 
-_LEAST_CLARITY = 2 / 3
-_HARD_ROUNDS = 3
-
 _SPLIT_ROUNDS = 4
 _ROUNDS_FOR_HALVES = 10
+_ROUGH_ROUNDS = 3
 _WORTH_A_MOVE = 10  # Times the change at which EM stops.
+_ROWS_FOR_SMALL_GROUPS = 1000
 _MOST_PAIR_CELLS = 2e8  # Splitting and merging prices every pair of halves on every item.
+
+_ROWS_PER_CLUSTER = 10  # With fewer, a cluster of a single row may be what k asks for.
 
 _ALWAYS_RELEVANT = 10
 _RELEVANCE_ROUNDS = 8
@@ -121,9 +122,12 @@ def fit_latent_classes(
     numbers = np.arange(len(filled))
     if wider:
         numbers[filled == every_group[-1]] = -1
-    if mixture.leave_one_out and np.count_nonzero(numbers >= 0) < n_clusters:
+    alone = (np.bincount(groups + 1)[groups + 1] == 1) & (groups >= 0)
+    alone &= mixture.n_rows >= _ROWS_PER_CLUSTER * n_clusters
+    if mixture.leave_one_out and np.count_nonzero(numbers >= 0) - alone.sum() < n_clusters:
         # A cluster that predicts no row but its own fades away. The plain fit keeps it, as k asks.
         plain = mixture.of_rows(np.arange(mixture.n_rows), leave_one_out=False)
+        cut = np.where(alone, -1, groups) if alone.any() else cut
         return fit_latent_classes(plain, cut, n_clusters, keep_start=keep_start)
     labels = np.where(groups >= 0, numbers[np.searchsorted(filled, groups)], -1)
     return labels, replace(_rule(mixture, fit, filled, numbers), temperature=temperature(mixture, fit))
@@ -136,8 +140,14 @@ def fit_classes(mixture: Mixture, cut: np.ndarray, n_clusters: int) -> Fit:
 
 
 def fit_factors(mixture: Mixture, independent: Fit, n_clusters: int) -> Fit:
-    """From the fit without factors. From a rough cut, the factors would take up what parts the clusters."""
-    return split_and_merge(mixture, start_from(mixture, independent.labels, n_clusters), n_clusters)
+    """From the fit without factors or, as that may only slice a factor, from one cluster.
+
+    Not from a rough cut, where the factors would take up what parts the clusters.
+    """
+    zeros = np.zeros_like(independent.labels)
+    starts = (start_from(mixture, cut, n_clusters, _ROUGH_ROUNDS) for cut in (independent.labels, zeros))
+    best = max(starts, key=lambda fit: (fit.filled, fit.likelihood))
+    return split_and_merge(mixture, mixture.continued(best), n_clusters)
 
 
 def start_from(mixture: Mixture, cut: np.ndarray, n_clusters: int, rounds: int = 60) -> Fit:
@@ -151,49 +161,33 @@ def start_from(mixture: Mixture, cut: np.ndarray, n_clusters: int, rounds: int =
     return fit
 
 
-def needs_hard_assignment(mixture: Mixture, fit: Fit) -> bool:
-    """When most baskets fit several clusters, sharing them out blurs each towards the average."""
-    vocabulary = mixture.items.vocabulary
-    held = mixture.weights @ mixture.items.matrix
-    mostly_baskets = 2 * held[~vocabulary.exclusive[vocabulary.attribute_of]].sum() > held.sum()
-    return bool(mostly_baskets and len(mixture.counted)) and mixture.clarity(fit) < _LEAST_CLARITY
-
-
-def hard_fit(mixture: Mixture, cut: np.ndarray, soft: Fit) -> Fit:
-    """From the cut, move each basket wholly to its most likely cluster.
-
-    Cluster sizes do not count, or the largest would swallow every short basket. Rare items count less,
-    and rounds are few, or clusters would drift from what their baskets share to lists of oddities.
-    """
-    counts, _ = mixture.tally(groups_of(mixture, cut, len(soft.sizes)))
-    counts = counts if counts.shape[1] == len(soft.sizes) else soft.counts
-    rows = mixture.totals[: len(mixture.counted)]
-    commonness = np.sqrt(np.minimum(1, rows / np.average(rows, weights=rows)))[:, None]
-    for _ in range(_HARD_ROUNDS):
-        normal, _ = mixture.gaussians.coefficients(counts[len(rows) :])
-        lifts = commonness * np.log(mixture.smoothed(counts) / mixture.overall)
-        fit = mixture.hard_step(np.concatenate([lifts, normal]))
-        counts = fit.counts
-    return fit
-
-
 def split_and_merge(mixture: Mixture, fit: Fit, n_clusters: int) -> Fit:
     """Halve every cluster and join the halves anew, while that helps. Moving single rows cannot do it."""
     if n_clusters == 1 or (2 * n_clusters) ** 2 * len(mixture.totals) > _MOST_PAIR_CELLS:
         return fit
     for _ in range(_SPLIT_ROUNDS):
-        halves = mixture.from_labels(mixture.halves(fit.labels), _ROUNDS_FOR_HALVES)
-        joined = np.eye(len(halves.sizes))[
-            mixture.joins(halves.counts, halves.sizes, n_clusters), :n_clusters
-        ]
-        moved = mixture.fit_em(halves.counts @ joined, halves.sizes @ joined, shares=halves.shares @ joined)
-        if (
-            moved.filled < fit.filled
-            or moved.likelihood < fit.likelihood + _WORTH_A_MOVE * mixture.negligible(fit)
+        if not (
+            moved := _joined_anew(mixture, fit, mixture.halves(fit.labels), n_clusters, _ROUNDS_FOR_HALVES)
         ):
             break
         fit = moved
+    if mixture.leave_one_out and not mixture.factors and mixture.n_rows > _ROWS_FOR_SMALL_GROUPS:
+        return _joined_anew(mixture, fit, mixture.tails(fit.labels), n_clusters, _ROUGH_ROUNDS) or fit
     return fit
+
+
+def _joined_anew(mixture: Mixture, fit: Fit, labels: np.ndarray, n_clusters: int, rounds: int) -> Fit | None:
+    """The fit from these parts, of which cluster c has 2c and 2c + 1, if it is the better one."""
+    parts = mixture.from_labels(labels, rounds)
+    homes = mixture.joins(parts.counts, parts.sizes, n_clusters)
+    if rounds == _ROUGH_ROUNDS and np.array_equal(
+        homes, np.flatnonzero(np.bincount(labels, mixture.weights)) // 2
+    ):
+        return None  # The parts have hardly moved, and are joined as they were.
+    joined = np.eye(len(parts.sizes))[homes, :n_clusters]
+    moved = mixture.fit_em(parts.counts @ joined, parts.sizes @ joined, shares=parts.shares @ joined)
+    worthwhile = moved.likelihood >= fit.likelihood + _WORTH_A_MOVE * mixture.negligible(fit)
+    return moved if worthwhile and moved.filled >= fit.filled else None
 
 
 def weigh_attributes(mixture: Mixture, fit: Fit) -> tuple[Fit, np.ndarray | None]:

@@ -28,6 +28,7 @@ _CONVERGED = 1e-4  # In log-likelihood per row.
 _CONVERGED_SHARE = 3e-4  # Of the gain. Cross-validated fits go on trading single rows long after that.
 _POWER_ROUNDS = 10
 _ROUGH_POWER_ROUNDS = 4  # Enough where rows are left out, since they then leave a wrong half freely.
+_TAIL = 2.5  # Standard deviations.
 _TINY = 1e-9
 _MOST_SAY = 1.25
 
@@ -245,6 +246,19 @@ class Mixture:
     def halves(self, labels: np.ndarray) -> np.ndarray:
         """Cut every group in two, across the direction in which its rows vary most."""
         labels = np.unique(labels, return_inverse=True)[1]
+        rounds = _ROUGH_POWER_ROUNDS if self.leave_one_out else _POWER_ROUNDS
+        return 2 * labels + (self._positions(labels, rounds, 0) > 1e-6)
+
+    def tails(self, labels: np.ndarray) -> np.ndarray:
+        """Cut off every group's longest tail. That is where a group lies that is too small for halving."""
+        labels = np.unique(labels, return_inverse=True)[1]
+        position = self._positions(labels, _ROUGH_POWER_ROUNDS, _POWER_ROUNDS)
+        spread = np.sqrt(np.bincount(labels, position**2) / np.bincount(labels))
+        side = np.sign(np.bincount(labels, position**2 * position))
+        return 2 * labels + (position * side[labels] > _TAIL * spread[labels])
+
+    def _positions(self, labels: np.ndarray, for_variance: int, for_kurtosis: int) -> np.ndarray:
+        """Each row's place along a direction of its group, after so many rounds of projection pursuit."""
         weights = np.maximum(self.weights, _TINY)
         sizes, width = np.bincount(labels, weights), len(self.counted)
         position: np.ndarray = np.random.default_rng(0).standard_normal(self.n_rows)
@@ -256,15 +270,17 @@ class Mixture:
         members = [np.flatnonzero(labels == group) for group in range(len(sizes) if len(self.scoring) else 0)]
         # Halved, a score varies about as much as an item does.
         scores = [self.gaussians.scores[rows].astype(float) / 2 for rows in members]
-        for _ in range(_ROUGH_POWER_ROUNDS if self.leave_one_out else _POWER_ROUNDS):
+        for done in range(for_variance + for_kurtosis):
             position -= (np.bincount(labels, weights * position) / sizes)[labels]
             position /= np.sqrt(np.bincount(labels, weights * position**2))[labels] + 1e-6
+            if done >= for_variance:  # Only the rows that lie far out pull.
+                position *= np.maximum(position**2 * sizes[labels] - 3, 0)
+                position -= (np.bincount(labels, weights * position) / sizes)[labels]
             pull = weights * position
             position = cells @ (say * (transposed @ pull))
             for rows, own in zip(members, scores, strict=True):
                 position[rows] += own @ (self.independent.gaussians.importance * (pull[rows] @ own))
-        position -= (np.bincount(labels, weights * position) / sizes)[labels]
-        return 2 * labels + (position > 1e-6)
+        return position - (np.bincount(labels, weights * position) / sizes)[labels]
 
     def joins(self, counts: np.ndarray, sizes: np.ndarray, n_groups: int) -> np.ndarray:
         """Each group's new number, after joining the pairs that cost the least until `n_groups` are left."""

@@ -1,22 +1,17 @@
-"""Chooses theta, the minimum cluster size and k, by the likelihood of the rows. No class is ever seen."""
+"""Chooses theta, the minimum cluster size, factors and k, by the likelihood of the rows."""
 
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from rock._base.parallel import run_tasks
-from rock._cluster.choosing_k import TINY_SHARE, Gain, Suggestion, suggest
-from rock._cluster.latent_class import (
-    find_background,
-    fit_classes,
-    groups_of,
-    hard_fit,
-    needs_hard_assignment,
-    start_from,
-)
+from rock._cluster.candidates import Candidate
+from rock._cluster.choosing_k import Suggestion
+from rock._cluster.latent_class import fit_classes, groups_of, start_from
 from rock._cluster.linking import balanced_histories
 from rock._cluster.mixture import Fit, Mixture
 from rock._cluster.similarity.base import Similarity
@@ -31,10 +26,11 @@ _ROWS_FOR_SIMILARITIES = 700
 _FIRST_ROUNDS = 2
 _FINALISTS = 3
 _FURTHER_ROUNDS = 4
+_CLEAR_LEAD = 0.05  # In log-likelihood per row. A small group is worth less, and must not be traded away.
 
 
 @dataclass(frozen=True, eq=False)
-class Candidate:
+class Cut:
     theta: float
     min_size: int
     cut: np.ndarray
@@ -64,27 +60,32 @@ def candidate_thetas(similarities: np.ndarray, shares: Sequence[float] = NEIGHBO
 class Search:
     """Builds a merge history of the `merged` rows for each candidate theta, and finds the best cut for any k.
 
-    `mixture` holds all sampled rows, in rank order.
+    `mixture` holds all sampled rows, in rank order. `factors` is None if they are to be chosen.
     """
 
     def __init__(
-        self, similarity: Similarity, mixture: Mixture, merged: np.ndarray, shares: Sequence[float]
+        self,
+        similarity: Similarity,
+        mixture: Mixture,
+        merged: np.ndarray,
+        shares: Sequence[float],
+        factors: int | None,
     ) -> None:
         self.mixture, self.merged = mixture, merged
         self._few = mixture if len(merged) == mixture.n_rows else mixture.of_rows(merged)
         points = self._few.items
         thetas = candidate_thetas(pair_similarities(similarity, points), shares)
         self.histories = dict(zip(thetas, balanced_histories(similarity, points, thetas), strict=True))
-        self._best: dict[int, Candidate] = {}
-        self._gains: dict[int, Gain] = {}
+        self._best: dict[int, Cut] = {}
+        self._factors, self._plain = factors, Candidate(mixture, self._best_fit)
 
-    def best_cut(self, n_clusters: int) -> Candidate:
+    def best_cut(self, n_clusters: int) -> Cut:
         """The likeliest cut as it stands, among those nearest to k."""
         few = self._few
         ranked = self._screened(n_clusters, lambda cut: few.from_labels(groups_of(few, cut, n_clusters), 1))
         return min(ranked, key=lambda one: abs(one.cut.max() + 1 - n_clusters))
 
-    def best(self, n_clusters: int) -> Candidate:
+    def best(self, n_clusters: int) -> Cut:
         """The cut that is likeliest after a few rounds of EM, with its `fit_classes` to all sampled rows."""
         if n_clusters not in self._best:
             winner, cut = self._race(n_clusters), np.full(self.mixture.n_rows, -1)
@@ -92,32 +93,48 @@ class Search:
             self._best[n_clusters] = replace(winner, cut=cut, fit=fit_classes(self.mixture, cut, n_clusters))
         return self._best[n_clusters]
 
-    def suggestion(self) -> Suggestion:
-        return suggest(lambda counts: run_tasks(self._gain, counts, "Choosing k"), self.mixture.n_rows)
+    def model(self, n_clusters: int) -> tuple[Mixture, Fit]:
+        """The model that is chosen at this k, with what `fit_classes` gives for it from the best cut."""
+        chosen = self._correlated
+        if not (self._factors or chosen.beats(self._plain, n_clusters)):
+            chosen = self._plain
+        return chosen.mixture, chosen.fit(n_clusters)
 
-    def _race(self, n_clusters: int) -> Candidate:
+    @cached_property
+    def suggestion(self) -> Suggestion:
+        """The k with factors replaces the one without, if that had only been slicing a factor."""
+        plain, correlated = self._plain, self._correlated
+        if self._factors or correlated is plain:
+            return correlated.suggestion()
+        usual = plain.suggestion()
+        if not correlated.finds_groups(max(usual.gains)):
+            return usual
+        agree = correlated.agrees_with(plain, usual.k)
+        if agree and (usual.reason == "stable" or usual.k == 2):
+            return usual
+        other = correlated.suggestion(usual.k + 1 if agree else max(usual.gains))
+        if other.k == usual.k or (other.k > usual.k and not correlated.is_stable(other.k)):
+            return usual
+        lead = (correlated.held_out(other.k) - plain.held_out(usual.k)) / self.mixture.total_weight
+        return other if lead > _CLEAR_LEAD and correlated.beats(plain, other.k) else usual
+
+    @cached_property
+    def _correlated(self) -> Candidate:
+        return self._plain.with_factors(self._factors)
+
+    def _best_fit(self, n_clusters: int) -> Fit:
+        return self.best(n_clusters).fit
+
+    def _race(self, n_clusters: int) -> Cut:
         mixture = self._few
         screened = self._screened(n_clusters, lambda cut: start_from(mixture, cut, n_clusters, _FIRST_ROUNDS))
 
-        def continued(one: Candidate) -> Candidate:
+        def continued(one: Cut) -> Cut:
             return replace(one, fit=mixture.continued(one.fit, _FURTHER_ROUNDS))
 
-        leader = _ranked(continued, screened[:_FINALISTS])[0]
-        if not needs_hard_assignment(mixture, leader.fit):
-            return leader
-        return _ranked(lambda one: replace(one, fit=hard_fit(mixture, one.cut, one.fit)), screened)[0]
+        return _ranked(continued, screened[:_FINALISTS])[0]
 
-    def _gain(self, n_clusters: int) -> Gain:
-        """A background takes part, so that outliers do not count as a cluster."""
-        if n_clusters not in self._gains:
-            mixture, best = self.mixture, self.best(n_clusters)
-            soft = start_from(mixture, best.cut, n_clusters) if best.fit.hard else best.fit
-            fit = find_background(mixture, soft) or soft
-            tiny = np.count_nonzero(soft.sizes < TINY_SHARE * mixture.total_weight)
-            self._gains[n_clusters] = Gain(mixture.gain(fit), mixture.entropy(fit), int(tiny))
-        return self._gains[n_clusters]
-
-    def _screened(self, n_clusters: int, fit_of: Callable[[np.ndarray], Fit]) -> list[Candidate]:
+    def _screened(self, n_clusters: int, fit_of: Callable[[np.ndarray], Fit]) -> list[Cut]:
         """Every different cut after a short fit, the most likely first."""
         sizes = sorted({2, max(2, len(self.merged) // (10 * n_clusters))})
         cuts: dict[bytes, tuple[float, int, np.ndarray]] = {}
@@ -126,13 +143,13 @@ class Search:
                 cut = history.cut(n_clusters, size)
                 cuts.setdefault(cut.tobytes(), (theta, size, cut))
 
-        def screen(entry: tuple[float, int, np.ndarray]) -> Candidate:
+        def screen(entry: tuple[float, int, np.ndarray]) -> Cut:
             theta, size, cut = entry
-            return Candidate(theta, size, cut, fit_of(cut))
+            return Cut(theta, size, cut, fit_of(cut))
 
         return _ranked(screen, list(cuts.values()))
 
 
-def _ranked(work: Callable[[Any], Candidate], entries: Sequence[Any]) -> list[Candidate]:
+def _ranked(work: Callable[[Any], Cut], entries: Sequence[Any]) -> list[Cut]:
     candidates = run_tasks(work, entries, "Comparing thetas")
     return sorted(candidates, key=lambda one: (one.fit.filled, one.fit.likelihood), reverse=True)

@@ -13,32 +13,34 @@ from rock._data.sampling import probe_sample
 
 _ROWS = 3000
 _CELLS = 3_000_000
-_ROUNDS = 20
+
+# These were measured on generated surveys, with and without themes of near synonyms.
+_NEGLIGIBLE, _IN_FULL = 1.12, 1.25  # Independent columns reach the first design effect by chance.
+_ALLOWANCE = 1.5  # The fit has also pushed the clusters apart, and so hides some of the correlation.
+_OF_CEILINGS = 1.3  # Centred ratings seem to correlate, since a ceiling flattens a person's whole pattern.
 
 
 def temperature(mixture: Mixture, fit: Fit) -> float:
-    """The design effect, at least 1. It needs the probabilities that it changes, so it is iterated."""
+    """What log-likelihoods are divided by. It is 1 for columns that are independent within clusters."""
     columns, groups = len(mixture.exclusive) + len(mixture.scoring), len(fit.offsets)
     if fit.hard or groups < 2 or columns < 2:
         return 1.0
     rows = probe_sample(mixture.n_rows, max(200, min(_ROWS, _CELLS // (columns * groups))))
+    effect = _design_effect(mixture, fit, rows) / (_OF_CEILINGS if mixture.scoring.centred else 1)
+    return round(1 + (_ALLOWANCE * effect - 1) * float(np.interp(effect, (_NEGLIGIBLE, _IN_FULL), (0, 1))), 2)
+
+
+def _design_effect(mixture: Mixture, fit: Fit, rows: np.ndarray) -> float:
+    """Each cluster is set against its closest rival, and counts by how many rows the two share."""
     terms, answered = _terms(mixture, fit, rows)
-    scores = terms.sum(axis=2).T + fit.offsets
-    scores -= scores.max(axis=1, keepdims=True)
-    weights, found = mixture.weights[rows], 1.0
-    for _ in range(_ROUNDS):
-        shares = np.exp(np.maximum(scores / found, -200))
-        shares /= shares.sum(axis=1, keepdims=True)
-        confusion = (shares.T * weights) @ shares * (1 - np.eye(groups))
-        effects = []
-        for own, rival in enumerate(confusion.argmax(axis=1)):
-            members, odds = weights * shares[:, own], terms[own] - terms[rival]
-            odds -= answered * (members @ odds / (members @ answered + 1e-12))
-            effects.append((members @ odds.sum(axis=1) ** 2 + 1e-12) / ((members @ odds**2).sum() + 1e-12))
-        before, found = found, max(1.0, float(np.average(effects, weights=confusion.max(axis=1) + 1e-300)))
-        if abs(found - before) < 0.01:
-            break
-    return round(found, 2)
+    shares, weights, effects = fit.shares[rows], mixture.weights[rows], []
+    shared = (shares.T * weights) @ shares + 1e-12
+    np.fill_diagonal(shared, 0)
+    for own, rival in enumerate(shared.argmax(axis=1)):
+        members, odds = weights * shares[:, own], terms[own] - terms[rival]
+        odds -= answered * (members @ odds / (members @ answered + 1e-12))
+        effects.append((members @ odds.sum(axis=1) ** 2 + 1e-12) / ((members @ odds**2).sum() + 1e-12))
+    return float(np.average(effects, weights=shared.max(axis=1)))
 
 
 def _terms(mixture: Mixture, fit: Fit, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -42,6 +42,7 @@ class Job:
     reading: Reading
     folder: Path
     raw: bool
+    probabilities: bool = False
 
 
 Part = tuple[Path | None, Findings]
@@ -82,7 +83,15 @@ def run_job(job: Job) -> Part:
     model = parse_model(job.model)
     try:
         with part.open("wb") as out:
-            return part, label_file(model, job.path, job.reading, out, raw=job.raw, file_name=job.file_name)
+            return part, label_file(
+                model,
+                job.path,
+                job.reading,
+                out,
+                raw=job.raw,
+                file_name=job.file_name,
+                with_probabilities=job.probabilities,
+            )
     except RockError as error:
         if job.file_name and isinstance(error, NoRowsError):  # As Spark and Dask write an empty partition.
             return None, replace(Findings.none(model), notes=["There are no rows."])
@@ -129,7 +138,7 @@ def _join(parts: list[Path], draft: Path) -> None:
     """Columns are matched by name. One that a file lacks stays empty in its rows."""
     headers = [_header(part) for part in parts]
     names = list(dict.fromkeys(name for header in headers for name in header))
-    names.sort(key=lambda name: name in (CLUSTER, CLUSTER_NAME))
+    names.sort(key=lambda name: name in (CLUSTER, CLUSTER_NAME) or name.startswith("probability of cluster "))
     with draft.open("wb") as out:
         for done, (part, header) in enumerate(zip(parts, headers, strict=True)):
             report("Joining the files", done / len(parts))

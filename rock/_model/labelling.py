@@ -13,6 +13,10 @@ import pandas as pd
 from rock._base.errors import RockError
 from rock._base.messages import Message, Setting
 from rock._base.wording import counted, listed, named, percent, quoted
+from rock._cluster.assignment import probabilities
+from rock._cluster.history import renumbered
+from rock._cluster.learned_rules import RuleWithExceptions
+from rock._cluster.rules import LikelihoodRule
 from rock._data.dataset import Dataset
 from rock._data.notes import Note, merged
 from rock._data.purchases import NO_CATEGORY, NO_ITEM, Purchases
@@ -176,6 +180,25 @@ def label_rows(model: "Model", rows: Dataset) -> tuple[np.ndarray, Findings]:
     return labels, findings
 
 
+def likelihood_rule(model: "Model") -> LikelihoodRule:
+    """Raises `RockError` for a model that has no probabilities."""
+    rule = model.rule
+    if isinstance(rule, RuleWithExceptions):  # Its groups are the general rule's clusters.
+        rule = replace(rule.general, numbers=renumbered(rule.general.numbers, rule.numbers))
+    if not isinstance(rule, LikelihoodRule):
+        raise RockError(
+            "This model has no probabilities. Save one whose clusters come from automatic settings, "
+            "refinement or latent classes."
+        )
+    return rule
+
+
+def probabilities_of(model: "Model", rows: Dataset) -> np.ndarray:
+    """(rows, clusters), for rows as `label_rows` takes them."""
+    items = as_concealed(rows.items, model.vocabulary, model.aliases, model.settings.missing_cells)
+    return probabilities(likelihood_rule(model), items)
+
+
 def _unknown_products(model: "Model", bought: Purchases) -> np.ndarray:
     """bool (products,): those that neither the study nor a lookup had, or in a category that is new."""
     settings = model.settings
@@ -233,7 +256,14 @@ def label_chunks(
 
 
 def label_file(
-    model: "Model", path: Path, reading: Reading, out: BinaryIO, *, raw: bool, file_name: str | None = None
+    model: "Model",
+    path: Path,
+    reading: Reading,
+    out: BinaryIO,
+    *,
+    raw: bool,
+    file_name: str | None = None,
+    with_probabilities: bool = False,
 ) -> Findings:
     """Write the labelled rows as CSV. With `file_name`, a further column says where they are from."""
     findings = Findings.none(model)
@@ -242,7 +272,10 @@ def label_file(
         if file_name is not None:
             column = distinct_names([*rows.original.columns, FILE])[-1]
             rows = replace(rows, original=rows.original.assign(**{column: file_name}))
-        guarded = write_csv(text := io.BytesIO(), rows, labels, model.names, header=is_first, raw=raw)
+        chances = probabilities_of(model, rows) if with_probabilities else None
+        guarded = write_csv(
+            text := io.BytesIO(), rows, labels, model.names, header=is_first, raw=raw, probabilities=chances
+        )
         return text, guarded, renaming_notes(rows) if is_first else []
 
     for text, guarded, notes in label_chunks(model, path, reading, findings, text_of):

@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from pathlib import Path
@@ -12,6 +12,7 @@ import numpy as np
 
 from rock._base.errors import RockError, RockWarning
 from rock._cluster.rules import Rule
+from rock._data.dataset import Dataset
 from rock._data.items import Vocabulary
 from rock._data.partitions import is_partitioned, label_partitions
 from rock._data.settings import Settings
@@ -20,7 +21,7 @@ from rock._io.streaming.stream import Reading
 from rock._model.agreement import with_all_columns, with_columns_at_hand
 from rock._model.concealing import Aliases
 from rock._model.frames import as_model_reads
-from rock._model.labelling import Findings, label_chunks, label_rows
+from rock._model.labelling import Findings, label_chunks, label_rows, likelihood_rule, probabilities_of
 from rock._model.simulation import Simulation, columns_of_items
 
 
@@ -107,6 +108,27 @@ class Model:
                     "DataFrame. Give it a pandas DataFrame or a file."
                 )
             return label_partitions(partial(self.predict, items=items), data)
+        return self._for_each_row(data, items, rates, lambda _model, _rows, labels: labels)
+
+    def predict_proba(
+        self, data: Any, *, items: Any = None, rates: Mapping[str, float] | None = None
+    ) -> np.ndarray:
+        """Each row's probability of each cluster, of shape (n, clusters). An outlier's are all 0.
+
+        It takes what `predict` takes, but for a Dask DataFrame. Only refined clusters have probabilities.
+        """
+        likelihood_rule(self)
+        if is_partitioned(data):
+            raise RockError("Probabilities are not given for a Dask DataFrame. Give a pandas one, or a file.")
+        return self._for_each_row(data, items, rates, lambda model, rows, _: probabilities_of(model, rows))
+
+    def _for_each_row(
+        self,
+        data: Any,
+        items: Any,
+        rates: Mapping[str, float] | None,
+        result: Callable[["Model", Dataset, np.ndarray], np.ndarray],
+    ) -> np.ndarray:
         # Labels need no weight, so a faulty one must not stop them.
         model = replace(
             self, settings=self.settings.changed(weight=None, **({"rates": rates} if rates else {}))
@@ -114,11 +136,14 @@ class Model:
         if isinstance(data, str | os.PathLike):
             lookup: Any = next((file.content for file in lookup_files(items, None)), None)
             findings, reading = Findings.none(model), Reading(model.settings, items=lookup)
-            chunks = label_chunks(model, Path(data), reading, findings, lambda _, labels, __: labels)
-            labels = np.concatenate(list(chunks))
+            chunks = label_chunks(
+                model, Path(data), reading, findings, lambda rows, labels, _: result(model, rows, labels)
+            )
+            found = np.concatenate(list(chunks))
         else:
-            labels, findings = label_rows(model, as_model_reads(model, data, items))
+            labels, findings = label_rows(model, rows := as_model_reads(model, data, items))
+            found = result(model, rows, labels)
         agreement = with_columns_at_hand(model, findings)
         for sentence in [*findings.warnings(model), *([agreement.note] if agreement.is_reduced else [])]:
-            warnings.warn(str(sentence), RockWarning, stacklevel=2)
-        return labels
+            warnings.warn(str(sentence), RockWarning, stacklevel=3)
+        return found
