@@ -185,6 +185,7 @@ def test_a_shared_unit_leaves_numbers(unit):
     )
     dataset = read(plain.assign(size=plain["size"].astype(str) + unit))
     assert item_sets(dataset) == item_sets(read(plain))
+    assert {note.kind for note in dataset.notes} == {"units", *(note.kind for note in read(plain).notes)}
 
 
 @pytest.mark.parametrize("last", [["Nominal", *["Ordinal"] * 4], ["Итого", 2.93, 3.1, 2.75, 3.02]])

@@ -14,7 +14,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import rock
-from rock._analysis.verdict import Verdict
+from rock._analysis import judged
+from rock._analysis.naming import names_of
+from rock._analysis.verdict import Verdict, verdict
 from rock._data import bins
 from rock._data.sampling import draw_sample
 from rock._io import formats
@@ -48,7 +50,7 @@ def both_ways(command, *words):
         status, out, err = command("cluster", *words, way, "-o", "rows.csv", "--save", "model.json", "--json")
         assert status == 0, err
         assert "read whole" not in err
-        model = json.loads(Path("model.json").read_text())["model"] | {"names": None}
+        model = json.loads(Path("model.json").read_text())["model"]
         sampling = [line for line in err.splitlines() if "random" in line]
         results.append((json.loads(out) | {"sampling": sampling}, rows_of("rows.csv"), model))
     (printed, rows, model), (streamed, streamed_rows, streamed_model) = results
@@ -84,6 +86,18 @@ def test_rows_counts_and_model_are_the_same(command, tmp_path, kind):
 )
 def test_any_method_gives_the_same(command, tmp_path, method):
     both_ways(command, write(tmp_path / "data", csv(survey())), *KIND, *method, "--sample-size", 200)
+
+
+@pytest.mark.parametrize("most", [300, 20_000])
+def test_names_and_verdict_are_the_same(tmp_path, monkeypatch, most):
+    monkeypatch.setattr(judged, "_MOST_ROWS", most)
+    path, told = write(tmp_path / "data", csv(survey())), []
+    for stream in (False, True):
+        reading, choices = Reading(rock.Settings(), stream), {"n_clusters": 4, "sample_size": 100}
+        with clustered(path, reading, "ward", choices, keep_rows=False) as result:
+            assert (result.solution.streamed is not None) == stream
+            told.append((names_of(result.solution), verdict(result.solution)))
+    assert told[0] == told[1]
 
 
 def test_a_file_sorted_by_class_gives_its_classes(command, tmp_path):

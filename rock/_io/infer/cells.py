@@ -47,6 +47,8 @@ def find_pools(draft: Draft) -> None:
     """Neighbours that draw on one large set of codes, fill up from the left, and hardly repeat one."""
     lines, runs = draft.lines, [list[str]()]
     for name in free_columns(lines, draft.settings):
+        if not lines.column(name).filled:
+            continue
         if runs[-1] and _is_open(draft, name) and _continues(lines.head, name, runs[-1]):
             runs[-1].append(name)
         else:
@@ -98,8 +100,8 @@ def _are_one_set(lines: Lines, run: list[str]) -> bool:
     by_chance = (sizes @ (sizes - 1)) / 2 * (counts @ (counts - 1)) / max(1, counts.sum()) ** 2
     if len(counts) < _FEWEST_CODES or columns[2].filled < _FEWEST_POOLED:
         return False
-    if any(values.numeric_share < 1 for values in columns if values.filled):
-        # Codes that were drawn freely may repeat, but then rows of unequal lengths show the list.
-        return bool(repeats < _REPEATS_AMONG_CODES * by_chance or np.mean(sizes == np.median(sizes)) < 1 / 2)
-    # Measurements on different scales repeat little too, but they fill every row.
-    return bool(repeats + 1 < _REPEATS_AMONG_CODES * by_chance and np.mean(sizes == sizes.max()) < 1 / 2)
+    is_ragged = bool(np.mean(sizes == sizes.max()) < 1 / 2)
+    if all(values.numeric_share == 1 for values in columns if values.filled):
+        return is_ragged and bool(repeats + 1 < _REPEATS_AMONG_CODES * by_chance)
+    # Columns with ranges of their own, as genetic markers have, repeat little too. They fill every row.
+    return is_ragged or (header.counts_up(run) and bool(repeats < _REPEATS_AMONG_CODES * by_chance))

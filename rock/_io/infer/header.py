@@ -101,7 +101,7 @@ def has_header(grid: Grid) -> bool | None:
     is_sparse_row = grid.filled[0] <= width / 2 and new_share(grid) <= 1 / 2
     if grid.reach[0] == 1 < width or grid.filled[0] == 1 < width - 1 or is_sparse_row:
         return False
-    if votes.names > votes.data or (_counts_up(texts) and new_share(grid) > 0) or _heads_an_index(grid):
+    if votes.names > votes.data or (counts_up(texts) and new_share(grid) > 0) or _heads_an_index(grid):
         return True
     filled, firsts = [text for text in texts if text], grid.between(0, _FEW_NUMBERS).column(0)
     ids = grid.lexicon.texts(grid.lexicon.words_in(firsts))
@@ -162,7 +162,7 @@ def baskets_have_header(grid: Grid, *, by_name_only: bool = False) -> bool:
         return True
     if by_name_only:
         return False
-    if widest and _counts_up(texts, least=2) and not _counts_up(grid.texts_of(1), least=2):
+    if widest and counts_up(texts, least=2) and not counts_up(grid.texts_of(1), least=2):
         return True
     novelty = (np.count_nonzero(grid.uses[1:] == 1) - len(words) + 0.5) / (grid.filled[1:].sum() + 1)
     if len(words) == 1:
@@ -242,7 +242,7 @@ def _holds_units(grid: Grid) -> bool:
     return bool(is_own[words > 0].all() and ((words == 0) & ~over_numbers & (filled == len(body))).any())
 
 
-def _counts_up(texts: Sequence[str], least: int = 3) -> bool:
+def counts_up(texts: Sequence[str], least: int = 3) -> bool:
     """``0, 1, 2``, ``V1, V2, V3`` or years, perhaps beside a name or two."""
     texts = [text for text in texts if text]
     numbered = [match for text in texts if (match := _NUMBERED.fullmatch(text))]
