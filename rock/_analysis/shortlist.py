@@ -61,7 +61,7 @@ def shortlist(solution: Solution) -> list[Proposal]:
         overlaps = (agreement(candidate.labels, other.labels, first.dataset.items) for other in chosen)
         if len(chosen) < _MOST and all(overlap < _MUCH_THE_SAME for overlap in overlaps):
             chosen.append(candidate)
-    return [_proposal(each) for each in chosen]
+    return [_proposal(each, chosen) for each in chosen]
 
 
 def _bases(first: Solution) -> Iterator[_Basis]:
@@ -95,14 +95,18 @@ def _stable(start: Solution, basis: _Basis) -> list[_Candidate]:
     return [_Candidate(start, basis, k, own, search.labels[k].astype(np.intp)) for k, own in lines]
 
 
-def _proposal(candidate: _Candidate) -> Proposal:
+def _proposal(candidate: _Candidate, chosen: list[_Candidate]) -> Proposal:
+    """Solutions on one basis are told apart by where their k stands among the others."""
     start, basis, k, stability, _ = candidate
-    usual = "a start, since the data suggests this number of clusters"
-    if k != (suggested := search_for(start).suggested):
-        usual = (
-            "finer targeting, with smaller clusters"
-            if k > suggested
-            else "a simple story of a few broad groups"
-        )
-    sentence = f"Good for {basis.purpose or usual} (quick stability {fixed(stability, 2)})."
+    counts = [each.k for each in chosen if each.start is start]
+    if k == search_for(start).suggested:
+        detail = "a start, since the data suggests this number of clusters"
+    elif k == max(counts):
+        detail = "targeting, with finer clusters that are still stable"
+    elif k == min(counts):
+        detail = "a simple story of a few broad groups"
+    else:
+        detail = "a balance of detail and simplicity"
+    purpose = basis.purpose if basis.purpose and k == counts[0] else detail
+    sentence = f"Good for {purpose} (quick stability {fixed(stability, 2)})."
     return Proposal(recut(start, k), f"{k} clusters {basis.title}".strip(), sentence)

@@ -17,6 +17,7 @@ import pyarrow as pa
 from rock._base.checks import check_choice, shown
 from rock._base.errors import RockError
 from rock._base.wording import counted, named, quoted, shortened
+from rock._data.items import BASKET
 from rock._data.quality import FLAGS
 from rock._data.spelling import plain_number
 from rock._data.values import values_in
@@ -172,8 +173,10 @@ def cells_of(dataset: "Dataset", column: str) -> pd.Series:
     items = dataset.held_back_sets.get(column, dataset.items)
     if column in dataset.held_back and column not in dataset.held_back_sets:
         return dataset.held_back[column].reset_index(drop=True).dropna().astype(str)
-    if column in items.vocabulary.attributes:
-        own = np.flatnonzero(items.vocabulary.item_attributes == column)
+    # The lines of baskets have their items in a column that no plan names.
+    attribute = BASKET if dataset.layout == "baskets" and column not in dataset.plans else column
+    if attribute in items.vocabulary.attributes:
+        own = np.flatnonzero(items.vocabulary.item_attributes == attribute)
         rows, values = items.matrix[:, own].nonzero()
         return pd.Series(items.vocabulary.values[own][values], rows)
     return _typed(dataset, column)["text"]

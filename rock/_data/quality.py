@@ -1,10 +1,13 @@
 """Flags on responses that were probably given without care."""
 
 import re
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+
+from rock._data.settings import Reason
 
 if TYPE_CHECKING:
     from rock._data.dataset import Dataset
@@ -20,7 +23,7 @@ _TIME_TAKEN = re.compile(
     r"\b(?:loi|elapsed|(?:interview|survey|completion|response|total) ?(?:time|length|duration)"
     r"|time (?:taken|spent|to complete)|length of interview|duration(?: in)? ?(?:sec|min)[a-z]*)\b"
 )
-_ANY_TIME = re.compile(r"\b(?:duration|seconds|secs|minutes|mins)\b")
+_BARE_NAMES = ("duration", "seconds", "secs")
 _SHORTEST_BATTERY = 5
 _MOST_COINCIDENCES = 0.01
 
@@ -47,20 +50,25 @@ def quality(dataset: "Dataset") -> pd.DataFrame:
 
 
 def _times(dataset: "Dataset") -> pd.Series | None:
-    """A bare "duration" may be that of a loan or a stay, so it counts only beside a battery."""
     from rock._data.filters import numbers_of
 
-    is_survey = any(attribute.battery for attribute in dataset.schema.values())
-    for pattern in (_TIME_TAKEN, _ANY_TIME) if is_survey else (_TIME_TAKEN,):
-        for column in dataset.columns:
-            name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.name)
-            # A question may well ask about minutes, so only the surer pattern looks at the wording.
-            words = f"{name} {column.label or ''}" if pattern is _TIME_TAKEN else name
-            if pattern.search(re.sub(r"[\W_]+", " ", words).lower()) and not column.order:
-                times = numbers_of(dataset, column.name)
-                if 2 * len(times := times[times >= 0]) > len(dataset):
-                    return times.rename(column.name)
+    for name in _columns_of_times(dataset):
+        times = numbers_of(dataset, name)
+        if 2 * len(times := times[times >= 0]) > len(dataset):
+            return times.rename(name)
     return None
+
+
+def _columns_of_times(dataset: "Dataset") -> Iterator[str]:
+    """Surest first. The reader gives no reason for a column whose role the user chose, so names count too."""
+    yield from (str(column.name) for column in dataset.settings.columns if column.reason == Reason.DURATION)
+    # A bare "duration" may be that of a loan or a stay, so it counts only beside a battery.
+    is_survey = any(attribute.battery for attribute in dataset.schema.values())
+    for column in dataset.columns:
+        name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.name)
+        words = re.sub(r"[\W_]+", " ", f"{name} {column.label or ''}").lower()
+        if not column.order and (_TIME_TAKEN.search(words) or (is_survey and name.lower() in _BARE_NAMES)):
+            yield column.name
 
 
 def _straight_liners(dataset: "Dataset", answers: pd.DataFrame) -> np.ndarray:

@@ -267,6 +267,11 @@ def order_lines():
     return "\n".join(["order,customer,item,amount", *lines])
 
 
+def test_baskets_are_filtered_by_an_item_that_they_hold():
+    data = rock.read("\n".join(map(",".join, baskets())).encode(), layout="baskets")
+    assert len(data.keep({"items": "milk"})) == sum("milk" in own for own in baskets())
+
+
 ORDERS = {"layout": "long", "order_column": "order", "item_column": "item"}
 
 
