@@ -15,6 +15,7 @@ from rock._ui.text import literal
 LESSON = "lesson"
 
 _FIRST, _VIEWS = "first address", "views"
+_PAGE = "last page"
 
 # Streamlit adds each new address to the browser's history, and has no way to replace one. Back would then
 # need a press for each change of a setting. Only another page or another lesson gets an entry.
@@ -31,9 +32,11 @@ history.pushState = (state, title, address) => {
 
 def restore(page: str) -> None:
     """On a visitor's first run: what the address names, or else this browser's last study."""
+    address, left, st.session_state[_PAGE] = st.query_params.to_dict(), st.session_state.get(_PAGE), page
     if state.has_session():
+        if page != left and "tab" in address:  # Back and Forward bring a page's address along.
+            st.session_state[_FIRST] = {page: address}
         return
-    address = st.query_params.to_dict()
     st.session_state[_FIRST] = {page: address}
     try:
         if _restore_study(address):

@@ -140,7 +140,7 @@ def _label(
 def _show(model: Model, done: _Labelled, file_name: str, *, is_uploaded: bool) -> None:
     findings = done.findings
     outliers = counted(findings.contingency.outliers, "outlier")
-    st.markdown(f"Labelled **{counted(len(done.rows), 'row')}**, with {outliers}.")
+    st.markdown(f"Labelled **{counted(len(done.rows), done.rows.row_noun)}**, with {outliers}.")
     for warning in findings.warnings(model):
         st.warning(literal(worded(warning, unnamed)), icon=":material/warning:")
     if is_uploaded or done.agreement.is_reduced:

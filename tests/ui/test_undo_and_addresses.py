@@ -89,3 +89,10 @@ def test_level_or_pattern_is_one_click_and_a_column_weight_can_be_undone():
     assert visitor.click("Undo").session.study.choices["centre"] is None
     assert visitor.set("Its weight", 2.0).session.dataset.schema["q1"].importance == 2
     assert visitor.click("Undo").session.dataset.schema["q1"].importance == 1
+
+
+def test_going_back_to_a_page_opens_the_tab_that_its_address_names():
+    visitor = Visitor({"data": "figure-1", "tab": "Profile"}, page="clusters")
+    earlier = visitor.address
+    visitor.go_to("data").app.query_params.update(earlier)
+    assert visitor.go_to("clusters").address["tab"] == "Profile"
