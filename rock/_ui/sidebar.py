@@ -35,9 +35,10 @@ _TYPING_COMES_FIRST = """<script>if (!("rockTyped" in window)) {
 }</script>"""
 
 
-def draw(*, offers_first_step: bool) -> None:
+def draw(*, offers_first_step: bool, offers_undo: bool = True) -> None:
     now = state.session()
-    _undo_and_redo(now)
+    if offers_undo:
+        _undo_and_redo(now)
     upload = state.visit().parked.get(state.UPLOAD)
     titles = {state.UPLOAD: upload.source.name} if upload else {}
     titles |= {name: entry.title for name, entry in BUNDLED.items()}

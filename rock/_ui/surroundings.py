@@ -32,7 +32,7 @@ def draw(page: st.Page, notices: DeltaGenerator) -> None:
         save_problem = st.empty()
     studies.show_problem(save_problem)
     with st.sidebar:
-        sidebar.draw(offers_first_step=name in _PAGES_WITH_FIRST_STEP)
+        sidebar.draw(offers_first_step=name in _PAGES_WITH_FIRST_STEP, offers_undo=name != "learn")
         with st.container(key="unseen-history"):
             address.keep_back_button_working()
         studies.resume_on_reconnecting()
