@@ -24,7 +24,8 @@ def test_start_again_can_be_undone_on_another_page_and_that_is_saved():
     visitor.upload("s.csv", SURVEY).set("Class column", "region")
     assert "region" in visitor.app.button(key="undo").help
     assert visitor.click("Start again").control("Class column").value != "region"
-    assert "Start again" in visitor.go_to("learn").app.button(key="undo").help
+    assert "undo" not in [button.key for button in visitor.go_to("learn").app.button]
+    assert "Start again" in visitor.go_to("sweep").app.button(key="undo").help
     assert visitor.click("Undo").control("Class column").value == "region"
     assert visitor.reloaded().control("Class column").value == "region"
     assert visitor.click("Redo").control("Class column").value != "region"
