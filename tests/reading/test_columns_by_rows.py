@@ -268,3 +268,18 @@ def test_the_same_answers_give_the_same_clusters_however_they_are_written(clean_
     assert sum(attribute.is_scale for attribute in data.schema.values()) == 16
     assert len(data.items.numbers) == 1 and data.table["r_1"].isna().any()
     assert adjusted_rand_score(clean_labels, rock.cluster(data).labels) > 0.98
+
+
+@pytest.mark.slow
+def test_a_button_on_the_data_page_takes_each_decision_back(rng):
+    from tests.ui.visitor import Visitor
+
+    table = in_words(ratings(rng), FINNISH).assign(age=rng.integers(18, 80, ROWS))
+    table = table.assign(
+        band=table["age"] // 20, kunta=100 * rng.integers(1, 8, ROWS) + rng.integers(1, 6, ROWS)
+    )
+    visitor = Visitor({"data": "figure-1"}).upload("s.csv", table.to_csv(index=False).encode()).go_to("data")
+    for label in ("Use it", "Do without the order", "Cut it into bins"):
+        visitor.click(label)
+    found = plans(visitor.session.dataset)
+    assert found["band"].is_clustered and not found["q_4"].order and found["kunta"].edges

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, pairwise, starmap
 
 import numpy as np
 
@@ -75,6 +75,12 @@ class CrossCounts:
         is_graded = near * far_rows < _NEARER * far * near_rows
         is_clear = linear.sum() > 2 * _STANDARD_ERRORS * np.sqrt(errors @ errors)
         if not is_clear or not (is_graded or linear.sum() > _STRAIGHT * whole.sum()):
+            return False
+        # Three camps around an answer that all give are no line: two neighbours differ as the ends do.
+        widest = max(
+            distance - 2 * error for distance, error in starmap(self._distance, pairwise(self.order))
+        )
+        if widest > _AS_FAR * self._distance(self.order[0], self.order[-1])[0]:
             return False
         # Those who name one brand throughout correlate in any order, but only where they repeat an answer.
         differ = 1 - np.eye(len(self.order))
