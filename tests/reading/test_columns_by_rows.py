@@ -164,7 +164,8 @@ def test_one_of_each_set_of_recodes_forms_the_clusters(rng):
 
 @pytest.mark.slow
 def test_recodes_are_found_at_both_ends_of_a_wide_table(rng):
-    table = ratings(rng, count=800, groups=rng.integers(3, size=100))
+    groups = rng.integers(3, size=100)
+    table = pd.concat([ratings(rng, stem, 100, groups) for stem in "qrstuvwx"], axis=1)
     assert with_reason(read(table.assign(again=6 - table["q_2"])), Reason.RECODE) == {"again"}
 
 

@@ -162,7 +162,7 @@ class _Judge:
         """Where the rows keep to a few values or to numbers, it has others, as a line of means does."""
         if not _has_columns(self._shape) or len(self._sample) < _ROWS_TO_JUDGE_BY:
             return False
-        lexicon, strange, usual = self._grid.lexicon, 0, 0
+        lexicon, strange, usual, own_words = self._grid.lexicon, 0, 0, set()
         for position, word in _cells(self._grid, line)[:_JUDGED_CELLS]:
             others = self._others(line, position)
             if len(others) < _ROWS_TO_JUDGE_BY / 2:
@@ -172,11 +172,14 @@ class _Judge:
                 usual += 1
             elif is_closed or (lexicon.numeric[others].all() and not lexicon.numeric[word]):
                 strange += 1
+                if not (lexicon.numeric[word] or lexicon.numeric[others].any()):
+                    own_words.add(word)
             elif position == 0 and self._has_usual_form(line, position, word):
                 return False  # It has an id.
             if usual > _MOST_REMARK_CELLS:
                 return False
-        return strange >= max(_MOST_REMARK_CELLS, 4 * usual)
+        # Another word for each question that is answered in words is an unusual person.
+        return strange >= max(_MOST_REMARK_CELLS, 4 * usual) and len(own_words) < strange
 
     def _others(self, line: int, position: int) -> np.ndarray:
         """A column's words in the other lines."""
