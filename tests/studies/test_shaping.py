@@ -315,3 +315,19 @@ def test_orders_and_customers_are_filtered_whole_and_exported(more, tmp_path):
     rows = pd.read_excel(tmp_path / "rows.xlsx", "Rows", engine="openpyxl")
     assert (len(data), len(rows)) == (len(whole) - 2, len(whole.original))
     assert rows["cluster"].isna().tolist() == rows["customer"].isin(["c0", "c51"]).tolist()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("method", "more"), [("harp", {}), ("ward", {}), ("rock", {"theta": 0.7})])
+@pytest.mark.parametrize("edit", [lambda run: run.merge([0, 2]), lambda run: run.split(0)])
+def test_any_method_is_edited_saved_and_described(method, more, edit, tmp_path):
+    data = rock.datasets.load("zoo").drop({"legs": [8]})
+    run = edit(rock.cluster(data, method, n_clusters=4, **more))
+    rock.save_model(run, tmp_path / "model.json")
+    assert rock.load_model(tmp_path / "model.json").predict(data).tolist() == run.labels.tolist()
+    run.save(tmp_path / "s.rock")
+    assert rock.load_study(tmp_path / "s.rock").names == run.names
+    run.export(tmp_path / "rows.xlsx")
+    assert run.verdict != "none"
+    assert len(run.stability()) == run.parent.n_clusters != run.n_clusters
+    assert method == "harp" or run.plot("dendrogram").layout.title.text
