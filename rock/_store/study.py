@@ -87,6 +87,7 @@ class StoredStudy(Stored, frozen=True):
     other: StoredRequest | None
     focus: str
     shown: dict[str, StoredSolution]
+    earlier: list[StoredSolution]
     kept: list[StoredKept]
     names: dict[str, dict[int, str]]
     edits: dict[str, list[StoredEdit]]
@@ -133,6 +134,7 @@ def _from_format_1(read_part: Callable[[str], bytes], body: dict[str, Any]) -> d
         "other": shown["other"]["request"] if "other" in shown else None,
         "focus": kinds[focus],
         "shown": shown,
+        "earlier": list(shown.values()),
         "kept": [
             {"id": id_, "solution": solution(run), "name": "", "edits": []}
             for id_, run in enumerate(body["pins"], start=1)

@@ -96,6 +96,7 @@ class Packed:
             other=_stored_request(study.other) if study.other else None,
             focus=study.focus,
             shown={kind: packer.solution(Result.of(each, study.reading)) for kind, each in shown.items()},
+            earlier=[packer.solution(each) for each in study.earlier[-actions.MOST_KEPT :]],
             kept=[
                 StoredKept(
                     id_, packer.solution(result), study.titles.get(id_, ""), packer.edits(result.edits)
@@ -147,7 +148,9 @@ def title_in(manifest: bytes) -> str:
 def revision(body: StoredStudy) -> str:
     """A digest of what the user decided. Results follow from that, and a title changes nothing."""
     return checksum(
-        msgspec.to_builtins(msgspec.structs.replace(body, title="", shown={}, parts=[]), str_keys=True)
+        msgspec.to_builtins(
+            msgspec.structs.replace(body, title="", shown={}, earlier=[], parts=[]), str_keys=True
+        )
     )
 
 
@@ -179,7 +182,7 @@ class _Unpacker:
 
     def study(self) -> tuple[Study, dict[str, Result]]:
         body = self._body
-        if len(body.kept) > actions.MOST_KEPT or not body.shown.keys() <= set(KINDS):
+        if max(len(body.kept), len(body.earlier)) > actions.MOST_KEPT or not body.shown.keys() <= set(KINDS):
             raise FORMAT.damaged("it lists more runs than a study can hold")
         study = Study(
             self._reading(body.reading),
@@ -201,7 +204,11 @@ class _Unpacker:
             self._cache.kept(study, result)
         for result in shown.values():
             self._cache.edited(study, self._cache.restored(study, result))
-        return actions.focus_on(replace(study, kept=kept, stored=tuple(shown.values())), body.focus), shown
+        known = {repr(body.shown[kind]): result for kind, result in shown.items()}
+        earlier = [known.get(repr(each)) or self._result(study, each) for each in body.earlier]
+        stored = tuple(dict.fromkeys([*shown.values(), *earlier]))
+        study = replace(study, kept=kept, stored=stored, lasting=frozenset(earlier))
+        return actions.focus_on(study, body.focus), shown
 
     def _edits(self, stored: Sequence[StoredEdit]) -> tuple[Edit, ...]:
         return tuple(

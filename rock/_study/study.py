@@ -136,6 +136,7 @@ class Study:
     edits : the changes by hand, by the `partition_key` of their parent, so that they come back with it.
     checked : the `short_key` of each partition on which second opinions were asked.
     stored : the results that came with the study's file. They win over what would be computed.
+    lasting : those of them that the file held whatever its settings, as any of format 1.
     """
 
     reading: Reading
@@ -149,6 +150,7 @@ class Study:
     edits: Mapping[str, tuple[Edit, ...]] = field(default_factory=dict)
     checked: tuple[str, ...] = ()
     stored: tuple[Result, ...] = field(default=(), compare=False)
+    lasting: frozenset[Result] = field(default=frozenset(), compare=False)
 
     @classmethod
     def of(cls, reading: Reading, parameters: Mapping[str, Any]) -> Self:
@@ -182,6 +184,12 @@ class Study:
     def pins(self) -> dict[int, Result]:
         """The kept solutions of the present rows. The others come back with their reading."""
         return {id_: each for id_, each in self.kept.items() if each.reading.rows == self.reading.rows}
+
+    @property
+    def earlier(self) -> list[Result]:
+        """The stored results that are saved under any settings, since this release may not repeat them."""
+        worked_on = self.names.keys() | self.edits.keys()
+        return [each for each in self.stored if each in self.lasting or digest_of(each.labels) in worked_on]
 
     def request(self, kind: str) -> Request:
         """What the settings ask for. The rival's request depends on ROCK's result, so `choices` has it."""

@@ -21,7 +21,7 @@ from rock._study.address import bundled_study, new_study
 from rock._study.cache import Cache, is_as_bundled
 from rock._study.cache import bundled_source as bundled_source
 from rock._study.choices import Choices, Request
-from rock._study.shelf import Shelf
+from rock._study.shelf import Place, Shelf
 from rock._study.study import BESIDE, PROJECTED, Reading, Study, id_of, partition_key
 from rock._study.study import RIVAL as RIVAL
 from rock._study.study import ROCK as ROCK
@@ -35,6 +35,8 @@ Kept = TypeVar("Kept")
 
 FIRST_DATA = "votes"
 UPLOAD = "upload"
+
+_STUDIES_WITH_STEPS = 8
 
 _NO_COOKIE = (
     "This study is not saved. ROCK knows your studies by a cookie, which this browser or this host does not "
@@ -77,11 +79,13 @@ class Visit:
     """One tab. All that is large is here and can be dropped, so that a closed tab holds only its studies.
 
     `parked` has the last study of each entry under Data set. `page` is the one being drawn, if any.
+    `steps` has those to undo and redo in the saved studies that were left last, by where each was saved.
     `callbacks` has those of the last whole run, and of any run since.
     """
 
     cache: Cache = field(default_factory=Cache)
     parked: dict[str, Session] = field(default_factory=dict)
+    steps: dict[Place, tuple[tuple[sessions.Step, ...], ...]] = field(default_factory=dict)
     studies_opened: int = 0
     page: str = ""
     lists_all_studies: bool = False
@@ -186,7 +190,14 @@ def switch_to(new: Session) -> None:
     """Make this the study of every page. The one from before is found again as it was left."""
     here, entry = visit(), new.source.bundled or UPLOAD
     if has_session():
-        session().refusal = None
+        (left := session()).refusal = None
+        if left.place and left.is_saved:
+            here.steps.pop(left.place, None)
+            latest = [*here.steps.items(), (left.place, (left.past, left.future))]
+            here.steps = dict(latest[-_STUDIES_WITH_STEPS:])
+    # If another tab has changed the study, its place has another revision, and the steps are not its own.
+    if new.place in here.steps and not (new.past or new.future):
+        new.past, new.future = here.steps[new.place]
     if entry == UPLOAD and (replaced := here.parked.get(entry, new)) is not new and not replaced.is_saved:
         messages.notify(f"This takes the place of {replaced.source.name}, which was not saved.")
     here.parked[entry] = st.session_state.session = new

@@ -158,6 +158,8 @@ def _delete(own: Shelf, study_id: str) -> None:
         del state.visit().parked[name]
     if state.session() in held.values():
         state.choose_data(state.FIRST_DATA)
+    visit = state.visit()
+    visit.steps = {place: steps for place, steps in visit.steps.items() if place.id != study_id}
 
 
 def _held(study_id: str) -> dict[str, state.Session]:

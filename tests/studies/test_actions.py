@@ -5,6 +5,7 @@ import random
 from collections import Counter
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import rock
@@ -12,10 +13,12 @@ from rock._data.filters import Filter
 from rock._io import editing
 from rock._solution import edits
 from rock._solution.fitting import describing_by
+from rock._solution.solution import Solution
 from rock._study import actions
 from rock._study.address import bundled_study, from_address, new_study, to_address
 from rock._study.cache import Cache
 from rock._study.file import from_bytes, study_bytes
+from rock._study.packing import Packed
 from rock._study.session import MOST_STEPS, Session
 from rock._study.study import BESIDE, KINDS, PROJECTED, RIVAL, ROCK, Reading, Source
 from tests.studies.samples import questionnaire
@@ -249,3 +252,23 @@ def test_the_cache_tells_experts_tables_and_readings_apart_and_cuts_again_for_an
     monkeypatch.setattr("rock._study.cache.fit", lambda *_, **__: pytest.fail("clustered again"))
     session.apply("", actions.set_k, ROCK, 4)
     assert result(session).parameters["n_clusters"] == 4
+
+
+@pytest.mark.parametrize("work", ["named", "edited"])
+def test_clusters_that_this_release_does_not_repeat_come_back_after_another_k_and_a_reload(work):
+    def reloaded(session):
+        return Session.opened(from_bytes(study_bytes(session.packed())), Cache())
+
+    found = rock.cluster(rock.read(questionnaire(), name="s.csv"), "rock", n_clusters=2, theta=0.3).solution
+    labels = np.arange(60) % 2
+    other = replace(found.origin, clustering=replace(found.clustering, labels=labels))
+    session = Session.opened(Packed.showing(Solution.of(found.dataset, other)), Cache())
+    if work == "named":
+        session.apply("", actions.name_cluster, result(session), 0, "Mine")
+    else:
+        session.apply("", actions.edit, result(session), edits.order, [1, 0])
+    before = seen(session)
+    session.apply("", actions.set_k, ROCK, 3)
+    session = reloaded(reloaded(session))
+    session.apply("", actions.set_k, ROCK, 2)
+    assert (result(session).labels.tolist(), seen(session)) == (labels.tolist(), before)

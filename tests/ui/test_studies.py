@@ -267,3 +267,15 @@ def test_filters_and_edits_are_made_on_the_pages_and_outlast_a_reload():
     assert (shown().n_clusters, len(merged)) == (3, 58)
     visitor = visitor.reloaded()
     assert shown().labels.tolist() == merged
+
+
+@pytest.mark.parametrize("is_changed_elsewhere", [False, True])
+def test_the_steps_of_a_study_outlast_a_visit_to_another_unless_it_was_changed(is_changed_elsewhere):
+    visitor = with_survey().set("k", 3).set("k", 4)
+    address = visitor.address
+    visitor.upload("other.csv", SURVEY + b"\nr99,tea,bus,cat,late,north,a")
+    if is_changed_elsewhere:
+        Visitor(address, visitor.key).set("k", 5)
+    visitor.app.button(key=f"open-study-{address['study']}").click().run()
+    visitor.session.undo()
+    assert visitor.session.study.choices.n_clusters == (5 if is_changed_elsewhere else 3)
