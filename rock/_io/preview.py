@@ -32,7 +32,7 @@ def peek(data: bytes, settings: Settings) -> Peek:
         parsed = formats.parse(data, settings)
         top = parsed.grid.between(0, _LINES)
         cells = pd.DataFrame(
-            [top.texts_of(line)[:_CELLS] for line in range(len(top))], index=top.line_numbers
+            [dict(enumerate(top.texts_of(line)[:_CELLS])) for line in range(len(top))], index=top.line_numbers
         )
         seen = Peek(cells.fillna("").rename(columns=lambda j: str(j + 1)), parsed.sheets)
         seen = replace(seen, names=tuple(tidy(parsed, settings, [])[0].names))

@@ -222,7 +222,8 @@ class Ledger:
         batches, adopted = self._batches, []
         for part in range(self.n_parts):
             lines = self._stored(part, batches)
-            own = self._keys(lines, lines["row"].to_numpy() < 0).join(owners, "order", "inner", rsuffix="s")
+            ownerless = self._keys(lines, lines["row"].to_numpy() < 0)
+            own = ownerless.merge(owners, left_on="order", right_index=True, suffixes=("", "s"))
             # A till may use a number again on another day.
             own = own[(own.day == own.days) | (own.day < 0)]
             adopted.append(np.isin(np.arange(len(lines)), own.index))
