@@ -152,9 +152,10 @@ def _fit_on_selected(solution: Solution, row: int) -> Measure:
             item for item in own if names & {vocabulary.item_attributes[item], vocabulary.labels[item]}
         ]
         fits[number] = counts.shares(number)[counted_items].mean() if counted_items else 0
+    over = "the attributes selected for that cluster" if subspaces_of(solution) else "all attributes"
     meaning = (
         "The fit stands in for the method's own rule: the share of a cluster's rows that have this row's "
-        "value (or bin), averaged over the attributes selected for that cluster."
+        f"value (or bin), averaged over {over}."
     )
     return Measure("Fit", meaning, fits, fits)
 
