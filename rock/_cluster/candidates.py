@@ -9,6 +9,7 @@ import numpy as np
 from rock._base.parallel import run_tasks
 from rock._cluster.choosing_k import MOST_CLUSTERS, STABLE, TINY_SHARE, Gain, Suggestion, suggest
 from rock._cluster.factors import count_factors
+from rock._cluster.gaps import find_gaps
 from rock._cluster.latent_class import find_background, fit_factors, split_and_merge, start_from
 from rock._cluster.mixture import Fit, Mixture
 from rock._cluster.scores import Scoring, batteries
@@ -23,6 +24,7 @@ _AS_STABLE = 0.05
 _MOSTLY = 0.45  # Of a variance. Halving a normal trait explains 64% of it.
 
 _FEWEST_RATINGS = 4
+_SLICES = 5
 _RIVALS_THE_LEVEL = 1 / 3
 _FLATTER = 0.87
 
@@ -186,7 +188,14 @@ def level_hides_pattern(mixture: Mixture) -> bool:
             correlated.has_gaps(k) and by_level(correlated, k)
         )
 
-    return by_level(plain, 2) and not any(map(level_is_a_finding, _FEW))
+    if not by_level(plain, 2) or any(map(level_is_a_finding, _FEW)):
+        return False
+    # Ranks close the gap beside a small group at one end of the scale. The verdict's test still sees it.
+    labels = plain.fit(_SLICES).labels[rows]
+    groups = find_gaps(mixture.items.take(np.flatnonzero(rows)), labels).groups
+    return all(
+        _explained(level, np.isin(labels, group).astype(int), weights) < _MOSTLY / 2 for group in groups
+    )
 
 
 def _has_pattern(patterns: np.ndarray, weights: np.ndarray, level_variance: float) -> bool:
