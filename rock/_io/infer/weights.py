@@ -192,7 +192,9 @@ def _judged(name: str, label: str, values: Values, lines: Lines) -> int:
     is_around_one = has_fractions and _USUAL_MEAN[0] <= mean <= _USUAL_MEAN[1]
     if is_around_one and not is_short:
         return _YES
-    others = [other for other in lines.names[:_JUDGED_COLUMNS] if other != name]
+    at = lines.positions[name]
+    judged = dict.fromkeys([*lines.names[:_JUDGED_COLUMNS], *lines.names[max(0, at - 2) : at + 3]])
+    others = [other for other in judged if other != name]
     spread = np.sqrt(np.average((numbers - mean) ** 2, weights=counts)) / mean
     is_human = _ADULT_WEIGHT[0] <= mean <= _ADULT_WEIGHT[1] and spread < _WIDEST_ADULT_SPREAD
     has_size = any(_SIZE.fullmatch(word) for other in others for word in _words_of(other))
