@@ -21,6 +21,8 @@ _LEGACY = (
     "euc-jp",
     "koi8-r",
 )
+_PRIOR = {"cp1252": 2}
+"""A few Western accents fit several code pages about equally, and this one is by far the commonest."""
 
 
 def encoding_of(file: BinaryIO, settings: Settings) -> str:
@@ -37,16 +39,16 @@ def encoding_of(file: BinaryIO, settings: Settings) -> str:
     lines = b"".join(line for line in block.splitlines(keepends=True) if not _is_plain(line))
     saved = [name for name in [settings.encoding] if name and not name.lower().startswith("utf")]
     candidates = [*_UNICODE, *(saved or _LEGACY)]
-    return (
-        chardet.detect(lines, include_encodings=candidates, compat_names=False, no_match_encoding=None)[
-            "encoding"
-        ]
-        or "utf-8"
+    guesses = chardet.detect_all(
+        lines, ignore_threshold=True, include_encodings=candidates, compat_names=False
     )
+    best = max(guesses, key=lambda guess: guess["confidence"] * _PRIOR.get(str(guess["encoding"]), 1))
+    return best["encoding"] or "utf-8"
 
 
 def _is_plain(data: bytes) -> bool:
-    return data.isascii() and b"\0" not in data
+    """In UTF-16, every other byte of English text is zero."""
+    return data.isascii() and 4 * data.count(0) < len(data)
 
 
 def decode(data: bytes, settings: Settings, encoding: str | None = None) -> tuple[str, str]:
