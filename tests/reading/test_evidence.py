@@ -212,6 +212,21 @@ def test_a_fence_and_a_line_of_tags_are_no_rows():
     assert item_sets(read(fenced)) == item_sets(read(tagged)) == item_sets(read(csv([header, *rows])))
 
 
+@pytest.mark.parametrize("other", ["income", "sex"])
+def test_people_of_one_household_are_not_the_lines_of_an_order(other):
+    rng = np.random.default_rng(0)
+    people = pd.DataFrame(
+        {
+            "household": np.repeat(np.arange(1_000, 1_200), 3),
+            "occupation": rng.choice([f"trade {letter}" for letter in "abcdefghijklmnopqrstuvwx"], 600),
+            "age": rng.integers(18, 80, 600),
+            "income": rng.integers(10_000, 90_000, 600),
+            "sex": rng.choice(["F", "M"], 600),
+        }
+    )[["household", "occupation", "age", other]]
+    assert len(read(people.to_csv(index=False).encode())) == 600
+
+
 def test_cells_written_as_formulas_are_their_text():
     lines = [["a", "b"], *([n % 3, "xy"[n % 2]] for n in range(20))]
     assert item_sets(read(csv([[f'="{cell}"' for cell in line] for line in lines]))) == item_sets(
@@ -235,6 +250,12 @@ def test_the_encoding_is_found_however_late_it_shows_and_is_then_pinned(encoding
     later = f"q,pet\n{texts[0][:6].strip()},cat\nx,dog\n"
     for data in (later.encode(encoding), later.encode()):
         assert read(data, dataset.settings).original["q"][0] == texts[0][:6].strip()
+
+
+@pytest.mark.parametrize("word", ["Très satisfait", "España", "Müller", "São Paulo", "£5", "Sí"])
+def test_a_single_western_accent_is_read_as_western(word):
+    data = ("q,pet\n" + "x,cat\n" * 30 + f"{word},dog\n").encode("cp1252")
+    assert read(data).original["q"].iloc[-1] == word
 
 
 def test_an_old_stata_file_may_hold_utf8(tmp_path):

@@ -191,7 +191,7 @@ def _with_item(order: str, columns: dict[str, Values], item: str | None) -> Foun
     }
     if (item := item or _likeliest_item(orders, varying)) is None:
         return None
-    items, answers, figures, of_item = Groups(columns[item]), [], 0, 0
+    items, answers, figures, of_item = Groups(columns[item]), [], [], 0
     is_panel = False
     for name, values in varying.items():
         if name == item or (len(values.distinct) == len(values) and not (values.numbers % 1 > 0).any()):
@@ -201,15 +201,19 @@ def _with_item(order: str, columns: dict[str, Values], item: str | None) -> Foun
         elif orders.are_numbered_by(values):
             is_panel |= orders.have_all(values)
         elif values.numeric_share >= _MOST and len(values.distinct) > MOST_CODES:
-            figures += 1
+            figures.append(values)
         else:
             answers.append(values)
         if len(answers) > _MOST_ANSWERS + 1:
             return None
     # One column of small numbers is the quantity.
-    doubts = len(answers) - any(values.numeric_share == 1 for values in answers) + figures // 3
+    doubts = len(answers) - any(values.numeric_share == 1 for values in answers) + len(figures) // 3
     is_named = any(map(_names_an_item, varying))
     signs = of_item + is_named + bool(ORDER_NAME.fullmatch(order))
+    # A line may hold one whole amount. More, with nothing that tells of a sale, are ages, incomes or scores.
+    whole = sum(not (values.numbers % 1 > 0).any() for values in figures)
+    if not signs and whole and whole + doubts > 1:
+        return None
     is_sure_id = _in_runs(orders.key) or _names_an_id(order)
     # Among few items chance would put one into an order twice, as it does an answer into a school.
     is_few, is_set = (
