@@ -68,6 +68,48 @@ def test_a_common_answer_and_amounts_of_nothing_are_no_block(rng):
     assert read(table).table.notna().all(axis=None)
 
 
+@pytest.mark.parametrize(
+    "steps", [["None", "Mild", "Moderate", "Severe"], ENGLISH[::-1], [0, 1, 2, 3], [4, 3, 2, 1]]
+)
+def test_a_floor_or_a_ceiling_that_a_group_holds_throughout_is_an_answer(rng, steps):
+    points = rng.integers(2, len(steps) + 1, (ROWS, 6))
+    points[rng.random(ROWS) < 0.3] = 1
+    table = in_words(pd.DataFrame(points).add_prefix("s_"), steps).join(ratings(rng))
+    assert read(table).table.notna().all(axis=None)
+
+
+def test_nobody_is_left_without_any_answer(rng):
+    table = in_words(ratings(rng), FINNISH)
+    table[rng.random(ROWS) < 0.3] = "ei koskaan"
+    assert read(table).table.notna().all(axis=None)
+
+
+def test_common_low_numbers_and_words_in_brackets_are_answers(rng):
+    table = ratings(rng)
+    of_a_group = (rng.random((ROWS, 1)) < 0.3) & (rng.random(table.shape) < 0.8)
+    for cells in (table.mask(rng.random(table.shape) < 0.3, 0), table.mask(of_a_group, 0), table - 2):
+        assert (
+            read(cells.assign(child=rng.choice(["(none)", "boy", "girl"], ROWS))).table.notna().all(axis=None)
+        )
+
+
+@pytest.mark.parametrize("name", ["screen_time_{}", "hours_week_{}", "Q12_{}"])
+def test_answers_that_are_shaped_like_page_times_stay_in_use(rng, name):
+    table = ratings(rng).join(page_times(rng, ROWS, name)).assign(duration=rng.lognormal(3, 1, ROWS).round())
+    assert all(column.is_clustered for column in read(table).settings.columns)
+
+
+def test_a_body_weight_among_measurements_is_a_number(rng):
+    table = pd.DataFrame(rng.normal(100, 13, (ROWS, 5)).round(), columns=["Weight", *"abcd"])
+    assert plans(read(table, layout="table"))["Weight"].role == "number"
+
+
+def test_brands_that_correlate_as_a_scale_does_stay_unordered(rng):
+    table = in_words(ratings(rng), ["Nike", "Adidas", "Puma", "Reebok", "Asics"])
+    assert not any(attribute.order for attribute in read(table).schema.values())
+    assert read(in_words(ratings(rng), [word.capitalize() for word in FINNISH])).schema["q_1"].order
+
+
 def test_a_zero_is_missing_only_where_it_is_no_lowest_point(rng):
     table = ratings(rng)
     silent = rng.random(table.shape) < 0.3 * (rng.random((ROWS, 1)) < 0.3)
@@ -78,8 +120,8 @@ def test_a_zero_is_missing_only_where_it_is_no_lowest_point(rng):
 
 def test_zeros_of_two_kinds_are_asked_about(rng):
     table = ratings(rng, groups=rng.integers(3, size=2000))
-    are_low = (table == 1) & (rng.random(table.shape) < 0.25)
-    table = table.mask(are_low | (rng.random(table.shape) < 0.07), 0)
+    are_low = (table == 1) & (rng.random(table.shape) < 0.55)
+    table = table.mask((are_low | (rng.random(table.shape) < 0.15)) & (rng.random((2000, 1)) < 0.3), 0)
     with pytest.raises(Question) as asked:
         read(table)
     assert "--order q_1=0,1,2,3,4,5" in with_flags(asked.value)
@@ -174,7 +216,7 @@ def test_attributes_that_merely_agree_are_no_recodes(name):
     assert not with_reason(rock.datasets.load(name), Reason.RECODE)
 
 
-def page_times(rng, rows, name="P{}"):
+def page_times(rng, rows, name="sivu {}"):
     times = np.rint(np.exp(3 + rng.normal(0, 0.5, (rows, 1)) + rng.normal(0, 0.4, (rows, 5))))
     return pd.DataFrame(times, columns=[name.format(n) for n in range(5)]).assign(all=times.sum(axis=1))
 

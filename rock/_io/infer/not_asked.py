@@ -3,17 +3,21 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
+from itertools import islice
 
 import numpy as np
 
 from rock._data.settings import Column
 from rock._data.values import Values
+from rock._io.infer.scale_words import worded_scale
 from rock._io.lines import Lines
 from rock._io.recoding import recoded
 
-_MARKER = re.compile(r"(?i)#?n/a|n\.a\.|nan|#?null!?|<na>|\.|--?|not asked|skipped|übersprungen|omitid[oa]")
+_MARKER = re.compile(
+    r"(?i)#?n/a|n\.a\.|nan|#?null!?|<na>|\.|--?|not asked|skipped|übersprungen|omitid[oa]|\((跳过|空)\)"
+)
 """What programs write for nothing. Lone columns have no rows to compare with."""
-_BRACKETED = re.compile(r"[(\uff08][^\d()\uff08\uff09]+[)\uff09]")
+_NOTHING = re.compile(r"(?i)(none|never|no|not at all|nothing|nie|keine|nein|jamais|aucun|non|nunca|nada)\.?")
 _MOST_VALUES, _COMMONEST, _MOST_STEPS = 30, 3, 10
 _FEWEST_COLUMNS, _FEWEST_ROWS, _FEWEST_CELLS = 3, 5, 60
 _SLIPS = 0.02
@@ -27,15 +31,16 @@ def not_asked(columns: Mapping[str, Column], lines: Lines) -> dict[str, set[str]
     """For some columns, the values that are no answers."""
     found: dict[str, set[str]] = defaultdict(set)
     holders: dict[str, dict[str, tuple[Values, int, int]]] = defaultdict(dict)
+    cells = {name: recoded(column, lines.head) for name, column in columns.items()}
     for name, column in columns.items():
-        values = recoded(column, lines.head)
+        values = cells[name]
         if markers := _markers(recoded(column, lines)):
             found[name] |= markers
         for at, text, count in _candidates(values):
             holders[text][name] = (values, at, count)
     for text, held in holders.items():
-        if len(held) >= _FEWEST_COLUMNS:
-            for name in _in_blocks(held):
+        if len(held) >= _FEWEST_COLUMNS and not _NOTHING.fullmatch(text):
+            for name in _in_blocks(text, held, cells):
                 found[name].add(text)
     return {name: texts for name, texts in found.items() if texts}
 
@@ -59,21 +64,21 @@ def _candidates(values: Values) -> Iterator[tuple[int, str, int]]:
 
 
 def _markers(values: Values) -> set[str]:
-    """A dash is an answer beside a plus, and so is a word in brackets beside others in brackets."""
+    """A dash is an answer beside a plus."""
     if values.numeric_share == 1:
         return set()
     common = values.first_texts(_MOST_VALUES) if len(values.distinct) <= _MOST_VALUES else None
     texts = common or [values.texts[at] for at in np.flatnonzero(np.isnan(values.numbers))[:1_000]]
     markers = {text for text in texts if _MARKER.fullmatch(text)}
-    if len(bracketed := [text for text in texts if text[0] in "(\uff08"]) == 1:
-        markers.update(filter(_BRACKETED.fullmatch, bracketed))
     others = [text for text in texts if text not in markers]
     if len(values.distinct) - len(markers) < 2 or any(text.strip("+") == "" for text in others):
-        return {marker for marker in markers if _MARKER.fullmatch(marker) and len(marker) > 2}
+        return {marker for marker in markers if len(marker) > 2}
     return markers
 
 
-def _in_blocks(held: Mapping[str, tuple[Values, int, int]]) -> list[str]:
+def _in_blocks(
+    text: str, held: Mapping[str, tuple[Values, int, int]], cells: Mapping[str, Values]
+) -> list[str]:
     """The columns in which one value fills a block for the same rows, or for those and more."""
     holders, asked = {}, {}
     for name, (values, at, _) in held.items():
@@ -105,11 +110,35 @@ def _in_blocks(held: Mapping[str, tuple[Values, int, int]]) -> list[str]:
         and (len(block) - 1) * held[block[0]][2] >= _FEWEST_CELLS
         and _are_questions([held[name] for name in block])
     ]
+    blocks = [block for block in blocks if not _is_an_answer(text, held[block[0]][0], cells, len(blocks))]
     inside = [name for block in blocks for name in block]
     # A question within a routed part skips the same people, and some more. So does an extreme answer.
     largest = sorted(blocks, key=len)[-_MOST_VALUES:]
     within = [name for name in held.keys() - inside if any(skips(name, block[0]) for block in largest)]
     return inside + within if 2 * (len(inside) + len(within)) > len(held) else inside
+
+
+def _is_an_answer(text: str, values: Values, cells: Mapping[str, Values], blocks: int) -> bool:
+    """The healthy have no symptom at all, and enthusiasts agree with everything. They were asked."""
+    if text in worded_scale(values.texts):
+        return True
+    at = values.texts.index(text)
+    rows, number = values.codes == at, values.numbers[at]
+    answering = (
+        other
+        for other in cells.values()
+        if other.spread(np.array([own != text for own in other.texts], bool), False)[rows].mean() > 1 / 2
+    )
+    if len(list(islice(answering, _FEWEST_COLUMNS))) < _FEWEST_COLUMNS:
+        return True
+    if number < 0 or not (abs(values.numbers - number) == 1).any():
+        return False
+    # It goes on from the scale. That takes a second sign: another version, or the same scale without it.
+    steps = set(values.texts) - {text}
+    return (
+        blocks < 2
+        and sum(set(other.first_texts(_MOST_VALUES)) == steps for other in cells.values()) < _FEWEST_COLUMNS
+    )
 
 
 def _bits(rows: np.ndarray) -> int:

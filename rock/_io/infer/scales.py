@@ -27,6 +27,7 @@ _JUDGED_QUESTIONS, _FEWEST_JUDGED_ROWS = 30, 100
 _FEWEST_QUESTIONS = 3
 _FEWEST_CELLS = 5
 """The rows cannot place an answer that is rarer."""
+_GATHERED = 0.7
 _UNCLEAR, _MANY_ZEROS = 0.55, 0.05
 """Zeros of this `CrossCounts.depth` may be a mixture. In this share of the cells, they sway the clusters."""
 
@@ -235,11 +236,14 @@ def _without_strays(
     is_bare = all(q.numbers and all(a == str(n) for a, n in q.numbers.items()) for q in battery)
     if not is_bare or len(run) <= FEWEST_STEPS + 1 or not _are_judged(battery, lines, _FEWEST_QUESTIONS):
         return orders
-    counts, names = _counts(battery, run, columns, lines), [question.name for question in battery]
+    answers = _answers(battery, run, columns, lines)
+    counts, names = CrossCounts.of(answers, len(run)), [question.name for question in battery]
     given = next((stated.orders[name] for name in names if name in stated.orders), None)
     for end, beside in ((0, 1), (len(run) - 1, len(run) - 2)):
         rest, code = counts.without(end), str(run[end])
         if run[end] in (1, -run[-1], -run[0] or None) or (given is not None and code in given):
+            continue
+        if run[-1] == 10 or not _is_left_by_some(answers == end):  # From 0 to 10 is a usual scale.
             continue
         depth, error = rest.depth(end, beside)
         if not (depth > max(_UNCLEAR, 4 * error) and rest.shows_order()):
@@ -258,6 +262,14 @@ def _without_strays(
                 span = span_of(np.array(orders[name], float))
                 columns[name] = amended(column, stray_codes=(*(column.stray_codes or ()), code), span=span)
     return orders
+
+
+def _is_left_by_some(cells: np.ndarray) -> bool:
+    """Gaps gather in a few people's rows. An answer that anybody gives, or some throughout, is an answer."""
+    by_chance = 1 - np.prod(1 - cells.mean(axis=0))
+    return bool(
+        cells.any(axis=1).mean() < _GATHERED * by_chance and np.mean(cells.mean(axis=1) > 2 / 3) < _MANY_ZEROS
+    )
 
 
 def _about_zero(names: list[str], order: list[str]) -> errors.Question:
@@ -309,13 +321,27 @@ def _orders_by_rows(
             # Letters are mostly names, and among a few questions some order fits those by chance.
             are_letters = all(len(answer.rstrip("0123456789")) < 2 and answer.isascii() for answer in answers)
             is_thin = len(answers) == FEWEST_STEPS or len(group) < 2 * _FEWEST_QUESTIONS
-            if (are_letters and is_thin) or not (counts := counts.best_scale()).shows_order():
+            texts = [t for t in recoded(columns[group[0].name], lines).texts if folded(t) in answers]
+            if (are_letters and is_thin) or _are_names(texts):
+                continue
+            if not (counts := counts.best_scale()).shows_order():
                 continue
         order = [answers[at] for at in counts.order]
         if not numbers and cells[order[0]] > cells[order[-1]]:  # The same way round in every language.
             order.reverse()
         orders |= {question.name: order for question in group}
     return orders
+
+
+def _are_names(texts: list[str]) -> bool:
+    """Brands that segments prefer can correlate just as a scale does. But a scale's steps share wording."""
+    if any(text[0].islower() or len(text.split()) > 2 for text in texts):
+        return False
+    size = 4 if any(text[0].isupper() or text.isascii() for text in texts) else 2
+    parts = Counter(
+        p for t in map(folded, texts) for p in {t[at : at + size] for at in range(len(t) - size + 1)}
+    )
+    return max(parts.values(), default=0) < 2
 
 
 def _may_rise(group: list[Question], lines: Lines) -> bool:
@@ -331,11 +357,17 @@ def _are_judged(battery: list[Question], lines: Lines, fewest: int = 2) -> bool:
 def _counts(
     battery: list[Question], steps: Sequence[int | str], columns: Mapping[str, Column], lines: Lines
 ) -> CrossCounts:
-    """`steps` are the answers, or their numbers."""
+    return CrossCounts.of(_answers(battery, steps, columns, lines), len(steps))
+
+
+def _answers(
+    battery: list[Question], steps: Sequence[int | str], columns: Mapping[str, Column], lines: Lines
+) -> np.ndarray:
+    """(rows, questions): the place among `steps`, which are the answers or their numbers, or -1."""
     places, given = {step: place for place, step in enumerate(steps)}, []
     for question in battery[:_JUDGED_QUESTIONS]:
         values = recoded(columns[question.name], lines.head)
         answers = map(answer_key, values.texts, values.numbers.tolist())
         own = [places.get(answer, places.get(question.numbers.get(answer, ""), -1)) for answer in answers]
         given.append(values.spread(np.array(own, int), -1))
-    return CrossCounts.of(np.column_stack(given), len(steps))
+    return np.column_stack(given)

@@ -37,6 +37,8 @@ def stray_codes(values: Values, neighbours: Collection[Values] = ()) -> np.ndarr
     if not len(answers):
         return is_code & (np.count_nonzero(~is_code) > 1)
     is_code &= ~_negative_steps(numbers, answers, neighbours)
+    if _starts_at_minus_one(values):
+        is_code &= numbers != -1
     answers = numbers[~is_code & ~np.isnan(numbers)]
     if len(answers) < 2:
         # Beside a single value, as in a tick list, a code is the other answer.
@@ -93,6 +95,14 @@ def stray_labels(codes: Mapping[str, int]) -> list[str]:
     while 0 in used and low - 1 in used:
         low -= 1
     return [label for label, code in codes.items() if code in _SUSPECTS and not low <= code <= high]
+
+
+def _starts_at_minus_one(values: Values) -> bool:
+    """A short run that goes on to a -1 which is about as common as its other steps."""
+    numbers, counts = values.numbers, values.counts
+    if not 3 < len(numbers) <= 7 or not np.array_equal(np.sort(numbers), np.arange(-1, len(numbers) - 1)):
+        return False
+    return bool(counts[numbers == -1][0] >= max(_TAPERED * counts[numbers == 0][0], values.filled / 20))
 
 
 def _negative_steps(numbers: np.ndarray, answers: np.ndarray, neighbours: Collection[Values]) -> np.ndarray:

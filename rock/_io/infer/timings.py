@@ -17,8 +17,11 @@ _DURATION = (
     r"|loi|gesamtzeit |temps total "
     r"|tiempo total |(bearbeitungs|interview)?dauer|durée|duración|所用时间|回答時間"
 )
-_TIME = re.compile(
-    r"(?i)time|timing|timer|dur[aé]|sec|page|zeit|dauer|seite|temps|tiempo|tempo|tijd|czas|врем|时|時"
+_OF_AN_INTERVIEW = re.compile(r"(?i)survey|interview|completion|in.?seconds|^loi$|bearbeitung|所用|回答")
+"""An illness has a duration too."""
+_PAGE = re.compile(
+    r"(?i)(?<![a-z])(page|p[aá]gina|seite|sivu|strona|timing|timer|grouptime)(?![a-z])|страниц|页|ページ"
+    r"|^(time|zeit|temps|tiempo|tempo|tijd)[\W_]*\d+$"
 )
 _MONEY = re.compile(r"(?i)spen[dt]|cost|price|amount|amt|income|sales|revenue|pay|bill|value|[$€£¥]")
 _FEWEST_QUESTIONS, _FEWEST_PAGES, _FEWEST_ROWS = 4, 3, 20
@@ -37,8 +40,9 @@ def timings(columns: Mapping[str, Column], lines: Lines) -> dict[str, Column]:
     }
     numbers = [name for name, column in columns.items() if column.role == NUMBER]
     if numbers and _is_questionnaire(columns, lines):
-        known = [name for name, c in columns.items() if c.reason == Reason.PARADATA and _TIME.search(name)]
-        found = _among([*numbers, *known], lines.head) | found
+        known = [name for name, c in columns.items() if c.reason == Reason.PARADATA and _PAGE.search(name)]
+        has_clock = sum(c.reason == Reason.TIMESTAMP for c in columns.values()) > 1
+        found = _among([*numbers, *known, *found], lines.head, has_clock) | found
     return {name: amended(columns[name], role=LEFT_OUT, reason=reason) for name, reason in found.items()}
 
 
@@ -49,19 +53,28 @@ def _is_questionnaire(columns: Mapping[str, Column], lines: Lines) -> bool:
     return sum(count >= _FEWEST_QUESTIONS for count in shared.values()) > 2
 
 
-def _among(numbers: list[str], lines: Lines) -> dict[str, Reason]:
+def _among(numbers: list[str], lines: Lines, has_clock: bool) -> dict[str, Reason]:
+    """Hours, visits and amounts have the same shape, so it takes a sign of the tool as well.
+
+    That is a word for a page in the names, or the interview's duration, with which they rise.
+    """
     cells = {name: (own := lines.column(name)).spread(own.numbers, np.nan) for name in numbers}
-    clocked = [name for name in numbers if _is_clocked(cells[name]) and not _MONEY.search(name)]
-    found = {name: Reason.DURATION for name in clocked if fits(_DURATION, name)}
+    clocked = [name for name in cells if _is_clocked(cells[name]) and not _MONEY.search(name)]
+    durations = [name for name in clocked if fits(_DURATION, name)]
+    found = {name: Reason.DURATION for name in durations if has_clock or _OF_AN_INTERVIEW.search(name)}
     runs = defaultdict(list)
-    for name in (name for name in clocked if name not in found):
-        runs["" if _TIME.search(name) else re.sub(r"\d+", "#", name)].append(name)
+    for name in (name for name in clocked if name not in durations):
+        runs["" if _PAGE.search(name) else re.sub(r"\d+", "#", name)].append(name)
     pages = []
     for stem, run in runs.items():
-        # Without a word for time in the names, it takes a longer run.
-        if len(run) >= _FEWEST_PAGES + bool(stem):
-            ranks = pd.DataFrame({name: cells[name] for name in run}).rank(pct=True)
-            pages += run if _rise(ranks) else []
+        if len(run) < _FEWEST_PAGES or (stem and not found):
+            continue
+        times = pd.DataFrame({name: cells[name] for name in run})
+        total = times.sum(axis=1).rank()
+        if _rise(times.rank()) and (
+            not stem or any(total.corr(pd.Series(cells[n]).rank()) >= _FOLLOWS for n in found)
+        ):
+            pages += run
     if not pages:
         return found
     total = pd.Series(np.nansum([cells[name] for name in pages], axis=0))

@@ -200,7 +200,7 @@ def _judged(name: str, label: str, values: Values, lines: Lines) -> int:
     has_size = any(_SIZE.fullmatch(word) for other in others for word in _words_of(other))
     measures = _measures_beside(name, lines)
     is_among_measures = len(measures) >= max(_FEWEST_MEASURES, len(others) / 3)
-    if (has_size and is_human) or ((has_size or is_among_measures) and _goes_with(name, measures, lines)):
+    if (has_size or is_among_measures) and (is_human or _goes_with(name, measures, lines)):
         return _NO
     if is_among_measures and is_short:
         return _NO
