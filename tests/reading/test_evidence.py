@@ -258,6 +258,13 @@ def test_a_single_western_accent_is_read_as_western(word):
     assert read(data).original["q"].iloc[-1] == word
 
 
+@pytest.mark.parametrize("encoding", ANSWERS)
+def test_a_stray_byte_in_utf8_is_named_and_garbles_nothing(encoding):
+    data = ("q,pet\n" + f"{ANSWERS[encoding][0]},cat\n" * 30).encode() + b"M\xfcller,dog\n"
+    with pytest.raises(rock.RockError, match="Line 32 is not utf-8"):
+        read(data)
+
+
 def test_an_old_stata_file_may_hold_utf8(tmp_path):
     table = pd.DataFrame({"town": pd.Series(["N__mes", "Lyon"] * 3, dtype=object), "n": [1, 2, 3] * 2})
     table.to_stata(tmp_path / "old.dta", write_index=False, version=114)

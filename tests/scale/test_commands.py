@@ -200,7 +200,7 @@ def _damaged(change):
     [
         (lambda: _damaged(lambda line: line + b",1,2"), "Line 1,234 has 13 cells"),
         (lambda: _damaged(lambda line: b'"' + line), "quotation mark on line 1,234"),
-        (lambda: _damaged(lambda line: line + b"\xfc"), "Line 1,234 is not utf-8 text"),
+        (lambda: _damaged(lambda line: line + "éééééé".encode() + b"\xfc"), "Line 1,234 is not utf-8 text"),
         (lambda: _damaged(lambda line: line + b"x" * 200_000), "A cell on line 1,234"),
         (lambda: gzip.compress(csv(survey()).encode())[:-2000], "file, after line 1,"),
         (lambda: parquet(survey())[:-100], "Parquet file is damaged"),

@@ -37,6 +37,8 @@ def encoding_of(file: BinaryIO, settings: Settings) -> str:
     blocks = iter(lambda: file.read(_BLOCK_BYTES) + file.readline(_BLOCK_BYTES), b"")
     block = next((block for block in blocks if not _is_plain(block)), b"")
     lines = b"".join(line for line in block.splitlines(keepends=True) if not _is_plain(line))
+    if _is_damaged_utf8(lines):
+        return "utf-8"
     saved = [name for name in [settings.encoding] if name and not name.lower().startswith("utf")]
     candidates = [*_UNICODE, *(saved or _LEGACY)]
     guesses = chardet.detect_all(
@@ -49,6 +51,12 @@ def encoding_of(file: BinaryIO, settings: Settings) -> str:
 def _is_plain(data: bytes) -> bool:
     """In UTF-16, every other byte of English text is zero."""
     return data.isascii() and 4 * data.count(0) < len(data)
+
+
+def _is_damaged_utf8(data: bytes) -> bool:
+    """One stray byte rules UTF-8 out for chardet, and a code page would then garble every other line."""
+    text = data.decode(errors="replace")
+    return 0 < 5 * text.count("\ufffd") < len(text) - len(text.encode("ascii", "ignore"))
 
 
 def decode(data: bytes, settings: Settings, encoding: str | None = None) -> tuple[str, str]:
