@@ -232,13 +232,14 @@ def why_this_k(solution: Solution) -> ByK:
     cells = items.matrix.nnz * min(1, (solution.clustering.parameters.sample_size or len(items)) / len(items))
     usual = USUAL_COUNTS if cells <= _MOST_CELLS_FOR_USUAL_COUNTS else ()
     found = search.complete([*usual, search.suggested, *own])
-    if solution.method == "auto" and solution.clustering.parameters.n_clusters == found.suggested:
+    is_as_found = solution.n_clusters == solution.parent.n_clusters
+    is_suggested = solution.method == "auto" and solution.clustering.parameters.n_clusters == found.suggested
+    if is_as_found and is_suggested:
         return found
     source = "" if solution.method == "auto" else " The table is that of ROCK with automatic settings."
-    has = (
-        f"This result has {counted(solution.n_clusters, 'cluster')}, and the data suggests {found.suggested}."
-    )
-    reason = f"{has} {found.reason}{source}"
+    has = counted(solution.n_clusters, "cluster")
+    has += "" if is_as_found else f", made by hand from {solution.parent.n_clusters:,}"
+    reason = f"This result has {has}, and the data suggests {found.suggested}. {found.reason}{source}"
     return ByK(found.table, found.suggested, reason)
 
 
