@@ -25,6 +25,7 @@ _TIME_TAKEN = re.compile(
 )
 _BARE_NAMES = ("duration", "seconds", "secs")
 _SHORTEST_BATTERY = 5
+_TOPS_OF_SLIDERS = (10, 100)
 _MOST_COINCIDENCES = 0.01
 
 
@@ -77,9 +78,17 @@ def _straight_liners(dataset: "Dataset", answers: pd.DataFrame) -> np.ndarray:
     for name, attribute in dataset.schema.items():
         if attribute.battery and len(attribute.order) > 2 and name in answers:
             batteries.setdefault(attribute.battery, []).append(name)
+    sliders: dict[float, list[np.ndarray]] = {}
+    for numbers in dataset.items.numbers.values():
+        if (top := np.nanmax(numbers, initial=0)) in _TOPS_OF_SLIDERS:
+            sliders.setdefault(top, []).append(numbers)
+    blocks = [
+        *(answers[names].to_numpy() for names in batteries.values()),
+        *map(np.column_stack, sliders.values()),
+    ]
     judged, varies = np.zeros((2, len(answers)), bool)
-    for names in batteries.values():
-        codes = pd.factorize(answers[names].to_numpy().ravel())[0].reshape(-1, len(names))
+    for block in blocks:
+        codes = pd.factorize(block.ravel())[0].reshape(block.shape)
         is_long = (codes >= 0).sum(axis=1) >= _SHORTEST_BATTERY
         judged |= is_long
         varies |= is_long & ((codes >= 0) & (codes != codes.max(axis=1, keepdims=True))).any(axis=1)
