@@ -305,7 +305,9 @@ class Commercial:
         money += f"{' but' if bought.net_of else ','} gross of discounts" if bought.is_gross else ""
         if bought.unplaced:
             money += f". With {bought.money(self.unplaced)} on lines that have no {bought.row}, it"
-        said = f"{money}{'' if bought.unplaced else ', and'} adds up to the file's {bought.money(total)}."
+        sum_ = bought.money(total)
+        sum_ = f"the file's {sum_}" if bought.is_whole else f"{sum_} for the {bought.row}s that are in"
+        said = f"{money}{'' if bought.unplaced else ', and'} adds up to {sum_}."
         if self.counts.items.weights is None:
             return said
         return f"{said} Shares and means are weighted, and {self.revenue_label.lower()} is not."

@@ -14,7 +14,7 @@ from rock._analysis.phrases import (
     repeats_title,
     with_answer,
 )
-from rock._analysis.pooling import FEWEST_PEOPLE, enough_people, people_by_cluster, people_of, untold_items
+from rock._analysis.pooling import enough_people, people_by_cluster, people_of, untold_items
 from rock._analysis.profile_table import NOT_TESTED, all_questions
 from rock._analysis.projected_profiles import subspaces_of
 from rock._analysis.questions import EVERYONE
@@ -23,7 +23,7 @@ from rock._analysis.tables import titles_of
 from rock._analysis.traits import Trait, TraitFinder, skipped_shares
 from rock._base.bidi import isolated
 from rock._base.wording import counted, fixed, named, percent
-from rock._data.counts import Counts, yes_or_no_items
+from rock._data.counts import FEWEST_PEOPLE, Counts, yes_or_no_items
 from rock._data.items import BASKET
 from rock._solution.solution import Solution, derived
 

@@ -5,13 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import sparse
 
-from rock._data.counts import Counts, Sums
+from rock._data.counts import FEWEST_PEOPLE, Counts, Sums
 from rock._data.dataset import Dataset
 from rock._data.items import Items, incidence
 from rock._io.people import persons_of
 from rock._solution.solution import Solution, derived
 
-FEWEST_PEOPLE = 5
 POOLED = "(rare values)"
 """Stands for all the rare values of one question."""
 

@@ -8,11 +8,11 @@ import pandas as pd
 from rock._analysis import significance
 from rock._analysis.commercial import INDICES, SALES, Commercial, commercial_of
 from rock._analysis.naming import names_of
-from rock._analysis.pooling import FEWEST_PEOPLE, POOLED, people_of, untold_items
+from rock._analysis.pooling import POOLED, people_of, untold_items
 from rock._analysis.questions import EVERYONE, Line, Question, Tabulator
 from rock._analysis.separation import SEPARATION, question_separation
 from rock._base.wording import counted, percent
-from rock._data.counts import Counts
+from rock._data.counts import FEWEST_PEOPLE, Counts
 from rock._data.items import BASKET
 from rock._solution.contingency import EVERYONE_LABEL, OUTLIERS
 from rock._solution.solution import Solution, derived

@@ -13,10 +13,10 @@ import numpy as np
 from scipy import sparse
 
 from rock._analysis import significance
-from rock._analysis.pooling import FEWEST_PEOPLE, POOLED, People
+from rock._analysis.pooling import POOLED, People
 from rock._base.bidi import without_overrides
 from rock._base.wording import fixed, percent
-from rock._data.counts import Counts, quantile, ratio
+from rock._data.counts import FEWEST_PEOPLE, Counts, quantile, ratio
 from rock._data.items import BASKET
 from rock._data.schema import Attribute
 

@@ -12,6 +12,9 @@ from scipy import sparse
 
 from rock._data.items import BASKET, Items, incidence
 
+FEWEST_PEOPLE = 5
+"""A value that fewer people hold could point to one of them, and is not told to others."""
+
 
 def cluster_totals(labels: np.ndarray, n_clusters: int, amounts: np.ndarray | None = None) -> np.ndarray:
     """(clusters + 1,): the sum of the rows' `amounts` in each cluster, or the number of its rows."""

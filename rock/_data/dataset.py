@@ -239,4 +239,5 @@ def _taken(values: Any, rows: np.ndarray) -> Any:
 
 def _purchases_of(bought: Purchases, rows: np.ndarray) -> Purchases:
     by_row = ("by_item", "by_category", "spend", "trips", "recency")
-    return replace(bought, unplaced=0.0, **{name: _taken(getattr(bought, name), rows) for name in by_row})
+    taken = {name: _taken(getattr(bought, name), rows) for name in by_row}
+    return replace(bought, unplaced=0.0, is_whole=False, **taken)

@@ -17,6 +17,7 @@ import pyarrow as pa
 from rock._base.checks import check_choice, shown
 from rock._base.errors import RockError
 from rock._base.wording import counted, named, quoted, shortened
+from rock._data.counts import FEWEST_PEOPLE
 from rock._data.items import BASKET
 from rock._data.quality import FLAGS
 from rock._data.spelling import plain_number
@@ -88,9 +89,10 @@ class Filter:
         """Why a row is excluded."""
         if self.kind == POOR:
             return FLAGS[self.column]
-        if self.values:
-            each = [quoted(value) if value else "blank" for value in self.values]
-            what = shortened(" or ".join(each), 120) if with_values else "among some chosen values"
+        if not with_values:
+            what = "among some chosen values"
+        elif self.values:
+            what = shortened(" or ".join(quoted(value) if value else "blank" for value in self.values), 120)
         else:
             low, high = self.wanted
             if self.kind == KEEP and None in (low, high):
@@ -159,6 +161,16 @@ def excluded(dataset: "Dataset", by: Filter) -> np.ndarray:
     return matching != (by.kind == KEEP)
 
 
+def is_common(dataset: "Dataset", condition: Filter) -> bool:
+    """Whether enough rows have each of its values, or lie in its range, for it to point to nobody."""
+    if condition.kind == POOR:
+        return True
+    parts = [(value,) for value in condition.values] or [()]
+    return all(
+        excluded(dataset, replace(condition, kind=DROP, values=part)).sum() >= FEWEST_PEOPLE for part in parts
+    )
+
+
 def column_names(dataset: "Dataset") -> list[str]:
     return list(dict.fromkeys([*map(str, dataset.original.columns), *filter(None, dataset.schema)]))
 
@@ -166,6 +178,11 @@ def column_names(dataset: "Dataset") -> list[str]:
 def cells_of(dataset: "Dataset", column: str) -> pd.Series:
     """A column's values as text, without the missing ones, and indexed by row. As read, if it is in use."""
     if column not in (known := column_names(dataset)):
+        if dataset.settings.customer_column is not None:
+            raise RockError(
+                f"Each row sums up several lines, and has only the columns {named(known)}. "
+                f"If {quoted(column)} is a column of the lines, hold it back first."
+            )
         close = get_close_matches(column, known) or known
         raise RockError(f"There is no column {quoted(column)}. Choose one such as {named(close)}.")
     if (numbers := _read_numbers(dataset, column)) is not None:

@@ -66,6 +66,7 @@ class Purchases:
     trips, recency : float (rows,) for customers, if the lines have orders or dates. Recency is the days
         from the last purchase to the file's last day, and NaN without one.
     unplaced : the money on lines that belong to no row.
+    is_whole : whether these are all the rows of the file.
     currency : its symbol or code, if the lines name it.
     net_of : what was taken off the money, such as ``returns`` and ``discounts``.
     is_gross : whether the lines have discounts or refunds that were not.
@@ -83,6 +84,7 @@ class Purchases:
     trips: np.ndarray | None = None
     recency: np.ndarray | None = None
     unplaced: float = 0.0
+    is_whole: bool = True
     currency: str = ""
     net_of: tuple[str, ...] = ()
     is_gross: bool = False

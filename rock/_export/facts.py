@@ -8,13 +8,14 @@ from types import FunctionType
 from typing import Any
 
 from rock import __version__
-from rock._analysis.pooling import FEWEST_PEOPLE, for_others, people_of, untold_items
+from rock._analysis.pooling import for_others, people_of, untold_items
 from rock._analysis.tables import weights_note
 from rock._analysis.verdict import verdict
 from rock._base.messages import unnamed, worded
 from rock._base.wording import counted, fixed, named, percent, quoted
+from rock._data.counts import FEWEST_PEOPLE
 from rock._data.dataset import Dataset
-from rock._data.filters import KEEP
+from rock._data.filters import is_common
 from rock._data.items import BASKET
 from rock._data.kinds import Use
 from rock._data.notes import Note
@@ -88,8 +89,7 @@ def base_in_words(dataset: Dataset) -> str:
     assert dataset.base
     steps, personal = [], {column.name for column in dataset.columns if column.is_personal}
     for each, count in zip(dataset.filters, dataset.base.counts, strict=True):
-        holders = len(dataset) if each.kind == KEEP else count
-        is_harmless = each.column not in personal and holders >= FEWEST_PEOPLE * len(each.values)
+        is_harmless = each.column not in personal and is_common(dataset.whole, each)
         steps += [f"{count:,} ({each.reason(with_values=is_harmless)})"] if count else []
     start = f"The file has {counted(len(dataset.whole), dataset.row_noun)}."
     return f"{start} Excluded, in turn: {'; '.join(steps) or 'none'}. That leaves {len(dataset):,}."
@@ -116,7 +116,10 @@ def method_story(solution: Solution, second_opinions: Sequence[str] = ()) -> Fac
             f"{counted(len(forming), 'column')}, such as {named(forming[:3])}." if forming else f"{items}.",
         ),
         ("Described by", f"{named(held_back, 6)}." if held_back else ""),
-        ("Money", " ".join(worded(note, unnamed) for note in dataset.notes if note.kind in _ON_MONEY)),
+        (
+            "Money in the whole file" if dataset.filters else "Money",
+            " ".join(worded(note, unnamed) for note in dataset.notes if note.kind in _ON_MONEY),
+        ),
         ("Weights", facts.get("Weights", "")),
         ("Method", f"{title_of(solution)}. {_how(solution)}"),
         ("What counts", facts.get("What counts", "")),
@@ -167,7 +170,7 @@ def _reading(dataset: Dataset, notes: list[str], unlisted: tuple[str, ...]) -> F
         facts.append((role.capitalize(), counted(len(names), "column") + which))
     if dataset.table is not None and dataset.missing_markers:
         facts.append(("Missing cells", _MISSING_CELLS[dataset.settings.missing_cells]))
-    facts += [("Notes", " ".join(notes))] if notes else []
+    facts += [("Notes on the whole file" if dataset.filters else "Notes", " ".join(notes))] if notes else []
     return [*facts, ("Digest", f"{dataset.digest} (SHA-256 over the file and how it was read)")]
 
 

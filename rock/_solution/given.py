@@ -13,6 +13,7 @@ from rock._base.wording import counted, quoted
 from rock._cluster.clustering import Clustering, Method
 from rock._cluster.parameters import Parameter, Parameters
 from rock._cluster.rules import CentroidRule
+from rock._data.counts import FEWEST_PEOPLE
 from rock._data.dataset import Dataset
 from rock._data.filters import cells_of
 from rock._data.spelling import plain_number
@@ -73,7 +74,11 @@ def segments(dataset: Dataset, parameters: Any) -> tuple[np.ndarray, list[str]]:
     labels[cells.index] = pd.Index(values).get_indexer(cells)
     if are_numbers and [*map(plain_number, values)] == [*range(len(values))]:
         return labels, [""] * len(values)  # They are the clusters' own numbers.
-    return labels, [f"Segment {plain_number(value):.15g}" if are_numbers else value for value in values]
+    if are_numbers:
+        return labels, [f"Segment {plain_number(value):.15g}" for value in values]
+    # A name reaches every report and model, where a rare answer may not stand.
+    is_told = {*scale, *sizes.index[sizes >= FEWEST_PEOPLE]}
+    return labels, [value if value in is_told else "" for value in values]
 
 
 def _given(dataset: Dataset, parameters: GivenParameters, seed: int) -> Clustering:

@@ -198,6 +198,8 @@ def side_effects(before: Study, after: Study) -> list[str]:
             f"The rows have changed, which hides {counted(hidden, 'pinned run')}. "
             "Restore the earlier settings to see them."
         )
+    if rows != before.reading.n_rows and (after.names or after.edits):
+        said.append("Other rows give other clusters. Your names and edits come back with the earlier rows.")
     return said
 
 

@@ -10,6 +10,8 @@ import pandas as pd
 import pytest
 
 import rock
+from rock._analysis.by_k import why_this_k
+from rock._analysis.commercial import commercial_of
 from rock._analysis.pairing import HELD_BACK, side_by_side
 from rock._cli import main
 from rock._data.filters import KEEP, Filter
@@ -163,6 +165,34 @@ def test_a_filter_on_a_few_people_does_not_name_them_to_others():
     run = rock.from_labels(read(table).drop({"ref": ["P0007"], "region": "East"}), "segment")
     base = dict(method_story(run.solution))["Base"]
     assert ("P0007" in base, "East" in base, f"{len(run.labels)}" in base) == (False, True, True)
+
+
+def test_a_rare_value_is_not_told_beside_a_common_one_or_as_a_range_or_a_segment():
+    table = people().assign(income=np.arange(240) ** 2 + 70_001)
+    table.loc[0, "region"], table.loc[1, "segment"] = "Atlantis", "Astronauts"
+    data = read(table).drop({"region": ["East", "Atlantis"], "income": (70_026, 70_026)})
+    base = dict(method_story(rock.from_labels(data, "segment").solution))["Base"]
+    assert ("Atlantis" in base, "70026" in base) == (False, False)
+    assert rock.from_labels(read(table), "segment").merge([0, 3]).names == ["Savers", "Givers", "Spenders"]
+
+
+def test_the_reason_for_k_tells_of_edits():
+    assert "3 clusters, made by hand from 4" in why_this_k(found().merge([0, 1]).solution).reason
+
+
+def test_one_value_on_every_slider_is_a_straight_line():
+    table = pd.DataFrame(np.random.default_rng(0).integers(0, 101, (200, 6)), columns=list("abcdef"))
+    table.loc[4], table.loc[7] = 100, 50
+    assert np.flatnonzero(rock.read(table).quality["straight_liner"]).tolist() == [4, 7]
+
+
+def test_the_money_of_some_customers_is_not_called_the_files():
+    whole = rock.read(order_lines().encode(), **ORDERS, amount_column="amount", customer_column="customer")
+    said = [
+        commercial_of(rock.cluster(data, "kmeans", n_clusters=2).solution).reconciliation
+        for data in (whole, whole.drop({"customer": "c0"}))
+    ]
+    assert ["the file's" in each for each in said] == [True, False]
 
 
 @pytest.mark.parametrize("wanted", [(1.5, None), (None, -3), ["a,b", 'c"d', ""], ["1..2"], [""]])

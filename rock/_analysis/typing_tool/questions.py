@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from rock._analysis.pooling import FEWEST_PEOPLE, People, private_items
+from rock._analysis.pooling import People, private_items
+from rock._data.counts import FEWEST_PEOPLE
 from rock._data.dataset import Dataset
 from rock._data.encoding import as_text
 from rock._data.items import BASKET, incidence
