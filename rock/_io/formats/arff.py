@@ -15,7 +15,7 @@ from rock._io.formats.cells import saved_spellings
 from rock._io.formats.parsed import Parsed
 from rock._io.grid import grid_of_codes
 
-_QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
+_QUOTED = r"""'(?>(?:[^'\\]++|\\.)*)'|"(?>(?:[^"\\]++|\\.)*)\""""
 # As in Weka, commas and white space alike part values. Nothing between two commas is a missing value.
 _TOKEN = re.compile(rf"{_QUOTED}|[{{}}]|%.*|[^\s,{{}}%]+|(?:^|(?<=,))(?=\s*,)|(?<=,)$")
 _NEEDS_TOKENS = re.compile(r"""['"{}%\s]""")

@@ -18,8 +18,8 @@ from rock._io.formats.cells import cell_text, decimal_storage, encoded, list_col
 from rock._io.formats.parsed import Parsed
 from rock._io.grid import grid_of_columns, grid_of_lines
 
-_START = re.compile(r'\s*((\[\s*)?\{\s*("(?:[^"\\\n]|\\.)*+"\s*:|\}\s*[,\]{])|\[\s*\[\s*["\d\]])')
-_COMMENTS = re.compile(r"(?s)(\s*+((//|#)[^\n]*+\n|/\*.*?\*/))++")
+_START = re.compile(r'\s*((\[\s*)?\{\s*("(?>(?:[^"\\\n]++|\\.)*)"\s*:|\}\s*[,\]{])|\[\s*\[\s*["\d\]])')
+_COMMENTS = re.compile(r"(?s)(?>(\s*+((//|#)[^\n]*+\n|/\*.*?\*/))+)")
 _LINES = re.compile(r"\s*\{[^\n]*\}\s*\n\s*\{")
 _BLOCK_CHARACTERS = 1 << 21
 _REPORTED_RECORDS = 5_000

@@ -10,7 +10,7 @@ _JUDGED_BYTES = 2_000
 _NO_DATA = f"not rows of data. Open the file that its table came from: {READABLE}."
 _CONVERT = "which cannot be read. Save its table as CSV or Parquet."
 _UNPACK = "which cannot be unpacked here. Unpack it, and open the file inside."
-_MARKUP = rb"(?i:(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*|<!--[^>]*-->\s*)*+%b)"
+_MARKUP = rb"(?i:(\xef\xbb\xbf)?\s*(?>(<\?xml[^>]*>\s*|<!--[^>]*-->\s*)*)%b)"
 _OWN = rb'\s*\{\s*"rock_%b"\s*:'
 
 _KINDS = {

@@ -233,5 +233,6 @@ def _whole_characters(start: bytes) -> bytes:
 def _records(separator: str) -> re.Pattern[str]:
     """Matches as many whole lines of cells as there are. A quoted cell may hold line breaks."""
     marks = " \t" if separator == " " else re.escape(separator)
-    cell = rf'(?: *+"(?:[^"]++|"")*+"|(?! *"))[^{marks}\n]*+'
-    return re.compile(rf"(?:{cell}(?:[{marks}]{cell})*+\n)*+")
+    # Groups are atomic, and not possessive, since Python before 3.11.5 misplaces the end of a possessive one.
+    cell = rf'(?: *+"(?>(?:[^"]++|"")*)"|(?! *"))[^{marks}\n]*+'
+    return re.compile(rf"(?>(?:(?>{cell}(?:[{marks}]{cell})*)\n)*)")
