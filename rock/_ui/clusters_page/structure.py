@@ -5,6 +5,7 @@ import streamlit as st
 
 from rock._analysis.links import link_matrix
 from rock._analysis.members import rows_table
+from rock._analysis.naming import titled
 from rock._analysis.row_map import row_map
 from rock._analysis.tree import has_history, merge_curve, truncated_tree
 from rock._base.wording import counted
@@ -48,7 +49,7 @@ def _selection(view: View, rows: np.ndarray) -> None:
     labels = view.solution.labels[rows]
     numbers, counts = np.unique(labels, return_counts=True)
     largest = np.argsort(-counts, kind="stable")[:5]
-    shares = ", ".join(f"{view.label(numbers[j])}: {counts[j]:,}" for j in largest)
+    shares = ", ".join(f"{titled(view.solution, numbers[j])} ({counts[j]:,})" for j in largest)
     with st.container(key="selection"):
         widgets.section(
             f"{counted(len(rows), 'row')} selected",
