@@ -36,7 +36,8 @@ def pin_button(solution: Solution, name_key: str = "") -> None:
 
 
 def _pin(solution: Solution, name_key: str) -> None:
-    state.dispatch("pinning a run", actions.keep, solution, st.session_state.get(name_key, ""))
+    name = st.session_state.get(name_key, "") if name_key else ""
+    state.dispatch("pinning a run", actions.keep, solution, name)
 
 
 def _reopen(kept_id: int) -> None:
