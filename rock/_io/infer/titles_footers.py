@@ -162,6 +162,8 @@ class _Judge:
         """Where the rows keep to a few values or to numbers, it has others, as a line of means does."""
         if not _has_columns(self._shape) or len(self._sample) < _ROWS_TO_JUDGE_BY:
             return False
+        if self._grid.reach[line] > self._shape.width:  # It is damaged, and the user must hear of that.
+            return False
         lexicon, strange, usual, own_words = self._grid.lexicon, 0, 0, set()
         for position, word in _cells(self._grid, line)[:_JUDGED_CELLS]:
             others = self._others(line, position)
