@@ -235,7 +235,7 @@ def test_memory_does_not_follow_the_rows(tmp_path, monkeypatch):
     monkeypatch.setattr("rock._io.streaming.stream._BLOCK_BYTES", 1 << 10)
     monkeypatch.setattr("numba.config.NUMBA_NUM_THREADS", 1)
     text, peaks = "".join(",".join(map(str, items)) + "\n" for _, items in baskets()), []
-    for copies in (1, 4, 24):
+    for copies in (1, 14, 34):  # The last two are beyond the draw that names and the verdict come from.
         path, parameters = write(tmp_path / "data", text * copies), {"n_clusters": 4, "sample_size": 200}
         tracemalloc.start()
         with clustered(path, Reading(rock.Settings(), True), "rock", parameters, keep_rows=True) as result:
