@@ -165,7 +165,7 @@ def is_common(dataset: "Dataset", condition: Filter) -> bool:
     """Whether enough rows have each of its values, or lie in its range, for it to point to nobody."""
     if condition.kind == POOR:
         return True
-    parts = [(value,) for value in condition.values] or [()]
+    parts: list[tuple[str, ...]] = [(value,) for value in condition.values] or [()]
     return all(
         excluded(dataset, replace(condition, kind=DROP, values=part)).sum() >= FEWEST_PEOPLE for part in parts
     )
