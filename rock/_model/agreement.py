@@ -81,7 +81,9 @@ def general_rule(rule: Rule) -> Rule:
 
 def _at_hand(model: "Model", findings: "Findings") -> pd.Series:
     """For the columns that are lacking or mostly empty, the share of their usual answers that rows have."""
-    if (simulation := model.simulation) is None:
+    fewest = min((findings.answered[name] for name in set(model.item_columns)), default=0)
+    is_filled = not findings.lacking and fewest >= _MOSTLY_EMPTY * findings.contingency.rows
+    if is_filled or (simulation := model.simulation) is None:
         return pd.Series(0.0, findings.lacking)
     held = pd.Series(simulation.shares @ simulation.frequencies).groupby(model.item_columns).sum()
     usual = held.where(held.index.isin(model.single_valued), 1.0).clip(1e-9, 1)

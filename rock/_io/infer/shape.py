@@ -144,7 +144,7 @@ def _has_own_column(words: np.ndarray, positions: np.ndarray, numeric: np.ndarra
 def _last_places(lines: np.ndarray, positions: np.ndarray, count: int) -> np.ndarray:
     """Unlike `Grid.reach`, this sees through padding with a missing marker, as R writes it."""
     last = np.zeros(count, np.int64)
-    np.maximum.at(last, lines, positions + 1)
+    np.maximum.at(last, lines, positions.astype(last.dtype) + 1)  # Mixed types take NumPy's slow path.
     return last
 
 
