@@ -25,7 +25,7 @@ from rock._solution.names import distinct, edited
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
-EDITS = MERGE, SPLIT, MOVE, ORDER = "merge", "split", "move", "order"
+MERGE, SPLIT, MOVE, ORDER = "merge", "split", "move", "order"
 
 
 @dataclass(frozen=True)
