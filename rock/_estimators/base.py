@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterable
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -15,11 +15,23 @@ from rock._base.errors import RockError, RockWarning
 from rock._cluster.clustering import UNWEIGHTED, Clustering, Method, NotRepeatableError
 from rock._cluster.parameters import Parameters
 from rock._cluster.rules import Rule
+from rock._data.dataset import Dataset
+from rock._data.items import Vocabulary
 from rock._data.partitions import is_partitioned, label_partitions
 from rock._data.sampling import drawn_seed
+from rock._data.settings import Settings
+from rock._model.frames import as_model_reads
+from rock._model.model import Model
 
 ESTIMATORS: dict[Callable[..., Clustering], type["Estimator"]] = {}
 """Every one that has been imported, by its method's function."""
+
+
+class Input(NamedTuple):
+    """What was fitted: its number of features and, for a Dataset, how it was read and the items it gave."""
+
+    n_features: int
+    reading: tuple[Settings, Vocabulary] | None
 
 
 class Estimator(ClusterMixin, BaseEstimator):
@@ -67,7 +79,7 @@ class Estimator(ClusterMixin, BaseEstimator):
         if sample_weight is not None and (weighed is None or not (clustering.weighted or weights_are_counts)):
             checked_weights(sample_weight, len(clustering.labels))
             notes.append(UNWEIGHTED)
-        self._set_result(clustering, self._count_features(X, clustering))
+        self._set_result(clustering, self._input_of(X, clustering))
         self.warnings_ = notes
         warn(notes)
         return self
@@ -80,11 +92,13 @@ class Estimator(ClusterMixin, BaseEstimator):
         """The cluster of each row, or -1. Columns are matched by name.
 
         The rows that were fitted get `labels_` again, but for ROCK as in the paper, which keeps the
-        paper's rule. A Dask DataFrame gives a lazy Series.
+        paper's rule. After fitting a Dataset, rows are read as its file was, with its bins, spellings and
+        missing markers. A Dask DataFrame gives a lazy Series.
         """
         check_is_fitted(self)
         if is_partitioned(X):
-            return label_partitions(self._labeller(), X)
+            model = self._model(self._rule_for_rest())
+            return model.predict(X) if model else label_partitions(self._labeller(), X)
         return self._rule_for_rest().label_points(self._new_points(X))
 
     @property
@@ -98,13 +112,25 @@ class Estimator(ClusterMixin, BaseEstimator):
     def _of(cls, parameters: Parameters, clustering: Clustering, data: Any) -> Self:
         """An estimator that holds what its method made of `data`."""
         estimator = cls(**parameters.as_dict())
-        return estimator._set_result(clustering, estimator._count_features(data, clustering))
+        return estimator._set_result(clustering, estimator._input_of(data, clustering))
 
-    def _set_result(self, clustering: Clustering, n_features: int) -> Self:
-        self._clustering, self._fitted_with = clustering, self.get_params(deep=False)
+    def _set_result(self, clustering: Clustering, given: Input) -> Self:
+        self._clustering, self._input, self._fitted_with = clustering, given, self.get_params(deep=False)
         self.labels_, self.n_clusters_, self.rule_ = clustering.labels, clustering.n_clusters, clustering.rule
-        self.seed_, self.warnings_, self.n_features_in_ = clustering.seed, [*clustering.warnings], n_features
+        self.seed_, self.warnings_ = clustering.seed, [*clustering.warnings]
+        self.n_features_in_ = given.n_features
         return self
+
+    def _input_of(self, data: Any, clustering: Clustering) -> Input:
+        # Labels need no weight, so a faulty one must not stop them.
+        is_read = isinstance(data, Dataset)
+        reading = (data.settings.changed(weight=None), data.items.vocabulary) if is_read else None
+        return Input(self._count_features(data, clustering), reading)
+
+    def _model(self, rule: Rule) -> Model | None:
+        """One that reads rows as the fitted Dataset was read, if it was one."""
+        reading, names = self._input.reading, tuple(map(str, range(self.n_clusters_)))
+        return Model(self._method.name, {}, names, *reading, rule) if reading else None
 
     def _parameters(self, **changes: Any) -> Any:
         kind = self._method.parameter_class
@@ -114,6 +140,8 @@ class Estimator(ClusterMixin, BaseEstimator):
 
     def _new_points(self, data: Any) -> Any:
         """Rows in the form that the rule takes, with a warning for whatever it does not know."""
+        if isinstance(data, pd.DataFrame | Dataset | list) and (model := self._model(self.rule_)):
+            data = as_model_reads(model, data)
         points = self._points_of(data)
         if isinstance(data, np.ndarray) and data.ndim == 2 and data.shape[1] != self.n_features_in_:
             raise RockError(

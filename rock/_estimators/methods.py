@@ -11,6 +11,7 @@ from rock._cluster.clustering import Clustering
 from rock._cluster.latent_class import LatentClassParameters
 from rock._cluster.rock import RockParameters, criterion
 from rock._cluster.structure import measure_structure
+from rock._estimators.base import Input
 from rock._estimators.on_items import Hierarchical, OnItems, WithProbabilities
 from rock._solution.methods import METHODS
 
@@ -144,10 +145,10 @@ class AutoRock(WithProbabilities, AutoParameters):
         check_is_fitted(self)
         return _structure(self._fitted).found
 
-    def _set_result(self, clustering: Clustering, n_features: int) -> Self:
+    def _set_result(self, clustering: Clustering, given: Input) -> Self:
         self.best_params_ = clustering.parameters.as_dict()
-        self.best_estimator_ = Rock(**self.best_params_)._set_result(clustering, n_features)
-        return super()._set_result(clustering, n_features)
+        self.best_estimator_ = Rock(**self.best_params_)._set_result(clustering, given)
+        return super()._set_result(clustering, given)
 
 
 class LatentClass(WithProbabilities, LatentClassParameters):

@@ -47,7 +47,7 @@ class OnItems(Estimator):
             clustering = function(self._fitted, parameters, drawn_seed(parameters.random_state))
         warn(clustering.warnings)
         other = type(self)(**self.get_params(deep=False) | {"n_clusters": n_clusters})
-        return other._set_result(clustering, self.n_features_in_)
+        return other._set_result(clustering, self._input)
 
     @property
     def _fitted(self) -> Any:

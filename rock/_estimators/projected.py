@@ -9,7 +9,7 @@ import pandas as pd
 
 from rock._cluster.clustering import Clustering
 from rock._cluster.parameters import Parameters
-from rock._estimators.base import Estimator
+from rock._estimators.base import Estimator, Input
 from rock._projected import PROJECTED_METHODS, selection
 from rock._projected.clique import CliqueParameters, MafiaParameters
 from rock._projected.doc import DocParameters, FastDocParameters
@@ -37,10 +37,10 @@ class Projected(Estimator):
     def _of(cls, parameters: Parameters, clustering: Clustering, data: Any) -> Self:
         return super()._of(parameters, replace(clustering, details=selection(data, clustering)), data)
 
-    def _set_result(self, clustering: Clustering, n_features: int) -> Self:
+    def _set_result(self, clustering: Clustering, given: Input) -> Self:
         for name, value in vars(clustering.details).items():
             setattr(self, f"{name}_", value)
-        return super()._set_result(clustering, n_features)
+        return super()._set_result(clustering, given)
 
     def _count_features(self, data: Any, clustering: Clustering) -> int:
         return selection(data, clustering).n_features_in

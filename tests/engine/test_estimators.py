@@ -155,3 +155,17 @@ def test_fewer_clusters_than_asked_come_with_a_reason(votes):
     with pytest.warns(rock.RockWarning, match="Found 0 clusters, not 2: .* try a lower theta"):
         model = rock.Rock(theta=1, min_cluster_size=50).fit(votes)
     assert set(model.labels_) == set(model.predict(votes)) == {-1}
+
+
+@pytest.mark.parametrize("method", ["auto", "kmeans", "proclus"])
+def test_raw_rows_are_read_as_the_fitted_dataset_was(method):
+    rng = np.random.default_rng(0)
+    groups = rng.integers(2, size=200)
+    raw = pd.DataFrame(np.array(["Red", "Blue"])[groups[:, None] ^ (rng.random((200, 6)) < 0.1)])
+    raw = raw.add_prefix("q").apply(lambda cells: cells.mask(rng.random(200) < 0.3, " " + cells.str.upper()))
+    raw = raw.mask(rng.random(raw.shape) < 0.1, "N/A")
+    run = rock.cluster(rock.read(raw), method, n_clusters=2)
+    assert len(run.dataset.items.vocabulary) == 12
+    fitted = clone(run.estimator).fit(run.dataset)
+    for estimator in (run.estimator, fitted, *([] if method == "proclus" else [fitted.recut(2)])):
+        assert estimator.predict(raw).tolist() == estimator.predict(run.dataset).tolist()
