@@ -78,6 +78,15 @@ class StoredProjected(Stored, frozen=True):
     parameters: dict[str, Parameters]
 
 
+class StoredBrief(Stored, frozen=True):
+    """`template` is a part."""
+
+    title: str
+    describe_by: tuple[str, ...]
+    template: str | None
+    template_name: str
+
+
 class StoredStudy(Stored, frozen=True):
     title: str
     bundled: str | None
@@ -92,6 +101,7 @@ class StoredStudy(Stored, frozen=True):
     names: dict[str, dict[int, str]]
     edits: dict[str, list[StoredEdit]]
     checked: list[str]
+    brief: StoredBrief
     parts: list[str]
 
 
@@ -140,6 +150,7 @@ def _from_format_1(read_part: Callable[[str], bytes], body: dict[str, Any]) -> d
             for id_, run in enumerate(body["pins"], start=1)
         ],
         "checked": [],
+        "brief": {"title": "", "describe_by": [], "template": None, "template_name": ""},
     }
 
 

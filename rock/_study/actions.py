@@ -126,6 +126,11 @@ def check(study: Study, solution: Solution) -> Study:
     return replace(study, checked=(*study.checked, short_key(solution.parent))[-MOST_CHECKED:])
 
 
+def set_brief(study: Study, **changes: Any) -> Study:
+    """Change the title, the describing columns or the template of the report and the slides."""
+    return replace(study, brief=replace(study.brief, **changes))
+
+
 def keep(study: Study, solution: Solution, title: str = "") -> Study:
     if study.is_kept(solution):
         return study

@@ -10,6 +10,7 @@ from rock._base.errors import RockError
 from rock._base.files import PathLike, write_whole
 from rock._base.memory import fits
 from rock._data.limits import MOST_BYTES
+from rock._export.pages import Brief
 from rock._io.failures import damage_refused
 from rock._io.source import load
 from rock._solution.solution import Solution
@@ -71,8 +72,10 @@ def from_folder(folder: Path) -> Packed:
         raise FORMAT.damaged(f"a part cannot be read ({error.strerror})") from error
 
 
-def save_study(solution: Solution, path: PathLike, pins: Sequence[tuple[Solution, str]] = ()) -> None:
-    write_whole(path, lambda: study_bytes(Packed.showing(solution, pins)))
+def save_study(
+    solution: Solution, path: PathLike, pins: Sequence[tuple[Solution, str]] = (), brief: Brief | None = None
+) -> None:
+    write_whole(path, lambda: study_bytes(Packed.showing(solution, pins, brief)))
 
 
 def load_solution(path: PathLike | bytes, pin: int | str | None) -> Solution:

@@ -14,11 +14,13 @@ from rock._base.errors import RockError
 from rock._data.dataset import SourceFile
 from rock._data.filters import Filter
 from rock._data.settings import Settings
+from rock._export.pages import Brief
 from rock._solution.methods import GIVEN, METHODS, compared_defaults
 from rock._solution.solution import Edit, Solution
 from rock._store.format import checksum
 from rock._store.study import (
     FORMAT,
+    StoredBrief,
     StoredChoices,
     StoredEdit,
     StoredFile,
@@ -106,13 +108,16 @@ class Packed:
             names={key: dict(given) for key, given in study.names.items()},
             edits={key: packer.edits(edits) for key, edits in study.edits.items()},
             checked=list(study.checked),
+            brief=packer.brief(study.brief),
             parts=sorted(packer.parts),
         )
         return cls(body, packer.parts)
 
     @classmethod
-    def showing(cls, solution: Solution, pins: Sequence[tuple[Solution, str]] = ()) -> Self:
-        study = actions.keep_all(Study.showing(solution), pins)
+    def showing(
+        cls, solution: Solution, pins: Sequence[tuple[Solution, str]] = (), brief: Brief | None = None
+    ) -> Self:
+        study = replace(actions.keep_all(Study.showing(solution), pins), brief=brief or Brief())
         return cls.of(study, {study.focus: solution.parent})
 
     @classmethod
@@ -163,6 +168,10 @@ class _Packer:
         self.parts |= parts
         return stored
 
+    def brief(self, brief: Brief) -> StoredBrief:
+        template = _add(self.parts, brief.template) if brief.template else None
+        return StoredBrief(brief.title, brief.describe_by, template, brief.template_name)
+
     def edits(self, edits: Sequence[Edit]) -> list[StoredEdit]:
         stored: list[Any] = [(e.kind, e.clusters, np.array(e.rows, LABEL_TYPE).tobytes()) for e in edits]
         return [StoredEdit(kind, clusters, _add(self.parts, rows)) for kind, clusters, rows in stored]
@@ -193,6 +202,7 @@ class _Unpacker:
             titles={each.id: each.name for each in body.kept if each.name},
             edits={key: self._edits(edits) for key, edits in body.edits.items()},
             checked=tuple(body.checked),
+            brief=self._brief(body.brief),
         )
         shown = {kind: self._result(study, each) for kind, each in body.shown.items()}
         kept = {
@@ -209,6 +219,10 @@ class _Unpacker:
         stored = tuple(dict.fromkeys([*shown.values(), *earlier]))
         study = replace(study, kept=kept, stored=stored, lasting=frozenset(earlier))
         return actions.focus_on(study, body.focus), shown
+
+    def _brief(self, stored: StoredBrief) -> Brief:
+        template = self._parts[stored.template] if stored.template else b""
+        return Brief(stored.title, stored.describe_by, template, stored.template_name)
 
     def _edits(self, stored: Sequence[StoredEdit]) -> tuple[Edit, ...]:
         return tuple(

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Concatenate, NamedTuple, ParamSpec, Self
 
 from rock._data.dataset import Dataset
+from rock._export.pages import Brief
 from rock._solution.solution import Solution
 from rock._study.cache import Cache, is_as_bundled
 from rock._study.packing import Packed, revision
@@ -61,7 +62,7 @@ class Session:
         study = self.study
         has_work = self.place or self.title or study.names or study.kept or study.edits or study.other
         has_work = has_work or study.choices.expert
-        return bool(has_work) or not is_as_bundled(study.reading)
+        return bool(has_work) or study.brief != Brief() or not is_as_bundled(study.reading)
 
     def apply(
         self,

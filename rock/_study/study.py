@@ -15,6 +15,7 @@ from rock._base.errors import RockError
 from rock._data.dataset import Dataset, SourceFile
 from rock._data.filters import Filter
 from rock._data.settings import Settings
+from rock._export.pages import Brief
 from rock._io import read
 from rock._solution.methods import METHODS
 from rock._solution.methods import PROJECTED as PROJECTED_FAMILY
@@ -135,6 +136,7 @@ class Study:
     titles : the names of the kept solutions that have one, by their ids.
     edits : the changes by hand, by the `partition_key` of their parent, so that they come back with it.
     checked : the `short_key` of each partition on which second opinions were asked.
+    brief : the title, describing columns and template of the report and the slides.
     stored : the results that came with the study's file. They win over what would be computed.
     lasting : those of them that the file held whatever its settings, as any of format 1.
     """
@@ -149,6 +151,7 @@ class Study:
     titles: Mapping[int, str] = field(default_factory=dict)
     edits: Mapping[str, tuple[Edit, ...]] = field(default_factory=dict)
     checked: tuple[str, ...] = ()
+    brief: Brief = field(default_factory=Brief)
     stored: tuple[Result, ...] = field(default=(), compare=False)
     lasting: frozenset[Result] = field(default=frozenset(), compare=False)
 
