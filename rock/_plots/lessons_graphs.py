@@ -54,9 +54,12 @@ def pair_grid(walk: Walk, values: np.ndarray, pair: Edge, *, whole: bool) -> go.
 
 
 def neighbour_graph(walk: Walk) -> go.Figure:
-    """A line joins each two neighbours. Baskets without any are pale."""
-    places = graph_places(walk)
-    colours = [ACCENT if flags.any() else PLAIN for flags in walk.neighbours]
+    """A line joins each two neighbours. Colours are the true groups, or else mark having a neighbour."""
+    places, groups = graph_places(walk), walk.baskets.groups
+    if groups is None:
+        colours = [ACCENT if flags.any() else PLAIN for flags in walk.neighbours]
+    else:
+        colours = list(map(cluster_colour, groups))
     return _graph(walk, places, [_lines(places, _neighbour_edges(walk), faded(GREY, 0.8), 2)], colours)
 
 

@@ -27,7 +27,9 @@ crisps, nuts, cola
 batteries"""
 
 _BRACKETED = re.compile(r"(?:(\w[\w ]{0,30}?)\s*[=:]\s*)?(\{[^{}]*\}|\[[^{}\[\]]*\]|\([^{}()]*\))")
-_NAMED = re.compile(r"(\w+)\s*=([^=]*)")
+_NAMED = re.compile(r"(\w[\w ]{0,30}?)\s*[=:]([^=:]*)")
+_LIST_MARK = re.compile(r"(?:\d+[.)]|[-*•])\s+")
+_PLAIN_MARKS = str.maketrans("\xa0\u3000\uff0c\u3001\u060c\uff1b\uff1a", "  ,,,;:")
 _BETWEEN = " ,;\t\r\n"
 _ROOM_IN_A_NAME = 4
 _MOST_CHARACTERS = 20_000
@@ -104,13 +106,16 @@ def typed(text: str) -> Baskets:
         raise RockError(
             f"Type at most {_MOST_CHARACTERS:,} characters. Larger data belongs on the Compare page."
         )
-    written = _written(text.replace("\xa0", " "))
+    written = _written(text.translate(_PLAIN_MARKS))
     if not any(items.strip(_BETWEEN) for _, items in written):
         raise RockError("Type some baskets: one a line, with commas between the items.")
     if not all(items.strip(_BETWEEN) for _, items in written):
         raise RockError("One of the baskets is empty. Give it an item, or take it out.")
     names, lines = zip(*written, strict=True)
+    if not re.search(r"[,;\t|]", "".join(lines)):
+        lines = tuple(",".join(line.split()) for line in lines)
     data = read("\n".join(lines).encode(), name="baskets.txt", layout="baskets", header=False, missing=[""])
+    notes = tuple(note for note in data.notes if note.kind != "single items")  # Its remedy is for files.
     rows, items = len(data), len(data.items.vocabulary)
     if not 2 <= rows <= MOST_BASKETS:
         raise RockError(
@@ -120,11 +125,11 @@ def typed(text: str) -> Baskets:
     if items > MOST_ITEMS:
         raise RockError(f"These baskets hold {items:,} different items. Use at most {MOST_ITEMS}.")
     if len(set(names)) == rows and all(name.isalnum() and len(name) <= _ROOM_IN_A_NAME for name in names):
-        return Baskets(data.items, notes=data.notes, typed_names=names)
+        return Baskets(data.items, notes=notes, typed_names=names)
     renamed = (
         f"The baskets are named anew: names must differ, with up to {_ROOM_IN_A_NAME} letters or digits."
     )
-    return Baskets(data.items, notes=(*data.notes, renamed) if any(names) else data.notes)
+    return Baskets(data.items, notes=(*notes, renamed) if any(names) else notes)
 
 
 def _written(text: str) -> list[tuple[str, str]]:
@@ -139,13 +144,14 @@ def _written(text: str) -> list[tuple[str, str]]:
                 f"Line {number} has a bracket that does not enclose a basket. "
                 "Write A = {a, b}, or only the items with commas between them."
             )
-    # An item may hold an equals sign, so it marks a name only if every line starts with another one.
-    named = {match[1] for line in lines.values() if (match := _NAMED.fullmatch(line))}
-    written = []
-    for line in lines.values():
-        name, _, items = line.partition("=") if len(named) == len(lines) else ("", "", line)
-        written += _in_brackets(line) or [(name.strip(), items)]
-    return written
+    # An item may look like a list's mark or a name, so those count only if every line has one of its own.
+    texts = list(lines.values())
+    if all(map(_LIST_MARK.match, texts)):
+        texts = [_LIST_MARK.sub("", line, count=1) for line in texts]
+    named = {match[1]: match[2] for line in texts if (match := _NAMED.fullmatch(line))}
+    if len(named) == len(texts) and not any(map(_in_brackets, texts)):
+        return list(named.items())
+    return [basket for line in texts for basket in _in_brackets(line) or [("", line)]]
 
 
 def _in_brackets(text: str) -> list[tuple[str, str]]:

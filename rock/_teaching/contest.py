@@ -79,8 +79,8 @@ def outcome(recipe: Recipe) -> str:
 
 
 def scores_text(recipe: Recipe) -> str:
-    scores = ", ".join(f"{name} {fixed(index, 2)}" for name, index in _indices(recipe).items())
-    return f"Adjusted Rand index on these baskets: {scores}."
+    ours, theirs = (fixed(_indices(recipe)[name], 2) for name in (ROCK, CENTROID))
+    return f"The adjusted Rand index is {ours} for ROCK, and {theirs} for centroids."
 
 
 def _indices(recipe: Recipe) -> dict[str, float]:

@@ -9,7 +9,7 @@ import pandas as pd
 from rock._base.wording import rounded
 from rock._data.sampling import rank_order
 from rock._teaching.baskets import braced
-from rock._teaching.walk import Step, Walk, sizes_text
+from rock._teaching.walk import Step, Walk, exactly, sizes_text
 
 _STYLE = """
 body { font: 15px/1.45 system-ui, sans-serif; max-width: 62rem; margin: 2rem auto; padding: 0 1rem; }
@@ -23,7 +23,7 @@ td, th { padding: 0.2rem 0.45rem; border-bottom: 1px solid #ccc; text-align: lef
 def expected_in_numbers(a: int, b: int, f: float) -> str:
     if f == 0:
         return f"{a + b} ln {a + b} − {a} ln {a} − {b} ln {b}"
-    power = f"{1 + 2 * f:.4g}"
+    power = f"({power})" if "/" in (power := exactly(1 + 2 * f)) else power
     return f"{a + b}^{power} − {a}^{power} − {b}^{power}"
 
 
@@ -90,7 +90,7 @@ def handout_html(walk: Walk) -> str:
         '<!doctype html><html lang="en"><meta charset="utf-8">'
         '<meta name="viewport" content="width=device-width, initial-scale=1">'
         f"<title>ROCK, worked by hand</title><style>{_STYLE}</style><h1>ROCK, worked by hand</h1>"
-        f"<p>{len(baskets)} baskets, theta {walk.theta:g}, f {walk.f:.4g}. "
+        f"<p>{len(baskets)} baskets, theta {walk.theta:g}, f {exactly(walk.f)}. "
         f"{html.escape(rule_for_ties(walk))}</p>{body}</html>"
     )
 

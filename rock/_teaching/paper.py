@@ -40,8 +40,8 @@ _VOTES = Experiment(
     ),
     Published("The paper's Table 2.", {"democrat": (215, 52), "republican": (11, 157)}),
     "ROCK's clusters are purer partly because it sets 63 rows aside. The baseline's result depends on "
-    "how ties are broken: over 30 row orders in SciPy, its republican cluster held from 29 to 66 "
-    "democrats. One run of it says little about ROCK's lead.",
+    "how ties are broken, so one run of it says little about ROCK's lead. The last lesson of Learn "
+    "shows how far it varies.",
 )
 _MUSHROOM = Experiment(
     "mushroom",
@@ -78,7 +78,7 @@ _FIGURE_1 = Experiment(
     Published("The paper says that links recover its two groups.", {"big": (10, 0), "small": (0, 4)}),
     Published("The paper gives no figures for the baseline here.", {}),
     "This does not reproduce. With the paper's f, ROCK splits the baskets 12 + 2 in every row order. "
-    "With f = 1, under More settings, it gives the 10 + 4.",
+    "With f at 1, under More settings, it gives the 10 + 4.",
 )
 
 EXPERIMENTS = {experiment.dataset: experiment for experiment in (_VOTES, _MUSHROOM, _FIGURE_1)}

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 from itertools import combinations
 
@@ -134,6 +135,12 @@ def expected_between(a: int, b: int, f: float) -> float:
     """The divisor of the paper's goodness, for clusters of a and b rows."""
     powers = expected_links(a + b, f)
     return float(powers[a + b] - powers[a] - powers[b])
+
+
+def exactly(number: float) -> str:
+    """Such as "1.5" or "5/3". From a rounded exponent a calculator would not get the figures shown."""
+    fraction = Fraction(number).limit_denominator(10_000)
+    return f"{number:.10g}" if 10_000 % fraction.denominator == 0 else str(fraction)
 
 
 def clusters_after(steps: list[Step], count: int, n_baskets: int) -> list[Cluster]:

@@ -173,6 +173,7 @@ def test_from_the_first_lesson_to_the_handout(dashboard):
     assert "126 and 123 have 3 links: their common neighbours are 124, 125, 127." in dashboard.text()
 
     dashboard.click("Next")
+    dashboard.click("Next")
     merges = dashboard.part("rock-merges")
     dashboard.click("Play")
     expect(merges).to_contain_text(re.compile("merge [2-9] of 13"))
@@ -207,7 +208,7 @@ def test_from_the_first_lesson_to_the_handout(dashboard):
     table = pd.read_csv(dashboard.download("Merges as CSV"))
     assert table.loc[table["Method"] == "ROCK", "Links"].tolist() == [1, 2]
 
-    dashboard.click("Previous")
+    open_lesson(dashboard, "Links")
     dashboard.page.reload()
     expect(dashboard.settled().part("lesson")).to_contain_text("A = {$5 to $9, <b>tea</b>}")
     dashboard.click("Previous")

@@ -1,5 +1,7 @@
 """Every lesson draws, at the ends of its controls too."""
 
+import re
+
 import pytest
 from streamlit.testing.v1 import AppTest
 
@@ -34,7 +36,7 @@ def text(app):
         {"lesson": "Strangers", "last size": 4},
         {"lesson": "Theta", "votes theta": 1.0},
         {"lesson": "Purity", "purity theta": 0.1},
-        {"lesson": "f", "f": 0},
+        {"lesson": "Goodness", "f": 0},
         *({"lesson": name, "example": "Your own", "typed": "tea\ntea", "merge": 5} for name in STEPS),
     ],
     ids=str,
@@ -42,7 +44,20 @@ def text(app):
 @pytest.mark.slow
 def test_a_lesson_has_a_figure_and_a_question(settings):
     app = drawn(**settings)
-    assert app.get("plotly_chart") and "**Try it.**" in text(app) and not app.error
+    assert (
+        (app.get("plotly_chart") or settings["lesson"] == "Contest")
+        and "**Try it.**" in text(app)
+        and not app.error
+    )
+
+
+@pytest.mark.slow
+def test_each_term_is_taught_in_the_first_lesson_that_uses_it():
+    pages = [drawn(lesson=name) for name in LESSONS]
+    texts = [" ".join([text(app), *(caption.value for caption in app.caption)]).lower() for app in pages]
+    for term in ("theta", "link", "goodness", "f", "centroids", "purity", "adjusted rand index", "outliers"):
+        first = next(each for each in texts if re.search(rf"\b{term}\b", each))
+        assert f"**{term}**" in first, term
 
 
 def test_rock_stops_where_centroids_join_strangers():

@@ -4,12 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from scipy.cluster import hierarchy
 
 import rock
-from rock._cluster.history import History
 from rock._solution.contingency import agreement
-from rock._teaching import claims, contest, distances, paper, settings
+from rock._teaching import claims, contest, distances, settings
 from rock._teaching.distances import GROUP_AVERAGE, ROCK, SINGLE_LINK
 from rock._teaching.walk import sizes_text
 
@@ -124,14 +122,3 @@ def test_the_mushroom_baseline_is_far_better_than_printed_and_still_behind_rock(
 def test_the_baseline_on_votes_depends_on_row_order():
     assert np.ptp(claims.votes_by_row_order()) > 10
     assert claims.misplaced_democrats(settings.votes_scores(0.73, None).classes) == 22
-
-
-def test_the_range_of_the_baseline_on_votes_is_as_stated():
-    votes, found = rock.datasets.load("votes"), []
-    points, democrat = votes.items.matrix.toarray().astype(float), np.asarray(votes.classes) == "democrat"
-    for seed in range(30):
-        order = np.random.default_rng(seed).permutation(len(points))
-        labels = History.from_linkage(hierarchy.linkage(points[order], "centroid")).cut(2, 5)
-        republican_cluster = np.bincount(labels[~democrat[order] & (labels >= 0)]).argmax()
-        found.append(democrat[order][labels == republican_cluster].sum())
-    assert f"from {min(found)} to {max(found)} democrats" in paper._VOTES.differences

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import rock
 from rock._data.encoding import as_items
 from rock._plots import lessons_graphs
-from rock._teaching import baskets, handout
+from rock._teaching import baskets, exercises, handout
 from rock._teaching.placing import graph_places
 from rock._teaching.walk import Walk, clusters_after, sizes_text
 from tests.engine import inputs, reference
@@ -65,6 +65,9 @@ def test_sizes_in_words(sizes, text):
         "{1, 2, 3}\n{1, 4}\n{6}",
         "{1,2,3} {1,4}, {6}",
         "[1 2 3]\n[1 4]\n[6]",
+        "1. 1, 2, 3\n2. 1, 4\n3) 6",
+        "- 1, 2, 3\n- 1, 4\n- 6",
+        "1\uff0c2\u30013\n1\uff0c4\n6",
     ],
 )
 def test_baskets_as_people_type_them(text):
@@ -74,6 +77,34 @@ def test_baskets_as_people_type_them(text):
 @pytest.mark.parametrize("text", ["milk, tea\nNA, tea", "1, 2\n1, 2", "12, 3\n4", "*, _\na", "1,2,3,4,5\n1"])
 def test_baskets_that_their_items_cannot_name_get_letters(text):
     assert baskets.typed(text).names == ["A", "B"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Anna: tea, milk\nBen: tea",
+        "tea milk\ntea",
+        "Basket 1: tea milk\nBasket 2: tea",
+        "A = tea, milk\nB = tea",
+    ],
+)
+def test_names_and_spaces_are_no_part_of_an_item(text):
+    typed = baskets.typed(text)
+    assert typed.contents == [["milk", "tea"], ["tea"]] and not any("layout" in note for note in typed.notes)
+
+
+@pytest.mark.parametrize("theta", [0.15, 0.2, 0.35, 0.5])
+def test_a_calculator_confirms_the_worked_example(theta):
+    for line in handout.rock_merges(Walk(baskets.figure_1(), theta)).itertuples():
+        assert round(eval(line.Formula.replace("^", "**").replace("−", "-")), 3) == line[6]
+
+
+def test_exercises_are_about_the_baskets_on_screen():
+    walk = Walk(baskets.typed("a, b, c\na, b, d\na, b, c, d\nx"), 0.5)
+    assert exercises.on_similarity(walk).answer == "abc and abcd (tied with 1 other pair), at 0.75."
+    assert "since x shares no item" in exercises.on_neighbours(walk).answer
+    assert exercises.on_links(walk).answer.endswith("with 1 link.")
+    assert "after 2 merges, with 2 clusters" in exercises.on_merges(walk).answer
 
 
 def test_typed_items_are_kept_and_any_tidying_is_told():

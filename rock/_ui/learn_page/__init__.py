@@ -8,19 +8,19 @@ from rock._ui.learn_page import distances, evidence, merges, settings, steps
 from rock._ui.learn_page.widgets import choose, follow_address, kept, record_address
 from rock._ui.widgets import bound
 
-# By short name: the title, and what draws it.
+# By short name: the title, and what draws it. Each term is taught before a later lesson uses it.
 LESSONS = {
     "Similarity": ("How alike are two baskets?", steps.similarity),
     "Neighbours": ("Alike enough means neighbours", steps.neighbours),
     "Links": ("Links count common neighbours", steps.links),
+    "Goodness": ("Goodness holds large clusters back", settings.goodness),
     "Merges": ("Merge the best-linked clusters first", merges.merges),
     "Strangers": ("Centroids join baskets that share nothing", distances.strangers),
     "Fading": ("Centroids fade as clusters grow", distances.fading),
     "Chaining": ("Single link follows chains", distances.chaining),
     "Splitting": ("Group average splits large groups", distances.splitting),
-    "Theta": ("Theta decides who is a neighbour", settings.theta),
-    "f": ("f holds large clusters back", settings.f),
     "Purity": ("Purity alone misleads", settings.purity),
+    "Theta": ("Theta decides who is a neighbour", settings.theta),
     "Contest": ("Where links win, and where they do not", evidence.contest),
     "The paper": ("Three claims that do not reproduce", evidence.paper),
 }

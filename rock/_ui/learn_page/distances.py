@@ -66,7 +66,7 @@ def fading() -> None:
 
 def chaining() -> None:
     st.markdown(
-        "Single link merges the clusters with the **most similar pair** of baskets, so a few baskets in "
+        "**Single link** merges the clusters with the most similar pair of baskets, so a few baskets in "
         "between can tie two groups together."
     )
     options = {"options": lessons.BRIDGES, "width": _SLIDER_WIDTH}
@@ -82,7 +82,7 @@ def chaining() -> None:
 
 def splitting() -> None:
     st.markdown(
-        "Group average merges the clusters with the **highest mean similarity**. In a large, varied group "
+        "**Group average** merges the clusters with the highest mean similarity. In a large, varied group "
         "the two ends have little in common, so that mean is low."
     )
     options = {"options": lessons.SPREADS, "width": _SLIDER_WIDTH}
@@ -102,9 +102,7 @@ def _three_methods(trial: lessons.Trial) -> None:
             st.subheader(f"{method} {found}", anchor=False)
             chart(plots.trial_map(trial, method), f"learn-map-{method}")
             clusters = [tuple(np.flatnonzero(labels == number).tolist()) for number in np.unique(labels)]
-            st.caption(
-                f"Sizes {sizes_text(clusters)}. Adjusted Rand index {fixed(trial.agreement(method), 2)}."
-            )
+            st.caption(f"Sizes {sizes_text(clusters)}.")
     st.caption(
         "A sketch of how the baskets were made. Shape is the true group (a diamond has none), and colour the "
         f"cluster found. Each method is asked for two clusters; ROCK's theta is {lessons.RIVAL_THETA:g}."

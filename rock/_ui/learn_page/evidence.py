@@ -21,14 +21,8 @@ from rock._ui.widgets import chart
 def contest() -> None:
     recipe = _recipe()
     st.markdown(f"**{lessons.outcome(recipe)}.** {lessons.scores_text(recipe)}")
-    left, *sides = st.columns([4, 3, 3], gap="medium")
-    with left:
-        table = attempt("contest", recipe, lambda: lessons.by_overlap(recipe))
-        if table is not None:
-            up = f"Adjusted Rand index, mean of {lessons.DRAWS}"
-            chart(plots.curves(table, recipe.overlap, "Overlap", up), "learn-overlap")
-    for name, side in zip((lessons.ROCK, lessons.CENTROID), sides, strict=True):
-        with side, st.container(height=330, border=False):
+    for name, side in zip((lessons.ROCK, lessons.CENTROID), st.columns(2, gap="large"), strict=True):
+        with side:
             st.subheader(name, anchor=False)
             results.purity_table(lessons.contest(recipe)[name])
     losing = lessons.PRESETS["Centroids win"]
@@ -39,44 +33,38 @@ def contest() -> None:
         "Press “Centroids win”. Can you rescue ROCK without changing the baskets?",
         f"Raise theta. At {losing.theta:g}, baskets of different groups are neighbours too, and ROCK scores "
         f"{fixed(before, 2)}. At 0.6 it scores {fixed(after, 2)}. Links help most with small, varied "
-        "baskets, and only with a fitting theta. Group average and Ward need no theta, and often do "
-        "as well.",
+        "baskets, and only with a fitting theta. Other methods need no theta, and often do as well.",
     )
+    if (fold := st.expander("Four methods at every overlap", key="learn-curves", on_change="rerun")).open:
+        with fold:
+            if (table := attempt("contest", recipe, lambda: lessons.by_overlap(recipe))) is not None:
+                up = f"Adjusted Rand index, mean of {lessons.DRAWS}"
+                chart(plots.curves(table, recipe.overlap, "Overlap", up), "learn-overlap")
+            st.caption("Ward's method merges the pair that adds least to the spread within clusters.")
     st.caption(
         f"{lessons.ROWS} generated baskets in {lessons.GROUPS} groups, each with {lessons.MENU} items. "
-        "Overlap is the share of those that come from a common pool. "
-        "ROCK is the paper's version, and all methods have the same k and rule for "
-        "outliers."
+        "Overlap is the share of those that come from a common pool. ROCK is the paper's version, and all "
+        "methods are asked for three clusters and have the same rule for outliers."
     )
 
 
 def _recipe() -> lessons.Recipe:
     first = lessons.Recipe()
-    with st.container(horizontal=True, gap="xsmall"):
+    seed = kept("seed", first.seed)
+    with controls():
         for name, preset in lessons.PRESETS.items():
             st.button(name, on_click=choose, args=(asdict(preset),))
-        seed = kept("seed", first.seed)
-        st.button(
-            "New baskets",
-            icon=":material/casino:",
-            type="tertiary",
-            on_click=choose,
-            args=({"seed": seed + 1},),
-        )
-    with controls():
-        overlap = setting(st.select_slider, "Overlap", "overlap", first.overlap, options=lessons.OVERLAPS)
-        ratio = setting(
-            st.slider,
-            "Largest group over smallest",
-            "size_ratio",
-            first.size_ratio,
-            min_value=1,
-            max_value=10,
-        )
-        size = setting(
-            st.slider, "Items in a basket", "basket_size", first.basket_size, min_value=4, max_value=16
-        )
-        theta = setting(st.slider, "Theta", "theta", first.theta, min_value=0.1, max_value=0.8, step=0.05)
+        with st.popover("Change the baskets"):
+            overlap = setting(st.select_slider, "Overlap", "overlap", first.overlap, options=lessons.OVERLAPS)
+            label = "Largest group over smallest"
+            ratio = setting(st.slider, label, "size_ratio", first.size_ratio, min_value=1, max_value=10)
+            label = "Items in a basket"
+            size = setting(st.slider, label, "basket_size", first.basket_size, min_value=4, max_value=16)
+            st.button(
+                "Draw new baskets", icon=":material/casino:", on_click=choose, args=({"seed": seed + 1},)
+            )
+        limits = {"min_value": 0.1, "max_value": 0.8, "step": 0.05, "width": 260}
+        theta = setting(st.slider, "Theta", "theta", first.theta, **limits)
     return lessons.Recipe(overlap, ratio, size, round(theta, 2), seed)
 
 

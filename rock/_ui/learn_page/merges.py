@@ -1,13 +1,11 @@
 """The merges of ROCK and of the centroid method, one at a time."""
 
-import numpy as np
 import streamlit as st
 
 from rock._base.wording import counted, fixed, rounded
 from rock._plots import lessons_graphs as graphs
-from rock._teaching import handout
-from rock._teaching.settings import figure_1_walk
-from rock._teaching.walk import Pair, Step, Walk, clusters_after, sizes_text
+from rock._teaching import exercises, handout
+from rock._teaching.walk import Pair, Step, Walk, clusters_after, exactly, sizes_text
 from rock._ui import downloads
 from rock._ui.learn_page.widgets import (
     F_LIMITS,
@@ -47,7 +45,7 @@ def merges() -> None:
         _side("Centroid", walk, walk.centroid_steps, done)
         _distance(walk, done)
     basket_key(walk)
-    _question()
+    question(*exercises.on_merges(walk))
     with controls():
         downloads.button("Merges as CSV", lambda: handout.merges_csv(walk), "rock-merges.csv", icon=None)
         options = F_LIMITS | {"placeholder": "As in the paper"}
@@ -98,13 +96,13 @@ def _goodness(walk: Walk, done: int) -> None:
         st.markdown("No two of these clusters share a link, so **ROCK stops**.")
         return
     if not done:
-        st.markdown(f"Merge the pair with the highest **goodness**. Here f = {walk.f:.3g}.")
+        st.markdown(f"Merge the pair with the highest goodness. Here f = {exactly(walk.f)}.")
         st.latex(_goodness_formula(r"\text{links}", "a", "b", "(a + b)", "1 + 2f" if walk.f else None))
         return
     step = walk.rock_steps[done - 1]
     pair, a, b = step.merged, len(step.merged.first), len(step.merged.second)
     st.markdown(f"{_names(walk, pair)} have {counted(pair.links, 'link')}. {_runner_up(step)}")
-    formula = _goodness_formula(pair.links, a, b, a + b, f"{1 + 2 * walk.f:.4g}" if walk.f else None)
+    formula = _goodness_formula(pair.links, a, b, a + b, exactly(1 + 2 * walk.f) if walk.f else None)
     st.latex(
         rf"{formula} = \frac{{{pair.links}}}{{{fixed(pair.expected, 3)}}} = \mathbf{{{fixed(pair.score, 2)}}}"
     )
@@ -118,7 +116,7 @@ def _goodness_formula(links: object, a: object, b: object, both: object, power: 
 
 def _distance(walk: Walk, done: int) -> None:
     if not done:
-        st.markdown("Merge the pair whose **centroids** are nearest.")
+        st.markdown("Merge the pair whose **centroids**, or mean baskets, are nearest.")
         st.latex(r"\text{distance} = \sqrt{\textstyle\sum_\text{items} (\text{difference in shares})^2}")
         return
     step = walk.centroid_steps[done - 1]
@@ -159,19 +157,3 @@ def _passed_over(walk: Walk, done: int) -> None:
                     for pair in [step.merged, *step.others][:_PAIRS_SHOWN]
                 ]
                 column.dataframe(lines, hide_index=True)
-
-
-def _question() -> None:
-    walk = figure_1_walk(None)
-    groups = np.asarray(walk.baskets.groups)
-
-    def first_mixed(steps: list[Step]) -> int:
-        mixed = (len(set(groups[list(s.merged.first + s.merged.second)])) > 1 for s in steps)
-        return list(mixed).index(True) + 1
-
-    question(
-        "In Figure 1, at which merge does each method first mix the two groups?",
-        f"The centroid method at merge {first_mixed(walk.centroid_steps)}. ROCK, at theta 0.5 and the "
-        f"paper's f, holds out until merge {first_mixed(walk.rock_steps)}, and so just misses the two "
-        "groups. The lesson on f shows why.",
-    )

@@ -16,8 +16,8 @@ _INDEX = "Adjusted Rand index"
 
 def theta() -> None:
     st.markdown(
-        "These are the votes of US House members in 1984. A **low theta** makes nearly everyone a neighbour. "
-        "A **high theta** leaves many with no links, as outliers."
+        "On the same votes, a low theta makes nearly everyone a neighbour. A high theta leaves many with no "
+        "links. Those are **outliers**, and here they count as no cluster."
     )
     chosen = _theta_slider("votes theta", 0.5)
     near, same = lessons.votes_neighbours(chosen)
@@ -43,11 +43,12 @@ def theta() -> None:
     )
 
 
-def f() -> None:
+def goodness() -> None:
     paper = lessons.figure_1_walk(None)
     st.markdown(
-        "A large cluster has many links just by being large. So goodness divides by the **links expected** "
-        "for its size, and f sets how fast those grow.  \nThe paper takes f = (1 − theta) / (1 + theta)."
+        "ROCK merges the clusters that are best linked. But a large cluster has many links just by being "
+        "large, so a pair's **goodness** is its links over the links expected for its sizes. The setting "
+        "**f** says how fast those grow. The paper takes f = (1 − theta) / (1 + theta)."
     )
     options = {"options": lessons.F_VALUES, "format_func": "{:.2g}".format, "width": 380}
     walk = lessons.figure_1_walk(setting(st.select_slider, "f", "f", paper.f, **options))
@@ -73,8 +74,8 @@ def f() -> None:
 
 def purity() -> None:
     st.markdown(
-        "**Purity** is the share of rows in their cluster's main class. Here ROCK is asked for two clusters "
-        "of the votes, and every leftover row counts as a cluster, as in the paper's algorithm."
+        "ROCK is asked for two clusters of US House members, by their votes in 1984. **Purity** is the share "
+        "who are of their cluster's main party. Every leftover member counts as a cluster, as in the paper."
     )
     chosen, table = _theta_slider("purity theta", 0.73), lessons.votes_by_theta(1)
     scores = lessons.votes_scores(chosen, 1)
@@ -90,7 +91,7 @@ def purity() -> None:
         )
         st.markdown(
             "The **adjusted Rand index** asks whether pairs of rows are together in both the clusters and "
-            "the classes. It is 1 for a perfect match, and 0 for chance."
+            "the parties. It is 1 for a perfect match, and 0 for chance."
         )
     purest, best = table["Purity"].idxmax(), table[_INDEX].idxmax()
     question(

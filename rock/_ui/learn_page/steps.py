@@ -2,13 +2,12 @@
 
 from typing import Any
 
-import numpy as np
 import streamlit as st
 
 from rock._base.wording import counted, fixed
 from rock._plots import lessons_graphs as graphs
-from rock._teaching.baskets import braced, figure_1
-from rock._teaching.settings import figure_1_walk
+from rock._teaching import exercises
+from rock._teaching.baskets import braced
 from rock._teaching.walk import Walk
 from rock._ui.learn_page.widgets import (
     FIGURE_1,
@@ -38,13 +37,8 @@ def similarity() -> None:
         st.latex(rf"\large\text{{similarity}} = {fraction} = {fixed(walk.similarities[pair], 2)}")
     with right:
         chart(graphs.pair_grid(walk, walk.similarities, pair, whole=False), "learn-similarities")
-    table = _by_name(figure_1_walk(None).similarities)
     basket_key(walk)
-    question(
-        "Figure 1 has a group with items 1 to 5, and one with 1, 2, 6 and 7. Is 123 more like 345 or 127?",
-        f"More like 127, of the other group: {table('123', '127'):g} against {table('123', '345'):g}. "
-        "The similarity of two baskets alone cannot tell these groups apart.",
-    )
+    question(*exercises.on_similarity(walk))
 
 
 def neighbours() -> None:
@@ -55,21 +49,15 @@ def neighbours() -> None:
     with left:
         st.markdown(
             "Two baskets are **neighbours** when their similarity is at least **theta**. A line joins them."
+            + ("" if walk.baskets.groups is None else " The colours are the two true groups.")
         )
         with st.container(key="neighbour-figures"):
             st.metric("Pairs of neighbours", f"{pairs} of {n * (n - 1) // 2}")
             st.metric("Baskets with no neighbour", alone)
     with right:
         chart(graphs.neighbour_graph(walk), "learn-neighbours")
-    figure, groups = figure_1_walk(None), np.asarray(figure_1().groups)
-    across = groups[:, None] != groups
-    highest = figure.similarities[~np.eye(len(groups), dtype=bool)].max()
     basket_key(walk)
-    question(
-        "In Figure 1, is there a theta that keeps lines inside the two groups, and none between them?",
-        f"No. At theta {figure.theta:g}, {(figure.neighbours & across).sum() // 2} lines still cross, and "
-        f"above {highest:g} no line is left at all. So ROCK looks further than single lines.",
-    )
+    question(*exercises.on_neighbours(walk))
 
 
 def links() -> None:
@@ -79,7 +67,8 @@ def links() -> None:
     names, common = walk.baskets.names, walk.common_neighbours(*pair)
     through = f"their common neighbours are {', '.join(names[row] for row in common)}"
     st.markdown(
-        f"{names[pair[0]]} and {names[pair[1]]} have **{counted(len(common), 'link')}**: "
+        "Each neighbour that two baskets have in common is a **link** between them. "
+        f"{names[pair[0]]} and {names[pair[1]]} have {counted(len(common), 'link')}: "
         f"{through if common else 'no basket is a neighbour of both'}."
     )
     left, right = st.columns(2, gap="medium")
@@ -87,13 +76,8 @@ def links() -> None:
         chart(graphs.link_graph(walk, pair), "learn-link-graph")
     with right:
         chart(graphs.pair_grid(walk, walk.links, pair, whole=True), "learn-links")
-    count = _by_name(figure_1_walk(None).links)
     basket_key(walk)
-    question(
-        "In Figure 1 at theta 0.5, 126 is as similar to 123 as to 127. Do the links tell them apart?",
-        f"Yes. 126 has {count('126', '127')} links with 127, in its own group, and {count('126', '123')} "
-        "with 123. A link asks the other baskets too, which a distance never does.",
-    )
+    question(*exercises.on_links(walk))
 
 
 def _choose_pair(row: Any, walk: Walk) -> tuple[int, int]:
@@ -109,8 +93,3 @@ def _choose_pair(row: Any, walk: Walk) -> tuple[int, int]:
         other = names[names.index(one) - 1]
         st.caption(f"A basket is not compared with itself, so the other one here is {other}.")
     return names.index(one), names.index(other)
-
-
-def _by_name(table: np.ndarray) -> Any:
-    position = figure_1().names.index
-    return lambda first, second: table[position(first), position(second)]
