@@ -8,7 +8,8 @@ shell.guard()
 
 with st.container(horizontal=True, vertical_alignment="center", gap="small"):
     st.title("Find the groups in categorical data", anchor=False)
-    controls.experiment_buttons()
+    if state.session().source.bundled:
+        controls.experiment_buttons()
 st.caption("ROCK groups survey answers, baskets and coded records by the neighbours that they share.")
 
 # The controls are drawn after the run, as they show the settings that a search has found.
@@ -21,10 +22,9 @@ if ours:
     solutions = {state.ROCK: ours}
     if rival := state.result(state.RIVAL):
         solutions[state.RIVAL] = rival
-    above_results = st.container()
-    compare_page.side_by_side(solutions)
     # The verdict takes longest, so it is filled in last.
     verdict_place = st.container(key="verdict", gap="xsmall")
+    compare_page.side_by_side(solutions)
     compare_page.second_opinion(ours, rival)
     compare_page.published_figures()
     results.sizes(list(solutions.values()), "compare")
@@ -32,4 +32,4 @@ if ours:
     if rival:
         results.flow(ours, rival, "compare")
     with verdict_place:
-        compare_page.verdict(ours, above_results)
+        compare_page.verdict(ours)

@@ -142,9 +142,9 @@ def theta_steps(low: float, high: float, *, step: float) -> list[float]:
     return [round(low + step * i, 10) for i in range(int((high - low) / step + 1e-9) + 1)]
 
 
-def best_cell(table: pd.DataFrame, score: str) -> pd.Series | None:
-    """The highest score among the cells without trouble."""
-    sound = table[(table["trouble"] == "") & table[score].notna()]
+def best_cell(table: pd.DataFrame, score: str, k: int) -> pd.Series | None:
+    """The highest score among the cells without trouble. k is given, as scores often rise with it."""
+    sound = table[(table["k"] == k) & (table["trouble"] == "") & table[score].notna()]
     return sound.loc[sound[score].idxmax()] if len(sound) else None
 
 

@@ -41,7 +41,7 @@ class CentroidParameters(Parameters):
     drop_outliers: Annotated[
         bool,
         Switch(
-            "The centroid baseline drops outliers",
+            "Let the baseline drop outliers",
             "The paper's step: drop rows that are still alone when a third of the clusters remain.",
         ),
     ] = False

@@ -163,7 +163,7 @@ def from_text(text: str) -> Any:
 
 _K = Whole("k", "The number of clusters to look for.", low=1, flag="-k")
 SEED = Whole(
-    "Seed", "The same seed gives the same result.", low=0, high=2**32 - 1, also=(None,), flag="--seed"
+    "Random seed", "The same seed gives the same result.", low=0, high=2**32 - 1, also=(None,), flag="--seed"
 )
 
 ClusterCount = Annotated[int, _K]
@@ -190,7 +190,10 @@ MinClusterSize = Annotated[
 ]
 ResponseStyle = Annotated[
     bool,
-    Switch("Response style", "Let refinement cluster on how readily people use the ends of a scale, too."),
+    Switch(
+        "Cluster on extreme rating too",
+        "Let refinement cluster on how readily people use the ends of a scale, too.",
+    ),
 ]
 Centre = Annotated[
     bool | None,
@@ -202,14 +205,24 @@ Centre = Annotated[
 Factors = Annotated[
     int | None,
     Whole(
-        "Factors",
+        "Factors that scales may share",
         "In refinement, scales and numbers may correlate within a cluster through this many shared factors.",
         low=0,
         high=50,
-        unset="Chosen by automatic settings, and otherwise 0",
+        unset="Automatic, or else 0",
     ),
 ]
 LeaveOneOut = Annotated[
-    bool, Switch("Leave one out", "Refinement judges each row by clusters that were fitted without it.")
+    bool,
+    Switch(
+        "Keep a row from voting for itself",
+        "Leave one out: refinement judges each row by clusters that were fitted without it.",
+    ),
 ]
-Refine = Annotated[bool, Switch("Refine", "After merging, move every row to its most likely cluster.")]
+Refine = Annotated[
+    bool,
+    Switch(
+        "Move each row to its likeliest cluster",
+        "Refinement: after merging, a latent class model places every row.",
+    ),
+]

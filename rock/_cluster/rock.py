@@ -69,8 +69,8 @@ class RockParameters(Parameters):
     f: Annotated[
         float | None,
         Number(
-            "f",
-            "A cluster of n rows is expected to give each n^f neighbours.",
+            "Hold large clusters back (f)",
+            "A cluster of n rows is expected to give each n^f neighbours. Higher gives more even sizes.",
             low=0,
             high=LARGEST_F,
             step=0.1,
@@ -81,8 +81,8 @@ class RockParameters(Parameters):
     similarity: Annotated[
         str | Mapping[str, Any] | Callable[[Any, Any], float],
         Choice(
-            "Similarity",
-            "How two rows are compared.",
+            "How two rows are compared",
+            "Jaccard counts the items that they share. Ordered also counts near answers on a scale.",
             options={"jaccard": "Jaccard", "ordered": "Ordered", "matching": "Simple matching"},
             also=("pairwise", "l1", "l2", "precomputed"),
             objects=(Mapping, Callable),
@@ -95,7 +95,7 @@ class RockParameters(Parameters):
     merge_size: Annotated[
         int | None,
         Whole(
-            "Rows merged",
+            "Most rows to merge",
             "Merge only this many of the sampled rows. Refinement still uses them all.",
             low=2,
             step=1000,

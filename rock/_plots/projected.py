@@ -5,12 +5,14 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+from plotly.subplots import make_subplots
 
 from rock._analysis.projected_profiles import Distribution
 from rock._analysis.short_labels import brief, briefs
 from rock._base.wording import percent
 from rock._plots.results import MOST_CLUSTERS
 from rock._plots.style import (
+    ACCENT,
     GREY,
     PLAIN,
     SHARE_SCALE,
@@ -122,6 +124,27 @@ def noise_curves(scores: pd.DataFrame, dashed: Collection[str]) -> go.Figure:
     xaxis = {"title": "Noise attributes added", "tickvals": list(scores.index), "automargin": True}
     yaxis = {"title": "Adjusted Rand index", "range": [-0.05, 1.05], "automargin": True}
     return figure(lines, 340, xaxis=xaxis, yaxis=yaxis)
+
+
+def review_dots(figures: pd.DataFrame) -> go.Figure:
+    """`figures` is from `of_best_runs`: a panel for each set, and a line for each method."""
+    sets = figures.index.unique("set")
+    panels = make_subplots(
+        2, 3, shared_xaxes="all", shared_yaxes=True, subplot_titles=list(sets), vertical_spacing=0.16
+    )
+    for place, name in enumerate(sets):
+        for title, marker in zip(
+            figures, ({"color": GREY, "symbol": "circle-open"}, {"color": ACCENT}), strict=True
+        ):
+            own = figures.loc[name, title]
+            dots = go.Scatter(
+                x=own, y=own.index, mode="markers", marker=marker | {"size": 11}, name=title, cliponaxis=False
+            )
+            panels.add_trace(
+                dots.update(showlegend=not place, legendgroup=title), place // 3 + 1, place % 3 + 1
+            )
+    panels.update_xaxes(ticksuffix="%", rangemode="tozero", showgrid=True).update_yaxes(autorange="reversed")
+    return panels.update_layout(figure([], 460, margin={"t": 70}, legend_y=1.08).layout)
 
 
 def attribute_pair(rows: pd.DataFrame, groups: np.ndarray, x: str, y: str) -> go.Figure:

@@ -39,9 +39,8 @@ def sizes(
     counts: pd.DataFrame, *, by_class: bool, shares: pd.DataFrame | None = None, legend: Legend = PLAIN
 ) -> go.Figure:
     """`counts` is from `class_counts`. Under weights, `shares` from `class_shares` gives the heights."""
-    lines = (counts.index < MOST_CLUSTERS) & counts.any(axis=1)
-    rows, heights = counts[lines], (counts if shares is None else shares)[lines]
-    numbers = rows.index.tolist()
+    numbers = legend.arranged(counts.index[(counts.index < MOST_CLUSTERS) & counts.any(axis=1)])
+    rows, heights = counts.loc[numbers], (counts if shares is None else shares).loc[numbers]
     names = [literal(legend.name(number), 90) for number in numbers]
     bars = [
         go.Bar(
@@ -104,7 +103,7 @@ def value_bars(
         ]
         layout = {"barmode": "stack", "xaxis": _cluster_axis(ticks), "yaxis": share_axis | {"range": [0, 1]}}
     else:
-        colours = [GREY, *map(legend.colour, range(len(names) - 1))]
+        colours = [GREY, *map(legend.colour, legend.arranged(range(len(names) - 1)))]
         items = [literal(value, 90) for value in shares.index]
         bars = [
             go.Bar(y=column, name=name, marker_color=colour, customdata=items)
@@ -192,9 +191,9 @@ def _beside_everyone(
     shares: pd.DataFrame, overall: pd.Series, legend: Legend, letters: int
 ) -> tuple[np.ndarray, list[str], list[str]]:
     """The shares with everyone's first, and the ticks and names of their columns."""
-    numbers = range(min(shares.shape[1], MOST_CLUSTERS))
+    numbers = legend.arranged(range(min(shares.shape[1], MOST_CLUSTERS)))
     width = letters // (len(numbers) + 1)
-    values = np.column_stack([overall, shares.to_numpy()[:, :MOST_CLUSTERS]])
+    values = np.column_stack([overall, shares.to_numpy()[:, numbers]])
     everyone = EVERYONE_LABEL if width >= len(EVERYONE_LABEL) else "All"
     ticks = [everyone + legend.base(sum(legend.rows or ()), width), *legend.column_ticks(numbers, width)]
     return values, ticks, [EVERYONE_LABEL, *(literal(legend.name(number), 60) for number in numbers)]

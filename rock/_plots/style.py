@@ -46,23 +46,30 @@ class Legend:
     """What a result's clusters are called in figures and tables, and their colours.
 
     `rows` is there only under weights, where the unweighted count stands beside every share.
-    `palette` has the place in the palette of each cluster that does not take its own.
+    `palette` has the place in the palette of each cluster that does not take its own. `follows_palette`
+    says that the clusters also stand in that order, as their partners do in the result beside them.
     """
 
     names: Mapping[int, str] = field(default_factory=dict)
     rows: Sequence[int] | None = None
     palette: Mapping[int, int] = field(default_factory=dict)
+    follows_palette: bool = False
 
     @classmethod
     def of(cls, solution: Solution, beside: Solution | None = None) -> Self:
-        """Beside another result, a cluster takes its partner's colour, or one that is not in use there."""
+        """Beside another result, a cluster takes its partner's place and colour, or else a free one."""
         rows = None if solution.dataset.weights is None else solution.counts.sizes.tolist()
         if beside is None or beside is solution:
             own = {number: each.id for number, each in enumerate(solution.clusters) if each.id != number}
             return cls(solution.given_names, rows, own)
         paired, unused = partners(solution.labels, beside.labels), count(beside.n_clusters)
         palette = {number: int(other) if other >= 0 else next(unused) for number, other in enumerate(paired)}
-        return cls(solution.given_names, rows, palette)
+        return cls(solution.given_names, rows, palette, follows_palette=True)
+
+    def arranged(self, numbers: Iterable[int]) -> list[int]:
+        """In the order in which they are shown, with outliers last."""
+        places = self.palette if self.follows_palette else {}
+        return sorted(numbers, key=lambda number: (number < 0, places.get(number, number)))
 
     def name(self, number: int) -> str:
         return cluster_label(number, self.names)

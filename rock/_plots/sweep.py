@@ -30,11 +30,15 @@ def sweep_map(
 ) -> go.Figure:
     """`score` is a column and its title. A chosen point's index is its line in `table`."""
     (thetas, counts), (column, title) = grid, score
-    values = table.pivot(index="k", columns="theta", values=column).reindex(index=counts, columns=thetas)
+    # Only sound cells have a colour, and a few poor ones must not use up the scale.
+    sound = table[table["trouble"] == ""]
+    values = sound.pivot(index="k", columns="theta", values=column).reindex(index=counts, columns=thetas)
     heat = go.Heatmap(
         x=thetas,
         y=counts,
         z=values.to_numpy(float),
+        zmin=sound[column].quantile(0.05),
+        zmax=sound[column].max(),
         xgap=1,
         ygap=1,
         colorscale=SHARE_SCALE,

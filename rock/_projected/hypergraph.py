@@ -7,6 +7,7 @@ from collections import defaultdict
 from dataclasses import KW_ONLY, dataclass
 from functools import cache
 from importlib import import_module
+from importlib.util import find_spec
 from itertools import combinations
 from statistics import fmean
 from typing import Annotated, Any
@@ -29,6 +30,8 @@ Itemset = tuple[int, ...]
 
 # The partitioner has one thread pool for the whole process, and two browser tabs may call at once.
 _partitioner_lock = threading.Lock()
+
+_PACKAGES = ("mlxtend", "mtkahypar")
 
 
 @dataclass(frozen=True)
@@ -222,6 +225,10 @@ def _partitioner() -> Any:
     return _library("mtkahypar").initialize(1, False)
 
 
+def is_installed() -> bool:
+    return all(map(find_spec, _PACKAGES))
+
+
 def _library(module: str) -> Any:
     try:
         return import_module(module)
@@ -229,5 +236,5 @@ def _library(module: str) -> Any:
         raise RockError(
             f"The hypergraph method needs the package {module.partition('.')[0]}. On Windows, where "
             "mtkahypar has no build, use WSL. Elsewhere run this, and try again: "
-            + install_command("mlxtend", "mtkahypar")
+            + install_command(*_PACKAGES)
         ) from error

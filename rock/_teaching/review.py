@@ -92,6 +92,12 @@ def compare(runs: int = RUNS, sets: Iterable[str] = REVIEW_SETS) -> pd.DataFrame
     return pd.DataFrame(lines, columns=_COLUMNS)
 
 
+def of_best_runs(comparison: pd.DataFrame, figure: str) -> pd.DataFrame:
+    """Our "error" or "outliers" beside the published one, by set and method."""
+    best = comparison[comparison["run"] == BEST].set_index(["set", "method"])
+    return best[[f"published {figure}", figure]].set_axis(["Published", "Measured here"], axis=1)
+
+
 def side_by_side(comparison: pd.DataFrame) -> pd.DataFrame:
     """`compare`'s result as the review lays it out: "error / outliers", with a column for each set."""
     cells: dict[tuple[str, str, str], dict[str, str]] = {}

@@ -71,6 +71,11 @@ def record(page: str) -> None:
         st.query_params.from_dict(address)
 
 
+def open_tab(page: str, key: str) -> str | None:
+    """Before the page is drawn."""
+    return st.session_state.get(_FIRST, {}).get(page, {}).get("tab") or st.session_state.get(key)
+
+
 def tabs(labels: list[str], key: str) -> list:
     """Tabs of which the address names the open one, unless that is the first."""
     if (asked := opened_with().get("tab")) in labels:

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from rock._analysis import comparison
 from rock._base.wording import rounded
@@ -25,12 +24,11 @@ def side_by_side(solutions: Mapping[str, Solution]) -> None:
         st.columns(len(solutions), border=True), solutions.items(), strict=True
     ):
         with column, st.container(key=f"result-{kind}"):
-            collapse = why_collapsed(solution)
-            results.summary(solution, [collapse] if collapse else None)
-            if collapse:
-                st.button("Try k-means instead", on_click=controls.choose_rival, args=("kmeans",))
+            results.summary(solution)
             results.run_table(solution)
             results.weights(solution)
+            if why_collapsed(solution):
+                st.button("Try k-means instead", on_click=controls.choose_rival, args=("kmeans",))
             results.explain_button(kind, solution)
     rock = solutions[state.ROCK]
     notes = [note] if (note := sample_note_of(rock)) else []
@@ -41,10 +39,10 @@ def side_by_side(solutions: Mapping[str, Solution]) -> None:
     controls.offer_other_basis(rock)
 
 
-def verdict(rock: Solution, top: DeltaGenerator) -> None:
+def verdict(rock: Solution) -> None:
     """The rival's is on the Clusters page."""
     with in_turn(id_of(rock)):  # Visitors who share a run share its verdict too.
-        show_verdict(rock, "compare", subject="ROCK's result: ", top=top)
+        show_verdict(rock, "compare", subject="ROCK's result: ")
 
 
 def second_opinion(rock: Solution, rival: Solution | None) -> None:

@@ -1,9 +1,8 @@
 """The controls of ROCK and its rival. Each parameter's is made from its declaration."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
-from itertools import cycle
 from typing import Any
 
 import streamlit as st
@@ -23,6 +22,8 @@ from rock._ui.widgets import bound, uploader
 
 _VERSIONS = {"automatic": "Automatic", "balanced": "Balanced", "paper": "As in the paper"}
 _IN_VIEW = ("n_clusters", "theta", "goodness")
+_OF_REFINEMENT = ("factors", "response_style", "leave_one_out")
+_OF_SAMPLING = ("sample_size", "merge_size", "random_state")
 # How far a control stays from a bound that is itself refused, in steps.
 _MARGIN = 0.01
 
@@ -40,7 +41,6 @@ class Controls:
             self.version()
             self.theta()
             self.k()
-            self._rival()
             self.more()
 
     def version(self) -> None:
@@ -81,6 +81,13 @@ class Controls:
 
     def k(self) -> None:
         k_control(state.ROCK, "k", self._shown.n_clusters or 2)
+        is_open = self._choices.automatic and self._choices.n_clusters is None
+
+        def leave_open(wanted: bool) -> None:
+            self._make_automatic(None if wanted else self._shown.n_clusters)
+
+        about = "Choose the number of clusters from the data, with automatic settings."
+        bound(st.toggle, "Find k", "find-k", is_open, leave_open, help=about)
 
     def more(self) -> None:
         """A control for every further parameter of ROCK and of the rival that stands beside it."""
@@ -94,21 +101,30 @@ class Controls:
             for name, parameter in compared_parameters().items()
             if parameter.label and name in used and name not in _IN_VIEW
         }
-        boxes = [name for name, parameter in further.items() if isinstance(parameter, Whole | Number)]
+        refining, sampling = (
+            {name: further.pop(name) for name in names if name in further}
+            for names in (("refine", *_OF_REFINEMENT), _OF_SAMPLING)
+        )
+        rival = {name: further.pop(name) for name in [*further] if name not in METHODS["rock"].defaults()}
+        if not self._shown["refine"]:
+            refining = {"refine": refining["refine"]}
         with st.popover("More settings"):
-            label, icon = "Choose k automatically too", ":material/wand_stars:"
-            st.button(label, on_click=self._make_automatic, args=(None,), icon=icon)
-            for name, column in zip(boxes, cycle(st.columns(2))):
-                with column:
-                    self._control(name, further.pop(name))
-            self._similarity(further.pop("similarity"))
-            for name, parameter in further.items():
-                self._control(name, parameter)
+            left, right = st.columns(2, gap="medium")
+            with left:
+                self._similarity(further.pop("similarity"))
+                self._controls(further | refining)
+            with right:
+                self._rival()
+                self._controls(rival | sampling)
+
+    def _controls(self, parameters: Mapping[str, Parameter]) -> None:
+        for name, parameter in parameters.items():
+            self._control(name, parameter)
 
     def _rival(self) -> None:
         titles = {name: method.title for name, method in RIVALS.items()}
-        beside = Choice("Beside", RIVALS[self._shown.rival].summary, options=titles)
-        control(beside, "rival", self._shown.rival, choose_rival, width=170)
+        beside = Choice("The method beside ROCK", RIVALS[self._shown.rival].summary, options=titles)
+        control(beside, "rival", self._shown.rival, choose_rival)
 
     def _similarity(self, declared: Parameter) -> None:
         self._control("similarity", Choice(declared.label, declared.about, options=similarity_titles()))

@@ -21,9 +21,11 @@ def count_table(
 
     Under weights `shares` has the same cells, and each is shown with its unweighted count.
     """
+    order = legend.arranged(counts.index)
     rows, amounts = (
         class_tables.with_totals(
-            table.groupby(lambda number: min(number, _MOST_LINES), sort=False).sum(), by_class=totals
+            table.loc[order].groupby(lambda number: min(number, _MOST_LINES), sort=False).sum(),
+            by_class=totals,
         )
         for table in (counts, counts if shares is None else shares)
     )

@@ -1,6 +1,7 @@
 """The one place where pages word errors and notes: by their controls, never by flags or arguments."""
 
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import ParamSpec
 
@@ -14,6 +15,20 @@ from rock._ui.text import literal
 Arguments = ParamSpec("Arguments")
 
 _NOTICES, _REFUSED = "notices", "refused actions"
+
+# A refusal is placed by the control that was last used, in view, and goes with the next action.
+_FOLLOW_ACTIONS = """<script>if (!window.rockFollows) {
+    window.rockFollows = true;
+    const follow = ({target, key, clientX, clientY}) => {
+        const refusal = document.querySelector("[class*=st-key-refused-]");
+        if (refusal?.contains(target) || ["Tab", "Shift", "Control", "Meta"].includes(key)) return;
+        refusal?.setAttribute("hidden", "");
+        const box = target.getBoundingClientRect(), style = document.body.style;
+        style.setProperty("--acted-x", `${clientX ?? box.left}px`);
+        style.setProperty("--acted-y", `${Math.min(box.bottom, (clientY ?? box.bottom) + 24)}px`);
+    };
+    for (const kind of ["pointerdown", "keydown"]) addEventListener(kind, follow, true);
+}</script>"""
 
 
 def worded(message: str | Exception) -> str:
@@ -55,6 +70,26 @@ def reporting(action: Callable[Arguments, object]) -> Callable[Arguments, None]:
     return callback
 
 
+def follow_actions() -> None:
+    st.html(_FOLLOW_ACTIONS, unsafe_allow_javascript=True)
+
+
 def show_refused_action() -> None:
     if refused := st.session_state.pop(_REFUSED, None):
-        show_error(f"{refused} Nothing was changed.")
+        with st.container(key=f"refused-{time.monotonic_ns()}"):  # The browser may have hidden the last one.
+            show_error(f"{refused} Nothing was changed.")
+
+
+def scroll_here(occasion: int) -> None:
+    """To the top of the page, once for each occasion."""
+    script = f"""<script>if (window.rockScrolled !== "{occasion}") {{
+        window.rockScrolled = "{occasion}";
+        document.querySelector("[data-testid=stMain]").scrollTo(0, 0);
+    }}</script>"""
+    st.container(key="unseen-scroll").html(script, unsafe_allow_javascript=True)
+
+
+def show_warnings(warnings: Sequence[str]) -> None:
+    """In one box, however many there are."""
+    if warnings:
+        st.warning("\n\n".join(literal(worded(warning)) for warning in warnings), icon=":material/warning:")

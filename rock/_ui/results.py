@@ -32,13 +32,22 @@ _LONGEST_OPTION = 140
 _MOST_VALUES = 12
 
 
-def summary(solution: Solution, warnings: Sequence[str] | None = None) -> None:
-    """A result's name, headline figures and warnings. `warnings` take the place of its own."""
+def summary(solution: Solution) -> None:
+    """A result's name, headline figures and cautions."""
     old = "" if state.is_current(solution) else " :orange-badge[Old result]"
     st.subheader(f"{title_of(solution)} :gray[:small[{literal(subtitle_of(solution))}]]{old}", anchor=False)
     figures(solution.contingency)
-    for warning in warnings_of(solution) if warnings is None else warnings:
-        st.warning(literal(messages.worded(warning)), icon=":material/warning:")
+    cautions(solution)
+
+
+def cautions(solution: Solution) -> None:
+    """What a method reports of its own run is a remark, as is a traditional method's usual failure."""
+    collapse = why_collapsed(solution)
+    remarks = [collapse] if collapse else solution.clustering.warnings
+    if remarks:
+        st.caption(f":material/info: {' '.join(literal(messages.worded(each)) for each in remarks)}")
+    if not collapse:
+        messages.show_warnings([each for each in warnings_of(solution) if each not in remarks])
 
 
 def figures(scores: Contingency) -> None:

@@ -12,6 +12,7 @@ from rock._ui import browser
 PAGES = {
     "compare": ("Compare", "compare_arrows"),
     "data": ("Data", "table_view"),
+    "basis": ("Basis", "view_column"),
     "clusters": ("Clusters", "bubble_chart"),
     "sweep": ("Sweep", "grid_on"),
     "projected": ("Projected", "filter_center_focus"),
@@ -34,7 +35,13 @@ def run() -> None:
     st.set_page_config(page_icon=str(_HERE / "icon.svg"), layout="wide", initial_sidebar_state=280)
     browser.identify()
     pages = [
-        st.Page(APP_ROOT / "pages" / f"{name}.py", title=title, icon=f":material/{icon}:", url_path=name)
+        st.Page(
+            APP_ROOT / "pages" / f"{name}.py",
+            title=title,
+            icon=f":material/{icon}:",
+            url_path=name,
+            visibility="hidden" if name == "basis" else "visible",  # It is a step on an upload's path.
+        )
         for name, (title, icon) in PAGES.items()
     ]
     # Streamlit gives the default page no address, so that one only leads on.

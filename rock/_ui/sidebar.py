@@ -14,7 +14,7 @@ from rock._data.settings import LEFT_OUT, Settings
 from rock._io import editing, preview
 from rock._io.summary import extent
 from rock._study.file import is_study
-from rock._ui import first_step, messages, sales, state, studies
+from rock._ui import messages, sales, state, studies
 from rock._ui.text import literal
 from rock._ui.widgets import bound, uploader
 from rock.datasets._catalogue import BUNDLED
@@ -35,7 +35,7 @@ _TYPING_COMES_FIRST = """<script>if (!("rockTyped" in window)) {
 }</script>"""
 
 
-def draw(*, offers_first_step: bool, offers_undo: bool = True) -> None:
+def draw(*, offers_undo: bool = True) -> None:
     now = state.session()
     if offers_undo:
         _undo_and_redo(now)
@@ -61,9 +61,6 @@ def draw(*, offers_first_step: bool, offers_undo: bool = True) -> None:
         if isinstance(note, Note) and note.kind in _QUESTIONS:
             st.warning(literal(note), icon=":material/help:")
     sales.offer(now.dataset)
-    st.page_link("pages/data.py", label="See how it was read", icon=":material/table_view:")
-    if offers_first_step:
-        first_step.offer()
     studies.draw()
 
 
@@ -72,6 +69,7 @@ def show_refusal(*, on_data_page: bool) -> None:
     if (refusal := now.refusal) is None:
         return
     name = refusal.source.name
+    messages.scroll_here(id(refusal))
     kept = f"The pages still show {now.source.name}." if refusal.afresh else "Nothing was changed."
     if answers := refusal.error.answers if isinstance(refusal.error, Question) else {}:
         # The answers stand below it, so it names no other control.

@@ -67,7 +67,6 @@ class Session(sessions.Session):
     refusal: Refusal | None = None
     save_problem: str | None = None
     experiment_asked: bool = False
-    asks_for_columns: bool = False
 
     @property
     def is_saved(self) -> bool:
@@ -183,7 +182,7 @@ def save() -> None:
 
 
 def begin(new: Study) -> None:
-    switch_to(Session(new, visit().cache, asks_for_columns=not new.reading.source.bundled))
+    switch_to(Session(new, visit().cache))
 
 
 def switch_to(new: Session) -> None:
@@ -270,7 +269,6 @@ def set_k(kind: str, k: int) -> None:
 def explain(kind: str) -> None:
     """Open the Clusters page on that kind of result. Call it where a button was pressed."""
     focus_on(kind)
-    session().asks_for_columns = False
     st.switch_page("pages/clusters.py")
 
 

@@ -6,9 +6,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from rock._base.errors import RockError, RockWarning
-from rock._ui import address, downloads, first_step, memory, messages, progress, sidebar, state, studies
-
-_PAGES_WITH_FIRST_STEP = ("compare", "data", "clusters")
+from rock._ui import address, downloads, memory, messages, path, progress, sidebar, state, studies
 
 
 def draw(page: st.Page, notices: DeltaGenerator) -> None:
@@ -32,13 +30,13 @@ def draw(page: st.Page, notices: DeltaGenerator) -> None:
         save_problem = st.empty()
     studies.show_problem(save_problem)
     with st.sidebar:
-        sidebar.draw(offers_first_step=name in _PAGES_WITH_FIRST_STEP, offers_undo=name != "learn")
+        sidebar.draw(offers_undo=name != "learn")
         with st.container(key="unseen-history"):
             address.keep_back_button_working()
+            messages.follow_actions()
         studies.resume_on_reconnecting()
     with st.container():
-        if name in _PAGES_WITH_FIRST_STEP:
-            first_step.draw(with_notes=name != "data")
+        path.draw(name)
     visit.page = name
     try:
         with progress.compiling_announced():

@@ -5,7 +5,6 @@ from functools import partial
 
 import pandas as pd
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from rock._analysis.verdict import GAP_HELP, Verdict, verdict
 from rock._base.wording import rounded
@@ -22,32 +21,23 @@ _ICONS = {
 }
 
 
-def show_verdict(
-    solution: Solution,
-    key: str,
-    *,
-    subject: str = "",
-    more: Sequence[str] = (),
-    top: DeltaGenerator | None = None,
-) -> None:
-    """`more` are further sentences of evidence. The caller shows `run.warnings`, so they are left out.
-
-    A verdict against the clusters goes to `top`, if that is given, so that it is read before them.
-    """
+def show_verdict(solution: Solution, key: str, *, subject: str = "", more: Sequence[str] = ()) -> None:
+    """`more` are further sentences of evidence. The caller shows `run.warnings`, so they are left out."""
     found = attempt(f"verdict-{key}", id_of(solution), partial(verdict, solution))
     if found is None:
         return
-    headline = f"{subject}**{found.heading}.** {literal(found.meaning)}"
-    if found.kind == "none":
-        (top or st).warning(headline, icon=":material/warning:")
-    else:
-        st.markdown(f"{_ICONS[found.kind]} {headline}")
-    if cautions := [caution for caution in found.cautions if caution not in warnings_of(solution)]:
-        st.warning(literal(" ".join(cautions)), icon=":material/warning:")
-    with st.expander("The figures behind this"):
-        st.markdown(literal(" ".join([*found.figures, *more])))
-        if len(found.gaps):
-            _gap_table(found, [cluster_label(n, solution.given_names) for n in range(solution.n_clusters)])
+    cautions = [caution for caution in found.cautions if caution not in warnings_of(solution)]
+    text = f"{subject}**{found.heading}.** {literal(' '.join([found.meaning, *cautions]))}"
+    with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
+        if found.kind == "none":
+            st.warning(text, icon=":material/warning:")
+        else:
+            st.markdown(f"{_ICONS[found.kind]} {text}", width="stretch")
+        with st.popover("Evidence", type="tertiary"):
+            st.markdown(literal(" ".join([*found.figures, *more])))
+            if len(found.gaps):
+                names = [cluster_label(number, solution.given_names) for number in range(solution.n_clusters)]
+                _gap_table(found, names)
 
 
 def _gap_table(found: Verdict, names: Sequence[str]) -> None:

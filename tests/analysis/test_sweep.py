@@ -49,14 +49,14 @@ def test_one_history_is_built_for_each_theta_and_a_stopped_sweep_goes_on(votes, 
 def test_trouble_is_marked_and_never_the_best(votes):
     table = rock.sweep(votes, [0.5, 0.95], [2, 9])
     assert table["trouble"].tolist() == ["", "k not reached", "dust", "dust"]
-    assert sweep.best_cell(table, "purity")[["theta", "k"]].tolist() == [0.5, 2]
+    assert sweep.best_cell(table, "purity", 2)["theta"] == 0.5 and sweep.best_cell(table, "purity", 9) is None
     assert rock.sweep(votes, [0.5], [2], min_cluster_size=1)["trouble"].tolist() == ["one blob"]
 
 
 def test_fit_peaks_at_the_true_k_without_classes():
     table = rock.sweep(rock.datasets.make_table(600, 4, outliers=0)[0], [0.3], goodness="balanced")
     assert "ari" not in table
-    assert sweep.best_cell(table, "fit")["k"] == 4
+    assert table.at[table["fit"].idxmax(), "k"] == 4
 
 
 def test_the_spread_counts_pairs_at_theta_as_neighbours():

@@ -63,13 +63,13 @@ def tab_to(dashboard, name):
 
 def test_a_file_becomes_a_report_in_six_steps_by_keyboard(dashboard, tmp_path):
     (path := tmp_path / "survey.csv").write_bytes(questionnaire())
-    page = dashboard.without_plots().open("clusters").page
+    page = dashboard.without_plots().open("compare").page
     with page.expect_file_chooser() as chooser:
         tab_to(dashboard, "Upload")
         page.keyboard.press("Enter")
     with dashboard.rerun():
         chooser.value.set_files(path)
-    for name in ("Form them from the batteries only", "Show the clusters"):
+    for name in ("Choose the basis", "Form them from the batteries only", "Next: see the segments"):
         tab_to(dashboard, name)
         with dashboard.rerun():
             page.keyboard.press("Enter")

@@ -69,6 +69,8 @@ def test_it_opens_on_the_paper_s_result_and_work_on_an_upload_is_undone_by_keybo
 
     page = dashboard.without_plots().open().page
     assert dashboard.counts("result-rock") == VOTES_AT_073
+    assert [line[0] > line[1] for line in dashboard.counts("result-rival").values()][:2] == [True, False]
+    expect(dashboard.part("verdict")).to_be_in_viewport(ratio=1)
     (path := tmp_path / "survey.csv").write_bytes(SURVEY)
     dashboard.upload(path)
     dashboard.type("k", 3)
@@ -78,7 +80,7 @@ def test_it_opens_on_the_paper_s_result_and_work_on_an_upload_is_undone_by_keybo
     press("Control+Shift+z")
     assert len(sizes(dashboard)) == 4
 
-    dashboard.click("Show the clusters")
+    dashboard.click("See the segments")
     proposed = first_name(dashboard).input_value()
     first_name(dashboard).press_sequentially("typo")
     page.keyboard.press("Control+z")  # This undoes the typing alone.
@@ -97,7 +99,7 @@ def test_work_outlasts_a_reload_and_a_killed_server_and_stays_private(browser, t
         tab = Dashboard(browser, address).without_plots().open("compare?data=figure-1")
         tab.upload(path)
         tab.select("class_column", "group")
-        tab.click("Show the clusters")
+        tab.click("See the segments")
         first_name(tab).fill("Tea people")
         with tab.rerun():
             first_name(tab).press("Enter")
@@ -268,7 +270,7 @@ def test_a_refusal_changes_nothing_and_users_text_stays_text(dashboard, tmp_path
     assert saved() == before
 
     set_role(dashboard, 1, "weight")
-    assert "Nothing was changed" in dashboard.text()
+    expect(dashboard.page.get_by_text("Nothing was changed")).to_be_in_viewport()
     set_role(dashboard, 2, "held back")
     assert "held back 1" in dashboard.text()
 

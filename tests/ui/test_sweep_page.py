@@ -65,12 +65,10 @@ def test_the_best_cell_is_offered_only_if_it_beats_the_open_run(app):
     choose(app, theta=0.9)
     [best] = [button for button in app.button if button.label.startswith("Open the best")]
     best.click().run()
-    assert best.label.endswith(
-        f"theta {session(app).study.choices['theta']:g}, k {session(app).study.choices.n_clusters}"
-    )
+    assert best.label.endswith(f"k 2: {session(app).study.choices['theta']:g}")
     choose(app, automatic=True, refine=True, n_clusters=5)
     assert not any(label.startswith("Open the best") for label in labels(app.button))
-    assert any("No cell is better than the open run" in caption.value for caption in app.caption)
+    assert any("No theta is better for k 5" in caption.value for caption in app.caption)
 
 
 def test_random_data_gets_the_verdict_and_no_best_cell(app):

@@ -9,9 +9,9 @@ from rock._analysis.tables import weights_note
 from rock._base.wording import counted
 from rock._solution.methods import GIVEN, METHODS, RIVALS
 from rock._solution.solution import Solution
-from rock._solution.wording import column_weights_of, sample_note_of, subtitle_of, title_of, warnings_of
+from rock._solution.wording import column_weights_of, sample_note_of, subtitle_of, title_of
 from rock._study.study import BESIDE, OTHER, PROJECTED, RIVAL, ROCK
-from rock._ui import address, messages, state
+from rock._ui import address, results, state
 from rock._ui.clusters_page import (
     details,
     differences,
@@ -77,8 +77,7 @@ def _introduce(solution: Solution) -> None:
     notes = " ".join(filter(None, [*told, sample_note_of(solution)]))
     edited = ", and then edited by hand" if solution.edits else ""
     st.caption(literal(f"{found}, by {title_of(solution)}{settings}{edited}. {notes}"))
-    for warning in warnings_of(solution):
-        st.warning(literal(messages.worded(warning)), icon=":material/warning:")
+    results.cautions(solution)
 
 
 def _pick_k(solution: Solution | None) -> None:

@@ -66,7 +66,9 @@ def saved_settings(settings: Settings) -> None:
 
 def apply_settings(read_by: Callable[[Settings], object]) -> None:
     @messages.reporting
-    def received(_name: str, content: bytes) -> None:
+    def received(name: str, content: bytes) -> None:
         read_by(Settings.from_json(content))
+        if not state.session().refusal:
+            messages.notify(f"The data is now read by the settings in {name}.")
 
     uploader("Apply saved settings to this data", "settings-file", received)

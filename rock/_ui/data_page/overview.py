@@ -23,16 +23,17 @@ def reading(dataset: Dataset) -> None:
     with st.container(border=True, key="reading", gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center", horizontal_alignment="distribute"):
             st.markdown(f"**{literal(dataset.name)}** was read as **{summary.headline(dataset)}**.")
-            st.page_link("pages/compare.py", label="Cluster these rows", icon=":material/arrow_forward:")
+            if session().source.bundled and dataset.layout == "table":
+                st.page_link("pages/basis.py", label="Choose the basis", icon=":material/view_column:")
         # Of order lines, only the item can form the clusters.
         acted_on = [] if dataset.layout == "long" else list(filter(_has_action, dataset.notes))
         plain = [note for note in dataset.notes if note not in acted_on]
         st.markdown("\n".join(f"- {literal(on_page(note))}" for note in (summary.storage(dataset), *plain)))
         for number, note in enumerate(acted_on):
-            note_with_action(note, f"note-{number}")
+            _note_with_action(note, f"note-{number}")
 
 
-def note_with_action(note: Note, key: str) -> None:
+def _note_with_action(note: Note, key: str) -> None:
     text, action = st.columns([4, 1], vertical_alignment="center")
     text.markdown(f"- {literal(on_page(note))}")
     with action, st.container(horizontal_alignment="right"):
@@ -42,10 +43,10 @@ def note_with_action(note: Note, key: str) -> None:
 def _has_action(note: Note) -> bool:
     if note.kind == "set aside":
         return note.facts["role"] == LEFT_OUT and note.facts["reason"] not in UNINFORMATIVE
-    return note.kind in ("recodes", "codes", "found order") or is_on_stray_switch(note)
+    return note.kind in ("recodes", "codes", "found order") or _is_on_stray_switch(note)
 
 
-def is_on_stray_switch(note: Note) -> bool:
+def _is_on_stray_switch(note: Note) -> bool:
     """A second note is on the codes that the user has settled one by one."""
     return (
         note.kind == "stray codes" and note.facts["are_missing"] == session().dataset.settings.stray_missing

@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from rock._cluster.parameters import Parameter
+from rock._projected import hypergraph
 from rock._solution.methods import METHODS, PROJECTED
 from rock._study import actions
 from rock._study.choices import TRADITIONAL, K, ProjectedChoices
@@ -48,6 +49,8 @@ def _put_beside(name: str) -> None:
 def _method(chosen: ProjectedChoices) -> None:
     projected = (each for each in METHODS.values() if each.family == PROJECTED)
     others = {each.name: each.title for each in projected if each.name not in (*_FIRST, TRADITIONAL)}
+    if not hypergraph.is_installed() and "hypergraph" not in (chosen.method, chosen.other):
+        del others["hypergraph"]
 
     def pick(name: str) -> None:
         method = chosen.other if name == _OTHER else name

@@ -61,15 +61,22 @@ def comparison() -> None:
             help=f"The review made {review.RUNS}, and half as many of FastDOC. Fewer are quicker.",
         )
         pressed = st.button("Run the comparison", type="primary")
-    table = _on_demand("review", runs, pressed, lambda: review.side_by_side(review.compare(runs)))
+    table = _on_demand("review", runs, pressed, lambda: review.compare(runs))
     if table is None:
         return
-    st.caption(
-        "Each cell is error % / outlier %, and 0 / 5 is perfect. The best score is the method's own, "
-        "which does not see the classes. Five clusters were found unless a count is given."
+    figures = {"error": "Rows in the wrong cluster", "outliers": "Rows set aside as outliers (5% are)"}
+    shown = st.segmented_control(
+        "Figure",
+        figures,
+        default="error",
+        format_func=figures.get,
+        required=True,
+        label_visibility="collapsed",
     )
-    st.table(table, hide_index=True, border="horizontal")
-    st.info(review.CAVEAT, icon=":material/info:")
+    chart(plots.review_dots(review.of_best_runs(table, shown)), "review-dots")
+    st.caption(f"Each is of the run that the method itself scores best, without the classes. {review.CAVEAT}")
+    with st.expander("All figures"):
+        st.dataframe(table.rename(columns=str.capitalize).round(1), hide_index=True)
 
 
 def _on_demand(

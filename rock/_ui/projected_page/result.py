@@ -11,6 +11,7 @@ from rock._solution.wording import sample_note_of, title_of
 from rock._study.study import BESIDE, PROJECTED
 from rock._ui import results, state
 from rock._ui.projected_page import controls
+from rock._ui.text import literal
 from rock._ui.verdict import show_verdict
 from rock._ui.widgets import chart, with_rounded
 
@@ -51,7 +52,7 @@ def _relevance(solution: Solution) -> None:
     )
     chart(plots.relevance_map(relevance, selected, state.legend(solution)), "projected-relevance")
     with st.expander("As a list"):
-        st.dataframe(profiles.selected_attributes(solution), hide_index=True)
+        st.table(profiles.selected_attributes(solution).map(literal), hide_index=True, border="horizontal")
 
 
 def _showing(most: int, n_attributes: int) -> str:

@@ -24,6 +24,10 @@ class TableByK:
 
     def __init__(self, solution: Solution, plan: Plan) -> None:
         self._solution, self._plan, self._search = solution, plan, search_for(solution)
+        if solution.method != "auto":
+            st.caption(
+                "Each line is ROCK with automatic settings. The run below was set by hand, so it differs."
+            )
         self._progress, self._reason, self._table, self._below = (
             st.container(),
             st.empty(),

@@ -121,13 +121,17 @@ class SweepMap:
     def _draw_below(self) -> None:
         table, score = self._sweep.table(), self._plan.score
         with self._below, st.container(horizontal=True, vertical_alignment="center", key="sweep-best"):
-            advice, best = "", best_cell(table, score)
+            k = rock_parameters(self._run).n_clusters
+            advice, best = "", best_cell(table, score, k)
             if best is not None and not verdict(self._run).has_structure:
                 advice, best = "The data has no structure, so no cell is better than another.", None
             elif best is not None and not beats(best, self._run, score):
-                advice, best = "No cell is better than the open run.", None
-            st.caption(f"Click a cell to open its run. {advice}", help=f"**Fit**: {FIT_HELP}")
+                advice, best = f"No theta is better for k {k}.", None
+            st.caption(
+                f"Click a cell to open its run. To choose k, use the table by k. {advice}",
+                help=f"**Fit**: {FIT_HELP}",
+            )
             if best is not None:
-                label = f"Open the best: theta {best['theta']:g}, k {best['k']}"
+                label = f"Open the best theta for k {k}: {best['theta']:g}"
                 st.button(label, on_click=state.held(self._open, best))
             views.download("Download the sweep", table, "sweep.csv")

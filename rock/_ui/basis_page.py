@@ -1,4 +1,4 @@
-"""The step after an upload: which columns form the clusters, which describe them, and which is the weight."""
+"""The Basis page: which columns form the clusters, which describe them, and which is the weight."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -10,7 +10,6 @@ from rock._analysis.short_labels import brief
 from rock._analysis.value_tables import matching
 from rock._base.wording import counted, listed, shortened
 from rock._data.dataset import Dataset
-from rock._data.notes import Note
 from rock._data.settings import LEFT_OUT, NUMBER, WEIGHT
 from rock._data.settings.column_weights import LEAST_COLUMN_WEIGHT, MOST_COLUMN_WEIGHT, by_column
 from rock._io import editing
@@ -19,9 +18,8 @@ from rock._io.summary import headline
 from rock._solution.wording import column_weights_of
 from rock._ui import messages, sales, state
 from rock._ui.data_page.columns import counts_switch
-from rock._ui.data_page.overview import is_on_stray_switch, note_with_action
 from rock._ui.text import literal
-from rock._ui.widgets import bound
+from rock._ui.widgets import bound, heading
 
 _MOST_LISTED = 200
 _NO_WEIGHT = ""
@@ -31,49 +29,23 @@ Questions = Mapping[str, Sequence[str]]
 """The columns of each battery, and each other column alone."""
 
 
-def draw(*, with_notes: bool) -> None:
-    """Each change applies at once, so the page below always shows what these controls say."""
-    now = state.session()
-    if not now.asks_for_columns or now.refusal:
-        return
-    dataset = now.dataset
-    with st.container(border=True, key="first-step"):
-        questions = _questions(dataset) if dataset.layout == "table" else {}
-        if questions:
-            st.subheader("Which columns form the clusters?", anchor=False)
+def draw() -> None:
+    """Each change applies at once."""
+    dataset = state.session().dataset
+    heading("Choose the basis", f"{literal(dataset.name)} was read as {headline(dataset)}.")
+    if questions := _questions(dataset) if dataset.layout == "table" else {}:
+        with st.container(border=True, key="basis"):
             _choose(dataset, questions)
-            _choose_by_wording(dataset)
-            if with_notes:
-                _tell_of_codes(dataset)
-        else:
-            st.markdown(literal(f"{dataset.name}: {headline(dataset)}."))
-            if sales.applies(dataset):
-                sales.draw(dataset, "step")
-                sales.account(dataset)
-        with st.container(horizontal=True, vertical_alignment="center"):
-            if st.button("Show the clusters", type="primary", icon=":material/arrow_forward:"):
-                state.explain(state.ROCK)
-            _offer_batteries(dataset, questions)
-            if questions:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                _offer_batteries(dataset, questions)
                 _weigh(dataset, questions)
-            st.button("Close", type="tertiary", on_click=setattr, args=(now, "asks_for_columns", False))
-
-
-def offer() -> None:
-    """A way back to the step, for the sidebar."""
-    now = state.session()
-    if (
-        not now.asks_for_columns
-        and not now.source.bundled
-        and (now.dataset.layout == "table" or sales.applies(now.dataset))
-    ):
-        st.button(
-            "Choose what forms the clusters",
-            type="tertiary",
-            icon=":material/view_column:",
-            on_click=setattr,
-            args=(now, "asks_for_columns", True),
-        )
+        _choose_by_wording(dataset)
+    elif sales.applies(dataset):
+        with st.container(border=True, key="basis"):
+            sales.draw(dataset, "step")
+            sales.account(dataset)
+    else:
+        st.markdown("The items of each row form the clusters, so there is nothing to choose.")
 
 
 def _questions(dataset: Dataset) -> Questions:
@@ -108,14 +80,11 @@ def _choose(dataset: Dataset, questions: Questions) -> None:
         options_shown = {"options": list(titles), "format_func": titles.get, "wrap": True}
         bound(st.multiselect, label, f"step-{use}", current, change, **options_shown, **options)
 
-    forming, describing, weight = st.columns([5, 4, 2])
-    with forming:
-        about = "Rows are grouped by these. One that you take away still describes the clusters."
-        question_list("Form the clusters", FORM, DESCRIBE, help=about)
-    with describing:
-        about = "These show who is in each cluster, and move no row. One that you take away is left out."
-        question_list("Only describe them", DESCRIBE, LEFT_OUT, help=about, placeholder="Age, region…")
-    with weight:
+    question_list("Form the clusters", FORM, DESCRIBE)
+    st.caption("Rows are grouped by these. One that you take away still describes the clusters.")
+    question_list("Only describe them", DESCRIBE, LEFT_OUT, placeholder="Age, region…")
+    st.caption("These show who is in each cluster, and move no row. One that you take away is left out.")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         current = next(iter(_used_to(WEIGHT, dataset, questions)), _NO_WEIGHT)
         # Numbers come first, since only they can be weights.
         columns = sorted(dataset.columns, key=lambda column: column.role not in (NUMBER, WEIGHT))
@@ -128,6 +97,7 @@ def _choose(dataset: Dataset, questions: Questions) -> None:
             options=[_NO_WEIGHT, *(column.name for column in columns)],
             format_func=lambda name: name or "(none)",
             help="A survey weight: how many people each row stands for.",
+            width=260,
         )
         counts_switch(dataset.settings, "step")
 
@@ -147,7 +117,7 @@ def _weigh(dataset: Dataset, questions: Questions) -> None:
             del kept[name]
         state.edit_reading(editing.with_choices, column_weights=kept)
 
-    with st.popover("Column weights", type="tertiary", icon=":material/balance:"):
+    with st.popover("Give a question more or less say", icon=":material/balance:"):
         name = st.selectbox("Question or battery", list(forming | singly), key="step-weighed")
         if name is not None:
             bound(
@@ -171,8 +141,8 @@ def _title(name: str, columns: Sequence[str], wording: Mapping[str, str]) -> str
     if len(columns) == 1:
         return f"{brief(words, 60)} ({name})" if words and words != name else name
     if words:
-        return f"{brief(words, 60)} ({len(columns)} questions from {columns[0]})"
-    return f"{shortened(name, 30)} ({len(columns)} questions)"
+        return f"{len(columns)} questions, such as “{brief(words, 70)}” ({columns[0]})"
+    return f"{len(columns)} questions: {shortened(name, 60)}"
 
 
 def _choose_by_wording(dataset: Dataset) -> None:
@@ -209,13 +179,6 @@ def _choose_by_wording(dataset: Dataset) -> None:
             )
             for label, change in changes.items():
                 st.button(label, on_click=partial(_apply, change, alone), disabled=not names)
-
-
-def _tell_of_codes(dataset: Dataset) -> None:
-    """Someone who never opens the Data page must be able to object."""
-    for note in dataset.notes:
-        if isinstance(note, Note) and is_on_stray_switch(note):
-            note_with_action(note, "step-note")
 
 
 def _offer_batteries(dataset: Dataset, questions: Questions) -> None:
