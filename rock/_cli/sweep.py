@@ -73,8 +73,11 @@ def _print_grid(table: "pd.DataFrame") -> None:
     print(
         table.to_string(index=False, formatters={"theta": "{:g}".format}, float_format=lambda x: fixed(x, 3))
     )
-    if (best := best_cell(table, "fit")) is not None:
-        tell(f"The best fit without trouble is at theta {best['theta']:g}, k {best['k']}.")
+    cells = (best_cell(table, "fit", k) for k in table["k"].unique())
+    if best := [f"{cell['theta']:g} for k {cell['k']}" for cell in cells if cell is not None]:
+        tell(
+            f"The theta that fits best without trouble is {', '.join(best)}. To choose k, give --theta auto."
+        )
 
 
 def _thetas(text: str) -> list[float] | Literal["auto"]:

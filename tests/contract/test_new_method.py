@@ -52,7 +52,7 @@ def registered():
 
 def test_it_runs_on_a_page_with_its_own_control_and_address():
     app = start()
-    widget(app.selectbox, "Beside").select("toy").run()
+    widget(app.selectbox, "The method beside ROCK").select("toy").run()
     widget(app.number_input, "Rank of the item").set_value(4).run()
     assert not app.exception and not app.error
     assert str(app.query_params["rank"]).strip("[']") == "4"

@@ -158,7 +158,7 @@ def test_rows_and_a_model_for_labelling_go_when_another_study_is_opened():
 def test_a_question_keeps_the_upload_and_is_answered_in_the_page():
     lines = [f"{n // 3},c{n // 6},p{n % 7},{n % 5 + 1},{'EUR' if n < 60 else 'JPY'}" for n in range(120)]
     content = "\n".join(["Order,Customer,Product,Price,Currency", *lines]).encode()
-    visitor = Visitor(SMALL, page="data").upload("sales.csv", content)
+    visitor = Visitor(SMALL, page="basis").upload("sales.csv", content)
     visitor.app.radio(key="step-rows").set_value("Customer")
     assert ("JPY" in visitor.go_to("data").said(), len(visitor.session.dataset)) == (True, 40)
     visitor.control("EUR").set_value(1.0)
@@ -182,7 +182,7 @@ def test_only_a_weight_can_be_called_counts():
 
     header, *lines = SURVEY.decode().split()
     content = "\n".join([f"{header},people", *(f"{line},{1 + n % 4}" for n, line in enumerate(lines))])
-    visitor = Visitor(SMALL, page="data").upload("s.csv", content.encode())
+    visitor = Visitor(SMALL, page="basis").upload("s.csv", content.encode())
     assert not switches()
     visitor.set("Weight", "people")
     switches()[0].check().run()
@@ -194,7 +194,7 @@ def test_forming_from_the_batteries_alone_brings_no_personal_column_back():
     rng, scale = random.Random(0), ["Disagree", "Neutral", "Agree"]
     rows = [[*rng.choices(scale, k=4), rng.choice("NSW"), f"p{n % 20}@example.org"] for n in range(80)]
     content = "\n".join(map(",".join, [["q1", "q2", "q3", "q4", "region", "email"], *rows]))
-    visitor = Visitor(SMALL, page="data").upload("s.csv", content.encode()).set("Columns left out", [])
+    visitor = Visitor(SMALL, page="basis").upload("s.csv", content.encode()).set("Columns left out", [])
     visitor.click("Form them from the batteries only")
     roles = {column.name: column.role for column in visitor.session.dataset.columns}
     assert (roles["region"], roles["email"]) == ("held back", "left out")

@@ -24,6 +24,9 @@ def folder(tmp_path, monkeypatch):
     return tmp_path / "studies"
 
 
+BESIDE = "The method beside ROCK"
+
+
 def with_survey():
     return Visitor({"data": "figure-1"}).upload("survey.csv", SURVEY)
 
@@ -136,12 +139,13 @@ def test_the_step_after_an_upload_moves_a_battery_as_one():
         for _ in range(80)
     ]
     content = "\n".join(map(",".join, [["q1", "q2", "q3", "q4", "region", "sex", "weight"], *rows]))
-    visitor = Visitor({"data": "figure-1"}).upload("s.csv", content.encode())
+    visitor = Visitor({"data": "figure-1"}).upload("s.csv", content.encode()).go_to("basis")
     assert visitor.control("Weight").value == "weight"
     visitor.click("Form them from the batteries only")
     [battery] = visitor.control("Form the clusters").value
-    assert list(visitor.session.shown["rock"].dataset.table) == ["q1", "q2", "q3", "q4"]
-    assert "Nothing was changed" in visitor.set("Form the clusters", []).said()
+    assert list(visitor.session.dataset.table) == ["q1", "q2", "q3", "q4"]
+    refusal = visitor.set("Form the clusters", []).said()
+    assert "Nothing was changed" in refusal
     assert visitor.control("Form the clusters").value == [battery]
     visitor.set("Form the clusters", [battery, "sex"]).set("Only describe them", [])
     uses = editing.uses(visitor.session.dataset.settings)
@@ -154,8 +158,8 @@ def test_the_step_after_an_upload_lets_a_stray_code_be_kept():
     content = "\n".join(map(",".join, [["q_1", "q_2", "q_3"], *rows]))
     visitor = Visitor({"data": "figure-1"}).upload("s.csv", content.encode())
     assert set(visitor.session.shown["rock"].dataset.items.vocabulary.values) == set("1234")
-    visitor.click("Keep them as answers")
-    assert set(visitor.session.shown["rock"].dataset.items.vocabulary.values) == {*"1234", "-1"}
+    visitor.go_to("data").click("Keep them as answers")
+    assert set(visitor.session.dataset.items.vocabulary.values) == {*"1234", "-1"}
     assert "Make them missing" in visitor.buttons()
 
 
@@ -184,7 +188,7 @@ def test_a_method_that_refuses_the_data_leaves_an_old_result():
 
 def test_a_collapsed_baseline_says_why_and_offers_k_means():
     visitor = Visitor({"data": "soybean", "theta": "0.6", "k": "2"})
-    assert "It collapsed, and one cluster holds" in visitor.said()
+    assert any("It collapsed, and one" in each.value for each in visitor.app.caption) and not visitor.said()
     verdicts = [text.value for text in visitor.app.markdown if "[:material/" in text.value]
     assert ["ROCK's result" in text for text in verdicts] == [True]
     assert visitor.click("Try k-means instead").session.shown["rival"].method == "kmeans"
@@ -194,12 +198,12 @@ def test_a_collapsed_baseline_says_why_and_offers_k_means():
 def test_any_sequence_of_actions_shows_what_the_controls_say(seed):
     """`said` is all that the visitor has chosen. The library computes from it alone."""
     rng, visitor = random.Random(seed), with_survey().set("k", 2).set("Theta", 0.4)
-    said = {"k": 2, "Theta": 0.4, "Beside": "centroid", "Class column": "", "Columns left out": ["id"]}
+    said = {"k": 2, "Theta": 0.4, BESIDE: "centroid", "Class column": "", "Columns left out": ["id"]}
     others, names = dict(visitor.session.shown["rock"].parameters), {}
     choices = {
         "k": lambda: rng.randint(2, 4),
         "Theta": lambda: rng.choice([0.3, 0.4, 0.5]),
-        "Beside": lambda: rng.choice(["centroid", "ward"]),
+        BESIDE: lambda: rng.choice(["centroid", "ward"]),
         "Class column": lambda: rng.choice(["", "group", "region"]),
         "Columns left out": lambda: sorted(["id", *rng.sample(["drink", "pet"], rng.randint(0, 2))]),
     }
@@ -220,7 +224,7 @@ def test_any_sequence_of_actions_shows_what_the_controls_say(seed):
         data = rock.read(SURVEY, class_column=said["Class column"] or None, ignore=said["Columns left out"])
         expected = rock.cluster(data, "rock", **others | {"n_clusters": said["k"], "theta": said["Theta"]})
         assert labels(visitor) == expected.labels.tolist(), action
-        assert visitor.session.shown["rival"].method == said["Beside"]
+        assert visitor.session.shown["rival"].method == said[BESIDE]
         assert visitor.session.shown["rock"].given_names.get(0) == names.get(tuple(labels(visitor)))
 
 

@@ -35,7 +35,7 @@ def test_every_page_draws_every_layout_and_drawing_changes_no_study(app, layout)
     session = app.session_state.session
     study = session.study
     assert session.dataset.layout == layout
-    for page in ("data", "clusters", "sweep", "projected", "learn", "compare"):
+    for page in ("data", "basis", "clusters", "sweep", "projected", "learn", "compare"):
         assert tour.visit(app, page) == []
     assert session.study is study and not session.past
     assert session.shown["rock"].dataset is session.dataset
@@ -65,7 +65,7 @@ def test_an_unclear_reading_waits_for_its_columns_and_is_undone_in_one_step(app)
 def test_a_wrong_setting_keeps_the_last_result(app):
     tour.widget(app.selectbox, "Data set").set_value("votes").run()
     tour.visit(app, "compare")
-    tour.widget(app.selectbox, "Similarity").set_value("expert").run()
+    tour.widget(app.selectbox, "How two rows are compared").set_value("expert").run()
     assert "Upload an expert's table" in app.error[0].value
     assert [metric.value for metric in app.metric[:4]] == ["2", "86%", "0.927", "0.522"]
 

@@ -88,7 +88,7 @@ def test_level_or_pattern_is_one_click_and_a_column_weight_can_be_undone():
     assert visitor.click("Cluster on pattern instead").session.study.choices["centre"] is True
     assert "Cluster on level instead" in [button.label for button in visitor.app.button]
     assert visitor.click("Undo").session.study.choices["centre"] is None
-    assert visitor.set("Its weight", 2.0).session.dataset.schema["q1"].importance == 2
+    assert visitor.go_to("basis").set("Its weight", 2.0).session.dataset.schema["q1"].importance == 2
     assert visitor.click("Undo").session.dataset.schema["q1"].importance == 1
 
 

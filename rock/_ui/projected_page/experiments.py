@@ -67,9 +67,9 @@ def comparison() -> None:
     figures = {"error": "Rows in the wrong cluster", "outliers": "Rows set aside as outliers (5% are)"}
     shown = st.segmented_control(
         "Figure",
-        figures,
+        list(figures),
         default="error",
-        format_func=figures.get,
+        format_func=figures.__getitem__,
         required=True,
         label_visibility="collapsed",
     )
