@@ -1,5 +1,7 @@
 """How many real exports are read rightly with no option: ``real_exports.py FOLDER [NAME...]``.
 
+With ``--rules``, each of the reader's rules is then left out in turn, to show how many claims rest on it.
+
 Beside each file stands ``NAME.truth.json``, whose claims count columns from 1. The files may hold people's
 details, so they stay outside the project, and a failed claim is told by position, never by a cell.
 
@@ -14,14 +16,20 @@ import csv
 import json
 import sys
 import time
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import pandas as pd
 
 import rock
+from rock._io import formats, reader
+from rock._io.infer.draft import Draft
+from rock._io.infer.rules import RULES, Rule, When, infer
 
 CLUSTERED = ("category", "number", "multi-select", "sequence", "item")
 _LISTS = ("must_cluster", "must_not_cluster", "unordered", "multi_select", "numbers", "codes")
@@ -128,7 +136,32 @@ def faults(path: Path, truth: dict[str, Any]) -> tuple[list[str], int]:
     return lines, sum(map(len, failed.values()))
 
 
-def main(folder: str, *names: str) -> None:
+def worth_of_rules(path: Path, truth: dict[str, Any]) -> dict[str, int]:
+    """For each guess that changes this file's plan, how many more claims fail without it."""
+    parsed, acting = formats.parse(path.read_bytes(), rock.Settings(), path), []
+
+    def watched(rule: Rule, draft: Draft) -> None:
+        def state() -> tuple[object, ...]:
+            return draft.settings, dict(draft.columns), dict(draft.proposals), dict(draft.lines.declared)
+
+        before = state()
+        rule.run(draft)
+        if rule.when == When.FRESH and state() != before:
+            acting.append(rule)
+
+    def failed(rules: list[Rule]) -> int:
+        with patch.object(reader, "infer", partial(infer, rules=rules)):
+            return faults(path, truth)[1]
+
+    with patch.object(formats, "parse", return_value=parsed):
+        with_all = failed([replace(rule, run=partial(watched, rule)) for rule in RULES])
+        # Without roles there is no plan.
+        guesses = (rule for rule in acting if rule.name != "roles")
+        return {rule.name: failed([r for r in RULES if r is not rule]) - with_all for rule in guesses}
+
+
+def main(folder: str, *names: str, with_rules: bool = False) -> None:
+    acted, worth = Counter[str](), Counter[str]()
     files = right_files = count = wrong = 0
     start = time.process_time()
     for path in sorted(Path(folder).iterdir()):
@@ -140,6 +173,9 @@ def main(folder: str, *names: str) -> None:
         lines, failed = faults(path, truth)
         if failed:
             print(path.name, *lines, sep="\n    ", flush=True)
+        if with_rules:
+            worth.update(own := worth_of_rules(path, truth))
+            acted.update(own.keys())
         files, right_files = files + 1, right_files + (not failed)
         count, wrong = count + len(list(claims(truth))), wrong + failed
     if not files:
@@ -148,9 +184,13 @@ def main(folder: str, *names: str) -> None:
         f"{right_files} of {files} files are wholly right ({right_files / files:.0%}), and {count - wrong} "
         f"of {count} claims ({1 - wrong / count:.1%}). It took {time.process_time() - start:.0f} s."
     )
+    for name in (
+        rule.name for rule in RULES if with_rules and rule.when == When.FRESH and rule.name != "roles"
+    ):
+        print(f"{name}: acts on {acted[name]} files, and {worth[name]} claims rest on it.")
 
 
 if __name__ == "__main__":
     if len(sys.argv) < 2:
         sys.exit(__doc__)
-    main(*sys.argv[1:])
+    main(*(word for word in sys.argv[1:] if word != "--rules"), with_rules="--rules" in sys.argv)

@@ -24,6 +24,7 @@ from rock._data.settings import (
     Reason,
     Reference,
     Settings,
+    amended,
     overlay,
 )
 from rock._data.values import values_in
@@ -81,7 +82,10 @@ def reopened(settings: Settings, **choices: Any) -> Settings:
 
 def with_choices(settings: Settings, **choices: Any) -> Settings:
     """With other choices for all columns, such as the number of bins."""
-    return _request(settings).changed(**choices)
+    request = _request(settings)
+    if own := dict.fromkeys(choices.keys() & {"bins", "binning"}):
+        request = replace(request, columns=tuple(amended(c, edges=None, **own) for c in request.columns))
+    return request.changed(**choices)
 
 
 def with_markers(settings: Settings, markers: Sequence[str], dataset: Dataset) -> Settings:

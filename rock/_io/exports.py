@@ -111,7 +111,7 @@ EXPORTS = (
         signature="_(uuid|submission time|validation status|submitted by)|__version__|meta (instance|root).*"
         "|submission date|submitter (id|name)|attachments (present|expected)|deviceid|enumerator.*",
         paradata="start|end|today|username|audit( url)?|sim serial|subscriber id|(form|formdef) version"
-        "|_(status|notes|tags|index)|key|review state|edits|instance id|(start|end) time"
+        "|_[a-z_]+|key|review state|edits|instance id|(start|end) time"
         r"|(.*[\W_])?(latitude|longitude|gps|geopoint)",
         trailing=r"status|duration|(.*[\W_])?(altitude|precision|accuracy)",
         id="_id|key",

@@ -248,6 +248,32 @@ def test_the_weights_of_a_few_cells_are_not_clustered_under_any_name(rng):
     assert plans(read(table.assign(x7=(table.iloc[:, :7].mean(axis=1) / 3).round(4))))["x7"].is_clustered
 
 
+@pytest.mark.parametrize("scale", [1, 40, 2_500])
+def test_a_weight_of_any_scale_is_known_by_its_shape(rng, scale):
+    table = ratings(rng).assign(age=rng.integers(18, 80, ROWS), x7=scale * rng.lognormal(0, 0.5, ROWS))
+    with pytest.raises(Question) as asked:
+        read(table)
+    assert {"weight": "x7"} in asked.value.answers.values()
+    for other in (table.assign(x7=table["x7"].round(1) + 3), table.assign(x8=rng.normal(size=ROWS))):
+        assert plans(read(other))["x7"].is_clustered
+
+
+def test_columns_without_answers_are_known_by_their_form(rng):
+    table = ratings(rng).assign(
+        day=[f"2031-Okt-{n % 28 + 1:02}" for n in range(ROWS)],
+        mail=rng.choice(["<REMOVED>", ""], ROWS),
+        illness=rng.choice([*range(4000, 4200), *(f"V{n}" for n in range(50, 60))], ROWS),
+    )
+    table.insert(0, "nro", rng.permutation([n + 1 for last in range(12, 37) for n in range(last)]))
+    assert [name for name, column in plans(read(table)).items() if column.is_clustered] == list(ratings(rng))
+
+
+def test_a_code_of_the_other_questions_is_no_step_beside_zero_and_one(rng):
+    table = ratings(rng).assign(box_1=rng.integers(2, size=ROWS), box_2=rng.integers(2, size=ROWS))
+    table.iloc[:5] = -1
+    assert read(table).table["box_1"].isna().sum() == 5
+
+
 def test_streaming_gives_the_same_plan(rng, tmp_path):
     table = with_recodes(rng, ratings(rng, groups=rng.integers(3, size=5000)))
     routed = in_words(ratings(rng, "r", 6, rng.integers(3, size=5000)), RUSSIAN)

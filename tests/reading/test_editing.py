@@ -159,6 +159,14 @@ def test_a_battery_is_ordered_merged_and_blanked_at_once():
     assert item_sets(edited(changed, editing.with_answers, names, shown, old)) == item_sets(first)
 
 
+@pytest.mark.parametrize("saved", [False, True])
+def test_bins_for_all_columns_reach_one_with_its_own(saved):
+    dataset = edited(
+        read(FORM, read(FORM).settings if saved else None), editing.with_columns, ["größe"], bins=2
+    )
+    assert len(edited(dataset, editing.with_choices, bins=3).settings.columns[6].edges) == 2
+
+
 @pytest.mark.parametrize("saved", [False, True], ids=["stated", "on saved settings"])
 @pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in (1, 2))])
 def test_no_choice_undoes_another(seed, saved):

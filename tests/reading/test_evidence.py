@@ -94,8 +94,11 @@ def answers(count, questions):
         answers(300, 6).assign(home=np.sort(np.random.default_rng(0).integers(5000, 5100, 300))),
         answers(300, 0).assign(age=np.sort(np.random.default_rng(0).integers(18, 80, 300))),
         pd.DataFrame({"subject": np.repeat(range(40), 15), "stimulus": list("abcdefghijklmno") * 40}),
+        answers(300, 2)
+        .assign(customer_id=np.random.default_rng(0).integers(250, size=300), stars=[2, 3, 3] * 100)
+        .rename(columns={"favourite": "product"}),
     ],
-    ids=["panel", "households", "sorted by age", "every stimulus"],
+    ids=["panel", "households", "sorted by age", "every stimulus", "customers' ratings"],
 )
 def test_surveys_whose_ids_repeat_stay_tables(table):
     assert read(table).layout == "table"
@@ -160,6 +163,17 @@ def test_answers_are_split_at_any_mark_and_out_of_any_brackets(write):
         item_sets(read(text.encode()))[-1],
         {"q = Other", "pet = cat"},
     ]
+
+
+def test_write_ins_do_not_hide_a_multi_select():
+    own = [f'"so {n}, and then {n}, or {n}x",cat\n' for n in range(25)]
+    text = choices(", ".join)[1]
+    assert roles(read((text + text.partition("\n")[2] * 3 + "".join(own)).encode()))["q"] == "multi-select"
+
+
+def test_baskets_may_nearly_all_hold_one_item():
+    lines = [[f"item {n % 7}", *[f"item {n % 7 + 1}"] * (n % 20 == 5)] for n in range(200)]
+    assert item_sets(read(csv(lines))) == list(map(set, lines))
 
 
 @pytest.mark.parametrize(

@@ -160,5 +160,5 @@ def test_identical_rows_are_still_rows():
 
 
 def test_nothing_left_to_cluster_is_refused():
-    with pytest.raises(RockError, match="No column is left"):
+    with pytest.raises(RockError, match="No column is left to form the clusters"):
         with_column("xyxy", ignore=["a"], class_column="x", header=True)

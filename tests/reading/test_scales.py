@@ -63,6 +63,11 @@ def kinds(dataset):
         "Strongly oppose, Oppose, Favor, Strongly favor",
         "1 - Strongly disagree, 2 - Disagree, 3 - Agree, 4 - Strongly agree",
         "1 - Langweilig, 2, 3, 4, 5 - Spannend",
+        "(1) trist, (2), (3), (4), (5) heiter",
+        "Once a year or less, Every few months, Monthly, Twice a month, 2-3 times per week, Daily",
+        "Never (no day), Sometimes (some days), Often (many days), Always (each day)",
+        "Low risk, Medium risk, High risk",
+        "Stage I, Stage II, Stage III, Stage IV",
     ],
 )
 def test_a_common_wording_is_a_scale_even_alone(scale):
@@ -83,6 +88,9 @@ def test_a_common_wording_is_a_scale_even_alone(scale):
         "Good, Fair, Poor, Stolen, Sold",
         "1. Bus, 2. Car, 3. Bike",
         "1, 2, 3, 4",
+        "1 bus, 2 car, 3 bike",
+        "1. Public school, 2. Private school, 3. Home school",
+        "Cola, Diet Cola, Lemonade, Diet Lemonade, Water",
     ],
 )
 def test_other_answers_are_no_scale(values):
@@ -157,6 +165,42 @@ def test_a_wrong_order_is_refused_and_a_slip_is_told():
     assert kinds(slipped)["unknown values"].names == ("seltn",)
 
 
+def beside(columns, steps, seed=0):
+    """The order of one more question, whose answers have nothing to do with the others."""
+    found = orders(table(columns | {"alone": np.random.default_rng(seed).choice(steps, 300)})).get(
+        "alone", ()
+    )
+    return list(found[::-1] if found[:1] == (steps[-1],) else found)
+
+
+def test_a_scale_teaches_its_words_to_a_lone_question():
+    forms = ["ei lainkaan {}", "hieman {}", "melko {}", "{}", "ylen {}"]
+    battery = worded("abcdefgh", [form.format("tärkeä") for form in forms])
+    for steps in ([form.format("selkeä") for form in forms], ["ylen huono", "huono", "hyvä", "ylen hyvä"]):
+        assert beside(battery, steps) == steps
+        assert not beside(opinions("abc"), steps)
+
+
+def test_a_rare_word_beside_bands_stays_off_the_scale():
+    bands = ["0-9", "10-19", "20-29"]
+    assert beside(opinions("abc"), [*bands * 2, "en kerro"]) == bands
+
+
+def test_numbered_answers_are_a_scale_where_the_rows_bear_their_order_out():
+    steps, columns = np.array(["1. kehno", "2. välttävä", "3. kelpo", "4. oiva"]), opinions("abcd", 4, 900)
+    points = columns.pop("d") - 1
+    assert orders(table(columns | {"grade": steps[points]}))["grade"] == tuple(steps)
+    assert "grade" not in orders(table(columns | {"grade": steps[[1, 3, 0, 2]][points]}))
+
+
+def test_people_who_like_both_ends_do_not_bend_a_scale():
+    rng, steps = np.random.default_rng(0), ["ei ollenkaan", "ei juuri", "osin kyllä", "kyllä", "kyllä aivan"]
+    habit, trait = rng.lognormal(0, 0.6, (800, 1)), rng.normal(0, 0.55, (800, 1))
+    points = np.searchsorted([-1.5, -0.5, 0.5, 1.5], habit * (trait + rng.normal(size=(800, 10))))
+    found = orders(table(dict(zip("abcdefghij", np.array(steps)[points].T, strict=True))))
+    assert list(found["a"]) in (steps, steps[::-1])
+
+
 def test_merged_values_keep_the_order():
     merged = {"rename": {"1": "low", "2": "low", "4": "high", "5": "high"}}
     dataset = table(opinions("abc"), columns={"a": merged})
@@ -218,6 +262,9 @@ def test_public_surveys_need_no_option(shared):
         ["$0 - $24,999", "$25,000 - $49,999", "$100,000 - $149,999", "$150,000+"],
         ["Less than $40k", "$40-75k", "$75-125k", "$125k or more"],
         ["None", "1", "2", "3-5 times", "More than 10"],
+        ["Less than 6 months", "6-12 months", "1-2 years", "More than 2 years"],
+        ["ei lapsia", "1 lapsi", "2 lasta", "3 lasta", "4 tai useampi lasta"],
+        ["do 10", "do 50", "do 200", "ponad 200"],
         ["unter 1.000 €", "1.000 bis 2.499 €", "über 10.000 €"],
     ],
 )

@@ -206,7 +206,7 @@ def complete(draft: Draft) -> None:
 def settle(draft: Draft) -> None:
     present, class_name = draft.present, draft.stated.class_name
     if not any(column.is_clustered for column in present.values()):
-        raise _nothing_to_cluster(list(draft.columns.values()))
+        raise _nothing_to_cluster(list(draft.columns.values()), bool(draft.stated.uses) and len(present) > 1)
     if _commas_only_part_codes(present, draft.lines):
         draft.notes[:] = [note for note in draft.notes if note.kind != "decimal comma"]
     draft.notes += column_notes(list(present.values()), draft.lines, class_name)
@@ -260,8 +260,10 @@ def _commas_only_part_codes(columns: dict[str, Column], lines: Lines) -> bool:
     return not any((values.numbers % 1 > 0).any() for values in others)
 
 
-def _nothing_to_cluster(columns: list[Column]) -> RockError:
+def _nothing_to_cluster(columns: list[Column], is_by_choice: bool) -> RockError:
     first = columns[0]
+    if is_by_choice:
+        return RockError("No column is left to form the clusters. Choose at least one", Setting("use"), ".")
     return RockError(
         f"No column is left to cluster: {quoted(str(first.name))} is {first.role}"
         f"{f' ({first.why})' if first.reason else ''}{', and so on' if len(columns) > 1 else ''}. Give a "

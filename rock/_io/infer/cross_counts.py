@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import combinations, pairwise, starmap
 
 import numpy as np
+import pandas as pd
 
 from rock._io.infer.scale_words import FEWEST_STEPS
 
@@ -26,6 +27,23 @@ _ASIDE = 1.5
 
 def _ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
     return top / np.where(bottom > 1e-9, bottom, np.inf)
+
+
+def rises_with(steps: np.ndarray, scores: np.ndarray) -> bool:
+    """Whether the first axis on which the holders of a question's steps differ puts them in their order.
+
+    `steps` is (rows,), or -1 for none, and `scores` is (rows, columns). The rows alone would order names too,
+    but seldom in an order that is given beforehand.
+    """
+    ranks = pd.DataFrame(scores[steps >= 0]).rank()
+    standard = ((ranks - ranks.mean()) / ranks.std()).fillna(0).groupby(steps[steps >= 0])
+    roots = np.sqrt(standard.size().to_numpy())[:, None]
+    gaps, freedom = standard.sum().to_numpy() / roots, len(roots) - 1
+    gaps = gaps[:, (gaps**2).sum(axis=0) > freedom + _STANDARD_ERRORS * np.sqrt(2 * max(freedom, 0))]
+    if len(roots) <= FEWEST_STEPS or not gaps.size:
+        return False
+    rises = np.diff(np.linalg.svd(gaps)[0][:, 0] / roots[:, 0]) > 0
+    return bool(rises.all() or not rises.any())
 
 
 @dataclass(frozen=True, eq=False)
@@ -197,11 +215,19 @@ class CrossCounts:
         flat, margins = residuals.reshape(-1, size**2), self._margins.reshape(-1, size)
         rows, count = np.maximum(self._rows.reshape(-1, 1), 1), len(residuals)
 
-        def fits(orders: np.ndarray) -> np.ndarray:
-            scores = np.argsort(orders, axis=1).T.astype(float)
-            products = (flat @ (scores[:, None] * scores).reshape(size**2, -1)) ** 2 * rows
+        shares = margins.sum(axis=0) / max(1, margins.sum())
+
+        def squares(scores: np.ndarray, least: float) -> np.ndarray:
+            products = np.maximum(flat @ (scores[:, None] * scores).reshape(size**2, -1), least) ** 2 * rows
             spreads = (margins @ scores**2 - (margins @ scores) ** 2 / rows).reshape(count, count, -1)
             return _ratio(products, (spreads * spreads.transpose(1, 0, 2)).reshape(count**2, -1)).sum(axis=0)
+
+        def fits(orders: np.ndarray) -> np.ndarray:
+            """Some people like both ends, which would pull those together. Most scales have one peak."""
+            scores, heights = np.argsort(orders, axis=1).T - (size - 1) / 2, shares[orders]
+            rims = (np.maximum.accumulate(heights[:, ::way], axis=1)[:, ::way] for way in (1, -1))
+            valleys = (np.minimum(*rims) - heights).sum(axis=1)
+            return (squares(scores, -np.inf) + squares(abs(scores), 0) / 2) * np.exp(-valleys)
 
         places = np.arange(size)
         moves = np.array([np.insert(np.delete(places, old), new, old) for old in places for new in places])

@@ -220,7 +220,8 @@ def _is_wording(grid: Grid, votes: Votes) -> bool:
     asked = np.mean(
         [len(text.split()) > 2 or text.endswith(("?", "}")) or _TAG.match(text) is not None for text in texts]
     )
-    return votes.names >= 2 and bool(asked > _ASKED or votes.over_numbers or votes.names >= _MANY_NAMES)
+    are_many = votes.names >= _MANY_NAMES and not grid.lexicon.numeric[grid.words_of(0)].all()
+    return votes.names >= 2 and bool(asked > _ASKED or votes.over_numbers or are_many)
 
 
 def _holds_units(grid: Grid) -> bool:

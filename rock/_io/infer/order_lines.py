@@ -232,6 +232,10 @@ def _with_item(order: str, columns: dict[str, Values], item: str | None) -> Foun
         return None
     if doubts <= (signs if is_sure_id else 0):
         return Found(order, item, is_plain=True)
+    # The commonest quantity is 1. Other small numbers are one more answer, such as a rating.
+    doubts += all(v.numbers[v.counts.argmax()] != 1 for v in answers) and any(
+        v.numeric_share == 1 for v in answers
+    )
     return Found(order, item, is_plain=False) if is_sure_id and doubts <= _MOST_IN_DOUBT else None
 
 

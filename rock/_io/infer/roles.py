@@ -53,8 +53,11 @@ _LISTED = re.compile(
 )
 """Things that are numbered from a list. Where the numbers show nothing, such a name decides."""
 _GENERATED = re.compile(r"[\da-fA-F]{8}(-?[\da-fA-F]{4}){3}-?[\da-fA-F]{12,}")
+_LETTERED = re.compile(r"[A-Z]\d[\d.]+")
+"""As V58 is among diagnoses that are mostly digits."""
+_REDACTED = re.compile(r"<[A-Z _]+>|\[[A-Z _]+\]")
 _BROWSER = "Mozilla/"
-_COUNTING_ON, _FIRST_COLUMNS = 0.7, 3
+_FIRST_COLUMNS = 3
 _FEWEST_GAPS, _MOST_LISTED = 4, 100
 _DATE_WORD = re.compile(
     r"date|datum|fecha|time|timestamp|day|dob|born|joined|created|updated|start|end|at|on"
@@ -85,7 +88,9 @@ def proposed(name: str, lines: Lines, stated: Column | None = None) -> Column:
         return amended(declared, reason=declared.reason or Reason.DECLARED_WEIGHT)
     if not values.filled:
         return overlay(declared, Column(name, LEFT_OUT, Reason.EMPTY))
-    if len(values.distinct) == 1 and values.filled == len(values) > 1:
+    if len(values.distinct) == 1 and (
+        values.filled == len(values) > 1 or _REDACTED.fullmatch(values.texts[0])
+    ):
         return overlay(declared, Column(name, LEFT_OUT, Reason.CONSTANT))
     if declared.role not in (None, CATEGORY, HELD_BACK):
         return declared
@@ -96,9 +101,10 @@ def proposed(name: str, lines: Lines, stated: Column | None = None) -> Column:
         found = found if found.role in (LEFT_OUT, WEIGHT) else Column(name, NUMBER)
     if name not in lines.declared:
         return found
-    # Programs call a weight nominal unless told otherwise.
+    # Programs call a weight, or a few round amounts, nominal unless told otherwise.
+    is_amount = found.role == NUMBER and np.mean(values.numbers % 10 == 0) > 1 / 2
     is_weight = found.role == WEIGHT or found.reason in (Reason.POSSIBLE_WEIGHT, Reason.WEIGHT_WITH_GAPS)
-    if is_weight and declared.role == CATEGORY and not (declared.codes or declared.order):
+    if (is_weight or is_amount) and declared.role == CATEGORY and not (declared.codes or declared.order):
         return overlay(declared, found)
     return overlay(declared, found) if declared.role is None or found.reason == Reason.ID else declared
 
@@ -171,7 +177,8 @@ def _by_values(name: str, values: Values, lines: Lines, label: str) -> Column:
         return Column(name, SEQUENCE, Reason.SEQUENCE, length=length)
     if _is_id(name, label, values, first=lines.positions[name] == 0):
         return Column(name, LEFT_OUT, Reason.ID)
-    if (distinct > MOST_CODES and _is_serial(name, lines)) or values.first_texts(1)[0].startswith(_BROWSER):
+    is_serial = distinct > MOST_CODES and lines.positions[name] < _FIRST_COLUMNS and _is_serial(values)
+    if is_serial or values.first_texts(1)[0].startswith(_BROWSER):
         return Column(name, LEFT_OUT, Reason.PARADATA)
     is_own = distinct == filled and (filled > 2 or len(values) > 2 * _FEWEST_TO_JUDGE)
     if (distinct > MOST_CODES or is_own) and values.dated_share > _MOSTLY:
@@ -222,22 +229,30 @@ def _is_id(name: str, label: str, values: Values, *, first: bool) -> bool:
     )
 
 
-def _is_serial(name: str, lines: Lines) -> bool:
-    """A number that counts the rows, even if it starts again for each class or interviewer."""
-    if lines.positions[name] >= _FIRST_COLUMNS or lines.column(name).numeric_share < _MOSTLY:
+def _is_serial(values: Values) -> bool:
+    """It counts the rows of each class or interviewer, so each number is as common as the one before.
+
+    Chance would give the counts a variance as large as their mean. The hours of a day are all equally common.
+    """
+    numbers, counts = _rising(values)
+    if values.numeric_share < _MOSTLY or numbers[0] != 1 or np.mean(np.diff(numbers) == 1) < _MOSTLY:
         return False
-    cells = (own := lines.head.column(name)).spread(own.numbers, np.nan)
-    steps = np.diff(cells)
-    is_cycle = len(ends := cells[:-1][steps < 0]) > 1 and np.ptp(ends) == 0  # As the hours of a day are.
-    return bool(np.nanmin(cells, initial=2) == 1 and np.mean(steps == 1) >= _COUNTING_ON and not is_cycle)
+    is_cycle = counts.min() > 2 and np.ptp(counts) <= 1
+    return bool(np.mean(np.diff(counts) ** 2) < counts.mean() / 4 and not (is_cycle or (numbers % 1).any()))
+
+
+def _rising(values: Values) -> tuple[np.ndarray, np.ndarray]:
+    """The numbers, and the rows of each."""
+    rising = np.argsort(values.numbers)[: np.count_nonzero(~np.isnan(values.numbers))]
+    return values.numbers[rising], values.counts[rising]
 
 
 def _are_codes(name: str, values: Values) -> bool:
     """Amounts thin out towards their ends. Codes come in runs with gaps between, as 101, 102, 201, 202 do."""
-    if _CODE_NAME.search(name):
+    texts = (values.texts[at] for at in np.flatnonzero(np.isnan(values.numbers))[:_MOST_LISTED])
+    if _CODE_NAME.search(name) or sum(map(bool, map(_LETTERED.fullmatch, texts))) >= _FEWEST_GAPS:
         return True
-    rising = np.argsort(values.numbers)[: np.count_nonzero(~np.isnan(values.numbers))]
-    numbers, counts = values.numbers[rising], values.counts[rising]
+    numbers, counts = _rising(values)
     if numbers[0] < 0 or (numbers % 1).any() or np.median(counts) < 3:
         return False
     if (words := _words_of(name)) and len(words) < 3 and _LISTED.fullmatch(words[-1]):

@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 
@@ -18,13 +19,6 @@ _LADDERS = (
     "about half the time|half the time, fairly often|quite often, often|frequently|regularly, "
     "very often|very frequently, usually|most of the time|mostly, almost always|nearly always, "
     "always|all of the time|all the time",
-    "never, less often|rarely, less than once a year, once a year|yearly|annually, "
-    "few times a year|several times a year, less than once a month|less than monthly, once a month|monthly, "
-    "few times a month|several times a month|multiple times a month|2-3 times a month, "
-    "less than once a week, once a week|weekly, "
-    "few times a week|several times a week|multiple times a week|2-3 times a week, 4-6 times a week, "
-    "most days|almost every day|almost daily, once a day|daily|every day, "
-    "few times a day|several times a day|multiple times a day|more than once a day",
     "nie|niemals|jamais|nunca|mai|nooit, selten|rarement|rara vez|raramente|casi nunca|zelden, "
     "manchmal|gelegentlich|parfois|a veces|às vezes|a volte|soms, "
     "oft|häufig|souvent|a menudo|frecuentemente|frequentemente|spesso|vaak, "
@@ -46,6 +40,7 @@ _LADDERS = (
     "probably not|probably no|probably will not|probably would not, maybe|possibly|might or might not, "
     "probably|probably yes|probably will|probably would, "
     "definitely|definitely yes|definitely will|definitely would",
+    "i, ii, iii, iv, v, vi, vii, viii",
 )
 _STEPS = tuple(
     {wording: step for step, wordings in enumerate(ladder.split(", ")) for wording in wordings.split("|")}
@@ -84,18 +79,25 @@ _OPPOSITES = {
 _SYNONYMS = {"favor": "support", "favour": "support", "importance": "important"}
 _NEGATING = re.compile(r"(?:dis|un|in|im|ir)(.{4,})")
 
-_TRANSLATION = re.compile(r" [|/] ?| ?[|/] ")
-"""Between the two languages of one answer."""
+_CLAUSE = re.compile(r" [|/] ?| ?[|/] |[,:] | [-(]")
+"""Between an answer and its translation or explanation."""
+
+_MINUTES = {"minute": 1, "hour": 60, "day": 1_440, "week": 10_080, "month": 43_200, "year": 518_400}
+_PERIOD = re.compile("|".join(_MINUTES))
+_RATE = re.compile(r"(.*)\b(?:(?:a|per|every|each)\b(.*?))?(day|week|month|year)(?(2)s?|ly)\b.*")
+_TIMES = {"twice": 2, "other": 2, "few": 2.5, "several": 3, "multiple": 3}
+_RATES = {"never": 0, "less often": 1e-9, "rarely": 1e-9, "most days": 0.8}
 
 _NUMBER = re.compile(r"(\d+(?:[,.' ]\d{3})*(?!\d))(?:[.,](\d+))?(k\b)?")
 _UNIT = r"[^\d#]{0,20}"
 _RANGE = re.compile(rf"{_UNIT}#{_UNIT}[^\d#:/x*+.,]{_UNIT}#{_UNIT}")
 _ALONE = re.compile(rf"{_UNIT}#{_UNIT}")
+_COUNT = re.compile(r"\d+(?:-?[^\W\d]+)?(?: \w\D*)?")
 _BELOW = re.compile(r"[<≤]|\b(under|less|below|fewer|younger|up to|unter|bis|weniger|moins|menos)\b")
 _ABOVE = re.compile(r"[>≥+]|\b(over|more|above|older|greater|up|plus|über|ab|mehr|älter|más)\b|以上|이상")
 _NOTHING = ("none", "never")
 _VERY = re.compile(
-    r"muy|muito|molto|très|sehr|zeer|mycket|meget|bardzo|velmi|очень|çok|sangat|erittäin|totalmente"
+    r"very|muy|muito|molto|très|sehr|zeer|mycket|meget|bardzo|velmi|очень|çok|sangat|erittäin|totalmente"
     r"|非常に?|とても|大変|很|매우"
 )
 
@@ -108,19 +110,52 @@ def worded_scale(texts: Collection[str]) -> list[str]:
 @lru_cache(maxsize=1024)
 def _in_order(texts: frozenset[str]) -> list[str]:
     words = {text: bare_words(text) for text in sorted(texts)}
-    if all(_TRANSLATION.search(word) for word in words.values()):
-        for side in (0, -1):
-            halves = {_TRANSLATION.split(word)[side]: text for text, word in words.items()}
-            if len(order := _in_order(frozenset(halves))) >= max(FEWEST_STEPS, len(texts) - 1):
-                return [halves[half] for half in order]
+    order = _by_wording(words)
+    for parts in _telling_parts(words):
+        found = _by_wording(parts) if len(set(parts.values())) == len(parts) else []
+        if len(found) >= max(len(order) + 1, len(texts) - 1):
+            order = found
+    return order
+
+
+def _telling_parts(words: dict[str, str]) -> Iterator[dict[str, str]]:
+    """The step may be only a part of each answer, as in "Yes, very", "Often (weekly)" and "High risk"."""
+    for side in (0, -1):
+        yield {text: _CLAUSE.split(word)[side] for text, word in words.items()}
+    split = {text: word.split() for text, word in words.items()}
+    shared = set.intersection(*map(set, split.values()))
+    yield {text: " ".join(word for word in own if word not in shared) for text, own in split.items()}
+    yield {text: "".join(own[:1]) for text, own in split.items()}
+
+
+def _by_wording(words: dict[str, str]) -> list[str]:
     plain = {text: re.sub(r"^(an?|about a|to an?|the) ", "", word) for text, word in words.items()}
     readings: list[dict[str, float]] = [
         {text: steps[word] for text, word in plain.items() if word in steps} for steps in _STEPS
     ]
-    best = max([*readings, _graded(words)], key=len)
-    return (
-        sorted(best, key=lambda text: (best[text], text)) if len(set(best.values())) >= FEWEST_STEPS else []
+    rates = {text: rate for text, word in words.items() if (rate := _times_a_day(word)) is not None}
+    best = max([*readings, _graded(words), rates], key=len)
+    return sorted(best, key=lambda t: (best[t], t)) if len(set(best.values())) >= FEWEST_STEPS else []
+
+
+def _times_a_day(word: str) -> float | None:
+    """Of "weekly", "2-3 times a month", "every other day" and the like."""
+    rate = _RATE.fullmatch(word.replace("daily", "dayly").replace("annual", "year"))
+    if rate is None or re.search("minute|hour", word):
+        return _RATES.get(word)
+    times, every = (
+        next(
+            (
+                _TIMES.get(w) or float(w)
+                for w in re.findall(r"\d+|[a-z]+", part)
+                if w in _TIMES or w.isdecimal()
+            ),
+            1,
+        )
+        for part in (rate[1], rate[2] or "")
     )
+    hedge = 0.9 if _BELOW.search(word) or "almost" in word else 1.1 if _ABOVE.search(word) else 1
+    return hedge * times / (every or 1) * _MINUTES["day"] / _MINUTES[rate[3]]
 
 
 def _graded(words: dict[str, str]) -> dict[str, float]:
@@ -154,52 +189,111 @@ def _pole(quality: str, qualities: Collection[str]) -> tuple[int, str]:
     return 1, quality
 
 
-def mirrored_scale(texts: Collection[str]) -> list[str]:
-    """Very A, A, perhaps a middle, B and very B. Which of A and B is the top, the words do not tell."""
+def mirrored_scale(texts: Collection[str], known: Collection[Sequence[str]]) -> list[str]:
+    """Very A, A, somewhat A, a middle, somewhat B, B and very B, or most of them. Either end may be the top.
+
+    The `known` scales of the file add their words for "very", and "not B" may stand for the side of A.
+    """
     words = {bare_words(text): text for text in sorted(texts)}
-    poles = {
-        text: words.get(_VERY.sub("", word).strip()) for word, text in words.items() if _VERY.search(word)
-    }
-    middle = [text for text in words.values() if text not in (*poles, *poles.values())]
-    if len(poles) != 2 or len(set(poles.values()) - {None}) != 2 or len(middle) > 1:
+    ends = (map(bare_words, end) for order in known for end in (order[:2], order[:-3:-1]))
+    learnt = {re.escape(end.replace(beside, "").strip()) for end, beside in ends if beside in end} - {""}
+    very = re.compile("|".join([*sorted(learnt, key=lambda word: (-len(word), word)), _VERY.pattern]))
+    poles = {very.sub("", word).strip(): word for word in words if very.search(word)}
+    sides: dict[str, list[str]] = {pole: [] for pole in sorted(poles, key=len, reverse=True)}
+    middle: list[str] = []
+    for word in (word for word in words if word not in poles.values()):
+        rest, held = word, []
+        for pole in sides:
+            held += [pole] * (pole in rest)
+            rest = rest.replace(pole, "")
+        (sides[held[0]] if len(held) == 1 else middle).append(word)
+    weaker = [[word for word in own if word != pole] for pole, own in sides.items()]
+    if len(sides) not in (1, 2) or "" in sides or max(map(len, [middle, *weaker])) > 1:
         return []
-    (first, second), (last, fourth) = poles.items()
-    return [first, str(second), *middle, str(fourth), last]
+    halves = [[poles[pole], *sorted(own, key=len)] for pole, own in sides.items()]
+    if len(halves) == 1:
+        halves = [weaker[0], halves[0][:-1]] if len(halves[0]) == FEWEST_STEPS else [[], []]
+    elif min(map(len, halves)) < 2:
+        return []
+    order = [*halves[0], *middle, *halves[1][::-1]]
+    return [words[word] for word in order] if len(order) >= FEWEST_STEPS else []
+
+
+def has_degrees(answers: Collection[str]) -> bool:
+    """Whether one is "very" something that another names too."""
+    words = set(map(bare_words, answers))
+    poles = {_VERY.sub("", word).strip() for word in words if _VERY.match(word)}
+    return any(sum(pole in word for word in words) > 1 for pole in poles - {""})
+
+
+def ordered_like(answers: Collection[str], known: Collection[Sequence[str]]) -> list[str]:
+    """By a known scale that has these answers, or has them with another word, as "clear" is to "useful"."""
+    if len(answers) < FEWEST_STEPS:
+        return []
+    own = _around_a_word(answers)
+    for order in known:
+        if set(order).issuperset(answers):
+            return list(order)
+        if own and own.keys() <= (steps := _around_a_word(order)).keys():
+            return [own[step] for step in steps if step in own]
+    return []
+
+
+def _around_a_word(answers: Collection[str]) -> dict[str, str]:
+    core = max(sorted(answers), key=lambda word: sum(word in answer for answer in answers))
+    forms = {answer.replace(core, "…"): answer for answer in answers}
+    return forms if 2 * sum("…" in form for form in forms) > len(forms) + 1 else {}
 
 
 def in_rising_order(answers: Collection[str]) -> list[str]:
-    """Those of the folded answers that are bands. Empty if they are too few, or if any two overlap."""
-    bands = {answer: limits for answer in answers if (limits := _limits(answer))}
-    # In any language, a lone number that is where the lowest range starts, or less, is all below it.
+    """Those of the folded answers that are bands or counts. Empty if too few, or if any two overlap."""
+    numbered = [answer for answer in answers if _NUMBER.search(answer)]
+    periods = [_PERIOD.findall(answer) for answer in numbered]
+    in_minutes = all(periods) and len({period for own in periods for period in own}) > 1
+    bands = {answer: limits for answer in answers if (limits := _limits(answer, in_minutes))}
+    if len(bands) < FEWEST_STEPS - 1:
+        return []
+    lone = sorted((low, answer) for answer, (low, high) in bands.items() if low == high > -math.inf)
+    # In any language, a lone number that is where the lowest range starts is all below it.
     if ranges := [(low, high) for low, high in bands.values() if -math.inf < low < high < math.inf]:
-        for answer, (low, high) in bands.items():
-            if low == high == min(ranges)[0]:
-                bands[answer] = -math.inf, high
+        bands |= {answer: (-math.inf, number) for number, answer in lone if number == min(ranges)[0]}
+    # After "to 10" and "to 50", a 50 in other words is all above it.
+    elif len(lone) > FEWEST_STEPS and lone[-1][0] == lone[-2][0]:
+        usual = _NUMBER.split(lone[-3][1])[0]
+        bands |= {a: (n, math.inf) for n, a in lone[-2:] if _NUMBER.split(a)[0] != usual}
     # Counts that start at 1 or 2 leave room for one word, such as "none" or "first time".
-    if len(words := [a for a in answers if a not in bands]) == 1 and min(bands.values(), default=(0,))[0] in (
-        1,
-        2,
-    ):
-        bands |= {word: (-math.inf, -math.inf) for word in words if not _NUMBER.search(word)}
+    if len(words := [a for a in answers if a not in bands]) == 1 and min(bands.values())[0] in (1, 2):
+        bands |= {word: (-math.inf, -math.inf) for word in words if word not in numbered}
     order = sorted(bands, key=bands.__getitem__)
-    has_range = any(low < high for low, high in bands.values())
+    are_amounts = any(low < high for low, high in bands.values()) or _are_counts(numbered)
     are_apart = all(bands[a][1] <= bands[b][0] and bands[a] != bands[b] for a, b in pairwise(order))
-    return order if len(order) >= FEWEST_STEPS and has_range and are_apart else []
+    return order if len(order) >= FEWEST_STEPS and are_amounts and are_apart else []
 
 
-def _limits(answer: str) -> tuple[float, float] | None:
+def _are_counts(answers: list[str]) -> bool:
+    """A number first, and mostly one thing after it: "2 cars" and "3 cars", but not "2 bus" and "3 tram"."""
+    if len(answers) < FEWEST_STEPS or not all(map(_COUNT.fullmatch, answers)):
+        return False
+    things = Counter(answer.split()[-1].lstrip("0123456789") for answer in answers)
+    thing, times = things.most_common(1)[0]
+    is_a_word = len(thing) > 1 or not thing.isascii() or (not thing and len(things) > 1)
+    return is_a_word and 2 * times > len(answers)
+
+
+def _limits(answer: str, in_minutes: bool) -> tuple[float, float] | None:
     if answer in _NOTHING:
         return -math.inf, -math.inf
-    if not (matches := _NUMBER.findall(answer)):
+    if not (matches := list(_NUMBER.finditer(answer))):
         return None
-    numbers = [
-        float(re.sub(r"\D", "", whole) + f".{part}") * (1000 if k else 1) for whole, part, k in matches
-    ]
-    form = _NUMBER.sub("#", answer)
+    numbers = [float(re.sub(r"\D", "", m[1]) + f".{m[2] or ''}") * (1000 if m[3] else 1) for m in matches]
+    if in_minutes:
+        periods = (_PERIOD.search(answer, match.end()) for match in matches)
+        numbers = [n * _MINUTES[p[0]] if p else n for n, p in zip(numbers, periods, strict=True)]
+    form = _NUMBER.sub("#", answer).replace("_", " ")
     if len(numbers) == 2 and _RANGE.fullmatch(form):
         low, high = numbers
         # The thousands of "25-50k" are written once.
-        if matches[1][2] and not matches[0][2] and low * 1000 <= high:
+        if matches[1][3] and not matches[0][3] and low * 1000 <= high:
             low *= 1000
         return (low, high) if low <= high else None
     if len(numbers) > 1 or not _ALONE.fullmatch(form):

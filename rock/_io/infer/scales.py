@@ -1,5 +1,7 @@
 """Puts answers in order: as the user or the file says, by their wording, their numbers or the rows."""
 
+import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 
@@ -10,18 +12,26 @@ from rock._base.errors import RockError
 from rock._base.messages import Setting
 from rock._base.wording import named, quoted
 from rock._data.notes import Note
-from rock._data.settings import CATEGORY, ITEM, LEFT_OUT, Column, Reason, amended
+from rock._data.settings import CATEGORY, ITEM, LEFT_OUT, NUMBER, Column, Reason, amended
 from rock._data.spelling import folded, is_non_answer
 from rock._io.infer.batteries import MOST_ANSWERS, Question, answer_key, battery_name, find_batteries
-from rock._io.infer.cross_counts import CrossCounts
-from rock._io.infer.scale_words import FEWEST_STEPS, in_rising_order, mirrored_scale, worded_scale
+from rock._io.infer.cross_counts import CrossCounts, rises_with
+from rock._io.infer.scale_words import (
+    FEWEST_STEPS,
+    has_degrees,
+    in_rising_order,
+    mirrored_scale,
+    ordered_like,
+    worded_scale,
+)
 from rock._io.infer.stated import Stated
 from rock._io.lines import Lines
 from rock._io.recoding import new_names, recoded, span_of
 
-_MOST_STEPS = 11
-_UNKNOWN_WORDS = 0.05
-"""A worded scale may leave this share of the answers off it, as slips of the pen."""
+_USUAL_STEPS, _MOST_STEPS = 5, 11
+_UNKNOWN_WORDS, _WORDS_AMONG_NUMBERS = 0.05, 0.25
+"""A scale may leave this share of the answers off it. Beside numbers, such words mostly decline to say."""
+_WHOLE_NUMBER = re.compile(r"\(?(\d{1,2})\b(?![.,]\d)")
 
 _JUDGED_QUESTIONS, _FEWEST_JUDGED_ROWS = 30, 100
 _FEWEST_QUESTIONS = 3
@@ -58,23 +68,29 @@ def with_scales(
         for name, question in questions.items()
         if question and name not in orders and columns[name].order is None and columns[name].role == CATEGORY
     }
-    orders |= {n: order for n, q in unordered.items() if (order := _worded_order([q]) or _anchored_order(q))}
-    undirected = _orders_by_rows([q for n, q in unordered.items() if n not in orders], columns, lines)
-    for name, question in unordered.items():
-        if name not in orders and (order := mirrored_scale(question.counts)):
-            undirected[name] = order
-    orders |= undirected
+    orders |= {n: order for n, q in unordered.items() if (order := _anchored_order(q) or _worded_order([q]))}
+    distinct = dict.fromkeys(map(tuple, orders.values()))
+    directed = [order for order in distinct if not any(map(str.isdecimal, order))][:_JUDGED_QUESTIONS]
+    columns |= _ordered(orders, columns, lines)
+    rest = [question for name, question in unordered.items() if name not in orders]
+    found = _orders_by_form(rest, directed, columns, lines)
+    for name, column in _ordered(found, columns, lines).items():
+        is_open = unordered[name].is_worded and not ordered_like(found[name], directed)
+        columns[name] = amended(column, undirected=is_open)
+    return columns
+
+
+def _ordered(
+    orders: Mapping[str, list[str]], columns: Mapping[str, Column], lines: Lines
+) -> dict[str, Column]:
+    """With the steps as some column spells them."""
     texts = {text for name in orders for text in recoded(columns[name], lines).texts}
     spelled = {folded(text): text for text in sorted(texts, reverse=True) if not folded(text).isdecimal()}
-    for name, question in questions.items():
-        column = columns[name]
-        if question is None or column.order is not None or column.role != CATEGORY:
-            continue
-        if order := orders.get(name, []):
-            steps = tuple(spelled.get(answer, answer) for answer in order)
-            is_open = name in undirected and question.is_worded
-            columns[name] = amended(column, order=steps, undirected=is_open)
-    return columns
+    return {
+        name: amended(columns[name], order=tuple(spelled.get(answer, answer) for answer in order))
+        for name, order in orders.items()
+        if order and columns[name].order is None and columns[name].role == CATEGORY
+    }
 
 
 def declared_order(column: Column) -> Column:
@@ -188,17 +204,72 @@ def _worded_order(questions: list[Question]) -> list[str]:
     counts: Counter[str] = Counter()
     for question in questions:
         counts.update(question.counts)
-    order = max(worded_scale(counts), in_rising_order(counts), key=len)
-    return order if sum(counts[answer] for answer in order) >= (1 - _UNKNOWN_WORDS) * counts.total() else []
+
+    def left_off(order: list[str]) -> float:
+        return 1 - sum(map(counts.__getitem__, order)) / counts.total()
+
+    words, bands = worded_scale(counts), in_rising_order(counts)
+    is_whole = left_off(words) <= _UNKNOWN_WORDS or len(words) >= max(_USUAL_STEPS, len(counts) - 2)
+    return max(words if is_whole else [], bands if left_off(bands) <= _WORDS_AMONG_NUMBERS else [], key=len)
 
 
 def _anchored_order(question: Question) -> list[str]:
     """Numbers with words at the ends only, as in ``1 - Not at all``, 2, 3, 4, ``5 - Very``."""
-    order = sorted(question.numbers, key=question.numbers.__getitem__)
-    if not _is_scale_run([question.numbers[answer] for answer in order]) or question.is_worded:
+    numbers = question.numbers or {a: int(m[1]) for a in question.counts if (m := _WHOLE_NUMBER.match(a))}
+    order = sorted(numbers, key=numbers.__getitem__)
+    worded = [any(map(str.isalpha, answer)) for answer in order]
+    if (
+        not _is_scale_run([numbers[answer] for answer in order])
+        or all(worded)
+        or not (worded[0] and worded[-1])
+    ):
         return []
-    bare = [answer == str(question.numbers[answer]) for answer in order]
-    return [] if bare[0] or bare[-1] else order
+    return order if len(order) >= len(question.counts) - 1 else []
+
+
+def _orders_by_form(
+    questions: list[Question], directed: list[tuple[str, ...]], columns: Mapping[str, Column], lines: Lines
+) -> dict[str, list[str]]:
+    """For unknown words. Their form is surer than the rows, and each scale teaches the next questions."""
+    by_rows, known = _orders_by_rows(questions, columns, lines), list(directed)
+    worded = [q for q in questions if q.is_worded and len(q.counts) >= FEWEST_STEPS]
+    orders: dict[str, list[str]] = {}
+    for question in sorted(worded, key=lambda q: (q.name not in by_rows, -len(q.counts))):
+        answers, found = question.counts, by_rows.get(question.name, [])
+        order = ordered_like(answers, known) or mirrored_scale(answers, known)
+        # What looks like the middle may be "don't know", and that the rows can tell.
+        order = [a for a in order if not found or a in (*found, order[0], order[-1])] or found
+        if order := order or _coded_order(question, columns, lines):
+            is_falling = question.numbers.get(order[0], 0) > question.numbers.get(order[-1], math.inf)
+            orders[question.name] = order[::-1] if is_falling and not ordered_like(order, directed) else order
+            known += [tuple(order)] * (tuple(order) not in known and len(known) < 2 * _JUDGED_QUESTIONS)
+    return by_rows | orders
+
+
+def _coded_order(question: Question, columns: Mapping[str, Column], lines: Lines) -> list[str]:
+    """That of the answers' codes, if their words or the numbers and scales around them bear it out."""
+    order = sorted(question.numbers, key=question.numbers.__getitem__)
+    if not _is_scale_run(sorted(question.numbers.values())):
+        return []
+    order = order[:-1] if question.numbers[order[-1]] > question.numbers[order[-2]] + 1 else order
+    if has_degrees(order):
+        return order
+    if len(order) == FEWEST_STEPS or not _may_rise([question], lines, 1):
+        return []
+    at, scores = lines.positions[question.name], []
+    for column in map(
+        columns.__getitem__, lines.names[max(0, at - _JUDGED_QUESTIONS) : at + _JUDGED_QUESTIONS]
+    ):
+        values = recoded(column, lines.head)
+        if column.order:
+            places = {step: place for place, step in enumerate(_keys(column.order))}
+            scores.append(
+                values.spread(np.array([places.get(t, np.nan) for t in _keys(values.texts)], float), np.nan)
+            )
+        elif column.role == NUMBER:
+            scores.append(values.spread(values.numbers, np.nan))
+    steps = _answers([question], order, columns, lines)[:, 0]
+    return order if scores and rises_with(steps, np.column_stack(scores)) else []
 
 
 def _is_scale_run(run: list[int]) -> bool:
@@ -344,10 +415,11 @@ def _are_names(texts: list[str]) -> bool:
     return max(parts.values(), default=0) < 2
 
 
-def _may_rise(group: list[Question], lines: Lines) -> bool:
+def _may_rise(group: list[Question], lines: Lines, fewest: int = 2) -> bool:
     """Not if the file calls them nominal."""
     declared = (lines.declared.get(question.name) for question in group)
-    return _are_judged(group, lines) and not any(c and c.role == CATEGORY for c in declared)
+    is_nominal = any(c and c.role == CATEGORY and c.reason != Reason.LABELLED for c in declared)
+    return _are_judged(group, lines, fewest) and not is_nominal
 
 
 def _are_judged(battery: list[Question], lines: Lines, fewest: int = 2) -> bool:

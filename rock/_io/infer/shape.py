@@ -55,13 +55,18 @@ class Shape:
         return self.gaps > _FEW or self.repeats > 1 / 2 or self.has_own_column or self.wander < _SOME
 
     @property
+    def is_of_single_items(self) -> bool:
+        """Most lines have one cell, and the few longer ones hold those same items."""
+        return self.width == 1 and self.wander > (1 - self.even) / 2 > 0
+
+    @property
     def is_baskets(self) -> bool:
         if self.stated_baskets is not None:
             return self.stated_baskets
         has_holes = self.gaps > _MANY and (self.even > _MOST or self.repeats > _SOME or self.wander < _MANY)
         if self.fractional > _FRACTIONS_OF_MEASUREMENTS or has_holes:
             return False
-        if self.even < _NEARLY_ALL:
+        if self.even < _NEARLY_ALL or self.is_of_single_items:
             return True
         if self.has_own_column:
             return False
@@ -84,7 +89,7 @@ def are_baskets(grid: Grid, settings: Settings, of_middle: Shape) -> bool:
         # In a few padded lines hardly an item recurs, but a header would not be the shorter line.
         packed = shape.level < _NEARLY_ALL and not shape.gaps and not shape.repeats and not shape.fractional
         return bool(packed and reach[0] < reach.max() and recurs <= 2 and len(grid) < _ENOUGH_LINES)
-    if header.names_items(first) or reach[0] < np.quantile(reach, _NEARLY_ALL):
+    if header.names_items(first) or shape.is_of_single_items or reach[0] < np.quantile(reach, _NEARLY_ALL):
         return True
     if header.names_places(first) and header.new_share(grid) == 1 and reach[0] == reach.max():
         return False

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection
-from itertools import pairwise
+from itertools import compress, pairwise
 
 import numpy as np
 
@@ -31,9 +31,12 @@ def multi_select_mark(column: Coded) -> str | None:
     """The separator, if answers recombine around it. ``Yes, often`` beside ``Yes, rarely`` does not."""
     texts = _texts(column, ";")
     joined = "".join(texts)
-    if mark := next((mark for mark in _MARKS if mark in joined and _recombines(texts, mark)), None):
-        return mark
     counts = column.counts[: len(texts)]
+    # A tail of write-ins has few of the rows, but most of the texts.
+    usual = list(compress(texts, counts > 1)) if counts[counts > 1].sum() > _FREE * counts.sum() else []
+    for mark in (mark for mark in _MARKS if mark in joined):
+        if _recombines(texts, mark) or (len(usual) < len(texts) and _recombines(usual, mark)):
+            return mark
     for mark, _ in Counter(_SIGN.findall(joined)).most_common(_TRIED_MARKS):
         is_usual = mark not in _MARKS and counts @ [mark in text for text in texts] > counts.sum() / 10
         if is_usual and _combine_freely([answers_in(text, mark) for text in texts]):

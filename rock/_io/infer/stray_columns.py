@@ -18,17 +18,21 @@ from rock._io.recoding import recoded, span_of
 
 Orders = Mapping[str, Collection[str]]
 
-_FEW_ROWS = 100
+_FEW_ROWS, _RARE = 100, 0.1
 
 
 def with_stray_codes(columns: Mapping[str, Column], lines: Lines, orders: Orders) -> dict[str, Column]:
     """With their codes, and the span of their answers. A step of one of the stated `orders` is no code."""
+    judged = {
+        n: (v, stray_codes(v, beside)) for n, v, beside in _with_neighbours(columns, lines) if v.numeric_share
+    }
+    # Where other questions have -1 for no answer, a rare one beside 0 and 1 is no step either.
+    has_minus_one = sum(-1 in values.numbers[is_code] for values, is_code in judged.values()) > 1
     found = {}
-    for name, values, neighbours in _with_neighbours(columns, lines):
-        if not values.numeric_share:
-            continue
-        column = columns[name]
-        is_code = stray_codes(values, neighbours)
+    for name, (values, is_code) in judged.items():
+        column, is_minus_one = columns[name], values.numbers == -1
+        if has_minus_one and values.share(is_minus_one) < _RARE and {*values.numbers} == {-1, 0, 1}:
+            is_code = is_minus_one
         if column.stray_codes or is_code.any():
             is_code = (is_code | values.among(column.stray_codes or ())) & ~values.among(orders.get(name, ()))
             codes = tuple(sorted(values.distinct.filter(is_code).to_pylist()))

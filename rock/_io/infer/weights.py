@@ -57,7 +57,7 @@ _NEAR_ONE, _PARTS = 0.1, (*range(11, 31), 100)
 """A mean of ratings, or an amount, is whole when it is multiplied by one of these."""
 _ADULT_WEIGHT = (40, 250)
 """In kilograms or pounds."""
-_WIDEST_ADULT_SPREAD = 0.35
+_LEAST_SPREAD, _WIDEST_ADULT_SPREAD = 0.25, 0.35
 """Standard deviation over mean."""
 
 
@@ -187,8 +187,9 @@ def _judged(name: str, label: str, values: Values, lines: Lines) -> int:
         and not any(map(_WORD.fullmatch, words))
         and not (said and all(map(_WORD.fullmatch, said)))
     ):
-        is_scaled = has_fractions and _is_scaled(numbers, counts, mean)
-        return _PERHAPS if is_scaled and not _measures_beside(name, lines) else _NO
+        return (
+            _PERHAPS if has_fractions and _is_shaped(numbers, counts) and _stands_alone(name, lines) else _NO
+        )
     is_around_one = has_fractions and _USUAL_MEAN[0] <= mean <= _USUAL_MEAN[1]
     if is_around_one and not is_short:
         return _YES
@@ -222,16 +223,31 @@ def _judged(name: str, label: str, values: Values, lines: Lines) -> int:
     return _PERHAPS if may_be_mass or len(measures) > max(_FEWEST_MEASURES, len(others) / 2) else _YES
 
 
-def _is_scaled(numbers: np.ndarray, counts: np.ndarray, mean: float) -> bool:
-    """Weights often add up to the rows, as little else does. Those of cells are long fractions."""
-    if abs(mean - 1) > _NEAR_ONE:
-        return False
-    are_long = len(numbers) > 2 and not any(
-        np.allclose(n := numbers * k, n.round(), atol=0.02) for k in _PARTS
-    )
+def _is_shaped(numbers: np.ndarray, counts: np.ndarray) -> bool:
+    """Weights are worked out to many digits. They add up to the rows, or spread widely with a tail above."""
+    mean = numbers @ counts / counts.sum()
+    are_long = len(numbers) > 2 and not any(np.allclose(n := numbers * k, n.round(), 0, 0.02) for k in _PARTS)
     if _EXACT_MEAN[0] < mean < _EXACT_MEAN[1]:
         return are_long or len(numbers) > _MOST_ANSWERS
-    return are_long and numbers.min() > 0 and 4 * len(numbers) < counts.sum()
+    if not (are_long and numbers.min() > 0 and numbers.max() > 1):
+        return False
+    spread, skew = (np.average((numbers / mean - 1) ** power, weights=counts) for power in (2, 3))
+    is_of_cells = 4 * len(numbers) < counts.sum()
+    return bool((is_of_cells and abs(mean - 1) < _NEAR_ONE) or (spread > _LEAST_SPREAD**2 and skew > 0))
+
+
+def _stands_alone(name: str, lines: Lines) -> bool:
+    """Among answers. Beside further fractions, it is one more measurement or score."""
+    others = [
+        lines.column(other)
+        for other in lines.names[:_JUDGED_COLUMNS]
+        if other != name and not _SURVEY_WEIGHT.fullmatch(other)
+    ]
+    few = [len(values.distinct) <= _MOST_ANSWERS for values in others]
+    has_fractions = any(
+        v.share(v.numbers % 1 > 0) > 1 / 2 for v, is_few in zip(others, few, strict=True) if not is_few
+    )
+    return sum(few) >= max(_FEWEST_QUESTIONS, len(others) / 2) and not has_fractions
 
 
 def _measures_beside(name: str, lines: Lines) -> list[str]:
