@@ -23,15 +23,13 @@ from rock._data.purchases import NO_CATEGORY, NO_ITEM, Purchases, in_cents
 from rock._data.schema import Attribute
 from rock._solution.solution import Solution, derived
 
-SALES, SHARES, INDICES = "(sales)", "(category shares)", "(category indices)"
-CATEGORY, INDEX, DETAIL = "Category", "Index", "Detail"
+SALES, REACH, SHARES, INDICES = "(sales)", "(category reach)", "(category shares)", "(category indices)"
+CATEGORY, HAVE_IT, EVERYONE_HAS, INDEX, DETAIL = "Category", "Have it", "Everyone has it", "Index", "Detail"
 
 _MOST_CELLS = 500_000
 _LEAST_INDEX = 110
 _FEWEST_BUYERS = 0.1
 """Of a cluster. One wholesaler's order says nothing of the others."""
-_WEAKEST_TASTE, _WEAKEST_OF_LARGEST = 0.015, 0.1
-"""About 5% of spend at an index of 140, or where all categories are small, a part of the largest's share."""
 _WEAKEST_TOLD, _SMALLEST_PART = 0.02, 0.03
 """Of a group's strongest category, and of a category's largest item."""
 _DRILLED = 2
@@ -106,6 +104,26 @@ class Commercial:
         return self._members @ (self.bought.by_category > 0)
 
     @cached_property
+    def _reach(self) -> sparse.csr_array:
+        """(groups, categories): the weighted share of the rows that have any."""
+        return self._share_with(self.bought.by_category)
+
+    def _share_with(self, amounts: sparse.csr_array) -> sparse.csr_array:
+        held = self._weighted @ (amounts > 0)
+        totals = np.repeat(self._weighted.sum(axis=1), np.diff(held.indptr))
+        return sparse.csr_array(
+            (ratio(held.data, totals, 0).round(12), held.indices, held.indptr), held.shape
+        )
+
+    def reach(self, group: int) -> np.ndarray:
+        """The share of a group's rows that have each category."""
+        return self._reach[[group]].toarray()[0]
+
+    @property
+    def have(self) -> str:
+        return "have" if self.bought.spend is None else "bought"
+
+    @cached_property
     def headcounts(self) -> np.ndarray:
         """The people in each group: fewer than its rows where one customer placed several of the orders."""
         return self.people.among(
@@ -143,26 +161,18 @@ class Commercial:
     def category(self, category: int) -> str:
         return brief(without_overrides(self.bought.categories[category]), _LONGEST_NAME)
 
-    def phrase(self, group: int, category: int) -> str:
-        name = self.category(category)
-        return f"Mostly {name}" if self.shares(group)[category] > 1 / 2 else name
-
-    def is_mixed(self, group: int) -> bool:
-        """Whether nothing stands out enough to name the group for it."""
-        least = min(_WEAKEST_TASTE, _WEAKEST_OF_LARGEST * np.nanmax(self.shares(EVERYONE), initial=0))
-        return all(strength < least for _, strength in self.standing_out(group, 1))
-
-    def leading_items(self, group: int, category: int, most: int = _LEADING_ITEMS) -> list[tuple[str, float]]:
-        """A category's largest items in a group, with their parts of it. Those of one name are one."""
+    def leading_items(self, group: int, category: int) -> list[tuple[str, float, float]]:
+        """A category's largest items, their parts of it and their reach. Those of one name are one."""
         items = np.flatnonzero(self.bought.category_of == category)
         codes, names = pd.factorize(self.bought.items[items])
         totals = np.bincount(codes, self._by_item[[group]].toarray()[0][items])
         of_name = incidence(np.arange(len(items)), codes, (len(items), len(names)))
-        buyers = self.people.in_all((self.bought.by_item[:, items] > 0).astype(np.int32) @ of_name > 0)
+        held = (self.bought.by_item[:, items] > 0).astype(np.int32) @ of_name
+        buyers, reach = self.people.in_all(held > 0), self._share_with(held)[[group]].toarray()[0]
         whole, totals = totals[totals > 0].sum(), totals * (buyers >= self.fewest)
-        largest = np.argsort(-totals, kind="stable")[:most]
+        largest = np.argsort(-totals, kind="stable")[:_LEADING_ITEMS]
         order = [at for at in largest if totals[at] > max(0, _SMALLEST_PART * totals[largest[0]])]
-        return [(without_overrides(names[at]), float(totals[at] / whole)) for at in order]
+        return [(without_overrides(names[at]), float(totals[at] / whole), float(reach[at])) for at in order]
 
     @cached_property
     def _by_item(self) -> sparse.csr_array:
@@ -174,7 +184,11 @@ class Commercial:
             return ""
         if len(items) == 1 and self.bought.categories[category].startswith(items[0][0]):
             return ""
-        parts = [f"{isolated(brief(name, _LONGEST_NAME))} ({percent(share)})" for name, share in items]
+        parts = [
+            f"{isolated(brief(name, _LONGEST_NAME))} "
+            f"({percent(share)} of it; {percent(reach)} {self.have} it)"
+            for name, share, reach in items
+        ]
         return f" Led by {listed(parts)}."
 
     def category_table(self, group: int, most: int) -> pd.DataFrame:
@@ -183,6 +197,8 @@ class Commercial:
         shares, overall = self.shares(group)[found], self.shares(EVERYONE)[found]
         table = {
             CATEGORY: [without_overrides(name) for name in self.bought.categories[found]],
+            HAVE_IT: self.reach(group)[found],
+            EVERYONE_HAS: self.reach(EVERYONE)[found],
             value_tables.SHARE: shares,
             value_tables.EVERYONE: overall,
             INDEX: rounded(100 * shares / overall),
@@ -225,8 +241,8 @@ class Commercial:
         return Question(Attribute(SALES, "set"), title, tuple(lines), self.sizes)
 
     @cached_property
-    def categories(self) -> tuple[Question, Question]:
-        """Each category's share, and its index, with the largest first."""
+    def categories(self) -> tuple[Question, Question, Question]:
+        """Each category's reach, its share and its index, with the largest first."""
         overall = self._by_category[[EVERYONE]].toarray()[0]
         sold = np.flatnonzero(self._by_category.count_nonzero(axis=0))
         shown = sold[np.argsort(-overall[sold], kind="stable")][: _MOST_CELLS // len(self.sizes)]
@@ -236,6 +252,11 @@ class Commercial:
         lifts = ratio(shares, np.maximum(shares[:, EVERYONE, None], 0))
         gaps, shading = shares - shares[:, EVERYONE, None], _shading(lifts)
         names = list(enumerate(map(without_overrides, self.bought.categories[shown])))
+        reach = self._reach[:, shown].T.toarray()
+        of_reach = tuple(
+            Line(name, "share", reach[i], buyers[i], reach[i] - reach[i, EVERYONE], counted=people[i])
+            for i, name in names
+        )
         of_shares = tuple(
             Line(
                 name,
@@ -254,6 +275,12 @@ class Commercial:
         )
         title, unlisted = f"Share of {self.bought.basis}", len(sold) - len(shown)
         return (
+            Question(
+                Attribute(REACH, "set"),
+                f"{self.bought.row.capitalize()}s who {self.have} it",
+                of_reach,
+                self.sizes,
+            ),
             Question(Attribute(SHARES, "set"), title, of_shares, self.sizes, unlisted=unlisted),
             Question(
                 Attribute(INDICES, "set"),
@@ -269,8 +296,9 @@ class Commercial:
         for at, _ in self.standing_out(group, most):
             own, usual = (percent(share, _places(overall[at])) for share in (shares[at], overall[at]))
             said.append(
-                f"{isolated(self.category(at))}: {own} of {self.bought.basis} (everyone: {usual}), index "
-                f"{fixed(100 * shares[at] / overall[at])}."
+                f"{isolated(self.category(at))}: {percent(self.reach(group)[at])} {self.have} it (everyone: "
+                f"{percent(self.reach(EVERYONE)[at])}). It is {own} of their {self.bought.basis} (everyone: "
+                f"{usual}), index {fixed(100 * shares[at] / overall[at])}."
                 + (self.drill_down(group, at) if len(said) < _DRILLED else "")
             )
         return [*self._worth(group), *(said or ["No category stands out."])]

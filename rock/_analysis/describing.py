@@ -3,37 +3,26 @@
 from typing import NamedTuple
 
 from rock._analysis.commercial import commercial_of, purchases_of
-from rock._analysis.naming import differs_in_rare_values, leading_traits, phraser
-from rock._analysis.phrases import (
-    affirms_wording,
-    either_answer,
-    is_number,
-    is_ranking,
-    is_statement,
-    item_name,
-    repeats_title,
-    with_answer,
-)
-from rock._analysis.pooling import enough_people, people_by_cluster, people_of, untold_items
+from rock._analysis.gaps import gaps_of, strengths
+from rock._analysis.naming import proposals
+from rock._analysis.phrases import capital, is_ranking, is_statement, phraser
+from rock._analysis.pooling import enough_people, people_by_cluster, untold_items
 from rock._analysis.profile_table import NOT_TESTED, all_questions
 from rock._analysis.projected_profiles import subspaces_of
-from rock._analysis.questions import EVERYONE
+from rock._analysis.questions import EVERYONE, Line, Question
 from rock._analysis.short_labels import brief
 from rock._analysis.tables import titles_of
-from rock._analysis.traits import Trait, TraitFinder, skipped_shares
 from rock._base.bidi import isolated
 from rock._base.wording import counted, fixed, named, percent
-from rock._data.counts import FEWEST_PEOPLE, Counts, yes_or_no_items
+from rock._data.counts import FEWEST_PEOPLE, Counts, tick_boxes, yes_or_no_items
 from rock._data.items import BASKET
-from rock._solution.solution import Solution, derived
+from rock._solution.solution import Solution
 
 NO_SIGNIFICANCE = f"Values are ranked by the size of the gap. {NOT_TESTED}"
 
-_MOST_SENTENCES, _MOST_HELD_BACK, _HELD_BACK_CANDIDATES = 4, 2, 30
-_MOST_CATEGORIES = 3
+_MOST_SENTENCES, _MOST_HELD_BACK, _MOST_CATEGORIES = 4, 2, 3
 _LONGEST_TITLE, _LONGEST_ANSWER = 110, 60
-_WORDS_OF_A_QUESTION = 3
-_MISSING_GAP, _SIZE_RATIO = 0.1, 1.3
+_MISSING_GAP, _SIZE_RATIO, _NEARLY_ALL = 0.1, 1.3, 0.8
 
 
 class Description(NamedTuple):
@@ -48,117 +37,87 @@ class Description(NamedTuple):
         return self.clustered + self.held_back
 
 
-def size_of(solution: Solution, cluster: int) -> str:
-    weighted = "" if solution.dataset.weights is None else " weighted"
-    rows = counted(solution.counts.sizes[cluster], solution.dataset.row_noun)
-    return f"{rows} ({percent(solution.contingency.shares[cluster])}{weighted})"
-
-
-@derived
 def describe(solution: Solution, cluster: int) -> Description:
     """Cluster -1 is the outliers."""
-    if not enough_people(solution, people_by_cluster(solution)[:-1][cluster]):
-        too_few = f"A description of fewer than {FEWEST_PEOPLE} would show single people."
-        return Description(size_of(solution, cluster), [too_few], [])
+    group, weighted = (
+        cluster % (solution.n_clusters + 1),
+        "" if solution.dataset.weights is None else " weighted",
+    )
+    rows = counted(solution.counts.sizes[cluster], solution.dataset.row_noun)
+    size = f"{rows} ({percent(solution.contingency.shares[cluster])}{weighted})"
+    if not enough_people(solution, people_by_cluster(solution)[group]):
+        return Description(size, remarks(solution, cluster), [])
     if commercial := commercial_of(solution):
-        clustered = commercial.sentences(cluster % (solution.n_clusters + 1), _MOST_CATEGORIES)
-        return Description(size_of(solution, cluster), clustered, _held_back(solution, cluster))
-    traits = leading_traits(solution, cluster, _MOST_SENTENCES)
-    clustered = [
-        _sentence(solution, trait, cluster) + _drill_down(solution, trait, cluster) for trait in traits
-    ]
-    if not clustered and differs_in_rare_values(solution, cluster):
-        clustered = [f"They differ only in what fewer than {FEWEST_PEOPLE} people said or have."]
-    clustered = clustered or ["No value is much more or less common than usual."]
-    clustered += _fullness(solution.counts, cluster) + _selection(solution, cluster)
-    return Description(size_of(solution, cluster), clustered, _held_back(solution, cluster))
+        return Description(size, commercial.sentences(group, _MOST_CATEGORIES), _held_back(solution, group))
+    gaps = gaps_of(solution, cluster, _MOST_SENTENCES, as_named=True)
+    said = [_sentence(solution, gap.question, gap.line, group) for gap in gaps]
+    return Description(size, said + remarks(solution, cluster), _held_back(solution, group))
 
 
-def _sentence(solution: Solution, trait: Trait, cluster: int) -> str:
-    """Under weights it ends with the unweighted base."""
-    if trait.question is None:
-        said = f"{_who(trait.share, trait.overall)} {_what(trait)} (everyone: {percent(trait.overall)})"
-        base = trait.base
+def remarks(solution: Solution, cluster: int) -> list[str]:
+    """What no gap shows: why there are none, a habit of answering, and what the method selected."""
+    counts, said = solution.counts, []
+    if not enough_people(solution, people_by_cluster(solution)[:-1][cluster]):
+        return [f"A description of fewer than {FEWEST_PEOPLE} would show single people."]
+    if commercial_of(solution):
+        return [] if gaps_of(solution, cluster, 1) else ["No category stands out."]
+    if cluster >= 0 and any(claim.kind == "same" for claim in proposals(solution)[cluster].claims):
+        said = ["Most of them give one answer to nearly all ratings, whatever is asked."]
+    elif not gaps_of(solution, cluster, 1):
+        said = ["No value is much more or less common than usual."]
+        if (untold_items(solution, counts) & (counts.shares(cluster) > counts.overall)).any():
+            said = [f"They differ only in what fewer than {FEWEST_PEOPLE} people said or have."]
+    return said + _fullness(counts, cluster) + _selection(solution, cluster)
+
+
+def _sentence(solution: Solution, question: Question, line: Line, group: int) -> str:
+    """It gives the base where that is well below the cluster's size."""
+    attribute, words = question.attribute, phraser(solution)
+    if (mean := question.line("mean")) and attribute.is_number and set(line.answers) <= set(attribute.order):
+        line, said = mean, f"{mean.text(group)} on average"
     else:
-        said, base = _on_a_scale(trait, cluster % (solution.n_clusters + 1))
-    if trait.attribute.name == BASKET:
-        said = said[0].upper() + said[1:]
-    else:
-        # The verb says what was asked, so “How far do you agree” or “Please rank” can go.
+        own = line.figures[group]
+        said = {0.0: "none", 1.0: "all"}.get(own, line.text(group))
+        said = f"only {said}" if 0 < own < min(0.5, line.figures[EVERYONE]) else said
+        answer = isolated(brief(words.words(attribute, line.answers), _LONGEST_ANSWER))
+        if attribute.name == BASKET:
+            said += f" have {words.items(line.answers, _LONGEST_ANSWER)}"
+        else:
+            said += (
+                f" {answer}"
+                if answer in ("agree", "disagree") or is_ranking(attribute)
+                else f" {'chose ' * attribute.is_set}“{answer}”"
+            )
+    is_partial = question.bases[group] < _NEARLY_ALL * solution.counts.sizes[group]
+    base = f"; {question.bases[group]:,} answered" * bool(is_partial)
+    said += f" (everyone: {line.text(EVERYONE)}{base})."
+    if attribute.name != BASKET:
+        is_said = is_statement(attribute) or is_ranking(
+            attribute
+        )  # The verb says what was asked, so “How far do you agree” can go.
         title = (
-            phraser(solution).without_stem(trait.title)
-            if is_statement(trait) or is_ranking(trait)
-            else trait.title
+            words.subjects.of(question.title, _LONGEST_TITLE, is_statement=True).text
+            if is_said
+            else question.title
         )
-        if title.endswith("?"):
-            said = said[0].upper() + said[1:]
-        said = with_answer(isolated(brief(title, _LONGEST_TITLE)), said)
-    return f"{said}." if solution.dataset.weights is None else f"{said}, n\u00a0=\u00a0{base:,}."
-
-
-def _drill_down(solution: Solution, trait: Trait, cluster: int) -> str:
-    """Where baskets are clustered by category, the items behind one."""
-    if (found := purchases_of(solution)) is None or not trait.higher:
-        return ""
-    places = [at for at, name in enumerate(found.bought.categories) if name == trait.value]
-    return found.drill_down(cluster % (solution.n_clusters + 1), places[0]) if places else ""
-
-
-def _who(share: float, overall: float) -> str:
-    who = {0.0: "none", 1.0: "all"}.get(share, percent(share))
-    return f"only {who}" if 0 < share < min(0.5, overall) else who
-
-
-def _what(trait: Trait) -> str:
-    if trait.attribute.name == BASKET:
-        return f"have {isolated(brief(item_name(trait.value), _LONGEST_ANSWER))}"
-    if trait.form == "answer":
-        return _verb(trait, trait.value) + _quoted(trait.value)
-    is_box = not trait.attribute.is_set and repeats_title(trait.title, trait.value)
-    return "chose this" if is_box else f"chose {_quoted(trait.value)}"
-
-
-def _on_a_scale(trait: Trait, group: int) -> tuple[str, int]:
-    assert trait.question is not None
-    mean, top, bottom = (trait.question.line(statistic) for statistic in ("mean", "top", "bottom"))
-    assert mean is not None
-    if top is None or bottom is None:
-        return f"{mean.text(group)} on average (everyone: {mean.text(EVERYONE)})", int(mean.rows[group])
-    own, other = (top, bottom) if trait.higher else (bottom, top)
-    line, end = (own, trait.end) if trait.end_grows else (other, trait.other_end)
-    who = _who(line.figures[group], line.figures[EVERYONE])
-    said = f"{who} {_end_answers(trait, end)} (everyone: {line.text(EVERYONE)})"
-    return said, int(trait.question.bases[group])
-
-
-def _end_answers(trait: Trait, end: tuple[str, ...]) -> str:
-    """The two ends of a scale on which people rate a statement are called agreeing and disagreeing."""
-    if is_statement(trait):
-        return "agree" if affirms_wording(end) else "disagree"
-    if is_ranking(trait):
-        return f"rank it {' or '.join(end)}"
-    if either := either_answer(end):
-        return f"say {_quoted(either)}"
-    return _verb(trait, end[0]) + " or ".join(map(_quoted, end))
-
-
-def _verb(trait: Trait, answer: str) -> str:
-    """People say things in answer to a question. A record only has its values."""
-    if not trait.title.endswith("?") and len(trait.title.split()) < _WORDS_OF_A_QUESTION:
-        return ""
-    return "answer " if is_number(answer) else "say "
-
-
-def _quoted(answer: str) -> str:
-    return f"“{isolated(brief(answer, _LONGEST_ANSWER))}”"
+        title = isolated(brief(title, _LONGEST_TITLE).rstrip(".:"))
+        return f"{title} {capital(said)}" if title.endswith("?") else f"{title}: {said}"
+    if (found := purchases_of(solution)) and line.contrast[group] > 0:
+        for at in (at for at, name in enumerate(found.bought.categories) if name == line.answers[0]):
+            said += found.drill_down(group, at)
+    return capital(said)
 
 
 def _fullness(counts: Counts, cluster: int) -> list[str]:
     """Small baskets make every item look rare, and skipped questions leave few behind a share."""
     vocabulary, sentences = counts.items.vocabulary, []
-    skipped, usual = skipped_shares(counts, cluster)
-    if skipped - usual >= _MISSING_GAP:
-        sentences.append(f"{percent(skipped)} of their cells are missing (everyone: {percent(usual)}).")
+    if (asked := vocabulary.exclusive & ~tick_boxes(counts.items)).any() and counts.totals[cluster]:
+        bases = counts.weighted.bases[:, asked].mean(axis=1)
+        own, usual = 1 - bases[cluster] / counts.totals[cluster], 1 - bases.sum() / counts.totals.sum()
+        if own - usual >= _MISSING_GAP:
+            sentences.append(
+                f"{percent(round(own, 9))} of their cells are missing (everyone: {percent(usual)})."
+            )
     items = yes_or_no_items(counts.items)
     own, usual = counts.mean_row(cluster)[items].sum(), counts.mean_row()[items].sum()
     if usual and counts.totals[cluster] and not usual / _SIZE_RATIO < own < usual * _SIZE_RATIO:
@@ -177,29 +136,16 @@ def _selection(solution: Solution, cluster: int) -> list[str]:
     return [f"The method selected {named(titles_of(solution, names), 4)}."] if names else []
 
 
-def _held_back(solution: Solution, cluster: int) -> list[str]:
+def _held_back(solution: Solution, group: int) -> list[str]:
     """Only what the profile table marks, so that chance is never told as a finding."""
-    if (counts := solution.held_back_counts) is None:
-        return []
-    found = _held_back_finder(solution).traits(cluster, _HELD_BACK_CANDIDATES)
-    found = [trait for trait in found if enough_people(solution, trait.people)]
-    traits = [trait for trait in found if _is_marked(solution, trait, cluster % (solution.n_clusters + 1))]
-    sentences = [f"Held back: {_sentence(solution, trait, cluster)}" for trait in traits[:_MOST_HELD_BACK]]
-    return sentences or [f"Held back: no value of {named(counts.items.vocabulary.titles, 3)} stands out."]
-
-
-@derived
-def _held_back_finder(solution: Solution) -> TraitFinder:
-    counts = solution.held_back_counts
-    assert counts is not None
-    return TraitFinder(counts, people_of(solution), untold_items(solution, counts))
-
-
-def _is_marked(solution: Solution, trait: Trait, group: int) -> bool:
-    return any(
-        line.marks[group]
-        for question in all_questions(solution)
-        if question.attribute.name == trait.attribute.name
-        for line in question.lines
-        if (line.label == trait.value if trait.question is None else line.statistic != "share")
-    )
+    questions, found = [question for question in all_questions(solution) if question.held_back], []
+    for question in questions:
+        if question.attribute.is_number and (mean := question.line("mean")):
+            lines = [(abs(mean.contrast[group]), mean)]
+        else:
+            lines = list(strengths(solution, question, group, as_named=True))
+        if marked := [(strength, line) for strength, line in lines if line.marks[group]]:
+            found.append((*max(marked, key=lambda pair: pair[0]), question))
+    found.sort(key=lambda one: -one[0])
+    said = [_sentence(solution, question, line, group) for _, line, question in found[:_MOST_HELD_BACK]]
+    return said or [f"No value of {named([one.title for one in questions], 3)} stands out."] * bool(questions)

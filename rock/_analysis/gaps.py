@@ -1,29 +1,43 @@
 """A cluster's gaps from everyone, as lines of the profile table under short labels."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from rock._analysis.commercial import SHARES, commercial_of
-from rock._analysis.naming import leading_traits, phraser
+from rock._analysis.commercial import INDICES, REACH, SALES, SHARES, commercial_of
+from rock._analysis.naming import proposals
+from rock._analysis.phrases import affirms, capital, is_ranking, is_statement, phraser
+from rock._analysis.pooling import POOLED, fewest_to_tell, people_by_cluster
 from rock._analysis.profile_table import all_questions
 from rock._analysis.questions import EVERYONE, Line, Question
-from rock._analysis.short_labels import brief
+from rock._analysis.short_labels import words_of
+from rock._base.bidi import isolated, without_overrides
 from rock._data.items import BASKET
 from rock._solution.solution import Solution
 
+LONGEST_LABEL = 48
+
+_OF_ITEMS = (BASKET, REACH, SHARES, INDICES)
+# A gap is worth telling if it is this wide, or else if the value is several times as common.
+_WIDE_GAP, _LEAST_GAP, _HIGH_LIFT = 0.05, 0.01, 2
+_SECOND_BEST = 0.6
+"""The worth of the lines that a reader wants less, such as what a cluster lacks or a scale's middle."""
+_LONGEST_IN_A_CLAIM, _WORDS_OF_A_QUESTION = 60, 3
+
 
 class Gap(NamedTuple):
-    """A share in one `group` of the profile table, beside everyone's. `unit` says what it is a share of.
+    """A share in one `group` of the profile table, beside everyone's.
 
-    Beside a share of spend, `reach` has the share of the group who bought that category.
+    `claim` can follow the share in a sentence, and `unit` says what it is a share of. Beside a share of
+    spend, `reach` has the share of the group who bought that category.
     """
 
     label: str
     question: Question
     line: Line
     group: int
+    claim: str
     unit: str = "of those who answered"
     reach: Line | None = None
 
@@ -48,30 +62,59 @@ class Gap(NamedTuple):
         return int(self.line.marks[self.group])
 
 
-def title_of(solution: Solution, question: Question, most: int = 48) -> str:
-    return brief(phraser(solution).without_stem(question.title), most)
+def title_of(solution: Solution, question: Question, most: int = LONGEST_LABEL) -> str:
+    """Without the stem that it shares with other questions."""
+    return capital(phraser(solution).subjects.of(question.title, most).text)
 
 
-def label_of(solution: Solution, question: Question, line: Line, most: int = 48) -> str:
-    if question.attribute.name in (BASKET, SHARES):
-        return brief(line.label, most)
-    answer = brief(line.label.rpartition(": ")[2], most // 2)
-    return f"{title_of(solution, question, most - 2 - len(answer))}: {answer}"
+def label_of(solution: Solution, question: Question, line: Line, most: int = LONGEST_LABEL) -> str:
+    if question.attribute.name == SALES:
+        return phraser(solution).subjects.cut(line.label, most).text
+    if question.attribute.name in _OF_ITEMS:
+        return capital(str(phraser(solution).items([line.label], most)))
+    if not line.answers:
+        return f"{title_of(solution, question, most - len(line.label) - 2)}: {line.label.lower()}"
+    return capital(str(phraser(solution).phrase(question.attribute, line.answers, most)))
 
 
-def gaps_of(solution: Solution, cluster: int, most: int = 7) -> list[Gap]:
-    """Among what formed the clusters, the strongest first."""
-    group, found = cluster % (solution.n_clusters + 1), []
-    questions = {question.attribute.name: question for question in all_questions(solution)}
+def gaps_of(solution: Solution, cluster: int, most: int = 7, *, as_named: bool = False) -> list[Gap]:
+    """Among what formed the clusters, the strongest first, after those in the cluster's proposed name.
+
+    A scale shows its top where that tells as much, so that gaps point both ways. With `as_named`, it shows
+    the end that the cluster leans to.
+    """
+    group, questions = cluster % (solution.n_clusters + 1), all_questions(solution)
+    claims = proposals(solution)[cluster].claims if cluster >= 0 else ()
     if commercial := commercial_of(solution):
-        names = [commercial.bought.categories[at] for at, _ in commercial.standing_out(group, most)]
-        found = [(questions[SHARES], line) for line in questions[SHARES].lines if line.label in names]
-    for trait in [] if commercial else leading_traits(solution, cluster, most):
-        question, end = questions[trait.attribute.name], "top" if trait.higher else "bottom"
-        wanted = trait.attribute.order if trait.form == "number" else (trait.value,)
-        lines = [one for one in question.lines if one.label in wanted or one.statistic == end]
-        found += [(question, max(lines, key=lambda line: line.contrast[group]))] if lines else []
-    return [Gap(label_of(solution, *pair), *pair, group) for pair in found]
+        standing = (commercial.bought.categories[at] for at, _ in commercial.standing_out(group, 4 * most))
+        named = [value for claim in claims if len(claim.values) <= most for value in claim.values]
+        reach, shares = (next(q for q in questions if q.attribute.name == name) for name in (REACH, SHARES))
+        question = reach if commercial.bought.spend is None else shares
+        lines = {line.label: line for line in question.lines if not np.isnan(line.figures[group])}
+        wanted = map(without_overrides, sorted(standing, key=lambda name: name not in named))
+        ranked = [(question, lines[name]) for name in wanted if name in lines]
+        lowest = sorted(_told(solution, question, group), key=lambda line: line.contrast[group])[: most // 3]
+        less = [(question, line) for line in lowest if line.contrast[group] <= -_LEAST_GAP]
+        ranked[most - len(less) : most - len(less)] = less
+    else:
+        found = list[tuple[int, float, int, Question, Line]]()
+        for question in (one for one in questions if not one.held_back):
+            named = [
+                value for claim in claims if claim.column == question.attribute.name for value in claim.values
+            ]
+            for strength, line in strengths(solution, question, group, as_named=as_named):
+                is_named = line.label in named if question.attribute.is_set else bool(named)
+                is_exact = as_named and list(line.answers) == named
+                found.append((-is_named - is_exact, -strength, len(found), question, line))
+        ranked = [(question, line) for *_, question, line in sorted(found)]
+    gaps: dict[object, Gap] = {}
+    for question, line in ranked:
+        key = question.attribute.name, question.attribute.is_set and line.label
+        if len(gaps) < most and key not in gaps:
+            gap = gap_of(solution, question, line, group)
+            if all(gap.label != other.label for other in gaps.values()):
+                gaps[key] = gap
+    return list(gaps.values())
 
 
 def who_of(solution: Solution, cluster: int, columns: Sequence[str]) -> list[Gap]:
@@ -79,7 +122,75 @@ def who_of(solution: Solution, cluster: int, columns: Sequence[str]) -> list[Gap
     group, found = cluster % (solution.n_clusters + 1), []
     questions = {question.attribute.name: question for question in all_questions(solution)}
     for question in (questions[name] for name in columns if name in questions):
-        if lines := [one for one in question.lines if one.is_share and not np.isnan(one.figures[group])]:
-            line = max(lines, key=lambda line: line.contrast[group])
-            found.append(Gap(label_of(solution, question, line), question, line, group))
+        if lines := _told(solution, question, group):
+            found.append(gap_of(solution, question, max(lines, key=lambda line: line.contrast[group]), group))
     return found
+
+
+def strengths(
+    solution: Solution, question: Question, group: int, *, as_named: bool
+) -> Iterator[tuple[float, Line]]:
+    """The lines worth telling, each with its gap, less where few answered or where it tells little."""
+    attribute, size = question.attribute, solution.counts.sizes[group]
+    is_reversed = is_ranking(attribute) or (is_statement(attribute) and affirms(attribute.order[:1]))
+    netted = {answer for line in question.lines if line.statistic == "net" for answer in line.answers}
+    for line in _told(solution, question, group):
+        own, gap = line.figures[group], line.contrast[group]
+        is_common = gap >= _WIDE_GAP or (gap >= _LEAST_GAP and own >= _HIGH_LIFT * (own - gap))
+        # One person's own value says nothing of the others.
+        if (
+            line.people[group] >= min(2, people_by_cluster(solution)[group])
+            if is_common
+            else gap <= -_WIDE_GAP
+        ):
+            if not attribute.is_scale or line.answers[0] not in attribute.order:
+                worth = 1 if gap > 0 else _SECOND_BEST**as_named * _SECOND_BEST
+            elif line.statistic == "share" or (line.statistic != "net" and line.answers[0] in netted):
+                worth = _SECOND_BEST ** (1 + (gap < 0))
+            else:
+                is_upper = attribute.order[0 if is_reversed else -1] in line.answers
+                worth = 1 if (gap > 0 if as_named else is_upper) else _SECOND_BEST
+            yield round(abs(gap) * worth * np.sqrt(question.bases[group] / size), 9), line
+
+
+def _told(solution: Solution, question: Question, group: int) -> list[Line]:
+    fewest, classes = fewest_to_tell(solution), solution.dataset.classes
+    is_open = question.attribute.is_scale or (classes is not None and classes.name == question.attribute.name)
+    return [
+        line
+        for line in question.lines
+        if line.is_share and line.label != POOLED and not np.isnan(line.figures[group])
+        if line.people[EVERYONE] >= fewest
+        or (is_open and set(line.answers) <= {*(question.attribute.order or line.answers)})
+    ]
+
+
+def gap_of(solution: Solution, question: Question, line: Line, group: int) -> Gap:
+    attribute, words = question.attribute, phraser(solution)
+    gap = Gap(label_of(solution, question, line), question, line, group, "")
+    if attribute.name in _OF_ITEMS:
+        item = words.items([line.label], _LONGEST_IN_A_CLAIM)
+        if attribute.name != SHARES or not (commercial := commercial_of(solution)):
+            return gap._replace(claim=f"have {item}", unit="have it")
+        reach = next(one for one in all_questions(solution) if one.attribute.name == REACH)
+        beside, unit = (
+            next(one for one in reach.lines if one.label == line.label),
+            f"of {commercial.bought.basis}",
+        )
+        return gap._replace(claim=f"{unit} goes on {item}", unit=unit, reach=beside)
+    statement, answer = is_statement(attribute), words.words(attribute, line.answers)
+    subject = isolated(words.subjects.of(question.title, _LONGEST_IN_A_CLAIM, is_statement=statement).text)
+    if statement and answer in ("agree", "disagree"):
+        return gap._replace(claim=f"{answer} with “{subject}”")
+    if statement and answer in ("accurate", "inaccurate", "true", "false"):
+        return gap._replace(claim=f"call “{subject}” {answer}")
+    if is_ranking(attribute):
+        return gap._replace(claim=f"have “{subject}” {answer}")
+    if attribute.is_number and line.answers[0] in attribute.order:
+        if subject.casefold() == "age":
+            return gap._replace(claim=f"are aged {answer}")
+        return gap._replace(claim=f"have “{subject}” {answer}")
+    answer = isolated(words.subjects.cut(answer, _LONGEST_IN_A_CLAIM).text)
+    if len(words_of(question.title)) < _WORDS_OF_A_QUESTION:  # A record has values, and says nothing.
+        return gap._replace(claim=f"have {subject} “{answer}”")
+    return gap._replace(claim=f"{'choose' if attribute.is_set else 'answer'} “{answer}” on “{subject}”")

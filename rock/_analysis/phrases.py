@@ -1,277 +1,261 @@
-"""Turns a trait into the few words of a name, by the question's wording and the direction of the gap.
-
-The rules know some English. Wording that none of them fits is quoted as it stands, with its answer.
-"""
+"""Says some answers to a question in few words. Those are always the question's and the answers' own."""
 
 import re
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import partial
+from itertools import compress, pairwise
 from typing import NamedTuple
 
-from rock._analysis.short_labels import brief, grid_rows, shared_start
-from rock._analysis.traits import Trait
-from rock._base.bidi import isolated
-from rock._data.items import BASKET
+from rock._analysis.short_labels import NEGATION, TICKED, Subjects, shared_start, words_of
+from rock._base.bidi import isolated, without_overrides
+from rock._data.counts import tick_boxes
+from rock._data.kinds import TickBox
+from rock._data.schema import Attribute
+from rock._solution.solution import Solution, derived
 
-_LONGEST_SUBJECT, _LONGEST_STATEMENT, _LONGEST_ANSWER = 60, 72, 32
-
-_AFFIRMS = re.compile(r"\b(agree|accurate|true|like me|describes me|applies|characteristic)\b", re.I)
-_NEGATIVE = re.compile(r"\b(not|no|never|nothing|nobody|cannot|hardly|rarely|seldom)\b|n['’]t\b", re.I)
-_RANKS = re.compile(r"\brank|\b1 ?(=|being|is|means)", re.I)
-_CODE_NAME = re.compile(r"\S*\d\S*")  # “Q1_4” states nothing, so it needs its answer.
-_YES, _NO = {"yes", "y", "true", "checked", "selected"}, {"no", "n", "false", "unchecked", "not selected"}
-TICKED = frozenset({*_YES, "1", "x"})
-_SEVERAL_CLAUSES = re.compile(r"[,;]|\b(and|but|or|if|when|because|all|some|only|always)\b", re.I)
-_OF_ONESELF = re.compile(r"(?P<person>I )?(?:often )?(?P<verb>\w+) (?P<rest>.+)", re.I)
-_LINKING_VERB = re.compile(r"\b(is|are|should|matters?)\b")
-_PLAIN_CLAIM = re.compile(
-    r"(?P<start>(?:(?!(?:that|who|which|what|how|I|we|think|believe)\b)[\w'’-]+ ){1,3}"
-    r"(?:is|are|should)) (?P<rest>.+)",
+# Words that only say how strongly. “Somewhat agree” and “Strongly agree” both say “agree”.
+_DEGREE = re.compile(
+    r"\b(?:strong(?:ly)?|very|somewhat|slightly|moderately|extremely|completely|totally|fairly|quite|rather"
+    r"|mostly|highly|definitely|probably|tend to|at all|(?<=not )too|(?<=very )much|(?<=agree )a little"
+    r"|sehr|eher|voll(?: und ganz)?|überhaupt|très|plutôt|tout à fait|du tout|muy|totalmente|muito|molto"
+    r"|очень|скорее|полностью|совершенно|абсолютно|совсем|вполне|крайне)\b"
+    r"|非常|比较|比較|完全|十分|有点|有些|很|(?<=不)太|とても|やや",
     re.I,
 )
-_VERBS = frozenset(
-    re.split(
-        r"\s+",
-        """avoid believe buy care choose continue do eat enjoy expect feel find follow get go hate have keep
-        know like look love make need plan prefer read see shop spend start take talk tend think trust try use
-        want watch work worry""",
-    )
-)
-_NO_NAMES = _VERBS | {"a", "am", "an", "the", "my", "it", "not", "don't", "often", "seldom", "will", "people"}
-# A question's opening, and what stands in its place for those who say yes and those who say no.
-_OPENINGS = (
-    (re.compile(r"(?:are you|do you consider yourself(?: to be)?) ", re.I), "", "not "),
-    (re.compile(r"have you ", re.I), "have ", "have not "),
-    (re.compile(r"do you ", re.I), "", "don't "),
-    (re.compile(r"did you ", re.I), "did ", "did not "),
-    (re.compile(r"would you ", re.I), "would ", "would not "),
-    (re.compile(r"will you ", re.I), "will ", "will not "),
-)
+_AFFIRMS = re.compile(r"\b(agree|accurate|true|like me|describes me|applies|согла[сш]\w+)\b|同意|符合", re.I)
+_CODE = re.compile(r"^-?\d+ ?[.):=–-][ -]*(?=[^\W\d])| ?\(\d+\)$")
+_YES_OR_NO = re.compile(r"(yes|no|ja|nein|oui|non|sí|sim|não|si|да|нет|так|ні)\b(?:,|$)", re.I)
+_BOXES = ((8, 3), (4, 2), (0, 1))
+"""From this many points on, an end of a scale has this many boxes."""
+_SHORTEST_SUBJECT, _NEARLY_WHOLE, _ALONE = 14, 0.8, 0.65
 
 
 class Phrase(NamedTuple):
-    """Reads ``lead subject: answer``. Subjects with the same lead or answer share it in a name.
+    """A `subject` or an `answer` can stand alone. The answer `leads` where the subject is a statement.
 
-    `clause` tells our own words, which may take a capital, from a column's name. `listed` is for items.
+    `kept` is as in `Short`. One that `is_whole` would be unclear beside another.
     """
 
     subject: str
     answer: str = ""
-    lead: str = ""
-    clause: bool = False
-    listed: bool = False
-    negated: bool = False
+    kept: float = 1.0
+    leads: bool = False
+    is_whole: bool = False
+
+    @property
+    def can_be_joined(self) -> bool:
+        return not self.is_whole and self.kept >= _NEARLY_WHOLE
+
+    def __str__(self) -> str:
+        parts = [isolated(part) for part in (self.subject, self.answer) if part]
+        if self.leads:
+            return ": ".join(parts[::-1])
+        is_range = self.answer.startswith(("up to ", "over ", "under ")) and self.answer[-1].isdigit()
+        return (" = " if is_number(self.answer) else " " if is_range else ": ").join(parts)
 
 
-class Phraser:
-    """Knows the titles of all questions, so that what a grid's rows share can be left out."""
-
-    def __init__(self, titles: Iterable[str]) -> None:
-        self._rows = {title: row.own for title, row in grid_rows(titles).items()}
-
-    def phrase(self, trait: Trait) -> Phrase:
-        subject = self._subject(trait.title)
-        if trait.form == "item":
-            return self._item(trait, subject)
-        if trait.form == "number":
-            return Phrase(f"{'high' if trait.higher else 'low'} {_lowered(subject)}", clause=True)
-        if trait.form == "scale":
-            return _scale(trait, subject)
-        answer = brief(trait.value, _LONGEST_ANSWER)
-        if not trait.higher:
-            return Phrase(subject, f"{'seldom' if trait.typical else 'less often'} {answer}", negated=True)
-        if not trait.typical:
-            return Phrase(subject, f"more often {answer}")
-        if answer.casefold() in _YES | _NO and (
-            said := _as_statement(trait.title, answer.casefold() in _YES)
-        ):
-            return Phrase(brief(said, _LONGEST_STATEMENT), clause=True)
-        if is_number(answer):  # A code, which would read as a count after a colon.
-            return Phrase(f"{subject} = {answer}")
-        return Phrase(subject, "" if answer.casefold() == subject.casefold() else answer)
-
-    def without_stem(self, title: str) -> str:
-        return self._rows.get(title, title)
-
-    def _subject(self, title: str) -> str:
-        subject = self.without_stem(title).strip().rstrip(".:") or title
-        if " " not in subject:
-            subject = re.sub(r"(?<=[^\W\d_]{2})_(?=[^\W\d_]{2})", " ", subject)
-        return brief(subject, _LONGEST_SUBJECT)
-
-    def _item(self, trait: Trait, subject: str) -> Phrase:
-        item = brief(item_name(trait.value), _LONGEST_SUBJECT)
-        if trait.attribute.name == BASKET:
-            return Phrase(item if trait.higher else f"less {item}", listed=True, negated=not trait.higher)
-        is_box = not trait.attribute.is_set
-        if is_box and (trait.title in self._rows or trait.value.casefold() in TICKED):
-            item = subject
-        elif is_number(trait.value):
-            item = f"{subject} = {trait.value}"
-        lead = "chose" if trait.higher else "seldom chose" if trait.typical else "less often chose"
-        return Phrase(f"“{item}”", lead=lead, clause=True, negated=not trait.higher)
+def joined(phrases: list[Phrase]) -> str:
+    """As in ``parks and roads: too little``. A denial comes last, or it would seem to cover both."""
+    first, *rest = sorted(phrases, key=lambda one: one.leads or str(one).startswith(("no ", "not ")))
+    for second in rest:
+        if first.subject and second.subject and first.answer and first[1::2] == second[1::2]:
+            return str(first._replace(subject=f"{isolated(first.subject)} and {second.subject}"))
+        return f"{first}{'; ' if first.subject or second.subject else ', '}{second}"
+    return str(first)
 
 
 def is_number(answer: str) -> bool:
     return bool(re.fullmatch(r"[-+]?[\d.]+", answer))
 
 
-def repeats_title(title: str, answer: str) -> bool:
-    """Whether a title ends with the words of its answer, as a tick box's does. ``Q27_1`` does not say 1."""
-    answer = " ".join(answer.split())
-    return not is_number(answer) and bool(re.search(rf"(^|\W){re.escape(answer)}$", title))
-
-
-def item_name(value: str) -> str:
-    """“96% have 405” would puzzle."""
-    return f"item {value}" if value.isdecimal() else value
-
-
-def joined(phrases: list[Phrase]) -> str:
-    """As in ``parks and roads: too little``, or ``Don't cook or eat out``."""
-    if all(phrase.listed for phrase in phrases):  # In “less milk, tea”, tea too would seem to be less.
-        return ", ".join(isolated(one.subject) for one in sorted(phrases, key=lambda one: one.negated))
-    groups: dict[object, list[Phrase]] = {}
-    for phrase in phrases:
-        groups.setdefault(
-            (phrase.lead, phrase.answer) if phrase.lead or phrase.answer else phrase, []
-        ).append(phrase)
-    first, *rest = map(_worded, groups.values())
-    if phrases[0].clause:
-        first = first[0].upper() + first[1:]
-    return "; ".join([first, *map(_lowered, rest)])
-
-
-def _worded(alike: list[Phrase]) -> str:
-    lead, answer = alike[0].lead, alike[0].answer
-    subjects = (" or " if lead and alike[0].negated else " and ").join(isolated(one.subject) for one in alike)
-    return with_answer(subjects, isolated(answer)) if answer else f"{lead} {subjects}".strip()
-
-
-def with_answer(subject: str, answer: str) -> str:
-    return f"{subject} {answer}" if subject.endswith(("?", ":")) else f"{subject.removesuffix('.')}: {answer}"
-
-
-def _shared_words(answers: tuple[str, ...]) -> str:
-    """What the answers at one end of a scale have in common: "agree" of "Agree" and "Strongly agree"."""
-    words = [answer.casefold().split() for answer in answers]
-    if ending := shared_start([each[::-1] for each in words]):
-        return " ".join(ending[::-1])
-    return " ".join(shared_start(words)) if min(map(len, words)) == 1 else ""
-
-
-def either_answer(end: tuple[str, ...]) -> str | None:
-    """Two answers that end alike, as in "very or fairly good". None for any others."""
-    shared = _shared_words(end)
-    if len(end) > 1 and shared and all(answer.casefold().endswith(f" {shared}") for answer in end):
-        return f"{end[0][: -len(shared)]}or {end[-1]}".lower()
-    return None
-
-
-def _scale(trait: Trait, subject: str) -> Phrase:
-    if all(map(is_number, trait.attribute.order)):
-        if _RANKS.search(trait.title):  # There a low number may be the best.
-            verb = "ranked " if is_ranking(trait) else ""
-            return Phrase(subject, f"{'' if trait.typical else 'more often '}{verb}{' or '.join(trait.end)}")
-        is_high = trait.higher != trait.attribute.counts_down
-        return Phrase(subject, ("high" if is_high else "low") + ("" if trait.typical else "er"))
-    affirms = affirms_wording(trait.end)
-    if not is_statement(trait) or _CODE_NAME.fullmatch(subject):
-        own, other = (
-            (trait.end, trait.other_end[::-1]) if trait.higher else (trait.end[::-1], trait.other_end)
-        )
-        if trait.typical:
-            return Phrase(subject, _end_words(own, other))
-        return Phrase(
-            subject,
-            f"more often {_end_words(own, other)}"
-            if trait.end_grows
-            else f"less often {_end_words(other, own)}",
-            negated=True,
-        )
-    if trait.typical:
-        return Phrase(subject, clause=True) if affirms else _denied(subject)
-    if action := _action(subject):
-        return Phrase(action, lead=f"{'more' if affirms else 'less'} likely to", clause=True, negated=True)
-    return Phrase(f"“{subject}”", lead=f"{'more' if affirms else 'fewer'} say", clause=True, negated=True)
-
-
-def is_statement(trait: Trait) -> bool:
-    """Whether people rated how far the wording holds, from disagreeing to agreeing or the like."""
-    return trait.form == "scale" and affirms_wording(trait.end) != affirms_wording(trait.other_end)
-
-
-def is_ranking(trait: Trait) -> bool:
-    order = trait.attribute.order
+def capital(text: str) -> str:
+    """A code or a brand, such as ``x1`` or ``iPhone``, stays as it is."""
     return (
-        trait.form == "scale" and all(map(is_number, order)) and bool(re.search(r"\brank", trait.title, re.I))
+        text[0].upper() + text[1:]
+        if re.match(r"[^\W\d_]+(?!\w)", text) and text.split()[0].islower()
+        else text
     )
 
 
-def affirms_wording(end: tuple[str, ...]) -> bool:
-    """Whether these answers say that the question's wording, which is then a statement, holds."""
-    return all(_AFFIRMS.search(answer) and not _NEGATIVE.search(answer) for answer in end)
+def boxes(scale: Attribute) -> tuple[tuple[str, ...], ...]:
+    """A scale's bottom and top. Where nobody chose 9 of 10, the order can lack it, and 7 must not fill in."""
+    if not scale.is_scale:
+        return ()
+    points = [scale.points[answer] for answer in scale.order]
+    steps = sorted(abs(high - low) for low, high in pairwise(points))
+    if not (steps and steps[len(steps) // 2] == 1 and all(map(is_number, scale.order[1:-1]))):
+        points = list(range(len(points)))
+    size = next(size for least, size in _BOXES if abs(points[-1] - points[0]) + 1 >= least)
+    bottom, top = (
+        tuple(answer for answer, point in zip(scale.order, points, strict=True) if abs(point - end) < size)
+        for end in (points[0], points[-1])
+    )
+    return bottom, top
 
 
-def _end_words(end: tuple[str, ...], other: tuple[str, ...]) -> str:
-    """One end of a scale in a few words. Its answers are given from the middle outwards."""
-    shared = _shared_words(end)
-    # “Not very important” and “Not at all important” share a word that says the opposite.
-    if shared and shared not in " ".join(other).casefold().split() and not any(map(_NEGATIVE.search, end)):
-        return brief(shared, _LONGEST_ANSWER)
-    if len(end) > 1 and all(map(_NEGATIVE.search, end)):
-        return f"{brief(end[0], _LONGEST_ANSWER)} or less"
-    if either_answer(end):  # Each is shortened on its own.
-        end = (end[0][: -len(shared)].lower(), end[1].lower())
-    return " or ".join(brief(answer, _LONGEST_ANSWER) for answer in end)
+def nets(attribute: Attribute, values: Sequence[str] = ()) -> dict[str, tuple[str, ...]]:
+    """The answers that say one thing more or less strongly, by that thing."""
+    found = defaultdict(list)
+    for answer in () if attribute.is_set or attribute.is_number else attribute.order or values:
+        found[_core(answer)].append(answer)
+    return {
+        core: tuple(own)
+        for core, own in found.items()
+        if core and len(own) > 1 < len(found) and any(_DEGREE.search(one) or "," in one for one in own)
+    }
 
 
-def _is_simple(statement: str) -> bool:
-    """Whether a “not” near its start is sure to say the opposite."""
-    return not _NEGATIVE.search(statement) and not _SEVERAL_CLAUSES.search(statement)
+def affirms(answers: Sequence[str]) -> bool:
+    return all(_AFFIRMS.search(answer) and not NEGATION.search(answer) for answer in answers)
 
 
-def _action(statement: str) -> str | None:
-    """What people say of themselves, as an infinitive: “be shy” of “I am shy”. None if it is unclear."""
-    found = _OF_ONESELF.fullmatch(statement)
-    if not found or not _is_simple(statement):
-        return None
-    verb = found["verb"].casefold()
-    if verb == "am":
-        return f"be {found['rest']}"
-    # Without “I”, the first word of “Work is important” is no verb.
-    is_verb = verb in _VERBS and (found["person"] or not _LINKING_VERB.search(statement))
-    return f"{verb} {found['rest']}" if is_verb else None
+def is_statement(attribute: Attribute) -> bool:
+    """Whether people rated how far the wording holds, from disagreeing to agreeing or the like."""
+    return attribute.is_scale and affirms(attribute.order[:1]) != affirms(attribute.order[-1:])
 
 
-def _denied(statement: str) -> Phrase:
-    """The opposite of a statement, which is quoted wherever the grammar is not certain."""
-    lead, subject = "reject", f"“{statement}”"
-    if action := _action(statement):
-        lead = "seldom" if re.match(r"(I )?(am )?often ", statement, re.I) else "don't"
-        subject = action.removeprefix("be ").removeprefix("often ")
-        if action.startswith("be ") and lead != "seldom":
-            lead = "not"
-    elif _is_simple(statement) and (found := _PLAIN_CLAIM.fullmatch(statement)):
-        lead, subject = "", f"{found['start']} not {found['rest']}"
-    return Phrase(subject, lead=lead, clause=True, negated=True)
+def is_ranking(attribute: Attribute) -> bool:
+    return _is_numbered(attribute) and bool(re.search(r"\brank", attribute.title, re.I))
 
 
-def _as_statement(question: str, yes: bool) -> str | None:
-    """“Do you own a car?” as “own a car”, or as “don't own a car”."""
-    asked = question.partition("?")[0]
-    for opening, affirmed, denied in _OPENINGS:
-        if (found := opening.match(asked)) and not _NEGATIVE.search(asked):
-            rest = re.sub(r"\byour\b", "their", asked[found.end() :])
-            return (
-                affirmed + re.sub(r"^(ever|\w+) (?:any of )?", _without_ever, rest) if yes else denied + rest
-            )
-    return None
+def answer_words(attribute: Attribute, answers: tuple[str, ...]) -> str:
+    """For one answer, a net, or neighbours on a scale."""
+    order, words = attribute.order, [_plain(answer) for answer in answers]
+    if len(answers) == 1 and not (_is_numbered(attribute) and answers[0] in order):
+        return words[0]
+    if attribute.is_number:
+        is_lowest = answers[0] == order[0]
+        return f"up to {answers[-1].rpartition(' ')[2]}" if is_lowest else answers[0].partition(" to ")[0]
+    if _is_numbered(attribute):
+        ends = sorted({attribute.points[answers[0]], attribute.points[answers[-1]]})
+        return (" to " if ends[0] < 0 else "–").join(f"{end:g}" for end in ends)
+    for core, net in nets(attribute, (*answers, "")).items():
+        if net == answers:
+            return core
+    if len(answers) == 2:
+        first, second = (answer.split() for answer in words)
+        shared = len(shared_start([first[:0:-1], second[:0:-1]]))
+        return f"{' '.join(first[: len(first) - shared])} or {words[1]}"
+    amounts = [
+        int(found[0]) for answer in order if (found := re.search(r"\d+", _plain(answer).replace(",", "")))
+    ]
+    if len(amounts) == len(order) and amounts == sorted(amounts):
+        return f"{words[-1]} or less" if answers[0] == order[0] else f"{words[0]} or more"
+    return f"{words[0]} to {words[-1]}"
 
 
-def _without_ever(found: re.Match[str]) -> str:
-    return "" if found[1] == "ever" else found[0].replace("any of", "some of")
+class Phraser:
+    """Knows a solution's questions, so that what they share can be left out."""
+
+    def __init__(self, solution: Solution) -> None:
+        parts = [counts.items for counts in (solution.counts, solution.held_back_counts) if counts]
+        self._titles = {
+            name: own
+            for items in parts
+            for name, own in zip(items.vocabulary.attributes, items.vocabulary.titles, strict=True)
+        }
+        schema, plans = solution.dataset.schema, solution.dataset.plans
+        self.subjects = Subjects(
+            {self._titles[name]: schema[name] for name in schema if name in self._titles}
+        )
+        self._uses = Counter(value for items in parts for value in items.vocabulary.values)
+        self._boxes = {name for name, plan in plans.items() if isinstance(plan.kind, TickBox)}
+        self._boxes |= {
+            name for items in parts for name in compress(items.vocabulary.attributes, tick_boxes(items))
+        }
+
+    def answer(self, answer: str) -> str:
+        return isolated(_plain(answer))
+
+    def words(self, attribute: Attribute, answers: tuple[str, ...]) -> str:
+        """As `answer_words`, and yes or no for a tick box."""
+        said = answer_words(attribute, answers)
+        if is_ranking(attribute) and answers[0] in attribute.order:
+            return f"ranked {said}"
+        is_tick = said.casefold() in TICKED or self._titles.get(attribute.name, "").endswith(said)
+        return (
+            "no"
+            if attribute.name in self._boxes and said == "0"
+            else "yes"
+            if attribute.name in self._boxes and is_tick
+            else said
+        )
+
+    def items(self, values: Sequence[str], most: int, lead: str = "") -> Phrase:
+        """One item, or any of several."""
+        names, most = [_plain(value) for value in values], most - len(lead)
+        if all(name.isdecimal() for name in names):  # “96% have 405” would puzzle.
+            names[0] = f"item {names[0]}"
+        if len(names) > 1:
+            text = f"{', '.join(map(isolated, names[:-1]))} or {isolated(names[-1])}"
+            return Phrase("", lead + text, is_whole=True)
+        text, kept = self.subjects.cut(names[0], most)
+        return Phrase("", lead + text, kept)
+
+    def phrase(self, attribute: Attribute, answers: tuple[str, ...], most: int) -> Phrase:
+        """In at most `most` characters."""
+        answer, order, cut = self.words(attribute, answers), attribute.order, self.subjects.cut
+        title = self._titles.get(attribute.name, attribute.title)
+        about, leads = partial(self.subjects.of, title), is_statement(attribute) and answers[0] in order
+        leads &= len(words_of(title)) > 1  # “Q1_4” states nothing.
+        if _is_numbered(attribute) and answers[0] in order:
+            leads = False
+            ends = [end for end in (order[0], order[-1]) if end in answers and not is_number(end)]
+            for end in ends if 2 * len(answers) <= len(order) else ():
+                # Where only the ends have words, those can say more than the question does.
+                if _tells_its_subject(end, attribute) and len(whole := f"{_plain(end)} ({answer})") <= most:
+                    return Phrase(whole)
+                worded = f"{answer} ({_core(end)})"
+                answer = worded if about(most - len(worded) - 2).kept >= _NEARLY_WHOLE else answer
+        if leads and answers in (nets(attribute).values() or boxes(attribute)):
+            is_held = affirms(answers)
+            text, kept = about(most - 6 * (not is_held), is_statement=True)
+            if kept == 1 and len(words_of(text)) > 1 and (is_held or answer == "inaccurate"):
+                is_double = not is_held and NEGATION.search(text)
+                return Phrase(text if is_held else f"not “{text}”", kept=_ALONE if is_double else 1)
+        said = cut(answer, most - 3 - min(_SHORTEST_SUBJECT, len(about(most).text)))
+        subject = about(most - len(said.text) - 2 - is_number(answer), is_statement=leads)
+        # Part of a list of answers would claim too much.
+        kept = subject.kept * said.kept * (0.05 if said.kept < 1 and len(answers) > 1 else 1)
+        both = Phrase(subject.text, said.text, kept, leads)
+        return max(both, self.alone(attribute, answers, most), key=lambda one: one.kept)
+
+    def alone(self, attribute: Attribute, answers: tuple[str, ...], most: int) -> Phrase:
+        """An answer such as “Never married”, which no other question has, may do without its question."""
+        text, kept = self.subjects.cut(answer := _plain(answers[0]), most)
+        is_plain = not (attribute.order or answers[1:] or _YES_OR_NO.match(answer))
+        is_clear = is_plain and self._uses[answers[0]] == 1 and re.search(r"[^\W\d]{4}", answer)
+        return Phrase("", text, kept * _ALONE * bool(is_clear))
 
 
-def _lowered(text: str) -> str:
-    """For the middle of a name. Only a word that cannot be a proper noun loses its capital."""
-    return text[0].lower() + text[1:] if text.partition(" ")[0].casefold() in _NO_NAMES else text
+@derived
+def phraser(solution: Solution) -> Phraser:
+    return Phraser(solution)
+
+
+def _tells_its_subject(end: str, scale: Attribute) -> bool:
+    words = _core(end).split()
+    return len(words) > 3 or (
+        len(words) > 2 and sum(len(word) > 3 and word in scale.title.lower() for word in words) > 1
+    )
+
+
+def _plain(answer: str) -> str:
+    text = " ".join(without_overrides(answer).split())
+    return _CODE.sub("", text) or text
+
+
+def _core(answer: str) -> str:
+    found = _YES_OR_NO.match(text := _plain(answer))
+    return (found[1] if found else " ".join(_DEGREE.sub("", text).split())).lower()
+
+
+def _is_numbered(attribute: Attribute) -> bool:
+    """Whether it is a scale with words at its ends at most."""
+    between = attribute.order[1:-1] or attribute.order
+    return (
+        attribute.is_scale
+        and all(map(is_number, between))
+        and all(attribute.points[answer] == float(answer) for answer in between)
+    )

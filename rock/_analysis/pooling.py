@@ -92,7 +92,7 @@ def for_others(solution: Solution) -> Solution:
     """The same result, whose names, descriptions, profile and plots give no single person away."""
     if solution.pooled:
         return solution
-    return _pooled(solution).with_clusters(solution.clusters)
+    return _pooled(solution).with_clusters(solution.clusters).with_bands(solution.bands)
 
 
 @derived

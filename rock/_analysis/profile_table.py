@@ -6,22 +6,31 @@ import numpy as np
 import pandas as pd
 
 from rock._analysis import significance
+from rock._analysis.bands import banded
 from rock._analysis.commercial import INDICES, SALES, Commercial, commercial_of
 from rock._analysis.naming import names_of
 from rock._analysis.pooling import POOLED, people_of, untold_items
-from rock._analysis.questions import EVERYONE, Line, Question, Tabulator
+from rock._analysis.questions import EVERYONE, LETTERS, Line, Question, Tabulator
 from rock._analysis.separation import SEPARATION, question_separation
 from rock._base.wording import counted, percent
 from rock._data.counts import FEWEST_PEOPLE, Counts
 from rock._data.items import BASKET
 from rock._solution.contingency import EVERYONE_LABEL, OUTLIERS
-from rock._solution.solution import Solution, derived
+from rock._solution.solution import Bands, Solution, derived
 
 BASE = "Base (unweighted)"
 NOT_TESTED = "Columns that formed the clusters are not tested: clusters differ on those even in random data."
 TESTED = (
     "▲ and ▼ mark a cluster that is higher or lower than all other rows on a held-back column. The chance "
     f"of even one false mark in the whole table is at most {percent(significance.LEVEL)}."
+)
+LETTERED = (
+    "A letter names a cluster that is lower on that line, with a chance of at most "
+    f"{percent(significance.LEVEL)} for a false letter in each line."
+)
+SMALL = "*"
+SMALL_BASES = (
+    f"{SMALL} marks a small base, of effectively under {significance.SMALL_BASE}. It gets no letters."
 )
 POOLING = (
     f"Values that fewer than {FEWEST_PEOPLE} people gave share the line “{POOLED}”, and a dash stands for "
@@ -59,6 +68,19 @@ class Profile:
     def sales(self) -> Question | None:
         """The money and trips of customers. None if their number is all that is known."""
         return sales if self.commercial and (sales := self.question(SALES)).lines[1:] else None
+
+    @property
+    def letters(self) -> list[str]:
+        """Each group's letter. All are empty if there is nothing to test between clusters."""
+        is_tested = len(self.numbers) > 1 and any(question.held_back for question in self.questions)
+        letters = LETTERS[: len(self.numbers) * is_tested]
+        return [*letters, *[""] * (len(self.headings) - len(letters))]
+
+    @property
+    def crosstab_notes(self) -> list[str]:
+        """The `notes` for a table that also has letters, and flags small bases."""
+        has_small = any(question.is_small.any() for question in self.questions)
+        return [*self.notes, *[LETTERED] * any(self.letters), *[SMALL_BASES] * has_small]
 
     @property
     def pooling_note(self) -> str:
@@ -123,25 +145,26 @@ class Profile:
                 found.append(replace(question, lines=tuple(replace(one, detail=False) for one in lines)))
         return replace(self, questions=tuple(found))
 
-    def frame(self, *, p_values: bool = False) -> pd.DataFrame:
-        """The whole table with a column for each group, which holds the figures or else their p-values."""
-        untested = np.full(len(self.headings), np.nan)
+    def frame(self, *, p_values: bool = False, letters: bool = False) -> pd.DataFrame:
+        """The whole table with a column for each group, which holds figures, p-values or letters."""
+        untested, of_tests = np.full(len(self.headings), "" if letters else np.nan), p_values or letters
         lines = [
-            (("", "Size", "base", BASE), untested if p_values else self.sizes, (np.nan, "")),
-            (("", "Size", "share", "Share"), untested if p_values else self.shares, (np.nan, "")),
+            (("", "Size", "base", BASE), untested if of_tests else self.sizes, (np.nan, "")),
+            (("", "Size", "share", "Share"), untested if of_tests else self.shares, (np.nan, "")),
         ]
         for question in self.questions:
             lead = (question.attribute.name, question.title)
-            bases = untested if p_values else question.bases
+            bases = untested if of_tests else question.bases
             lines.append(((*lead, "base", BASE), bases, (question.separation, "")))
             for line in question.lines:
                 cells = (untested if line.p_values is None else line.p_values) if p_values else line.figures
+                cells = np.array(line.letters) if letters else cells
                 verdict = self._test_result(question, line)
                 lines.append(((*lead, line.statistic, line.label), cells, (question.separation, verdict)))
         before, figures, after = zip(*lines, strict=True)
         parts = [
             pd.DataFrame(list(before), columns=["Column", "Question", "Statistic", "Answer"]),
-            pd.DataFrame(np.array(figures, float), columns=list(self.headings)),
+            pd.DataFrame(np.array(figures, str if letters else float), columns=list(self.headings)),
             pd.DataFrame(list(after), columns=[SEPARATION, "Test"]),
         ]
         return pd.concat(parts, axis=1)
@@ -175,8 +198,12 @@ def profile_of(solution: Solution) -> Profile:
     )
 
 
-@derived
 def all_questions(solution: Solution) -> tuple[Question, ...]:
+    return _all_questions(solution, solution.bands)
+
+
+@derived
+def _all_questions(solution: Solution, _: Bands) -> tuple[Question, ...]:
     """Questions of any other source join here, before the tests are corrected for their number."""
     # The categories' own lines say better what the items made of their shares would.
     questions = (
@@ -200,6 +227,7 @@ def all_questions(solution: Solution) -> tuple[Question, ...]:
 
 def _questions(solution: Solution, counts: Counts, *, held_back: bool) -> list[Question]:
     separation, classes = question_separation(counts), solution.dataset.classes
+    counts = banded(solution, counts)
     tabulator = Tabulator(
         counts,
         people_of(solution),
@@ -210,9 +238,9 @@ def _questions(solution: Solution, counts: Counts, *, held_back: bool) -> list[Q
     return [replace(one, separation=separation[one.attribute.name]) for one in tabulator.questions()]
 
 
-def _pooled_sales(commercial: Commercial) -> tuple[Question, Question, Question]:
-    """The sales, shares and indices, without what a few customers alone bought or spent."""
-    few, (shares, indices) = commercial.headcounts < FEWEST_PEOPLE, commercial.categories
+def _pooled_sales(commercial: Commercial) -> tuple[Question, ...]:
+    """The sales and the categories, without what a few customers alone bought or spent."""
+    few, (reach, shares, indices) = commercial.headcounts < FEWEST_PEOPLE, commercial.categories
 
     def told(question: Question, *more: Line) -> Question:
         lines = (*(line for line in question.lines if line.people[EVERYONE] >= FEWEST_PEOPLE), *more)
@@ -222,10 +250,10 @@ def _pooled_sales(commercial: Commercial) -> tuple[Question, Question, Question]
     figures = [line.without(few | (line.people < FEWEST_PEOPLE)) for line in figures]
     sales = replace(commercial.sales, lines=(size, *figures))
     if not (rare := [line for line in shares.lines if line.people[EVERYONE] < FEWEST_PEOPLE]):
-        return sales, told(shares), told(indices)
+        return sales, told(reach), told(shares), told(indices)
     together, buyers = np.sum([(line.figures, line.rows) for line in rare], axis=0)
     pooled = Line(POOLED, "share", together, buyers, together - together[EVERYONE], places=1)
-    return sales, told(shares, pooled), told(indices)
+    return sales, told(reach), told(shares, pooled), told(indices)
 
 
 def _corrected(questions: list[Question]) -> tuple[Question, ...]:

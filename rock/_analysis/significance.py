@@ -1,4 +1,4 @@
-"""Tests of each cluster against all other rows, for columns that had no part in the clustering.
+"""Tests of each cluster against all other rows and against each other cluster, for held-back columns.
 
 Arrays hold sums by cluster along their last axis. A p-value is two-sided, and NaN where no test is made.
 """
@@ -16,6 +16,11 @@ LEAST_HOLDERS = 5
 
 LEAST_BASE_FOR_MEANS = 10
 """Below this effective base, a mean of skewed numbers is too far from normal."""
+
+SMALL_BASE = 30
+"""A smaller effective base is flagged, and is not tested against other clusters."""
+
+_LEAST_EXPECTED = 5
 
 
 def share_p_values(
@@ -72,6 +77,39 @@ def mean_p_values(
         welch = stdtr(welch_freedom, -gap / np.sqrt(errors.sum(axis=0)))
         student = stdtr(student_freedom, -gap / np.sqrt(pooled))
     return 2 * np.maximum(welch, student)
+
+
+def pair_p_values(figures: np.ndarray, bases: np.ndarray, variances: np.ndarray | None = None) -> np.ndarray:
+    """(clusters, clusters), on effective `bases`: the pooled z test of shares, or Welch's t test of means.
+
+    `variances` are the weighted ones within each cluster, and None for shares.
+    """
+    from scipy.special import ndtr, stdtr
+
+    n = np.where(bases.round(9) >= SMALL_BASE, bases, np.nan)
+    gaps = np.abs(figures[:, None] - figures)
+    np.fill_diagonal(gaps, np.nan)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        if variances is not None:
+            errors = variances / (n - 1)
+            both, parts = np.add.outer(errors, errors), errors**2 / (n - 1)
+            freedom = ratio(both**2, np.add.outer(parts, parts), 1)
+            return 2 * stdtr(
+                freedom, -np.where(gaps > 1e-9 * np.abs(figures), gaps, 0 * gaps) / np.sqrt(both)
+            )
+        pooled = np.add.outer(figures * n, figures * n) / np.add.outer(n, n)
+        expected = np.minimum.outer(n, n) * np.minimum(pooled, 1 - pooled)
+        z = gaps / np.sqrt(pooled * (1 - pooled) * np.add.outer(1 / n, 1 / n))
+    return np.where(expected.round(9) >= _LEAST_EXPECTED, 2 * ndtr(-z), np.nan)
+
+
+def higher_than(figures: np.ndarray, bases: np.ndarray, variances: np.ndarray | None = None) -> np.ndarray:
+    """bool (clusters, clusters): where the first is significantly higher, corrected for the pairs tested."""
+    p_values = pair_p_values(figures, bases, variances)
+    is_higher = figures[:, None] > figures
+    p_values[np.tril_indices(len(figures))] = np.nan
+    differ = holm(p_values) <= LEVEL
+    return (differ | differ.T) & is_higher
 
 
 def effective_bases(bases: np.ndarray, squared_bases: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from rock._analysis.bands import banded
 from rock._base.bidi import isolated
 from rock._base.wording import counted, percent
 from rock._data.counts import Counts
@@ -63,6 +64,7 @@ def held_back_table(solution: Solution, cluster: int, most_values: int) -> pd.Da
     """Each held-back column's widest gaps, in the order of the file. None if nothing is held back."""
     if (counts := solution.held_back_counts) is None:
         return None
+    counts = banded(solution, counts)
     table, attribute_of = value_table(counts, cluster), counts.items.vocabulary.attribute_of
     table = table.groupby(attribute_of[table.index]).head(most_values)
     return table.loc[counts.items.vocabulary.in_display_order(table.index.to_numpy())]

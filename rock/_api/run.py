@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from rock._analysis.bands import changed_bands
 from rock._analysis.comparison import stability
 from rock._analysis.naming import names_of
 from rock._analysis.pairing import Comparison, compared
@@ -108,9 +109,16 @@ class Run:
         """A copy under other names: a list of all, or some by number. A blank one restores the proposal."""
         return Run(self.solution.with_names(names))
 
+    def with_bands(self, bands: Mapping[str, Sequence[float] | None]) -> "Run":
+        """A copy whose tables show numbers in bands that start at these, as in ``{"age": [25, 45, 65]}``.
+
+        The clusters stay as they are. None restores a column's proposal.
+        """
+        return Run(self.solution.with_bands(changed_bands(self.solution.bands, self.dataset, bands)))
+
     def recut(self, n_clusters: int | None) -> "Run":
         """The run for another k, from the same merge history where the method keeps one. Edits go."""
-        return _with_warnings(recut(self.solution, n_clusters))
+        return _with_warnings(recut(self.solution, n_clusters).with_bands(self.solution.bands))
 
     def merge(self, clusters: Iterable[int]) -> "Run":
         """With these clusters as one, in the place of the first. The others keep their names and colours."""
@@ -142,9 +150,15 @@ class Run:
         """Up to four stable runs on these rows that differ from each other, each with what it is good for."""
         return [(Run(each.solution), f"{each.title}. {each.sentence}") for each in shortlist(self.solution)]
 
-    def profile(self, *, p_values: bool = False) -> pd.DataFrame:
-        """Every question by every cluster and everyone. With `p_values`, those of the tests instead."""
-        return profile_of(self.solution).frame(p_values=p_values)
+    def profile(self, *, p_values: bool = False, letters: bool = False) -> pd.DataFrame:
+        """Every question by every cluster and everyone.
+
+        With `p_values`, the cells hold those of the tests against all other rows. With `letters`, they hold
+        the letters of the clusters that are significantly lower, where A is the first.
+        """
+        if p_values and letters:
+            raise RockError("The cells hold either p_values or letters. Ask for one at a time.")
+        return profile_of(self.solution).frame(p_values=p_values, letters=letters)
 
     def stability(self) -> pd.DataFrame:
         """For each cluster, how well it comes back when random parts of the rows are clustered again.

@@ -1,4 +1,4 @@
-"""The options that filter rows, take segments from a column, and edit clusters by hand."""
+"""The options that filter rows, take segments from a column, edit clusters by hand, and set bands."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Mapping
@@ -34,10 +34,14 @@ def add_shaping_options(parser: ArgumentParser) -> None:
     for flag, (form, about) in _EDITS.items():
         read = partial(_edit, flag.partition("-")[0], form)
         group.add_argument(f"--{flag}", dest="edits", action="append", type=read, metavar=form, help=about)
+    about = "show a number in bands that start at these, as in age=25,45,65 (repeatable)"
+    group.add_argument("--bands", action="append", type=_bands, metavar="COLUMN=STARTS", help=about)
 
 
 def is_shaped(arguments: Namespace) -> bool:
-    return bool(arguments.filters or arguments.edits or arguments.clusters_from is not None)
+    return bool(
+        arguments.filters or arguments.edits or arguments.bands or arguments.clusters_from is not None
+    )
 
 
 def filters_from(arguments: Namespace) -> list["Filter"]:
@@ -56,6 +60,7 @@ def filters_from(arguments: Namespace) -> list["Filter"]:
 def shaped(
     dataset: "Dataset", method: str, parameters: Mapping[str, Any], arguments: Namespace
 ) -> "Solution":
+    from rock._analysis.bands import changed_bands
     from rock._data.filters import filtered
     from rock._solution import edits
     from rock._solution.fitting import describing_by, fit
@@ -65,7 +70,8 @@ def shaped(
         if parameters or arguments.method:
             raise RockError("--clusters-from takes the clusters as they are. Leave the method's options out.")
         dataset, method, parameters = describing_by(dataset, column), GIVEN, {"column": column}
-    solution = fit(filtered(dataset, filters_from(arguments)), method, **parameters)
+    bands = changed_bands((), dataset, dict(arguments.bands or ()))
+    solution = fit(filtered(dataset, filters_from(arguments)), method, **parameters).with_bands(bands)
     for kind, *given in arguments.edits or ():
         solution = getattr(edits, kind)(solution, *given)
     return solution
@@ -73,6 +79,13 @@ def shaped(
 
 def _tagged(kind: str, text: str) -> tuple[str, str]:
     return kind, text
+
+
+def _bands(text: str) -> tuple[str, str]:
+    column, _, starts = text.rpartition("=")
+    if not column or not starts.strip():
+        raise ArgumentTypeError(f"expected COLUMN=STARTS, as in age=25,45,65, not {shown(text)}")
+    return column, starts
 
 
 def _edit(kind: str, form: str, text: str) -> tuple[Any, ...]:

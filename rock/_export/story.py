@@ -10,13 +10,12 @@ import numpy as np
 from rock._analysis.by_k import ByK, why_this_k
 from rock._analysis.commercial import INDICES, SHARES
 from rock._analysis.describing import Description, describe
-from rock._analysis.naming import leading_traits, names_of
-from rock._analysis.phrases import either_answer, repeats_title
+from rock._analysis.gaps import gaps_of
+from rock._analysis.naming import names_of
 from rock._analysis.pooling import for_others
 from rock._analysis.profile_table import MARKS, Profile, profile_of
 from rock._analysis.questions import Line, Question
 from rock._analysis.short_labels import brief
-from rock._analysis.traits import Trait
 from rock._analysis.verdict import Verdict, verdict
 from rock._base.bidi import without_overrides
 from rock._base.messages import unnamed, worded
@@ -47,10 +46,9 @@ class Figure(NamedTuple):
     @property
     def answer(self) -> str:
         """An end of a scale goes by its answers, with the words that they share said once."""
-        if self.line.statistic not in ("top", "bottom"):
+        if self.line.statistic not in ("top", "bottom", "net"):
             return brief(self.line.label, _LONGEST_ANSWER)
-        end = self.question.attribute.ends[self.line.statistic == "top"]
-        return brief(either_answer(end) or " or ".join(end), _LONGEST_ANSWER)
+        return brief(" or ".join(self.line.answers), _LONGEST_ANSWER)
 
     @property
     def label(self) -> str:
@@ -58,7 +56,7 @@ class Figure(NamedTuple):
         if self.question.attribute.name in (BASKET, SHARES, INDICES):
             return self.answer
         is_one_answer = len(self.question.lines) == 1 and not self.question.attribute.is_set
-        if is_one_answer and repeats_title(title, self.line.label):
+        if is_one_answer and not self.line.label.isdecimal() and title.endswith(self.line.label):
             return brief(title, _LONGEST_TITLE)
         # A dash before a code would read as a minus.
         between = "=" if re.match(r"[-+−.]?\d", self.answer) else "–"
@@ -98,7 +96,6 @@ class Story:
 def story_of(solution: Solution) -> Story:
     shown = for_others(solution)
     profile, judged = profile_of(shown), verdict(solution, names_of(shown))
-    by_name = {question.attribute.name: question for question in profile.questions}
     portraits = [
         Portrait(
             number,
@@ -108,9 +105,7 @@ def story_of(solution: Solution) -> Story:
             describe(shown, number),
             _category_bars(profile, group)
             if profile.commercial
-            else [
-                bar for trait in leading_traits(shown, number, _BARS) for bar in _bars(trait, by_name, group)
-            ],
+            else [Figure(gap.question, gap.line) for gap in gaps_of(shown, number, _BARS)],
         )
         for group, number in enumerate(profile.numbers)
         if number < MOST_PORTRAITS
@@ -177,18 +172,6 @@ def _category_differences(profile: Profile) -> list[Figure]:
     bars = [_category_bars(profile, group) for group in groups]
     labels = dict.fromkeys(own[rank].line.label for rank in range(_BARS) for own in bars if rank < len(own))
     return [Figure(indices, lines[label]) for label in labels][:_BARS]
-
-
-def _bars(trait: Trait, questions: dict[str, Question], group: int) -> list[Figure]:
-    """The share that shows a trait: its answer, its end of a scale, or a number's fullest bin."""
-    if (question := questions.get(trait.attribute.name)) is None:
-        return []
-    if trait.form == "scale":
-        lines = [line for line in question.lines if line.statistic == ("top" if trait.higher else "bottom")]
-    else:
-        wanted = trait.attribute.order if trait.form == "number" else (trait.value,)
-        lines = [line for line in question.lines if line.statistic == "share" and line.label in wanted]
-    return [Figure(question, max(lines, key=lambda line: line.contrast[group]))] if lines else []
 
 
 def _differences(ranked: Sequence[Question], profile: Profile) -> list[Figure]:

@@ -10,7 +10,7 @@ import xlsxwriter
 
 from rock._analysis import value_tables
 from rock._analysis.class_tables import class_counts
-from rock._analysis.commercial import Commercial, commercial_of, purchases_of
+from rock._analysis.commercial import EVERYONE_HAS, HAVE_IT, Commercial, commercial_of, purchases_of
 from rock._analysis.describing import NO_SIGNIFICANCE, describe
 from rock._analysis.members import typical_table
 from rock._analysis.naming import names_of
@@ -26,7 +26,7 @@ from rock._data.dataset import Dataset
 from rock._data.kinds import Numbers
 from rock._export.columns import exported_columns
 from rock._export.facts import data_facts, method_facts, result_facts
-from rock._export.profile_sheet import add_profile_sheet, format_of
+from rock._export.profile_sheet import add_profile_sheets, format_of
 from rock._export.rows import CLUSTER, CLUSTER_NAME, labelled_lines, renaming_notes, text_cells
 from rock._export.spreadsheets import LONGEST_CELL, MOST_COLUMNS, MOST_ROWS, spreadsheet_bytes, write_text
 from rock._solution.contingency import OUTLIERS
@@ -45,6 +45,8 @@ _MOST_CELLS_IN_PLAIN_ZIP = 20_000_000
 _NUMBER_FORMATS = {
     value_tables.SHARE: "0.0%",
     value_tables.EVERYONE: "0.0%",
+    HAVE_IT: "0.0%",
+    EVERYONE_HAS: "0.0%",
     value_tables.GAP: "+0.0%;-0.0%;0.0%",
     value_tables.LIFT: "0.00",
     SEPARATION: "0.0%",
@@ -63,11 +65,11 @@ def workbook_bytes(solution: Solution, probabilities: np.ndarray | None = None) 
     formats = _NUMBER_FORMATS | {line.label: format_of(line) for line in sales}
 
     def fill(book: xlsxwriter.Workbook) -> None:
-        _add_sheet(book, "Rows", lines, "plain", dict.fromkeys(percentages, _PER_CENT))
+        add_sheet(book, "Rows", lines, "plain", dict.fromkeys(percentages, _PER_CENT))
         for title, table in _tables(solution):
             look: Look = "aligned" if title in ("Typical rows", "Classes") else "styled"
-            _add_sheet(book, title, table, look, formats)
-        add_profile_sheet(book, profile_of(solution))
+            add_sheet(book, title, table, look, formats)
+        add_profile_sheets(book, profile_of(solution))
 
     return spreadsheet_bytes(fill, constant_memory=True, use_zip64=lines.size > _MOST_CELLS_IN_PLAIN_ZIP)
 
@@ -200,7 +202,7 @@ def _about(solution: Solution) -> list[tuple[str, str]]:
     ]
 
 
-def _add_sheet(
+def add_sheet(
     book: xlsxwriter.Workbook, title: str, table: pd.DataFrame, look: Look, formats: Mapping[str, str]
 ) -> None:
     sheet = book.add_worksheet(title)

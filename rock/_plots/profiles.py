@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from rock._analysis.phrases import TICKED
 from rock._analysis.profile_table import MARKS, Profile
 from rock._analysis.questions import Line, Question
 from rock._analysis.separation import SEPARATION
-from rock._analysis.short_labels import brief, grid_rows
+from rock._analysis.short_labels import TICKED, brief, grid_rows
 from rock._analysis.value_tables import ATTRIBUTE, EVERYONE, OTHER, SHARE, VALUE
 from rock._base.wording import percent
 from rock._plots.style import (

@@ -80,6 +80,7 @@ def applied(solution: Solution, edit: Edit) -> Solution:
         renumbered(labels, np.cumsum(filled) - 1),
         tuple(replace(cluster, name=name) for cluster, name in zip(clusters, names, strict=True)),
         Edited(fitted.method, fitted.parameters, fitted.clustering, parent, edits, story),
+        bands=solution.bands,
     )
 
 

@@ -25,6 +25,9 @@ from rock._solution.names import distinct, edited
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
+Bands = tuple[tuple[str, tuple[float, ...]], ...]
+"""Columns of numbers, each with the numbers at which its bands start."""
+
 MERGE, SPLIT, MOVE, ORDER = "merge", "split", "move", "order"
 
 
@@ -88,6 +91,7 @@ class Solution:
     streamed : the counts of all rows, if the file was too large to hold and `dataset` is its sample.
     drawn : for such a file, the rows by which it is named and judged, and their labels.
     pooled : whether it is the view for others, whose names, profile and plots give no single person away.
+    bands : those in which the user wants tables to show some numbers.
     """
 
     dataset: Dataset
@@ -97,6 +101,7 @@ class Solution:
     streamed: Contingency | None = field(default=None, kw_only=True, repr=False)
     drawn: tuple[Dataset, np.ndarray] | None = field(default=None, kw_only=True, repr=False)
     pooled: bool = field(default=False, kw_only=True)
+    bands: Bands = field(default=(), kw_only=True)
     _derived: dict[tuple[Hashable, ...], Any] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
@@ -158,11 +163,15 @@ class Solution:
 
     def with_clusters(self, clusters: Sequence[Cluster]) -> "Solution":
         """The same rows under other ids or names. It starts with what has been `derived`."""
-        if (clusters := tuple(clusters)) == self.clusters:
-            return self
-        named = replace(self, clusters=clusters)
-        named._derived.update(self._derived)
-        return named
+        return self if tuple(clusters) == self.clusters else self._shown(clusters=tuple(clusters))
+
+    def with_bands(self, bands: Bands) -> "Solution":
+        return self if bands == self.bands else self._shown(bands=bands)
+
+    def _shown(self, **changes: Any) -> "Solution":
+        other = replace(self, **changes)
+        other._derived.update(self._derived)
+        return other
 
     @property
     def method(self) -> str:
@@ -231,7 +240,8 @@ def derived(
 ) -> Callable[Concatenate[Solution, Arguments], Result]:
     """Cache a pure function of a solution for as long as that solution lives.
 
-    A renamed copy takes the cache along, so what is cached must not hold the clusters' names.
+    A renamed copy takes the cache along, so what is cached must not hold the clusters' names. Nor may it
+    depend on the bands, unless they are among the arguments.
     """
 
     @wraps(derive)

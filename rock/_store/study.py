@@ -99,6 +99,7 @@ class StoredStudy(Stored, frozen=True):
     earlier: list[StoredSolution]
     kept: list[StoredKept]
     names: dict[str, dict[int, str]]
+    bands: dict[str, list[float]]
     edits: dict[str, list[StoredEdit]]
     checked: list[str]
     brief: StoredBrief
@@ -132,6 +133,7 @@ def _from_format_1(read_part: Callable[[str], bytes], body: dict[str, Any]) -> d
     return {name: body[name] for name in ("title", "bundled", "names", "parts")} | {
         "reading": body["reading"] | {"filters": []},
         "edits": {},
+        "bands": {},
         "choices": own
         | {"automatic": bool(own["automatic"]), "rival": own["rival"] or "centroid"}
         | {"parameters": _without_k(shared)},

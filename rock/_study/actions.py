@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from rock._analysis.bands import changed_bands
 from rock._analysis.naming import names_of
 from rock._base.checks import check_choice, check_integer
 from rock._base.errors import RockError
 from rock._base.wording import counted, quoted
+from rock._data.dataset import Dataset
 from rock._solution.methods import GIVEN, METHODS
 from rock._solution.names import distinct, tidy
 from rock._solution.solution import Edit, Solution
@@ -100,6 +102,10 @@ def name_cluster(study: Study, solution: Solution, number: int, name: str) -> St
         solution.with_names(dict(enumerate(names_of(solution))) | {number: name})
     names = {**study.names, key: solution.with_names({number: name}).given_names}
     return replace(study, names={key: given for key, given in names.items() if given})
+
+
+def set_bands(study: Study, dataset: Dataset, changes: Mapping[str, Any]) -> Study:
+    return replace(study, bands=changed_bands(study.bands, dataset, changes))
 
 
 def edit(study: Study, solution: Solution, change: Callable[..., Solution], *arguments: Any) -> Study:

@@ -106,6 +106,7 @@ class Packed:
                 for id_, result in study.kept.items()
             ],
             names={key: dict(given) for key, given in study.names.items()},
+            bands={name: list(starts) for name, starts in study.bands},
             edits={key: packer.edits(edits) for key, edits in study.edits.items()},
             checked=list(study.checked),
             brief=packer.brief(study.brief),
@@ -199,6 +200,7 @@ class _Unpacker:
             self._projected(body.projected),
             other=_request(body.other).brief() if body.other else None,
             names=body.names,
+            bands=tuple((name, tuple(sorted(set(own)))) for name, own in body.bands.items() if own),
             titles={each.id: each.name for each in body.kept if each.name},
             edits={key: self._edits(edits) for key, edits in body.edits.items()},
             checked=tuple(body.checked),

@@ -62,7 +62,7 @@ class Session:
         study = self.study
         has_work = self.place or self.title or study.names or study.kept or study.edits or study.other
         has_work = has_work or study.choices.expert
-        return bool(has_work) or study.brief != Brief() or not is_as_bundled(study.reading)
+        return bool(has_work or study.bands) or study.brief != Brief() or not is_as_bundled(study.reading)
 
     def apply(
         self,

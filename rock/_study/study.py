@@ -19,7 +19,7 @@ from rock._export.pages import Brief
 from rock._io import read
 from rock._solution.methods import METHODS
 from rock._solution.methods import PROJECTED as PROJECTED_FAMILY
-from rock._solution.solution import Edit, Solution, derived
+from rock._solution.solution import Bands, Edit, Solution, derived
 from rock._solution.stored import restored_solution, stored_solution
 from rock._store.study import FORMAT
 from rock._study.choices import TRADITIONAL, Choices, K, ProjectedChoices, Request
@@ -133,6 +133,7 @@ class Study:
     focus : the kind of result that the Clusters page explains.
     kept : the pinned solutions, by ids that last.
     names : the names that were typed, by `partition_key`, so that they come back with their clusters.
+    bands : those in which tables show some numbers, whichever result they are of.
     titles : the names of the kept solutions that have one, by their ids.
     edits : the changes by hand, by the `partition_key` of their parent, so that they come back with it.
     checked : the `short_key` of each partition on which second opinions were asked.
@@ -148,6 +149,7 @@ class Study:
     focus: str = ROCK
     kept: Mapping[int, Result] = field(default_factory=dict)
     names: Mapping[str, Mapping[int, str]] = field(default_factory=dict)
+    bands: Bands = ()
     titles: Mapping[int, str] = field(default_factory=dict)
     edits: Mapping[str, tuple[Edit, ...]] = field(default_factory=dict)
     checked: tuple[str, ...] = ()
@@ -175,7 +177,7 @@ class Study:
         names = {partition_key(s): s.given_names for s in (solution.parent, solution) if s.given_names}
         edits = {partition_key(solution.parent): solution.edits} if solution.edits else {}
         study = cls.of(reading, {K: parameters.get(K)})
-        study = replace(study, names=names, edits=edits, stored=(result.parent,))
+        study = replace(study, names=names, bands=solution.bands, edits=edits, stored=(result.parent,))
         if method in ("auto", ROCK):
             return replace(study, choices=study.choices.asking_for(result.request))
         if METHODS[method].family == PROJECTED_FAMILY and method != TRADITIONAL:
@@ -205,6 +207,7 @@ class Study:
         return self.other if kind == OTHER and self.other else self.choices.request()
 
     def named(self, solution: Solution) -> Solution:
+        solution = solution.with_bands(self.bands)
         given = dict(self.names.get(partition_key(solution), solution.names_at_first))
         if solution.given_names == given:
             return solution

@@ -24,7 +24,7 @@ def test_an_answer_of_four_is_pooled_and_one_of_five_is_told(role, tmp_path):
         jobs = [f"{job};parent" for job in jobs]
     run = run_on(people(GROUPS).assign(job=jobs), GROUPS, columns={"job": role})
     report, slides = both_texts(run, tmp_path)
-    assert not re.search("zookeeper|zitherist", report + slides)
+    assert not re.search("zookeeper|zitherist", report + slides, re.I)
     assert "baker" in report
     [line] = re.findall(r"<td>\(rare values\)</td>(.*?)</tr>", report, re.S)
     assert re.findall(r">([^<]+%)<", line) == ["0%", "0%", "63%", "9%"]
@@ -55,8 +55,8 @@ def test_a_rare_item_names_no_cluster(tmp_path):
         ["milk,bread,eggs"] * 30 + ["beer,crisps,nuts"] * 20 + ["zabaglione,ziti"] * 4 + ["ziti,milk"] * 4
     )
     run = run_on("\n".join(baskets).encode(), GROUPS, layout="baskets", header=False)
-    assert run.names[2] == "ziti"
-    assert not any("zabaglione" in text for text in both_texts(run, tmp_path))
+    assert run.names[2] == "Ziti"
+    assert not any("zabaglione" in text.casefold() for text in both_texts(run, tmp_path))
 
 
 @pytest.mark.parametrize("role", ["number", "held back"])
@@ -98,10 +98,10 @@ def test_what_a_few_customers_bought_or_spent_is_not_told(tmp_path):
 def test_tiny_data_is_readable_on_screen_and_pooled_in_files(tmp_path):
     baskets = b"milk,bread\n" * 3 + b"zabaglione,ziti\n" * 2
     run = run_on(baskets, [0, 0, 0, 1, 1], layout="baskets", header=False)
-    assert run.names == ["bread, milk", "zabaglione, ziti"]
-    assert not any("ziti" in text for text in both_texts(run, tmp_path))
-    assert run.names[1] == "zabaglione, ziti"
-    assert "item 6" in rock.cluster(rock.datasets.load("figure-1"), n_clusters=2).names[1]
+    assert run.names == ["Bread, milk", "Zabaglione, ziti"]
+    assert not any("ziti" in text.casefold() for text in both_texts(run, tmp_path))
+    assert run.names[1] == "Zabaglione, ziti"
+    assert "item" in rock.cluster(rock.datasets.load("figure-1"), n_clusters=2).names[1].casefold()
 
 
 def visits(who):

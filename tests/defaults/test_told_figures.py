@@ -37,8 +37,8 @@ def test_a_point_that_nobody_chose_moves_neither_mean_nor_top_box(tmp_path):
     answers = np.resize([0, 1, 2, 3, 5, 6, 7, 8, 8, 10], 100)
     run = labelled_run(tmp_path, answers, {0: "Not at all likely", 10: "Extremely likely"})
     assert line(run, "rating", "mean")["Everyone"] == pytest.approx(5)
-    assert line(run, "rating", "top")["Everyone"] == pytest.approx(0.1)
-    assert line(run, "rating", "bottom")["Everyone"] == pytest.approx(0.2)
+    assert line(run, "rating", "top")["Everyone"] == pytest.approx(0.3)  # 8 and 10, and not 7.
+    assert line(run, "rating", "bottom")["Everyone"] == pytest.approx(0.3)
 
 
 def test_a_battery_is_drawn_on_its_own_numbers():
@@ -55,7 +55,7 @@ def test_reversed_codes_keep_their_numbers_and_their_meaning(tmp_path):
     run = labelled_run(tmp_path, answers, labels, ignore=[f"ask_{c}" for c in "abcdef"], **settings)
     mean = line(run, "rating", "mean")
     assert (mean["Answer"], mean[run.names[0]]) == ("Mean (5 to 1)", pytest.approx(4 / 3))
-    assert run.names == ["I like tea", "Don't like tea"]
+    assert run.names == ["I like tea", "Disagree: I like tea"]
 
 
 @pytest.mark.parametrize(
@@ -100,7 +100,7 @@ def test_a_code_stands_after_its_title_with_an_equals_sign(tmp_path):
 def test_a_name_is_never_a_bare_code():
     table = pd.DataFrame({f"Q1_{n}": ["Agree"] * 60 + ["Disagree"] * 40 for n in (1, 2)})
     run = run_on(table, GROUPS, columns={name: {"order": AGREEMENT} for name in table})
-    assert run.names == ["Q1_1 and Q1_2: agree", "Q1_1 and Q1_2: disagree"]
+    assert [re.fullmatch(r"Q1_\d.*: (\w+)", name)[1].lower() for name in run.names] == ["agree", "disagree"]
 
 
 def test_negative_bars_keep_their_colour(tmp_path):

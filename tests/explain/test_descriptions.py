@@ -16,7 +16,7 @@ from tests.explain.runs import KINDS, bundled, of_kind, run_of, shop
 def test_baskets_are_named_and_described_by_hand_checked_shares():
     run = shop()
     assert run.labels.tolist() == [0] * 5 + [1] * 4 + [-1]
-    assert names_of(run.solution) == ["milk, bread", "beer, crisps"]
+    assert names_of(run.solution) == ["Milk", "Beer"]
     assert describe(run.solution, 1).size == "4 rows (40%)"
     assert describe(run.solution, 1).sentences == [
         "All have beer (everyone: 40%).",
@@ -29,7 +29,7 @@ def test_baskets_are_named_and_described_by_hand_checked_shares():
 
 def test_the_held_back_class_describes_a_cluster_but_never_names_it():
     run = of_kind("paper")
-    assert describe(run.solution, 0).held_back == ["Held back: party: 98% “democrat” (everyone: 61%)."]
+    assert describe(run.solution, 0).held_back == ["party: 98% “democrat” (everyone: 61%)."]
     assert "party" not in " ".join(names_of(run.solution))
     table = value_tables.held_back_table(run.solution, 1, 5)
     assert table[["Value", "Rows"]].to_numpy().tolist() == [
@@ -46,13 +46,13 @@ def test_a_cluster_of_skipped_questions_says_so():
     )
     run = run_of(data, "kmeans", n_clusters=2)
     assert "75% of their cells are missing (everyone: 23%)." in describe(run.solution, 1).sentences
-    assert run.names[1] == "a: y; skipped most questions"
+    assert run.names[1] == "Skipped most questions"
 
 
 def test_a_cluster_that_mainly_lacks_something_is_named_for_that():
     text = "milk,jam\n" * 40 + "".join(f"item {number % 10},jam\n" for number in range(40))
     run = run_of(rock.read(text.encode(), layout="baskets", header=False), "kmeans", n_clusters=2)
-    assert names_of(run.solution)[run.labels[-1]] == "less milk"
+    assert names_of(run.solution)[run.labels[-1]] == "No milk"
     assert describe(run.solution, run.labels[-1]).sentences[0] == "None have milk (everyone: 50%)."
 
 
@@ -112,7 +112,7 @@ def test_every_cluster_has_a_name_of_its_own(kind):
 
 
 def test_edited_names_replace_proposals_and_blank_ones_do_not():
-    assert shop().with_names({0: "  Break\nfast ", 1: " "}).names == ["Break fast", "beer, crisps"]
+    assert shop().with_names({0: "  Break\nfast ", 1: " "}).names == ["Break fast", "Beer"]
     with pytest.raises(rock.RockError, match="2 clusters and 1 names"):
         shop().with_names(["one"])
 

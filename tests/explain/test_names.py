@@ -1,106 +1,231 @@
 """Names and sentences, as a client reads them."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
 
+import rock
 from rock._analysis.describing import describe
-from rock._analysis.phrases import Phraser, joined
+from rock._analysis.gaps import gaps_of, who_of
+from rock._analysis.naming import proposals
 from rock._analysis.questions import Line
 from rock._analysis.short_labels import briefs
-from rock._analysis.traits import Trait
-from rock._data.schema import Attribute
-from tests.explain.runs import with_labels
+from rock._data.settings import Column
+from tests.explain.claims import check_names
+from tests.explain.runs import KINDS, of_kind, run_of, with_labels
 from tests.explain.surveys import AGREEMENT, run_with, survey
 
 SATISFACTION = ("Very dissatisfied", "Dissatisfied", "Neither", "Satisfied", "Very satisfied")
 IMPORTANCE = ("Not at all important", "Not very important", "Somewhat important", "Very important")
+CULTURE = ("Cultural life undermined", *"123456789", "Cultural life enriched")
+CHINESE = ("非常不满意", "不满意", "一般", "满意", "非常满意")
+RUSSIAN = ("Совсем не доверяю", "Скорее не доверяю", "Скорее доверяю", "Полностью доверяю")
 
 
-def on_scale(title, order=AGREEMENT, higher=True, typical=True):
-    return Trait("scale", Attribute("Q", "scale", order=order), title, "", higher, typical, 1)
-
-
-def answer(title, value, form="answer"):
-    return Trait(form, Attribute("Q"), title, value, True, True, 1)
+def rated(order, *titles):
+    """Two clusters, which lean to the bottom and to the top of the first question and agree on the others."""
+    side = (
+        order[: (len(order) - (len(order) > 9) * 5) // 2],
+        order[-((len(order) - (len(order) > 9) * 5) // 2) :],
+    )
+    cells = [
+        np.concatenate([np.resize(half, 60) for half in side]),
+        *[np.resize(order, 120)] * (len(titles) - 1),
+    ]
+    columns = [
+        Column(f"Q{n}", "category", label=title, order=order, battery="B") for n, title in enumerate(titles)
+    ]
+    table = pd.DataFrame({column.name: own for column, own in zip(columns, cells, strict=True)})
+    return with_labels(rock.read(table.to_csv(index=False).encode(), columns=columns), np.repeat([0, 1], 60))
 
 
 @pytest.mark.parametrize(
-    ("traits", "name"),
+    ("order", "titles", "names"),
     [
+        (AGREEMENT, ["I enjoy shopping"], ["Disagree: I enjoy shopping", "I enjoy shopping"]),
+        (AGREEMENT[::-1], ["I enjoy shopping"], ["I enjoy shopping", "Disagree: I enjoy shopping"]),
         (
-            [on_scale("Often feel blue"), on_scale("Get irritated easily")],
-            "Often feel blue; get irritated easily",
+            AGREEMENT,
+            [f"How far do you agree with these statements? - {own}" for own in ("I plan ahead", "I cook")],
+            ["Disagree: I plan ahead", "I plan ahead"],
         ),
-        ([on_scale("I am shy."), on_scale("Trump is right")], "I am shy; Trump is right"),
-        ([on_scale("I enjoy shopping", AGREEMENT[::-1], higher=False)], "I enjoy shopping"),
         (
-            [on_scale("I buy online", higher=False), on_scale("Plan ahead", higher=False)],
-            "Don't buy online or plan ahead",
-        ),
-        ([on_scale("Often feel blue", higher=False)], "Seldom feel blue"),
-        ([on_scale("I am shy", higher=False)], "Not shy"),
-        ([on_scale("Work is important", higher=False)], "Work is not important"),
-        ([on_scale("I don't talk a lot", higher=False)], "Reject “I don't talk a lot”"),
-        ([on_scale("People who cheat are rich", higher=False)], "Reject “People who cheat are rich”"),
-        ([on_scale("Am full of ideas", higher=False, typical=False)], "Less likely to be full of ideas"),
-        (
-            [on_scale("Delivery", SATISFACTION), on_scale("Price", SATISFACTION)],
-            "Delivery and Price: satisfied",
-        ),
-        ([on_scale("Price", SATISFACTION, higher=False)], "Price: dissatisfied"),
-        ([on_scale("Price", SATISFACTION, higher=False, typical=False)], "Price: less often satisfied"),
-        ([on_scale("Price", IMPORTANCE, higher=False)], "Price: Not very important or less"),
-        ([on_scale("Price", IMPORTANCE[::-1])], "Price: Not very important or less"),
-        ([on_scale("Price", IMPORTANCE)], "Price: somewhat or very important"),
-        ([on_scale("Q7_3", tuple("12345"))], "Q7_3: high"),
-        ([on_scale("Rank of tea", tuple("12345"), higher=False)], "Rank of tea: ranked 1 or 2"),
-        (
-            [answer("Do you own your home?", "No"), answer("Are you a student?", "Yes")],
-            "Don't own their home; a student",
-        ),
-        ([answer("Have you ever voted?", "yes")], "Have voted"),
-        ([answer("Who shot first?", "Han"), answer("Q4", "2")], "Who shot first? Han; Q4 = 2"),
-        (
+            SATISFACTION,
             [
-                answer("What do you drink? [Tea]", "x", "item"),
-                answer("What do you drink? [Milk]", "x", "item"),
+                f"Q{n}. How satisfied are you with the {own} at our shop?"
+                for n, own in enumerate(["prices", "staff"])
             ],
-            "Chose “Tea” and “Milk”",
+            ["Prices: dissatisfied", "Prices: satisfied"],
+        ),
+        (IMPORTANCE, ["Price"], ["Price: not important", "Price: important"]),
+        (tuple("12345"), ["Q7_3"], ["Q7_3: 1–2", "Q7_3: 4–5"]),
+        (tuple("12345"), ["Rank of tea"], ["Rank of tea: ranked 1–2", "Rank of tea: ranked 4–5"]),
+        (
+            CULTURE,
+            ["Country's cultural life undermined or enriched by immigrants"],
+            ["Cultural life undermined (0–2)", "Cultural life enriched (8–10)"],
+        ),
+        (
+            CHINESE,
+            [f"请问您对本店{own}的满意程度如何" for own in ("的价格", "的服务")],
+            ["价格: 不满意", "价格: 满意"],
+        ),
+        (
+            CHINESE,
+            [f"请评价以下各个方面\uff1a{own}" for own in ("配送速度", "包装")],
+            ["配送速度: 不满意", "配送速度: 满意"],
+        ),
+        (
+            RUSSIAN,
+            [f"Скажите, насколько вы доверяете {own}?" for own in ("полиции", "судам")],
+            ["Полиции: не доверяю", "Полиции: доверяю"],
         ),
     ],
 )
-def test_a_name_follows_the_wording_and_the_direction(traits, name):
-    phraser = Phraser(trait.title for trait in traits)
-    assert joined(list(map(phraser.phrase, traits))) == name
+def test_a_name_has_the_scales_own_words_and_no_stem(order, titles, names):
+    run = rated(order, *titles)
+    assert run.names == names
+    assert check_names(run) == [1, 1]
 
 
-def test_a_survey_is_named_and_described_with_the_figures_of_its_table():
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "Governments everywhere should subsidise environmentally friendly transport",
+        "Whatever advertisers promise their customers is usually not true",
+        "Правительство должно субсидировать экологически чистый транспорт",
+    ],
+)
+def test_a_long_statement_loses_whole_words_and_never_its_negation(statement):
+    for name in rated(AGREEMENT, statement).names:
+        words = set(re.findall(r"\w+", name.casefold())) - {"agree", "disagree", "broad", "mix", "2"}
+        assert words <= set(statement.casefold().split())
+        assert not words or ("not" in words) == (" not " in statement)
+
+
+def random_survey(seed):
+    """Weights that favour some answers, blanks, and groups that overlap."""
+    random, rows = np.random.default_rng(seed), 240
+    group = random.integers(random.integers(2, 7), size=rows)
+
+    def points(count):
+        lean = random.uniform(0, count - 1, 6)[group]
+        return np.clip(np.round(random.normal(lean, count / 4)), 0, count - 1).astype(int)
+
+    table = pd.DataFrame({f"I like thing {name}": np.array(AGREEMENT)[points(5)] for name in "ABCDE"})
+    table["pet"] = np.array(["cat", "dog", "fish", "bird"])[points(4)]
+    table["income"] = (1000 * points(9) + random.uniform(0, 999, rows)).round()
+    table["drinks"] = [
+        f"drink {first};drink {second}" for first, second in zip(points(9), points(9), strict=True)
+    ]
+    table = table.mask(random.random(table.shape) < random.uniform(0, 0.4, table.shape[1]))
+    table["weight"] = random.lognormal(0, 0.5, rows) * np.where(table["pet"] == "cat", 4, 1)
+    columns = {"weight": "weight", "drinks": "multi-select"}
+    return with_labels(rock.read(table.to_csv(index=False).encode(), columns=columns), group)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_names_are_true_of_most_members(seed):
+    assert check_names(random_survey(seed))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "series"])
+def test_names_of_every_kind_of_run_are_true(kind):
+    check_names(of_kind(kind))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("folder", ["files", "typed"])
+def test_names_are_true_on_every_shared_file(shared, folder):
+    shares = []
+    for path in sorted((shared / folder).iterdir()):
+        if path.suffix not in (".names", ".json"):
+            data = rock.read(
+                path, **({"customer_column": "CustomerID"} if "online-retail" in path.name else {})
+            )
+            data = data.take(np.random.default_rng(0).permutation(len(data))[:6000])
+            shares += check_names(run_of(data, "auto", n_clusters=5))
+    assert len(shares) > 40
+
+
+def test_a_name_says_what_sets_a_cluster_apart_from_its_nearest():
+    labels = np.repeat([0, 1, 2], [30, 30, 240])
+    table = pd.DataFrame({f"shared {n}": np.where(labels < 2, "rare", "usual") for n in range(40)})
+    table["own"] = np.where(np.arange(300) % 5 == 0, "x", np.array(["x", "y", "z"])[labels])
+    assert all(
+        "own" in [claim.column for claim in name.claims]
+        for name in proposals(with_labels(table, labels).solution)[:2]
+    )
+
+
+def test_a_cluster_is_not_named_for_what_a_third_of_it_have():
+    baskets = [f"{('plum', 'fig', 'lime')[n % 3]},bread" for n in range(60)] + ["bread,beer"] * 60
+    data = rock.read("\n".join(baskets).encode(), layout="baskets", header=False)
+    run = with_labels(data, np.repeat([0, 1], 60))
+    assert run.names[1] == "Beer" and " or " in run.names[0]
+    check_names(run)
+
+
+@pytest.mark.parametrize("answers", [["Agree"], AGREEMENT])
+def test_straight_liners_are_not_named_for_an_opinion(answers):
+    random, labels = np.random.default_rng(0), np.repeat([0, 1], [150, 50])
+    cells = random.choice(AGREEMENT, (200, 8))
+    cells[150:] = np.resize(answers, 50)[:, None]
+    run = with_labels(pd.DataFrame(cells, columns=[f"I like thing {name}" for name in "ABCDEFGH"]), labels)
+    assert [claim.kind for claim in proposals(run.solution)[1].claims] == ["same"]
+    assert "thing" not in run.names[1]
+    check_names(run)
+
+
+def test_clusters_of_centred_answers_have_true_names():
+    random, groups = np.random.default_rng(0), np.arange(400) % 2
+    pattern = np.outer(2 * groups - 1, np.repeat([0.7, -0.7], 4))
+    points = np.clip(
+        np.round(random.normal(4, 1.5, (400, 1)) + pattern + random.normal(0, 0.5, (400, 8))), 1, 7
+    )
+    table = pd.DataFrame(points.astype(int), columns=[f"value_{name}" for name in "abcdefgh"])
+    assert len(check_names(run_of(rock.read(table), "auto", n_clusters=2, centre=True))) == 2
+
+
+def test_a_name_outlasts_an_edit_only_while_it_is_true():
+    run = rated(AGREEMENT, "I enjoy shopping")
+    assert run.move([0, 1], to=1).names == run.names
+    swapped = run.move(np.arange(60, 115), to=0).move(np.arange(30), to=1)
+    assert swapped.names[1] != run.names[1]
+    check_names(swapped)
+
+
+def test_a_survey_is_described_with_the_figures_of_its_table():
     people = survey().drop(columns="weight")
     run = run_with(people)
-    assert run.names[0].startswith("I enjoy shopping")
-    assert run.names[1] == "pet: cat; don't enjoy shopping"
-    assert run.names[2].startswith("Prices matter (Q3)")
     answered = people.dropna(subset="Q1")
     agree = answered["Q1"].isin(AGREEMENT[-2:])
-    own = agree[answered["group"] == 0].mean()
-    assert (
-        describe(run.solution, 0).clustered[0]
-        == f"I enjoy shopping: {own:.0%} agree (everyone: {agree.mean():.0%})."
-    )
-    ages = people.groupby("group")["age"].mean()
-    assert describe(run.solution, 2).held_back == [
-        f"Held back: age: {ages[2]:.1f} on average (everyone: {people['age'].mean():.1f})."
+    first = describe(run.solution, 0).clustered[0]
+    assert run.names[0].startswith("I enjoy shopping") and first.startswith("I enjoy shopping")
+    assert re.findall(r"\d+%", first) == [
+        f"{own.mean():.0%}" for own in (agree[answered["group"] == 0], agree)
     ]
-    assert describe(run.solution, 1).held_back == ["Held back: no value of “age” and “region” stands out."]
+    ages = people.groupby("group")["age"].mean()
+    [held_back] = describe(run.solution, 2).held_back
+    assert re.findall(r"\d+\.\d", held_back) == [f"{ages[2]:.1f}", f"{people['age'].mean():.1f}"]
+    assert not re.search(r"\d", *describe(run.solution, 1).held_back)
 
 
-def test_a_weighted_share_comes_with_its_unweighted_count():
+def test_gaps_point_both_ways_and_have_the_weighted_shares():
     people = survey()
-    description = describe(run_with(people).solution, 0)
-    share = people.query("group == 0")["weight"].sum() / people["weight"].sum()
-    assert description.size == f"100 rows ({share:.0%} weighted)"
-    assert description.clustered[0].endswith(f"n\u00a0=\u00a0{people.query('group == 0')['Q1'].count()}.")
+    solution, answered = run_with(people).solution, people.dropna(subset="Q1")
+    for group in (0, 1):
+        own = answered[answered["group"] == group]
+        [gap] = [gap for gap in gaps_of(solution, group) if gap.question.attribute.name == "Q1"]
+        shares = [
+            np.average(rows["Q1"].isin(AGREEMENT[-2:]), weights=rows["weight"]) for rows in (own, answered)
+        ]
+        assert (gap.label, gap.base, gap.gap > 0) == ("I enjoy shopping", len(own), group == 0)
+        assert [gap.own, gap.everyone] == pytest.approx(shares)
+    assert [gap.question.title for gap in who_of(solution, 0, ["region", "age"])] == ["region", "age"]
 
 
 def test_a_value_cannot_reverse_the_figures_beside_it():
@@ -136,32 +261,3 @@ def test_long_labels_that_differ_in_the_middle_stay_apart():
 )
 def test_means_have_three_digits(mean, text):
     assert Line("Mean", "mean", np.array([mean]), np.ones(1), np.zeros(1)).text(0) == text
-
-
-def rated(**answers):
-    """Two clusters of 100 rows, with the counts of each point of agreement in the one and in the other."""
-    points = {name: np.repeat(AGREEMENT * 2, np.concatenate(counts)) for name, counts in answers.items()}
-    table = pd.DataFrame(points).rename(columns=lambda name: f"I {name} often")
-    return with_labels(table, np.repeat([0, 1], 100))
-
-
-def test_a_description_leads_with_what_the_name_says():
-    denied, affirmed = ([90, 5, 0, 0, 5], [5, 0, 0, 5, 90]), ([0, 5, 5, 10, 80], [80, 10, 5, 5, 0])
-    run = rated(cook=denied, read=denied, shop=denied, watch=denied, work=affirmed)
-    assert run.names[0].startswith("I work often")
-    assert describe(run.solution, 0).sentences[0] == "I work often: 90% agree (everyone: 48%)."
-
-
-def test_a_faint_lean_is_named_as_a_comparison():
-    order = (
-        "Strongly disagree",
-        "Disagree",
-        "Slightly disagree",
-        "Slightly agree",
-        "Agree",
-        "Strongly agree",
-    )
-    answers = np.repeat(order * 2, [0, 10, 20, 60, 5, 5, 70, 20, 5, 3, 1, 1])
-    table = pd.DataFrame({"I shop online": pd.Categorical(answers, order, ordered=True)})
-    run = with_labels(table, np.repeat([0, 1], 100))
-    assert run.names == ["More likely to shop online", "Don't shop online"]

@@ -98,6 +98,11 @@ def test_the_profile_is_marked_searched_and_opened_up():
     assert ">Neutral<" in table_on(page) and "Prices matter (Q2)" not in table_on(page)
 
 
+def test_the_profile_has_letters_and_flags_small_bases():
+    assert "<b>AB</b>" in (whole := table_on(profile_page(run_with(survey())))) and "*</small>" not in whole
+    assert "<b>AB</b>" not in (few := table_on(profile_page(run_with(survey(60))))) and "*</small>" in few
+
+
 @pytest.mark.slow
 def test_five_hundred_questions_come_a_part_at_a_time():
     answers = np.random.default_rng(0).choice(["yes", "no"], (30, 500))

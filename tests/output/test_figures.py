@@ -1,6 +1,7 @@
 """Every export's figures, worked out again with pandas from the labelled rows."""
 
 import io
+import re
 import zipfile
 
 import numpy as np
@@ -66,6 +67,10 @@ def figure(rows, question, answer):
     if answer.startswith("Mean"):
         values = everyone[question].map(lambda cell: SCALE.index(cell) + 1 if cell in SCALE else cell)
         return np.average(values.dropna(), weights=rows["weight"])
+    if rows[question].dtype.kind in "if":
+        numbers = [*map(float, re.findall(r"[\d.]+", answer))]
+        low, high = (-np.inf, numbers[0] - 1) if answer.startswith("under") else (*numbers, np.inf)[:2]
+        return np.average(rows[question].between(low, high), weights=rows["weight"])
     answers = answer.lower().split(": ")[-1].split(" or ")
     return np.average(rows[question].str.lower().isin(answers), weights=rows["weight"])
 

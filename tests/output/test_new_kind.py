@@ -48,7 +48,7 @@ def test_it_is_read_and_clustered(run):
 def test_it_is_profiled_and_names_the_clusters(run):
     [means] = run.profile().query("Column == 'wait' and Statistic == 'mean'")[run.names].to_numpy()
     assert means == pytest.approx(SECONDS["wait"].groupby(run.labels).mean())
-    assert run.names[run.labels[0]].startswith("Low ")
+    assert " up to " in run.names[run.labels[0]]
 
 
 def test_it_is_exported_as_numbers(run, tmp_path):

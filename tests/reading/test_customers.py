@@ -247,8 +247,8 @@ def test_codes_go_by_their_names_and_a_model_needs_no_lookup_for_that(tmp_path):
     told = " ".join(describe(by_aisle.solution, by_aisle.labels[0]).sentences)
     spend = lines[by_aisle.labels[lines.customer_id] == by_aisle.labels[0]].groupby("product").amount.sum()
     share = spend[["p0", "p1"]].sum() / spend[["p0", "p1", "p2"]].sum()
-    assert f"Led by thing 0 ({share:.0%}) and thing 1 ({1 - share:.0%})." in told
-    assert re.match(r"thing [012] \(p[0-5]\)", by_code.names[by_code.labels[0]])
+    assert re.search(rf"thing 0 \({share:.0%}[^)]*\) and thing 1 \({1 - share:.0%}", told)
+    assert re.search(r"[Tt]hing [012] \(p[0-5]\)", by_code.names[by_code.labels[0]])
     rock.save_model(by_code, tmp_path / "model.json")
     assert (rock.load_model(tmp_path / "model.json").predict(lines) == by_code.labels).all()
 

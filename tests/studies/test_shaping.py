@@ -77,8 +77,8 @@ def test_the_clusters_that_an_edit_leaves_alone_keep_their_rows_names_and_colour
 def test_moved_rows_go_where_they_are_told_and_an_emptied_cluster_ends():
     run = found()
     assert run.move([0, 1], to=-1).labels[:3].tolist() == [-1, -1, run.labels[2]]
-    emptied = run.move(run.labels == 1, to=3)
-    assert (emptied.n_clusters, emptied.names[2]) == (3, run.names[3])
+    emptied = run.with_names({3: "Last"}).move(run.labels == 1, to=3)
+    assert (emptied.n_clusters, emptied.names[2]) == (3, "Last")
 
 
 def test_a_merge_adds_up_probabilities_and_a_split_has_none():

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from rock._analysis import value_tables
-from rock._analysis.commercial import Commercial, commercial_of
+from rock._analysis.commercial import EVERYONE_HAS, HAVE_IT, Commercial, commercial_of
 from rock._analysis.describing import NO_SIGNIFICANCE, describe
 from rock._analysis.members import typical_table
 from rock._analysis.short_labels import briefs
@@ -37,10 +37,15 @@ def draw(view: View) -> None:
 
 def _categories(commercial: Commercial, group: int) -> None:
     if len(table := commercial.category_table(group, _CATEGORIES)):
-        about = f"Shares of {commercial.bought.basis}, and their index, with everyone at 100."
-        widgets.section("What they buy more of", about)
+        bought = commercial.bought
+        about = (
+            f"How many {bought.row}s have each, then its share of their {bought.basis}, and the index "
+            "of that share, with everyone at 100."
+        )
+        widgets.section(f"What they {'have' if bought.spend is None else 'buy'} more of", about)
         share = st.column_config.NumberColumn(format="percent")
-        widgets.table(table, columns={value_tables.SHARE: share, value_tables.EVERYONE: share})
+        shares = (HAVE_IT, EVERYONE_HAS, value_tables.SHARE, value_tables.EVERYONE)
+        widgets.table(table, columns=dict.fromkeys(shares, share))
 
 
 def _frequent_values(view: View, number: int) -> None:
