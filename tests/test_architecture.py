@@ -18,7 +18,7 @@ LAYERS = (
 HOMES = {
     "streamlit": ("rock/_ui/", "pages/", "rock/_cli/dashboard.py"),
     "plotly": ("rock/_plots/",),
-    "pptx": ("rock/_export/deck.py",),
+    "pptx": ("rock/_export/deck/",),
     "dask": ("rock/_model/",),
     "distributed": ("rock/_model/",),
     "numba": ("rock/_kernels/", "rock/_base/parallel.py", "rock/_cluster/precompile.py"),

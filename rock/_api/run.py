@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path, PurePath
 from typing import Any
 
 import numpy as np
@@ -20,10 +21,17 @@ from rock._analysis.typing_tool import TypingTool, typing_tool
 from rock._analysis.verdict import Verdict, verdict
 from rock._base.checks import check_choice
 from rock._base.errors import RockError, RockWarning
-from rock._base.files import PathLike, write_whole
+from rock._base.files import PathLike, check_output, write_whole
 from rock._base.wording import counted
 from rock._data.dataset import Dataset
-from rock._export.files import rows_bytes, rows_format, typing_tool_bytes
+from rock._export.files import (
+    brief_of,
+    report_bytes,
+    rows_bytes,
+    rows_format,
+    slides_bytes,
+    typing_tool_bytes,
+)
 from rock._io import read
 from rock._solution import edits
 from rock._solution.fitting import completed, describing_by, fit, is_repeatable, recut
@@ -183,17 +191,32 @@ class Run:
         """Write the rows with their clusters: a workbook if `path` ends in .xlsx, SPSS if .sav, else CSV."""
         write_whole(path, lambda: rows_bytes(self.solution, rows_format(path), probabilities=probabilities))
 
-    def report(self, path: PathLike) -> None:
-        """Write one HTML file that opens offline."""
-        from rock._export.report import report_html
+    def report(
+        self,
+        path: PathLike,
+        *,
+        title: str | None = None,
+        template: PathLike | bytes | None = None,
+        describe_by: Iterable[str] | None = None,
+    ) -> None:
+        """Write one HTML file that opens offline. See `slides`. A `template` gives its colours and font."""
+        write_whole(path, lambda: report_bytes(self.solution, brief_of(title, template, describe_by)))
 
-        write_whole(path, lambda: report_html(self.solution).encode())
+    def slides(
+        self,
+        path: PathLike,
+        *,
+        title: str | None = None,
+        template: PathLike | bytes | None = None,
+        describe_by: Iterable[str] | None = None,
+    ) -> None:
+        """Write an editable PowerPoint file.
 
-    def slides(self, path: PathLike) -> None:
-        """Write an editable PowerPoint file."""
-        from rock._export.slides import slides_bytes
-
-        write_whole(path, lambda: slides_bytes(self.solution))
+        `template` is a .pptx or .potx, which gives the layouts, fonts, colours and size. `describe_by` names
+        the columns that say who the segments are, in order. By default the demographics come first.
+        """
+        check_output(Path(path), [template] if isinstance(template, str | PurePath) else [])
+        write_whole(path, lambda: slides_bytes(self.solution, brief_of(title, template, describe_by)))
 
     def typing_tool(self, path: PathLike, questions: int | None = None) -> TypingTool:
         """Write a workbook that puts new people in these clusters by that many `questions`, or by few.

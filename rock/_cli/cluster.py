@@ -18,7 +18,8 @@ from rock._cli.reading_options import add_reading_options, files_beside, setting
 from rock._cli.shaping import add_shaping_options, filters_from, is_shaped, shaped
 from rock._cli.terminal import printable, progress_bar, tell
 from rock._data.settings import Settings
-from rock._export.files import CSV, rows_bytes, rows_format
+from rock._export.files import CSV, brief_of, report_bytes, rows_bytes, rows_format, slides_bytes
+from rock._export.pages import Brief
 
 if TYPE_CHECKING:
     from rock._io.streaming.stream import Reading
@@ -39,6 +40,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--probabilities", action="store_true", help="with -o, add each row's probability of each cluster")
     add("--report", metavar="FILE.html", help="a report that opens in any browser")
     add("--slides", metavar="FILE.pptx", help="editable slides")
+    add("--title", metavar="TEXT", help="of the report and the slides")
+    add("--template", metavar="FILE.pptx", help="a .pptx or .potx that gives them their design")
+    add(
+        "--describe-by", metavar="COLUMN", action="append", help="a column that says who they are; may repeat"
+    )
     add("--typing-tool", metavar="FILE.xlsx", help="a workbook that puts new people in these clusters")
     add(
         "--questions", type=int, metavar="N", help="how many the typing tool asks; default: as few as will do"
@@ -67,8 +73,9 @@ def run(arguments: Namespace) -> None:
         "--save": arguments.save,
         "--study": arguments.study,
     }
-    check_outputs(outputs, [arguments.file, *files_beside(arguments), arguments.expert])
+    check_outputs(outputs, [arguments.file, *files_beside(arguments), arguments.expert, arguments.template])
     _check_exports(arguments)
+    brief = brief_of(arguments.title, arguments.template, arguments.describe_by)
     filters_from(arguments)  # Before the long work.
     method, parameters = method_from(arguments)
     if arguments.save and parameters.get("similarity") in ("l1", "l2"):
@@ -96,7 +103,7 @@ def run(arguments: Namespace) -> None:
     if is_shaped(arguments):
         work = _shaped_file(reading, method, parameters, arguments)
     with progress_bar(), work as result:
-        notes = [*result.notes, *_write(result, arguments)]
+        notes = [*result.notes, *_write(result, arguments, brief)]
     for note in notes:
         tell(note)
     _print(result.solution, arguments)
@@ -121,6 +128,13 @@ def _check_exports(arguments: Namespace) -> None:
     rows_format(arguments.output)
     if arguments.probabilities and not arguments.output:
         raise RockError("--probabilities adds columns to the rows. Name a file for those with -o.")
+    for name in ("title", "template", "describe_by"):
+        if getattr(arguments, name) is not None and not (
+            arguments.report or arguments.slides or arguments.study
+        ):
+            raise RockError(
+                f"--{name.replace('_', '-')} is for documents. Name one with --slides or --report."
+            )
     if arguments.questions is not None:
         if not arguments.typing_tool:
             raise RockError("--questions is for a typing tool. Name its file with --typing-tool.")
@@ -138,10 +152,11 @@ def _obstacle(arguments: Namespace, settings: Settings) -> str | None:
     return "probabilities are asked for" if arguments.probabilities else None
 
 
-def _write(result: "ClusteredFile", arguments: Namespace) -> list[str]:
+def _write(result: "ClusteredFile", arguments: Namespace, brief: Brief) -> list[str]:
     """Returns notes on what was written."""
     from rock._analysis.naming import names_of
     from rock._api.run import Run
+    from rock._study.file import save_study
 
     solution, notes = result.solution, list[str]()
     described = solution
@@ -183,9 +198,9 @@ def _write(result: "ClusteredFile", arguments: Namespace) -> list[str]:
 
     writers: dict[PathLike, Callable[[Path], object]] = {
         arguments.save: lambda draft: rock.save_model(Run(solution), draft),
-        arguments.study: Run(solution).save,
-        arguments.report: Run(described).report,
-        arguments.slides: Run(described).slides,
+        arguments.study: lambda draft: save_study(solution, draft, brief=brief),
+        arguments.report: lambda draft: draft.write_bytes(report_bytes(described, brief)),
+        arguments.slides: lambda draft: draft.write_bytes(slides_bytes(described, brief)),
         arguments.typing_tool: write_typing_tool,
         arguments.output: write_rows,
     }

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from numbers import Real
 from types import FunctionType
 from typing import Any
@@ -10,7 +10,6 @@ from typing import Any
 from rock import __version__
 from rock._analysis.pooling import for_others, people_of, untold_items
 from rock._analysis.tables import weights_note
-from rock._analysis.verdict import verdict
 from rock._base.messages import unnamed, worded
 from rock._base.wording import counted, fixed, named, percent, quoted
 from rock._data.counts import FEWEST_PEOPLE
@@ -45,6 +44,17 @@ _WITH_HARMLESS_NAMES = (
     *("scales", "set aside", "joined columns", "personal not held back"),
     *("several currencies", "money left out", "amounts as written"),
 )
+
+
+def row_noun(solution: Solution) -> str:
+    """What a client calls one row."""
+    dataset = solution.dataset
+    if dataset.purchases and dataset.settings.reads_sales:
+        return dataset.purchases.row
+    if dataset.layout != "table":
+        return "basket" if dataset.layout == "baskets" else "record"
+    asked = sum(one.is_scale or len(one.title.split()) > 3 for one in dataset.schema.values())
+    return "respondent" if 3 * asked >= len(dataset.schema) or dataset.weights is not None else "record"
 
 
 def result_facts(solution: Solution) -> Facts:
@@ -95,7 +105,7 @@ def base_in_words(dataset: Dataset) -> str:
     return f"{start} Excluded, in turn: {'; '.join(steps) or 'none'}. That leaves {len(dataset):,}."
 
 
-def method_story(solution: Solution, second_opinions: Sequence[str] = ()) -> Facts:
+def method_story(solution: Solution) -> Facts:
     """The method for a client, who needs no digest and no notes on the file."""
     dataset = solution.dataset
     held_back = [dataset.schema[name].title if name in dataset.schema else name for name in dataset.held_back]
@@ -115,7 +125,7 @@ def method_story(solution: Solution, second_opinions: Sequence[str] = ()) -> Fac
             "Profiled on" if solution.method == GIVEN else "Formed by",
             f"{counted(len(forming), 'column')}, such as {named(forming[:3])}." if forming else f"{items}.",
         ),
-        ("Described by", f"{named(held_back, 6)}." if held_back else ""),
+        ("Held back", f"{named(held_back, 6)}: these only describe the segments." if held_back else ""),
         (
             "Money in the whole file" if dataset.filters else "Money",
             " ".join(worded(note, unnamed) for note in dataset.notes if note.kind in _ON_MONEY),
@@ -125,7 +135,6 @@ def method_story(solution: Solution, second_opinions: Sequence[str] = ()) -> Fac
         ("What counts", facts.get("What counts", "")),
         ("Edited by hand", facts.get("Edited by hand", "")),
         ("Sample", facts.get("Sample", "")),
-        ("Evidence", " ".join([*verdict(solution).figures, *second_opinions])),
         ("Settings", f"{facts['Settings']}. {facts['Program']}."),
     ]
     return [(topic, detail) for topic, detail in told if detail]

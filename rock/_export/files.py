@@ -1,10 +1,14 @@
 """Every export of a solution as the bytes of its file. Each writer is imported only when it is needed."""
 
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rock._base.errors import RockError
 from rock._base.files import PathLike
+from rock._export.pages import Brief
 
 if TYPE_CHECKING:
     from rock._solution.solution import Solution
@@ -39,6 +43,39 @@ def rows_bytes(solution: "Solution", form: str, *, probabilities: bool = False, 
     from rock._export.rows import csv_bytes
 
     return csv_bytes(solution.dataset, solution.labels, names_of(solution), raw=raw, probabilities=chances)
+
+
+def brief_of(title: object, template: PathLike | bytes | None, describe_by: Iterable[str] | None) -> Brief:
+    """From a user's arguments. A file that is no template is refused here, before any long work."""
+    if not isinstance(title, str | None):
+        raise RockError(f"The title must be text, not {type(title).__name__}.")
+    if not isinstance(describe_by, Iterable | None):
+        raise RockError('describe_by takes the names of columns, as in ["age", "region"].')
+    columns = [describe_by] if isinstance(describe_by, str) else () if describe_by is None else describe_by
+    brief = Brief(title or "", tuple(map(str, columns)))
+    if template is None:
+        return brief
+    if not isinstance(template, str | bytes | os.PathLike):
+        raise RockError(f"The template must be a file's path or its bytes, not {type(template).__name__}.")
+    from rock._export.deck import check_template
+    from rock._io.source import load
+
+    content, name = load(template, "template.pptx" if isinstance(template, bytes) else None)
+    check_template(content)
+    return replace(brief, template=content, template_name=name)
+
+
+def report_bytes(solution: "Solution", brief: Brief, second_opinions: Sequence[str] = ()) -> bytes:
+    from rock._export.report import report_html
+
+    return report_html(solution, brief, second_opinions).encode(errors="replace")
+
+
+def slides_bytes(solution: "Solution", brief: Brief, second_opinions: Sequence[str] = ()) -> bytes:
+    from rock._export.deck import deck_bytes
+    from rock._export.story import story_of
+
+    return deck_bytes(story_of(solution, brief, second_opinions), brief.template)
 
 
 def typing_tool_bytes(solution: "Solution", questions: int | None = None) -> bytes:

@@ -12,8 +12,7 @@ from rock._analysis.profile_table import BASE, LETTERED, MARKS, SMALL, Profile
 from rock._analysis.questions import EVERYONE, Line, Question
 from rock._base.progress import report
 from rock._base.wording import cleaned
-from rock._export.spreadsheets import number_format, write_text
-from rock._export.story import shade
+from rock._export.spreadsheets import number_format, shade, write_text
 
 _MOST_GROUPS, _MOST_CELLS = 200, 500_000
 _LEADING = {"Column": 14, "Question": 44, "Answer": 60}

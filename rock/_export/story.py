@@ -1,186 +1,363 @@
-"""What the report and the slides tell, picked from the profile table so that they cannot differ from it."""
+"""The story of a result, for the slides, the report and the cards. Its figures are the profile table's."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from itertools import accumulate, chain, zip_longest
 
 import numpy as np
 
-from rock._analysis.by_k import ByK, why_this_k
-from rock._analysis.commercial import INDICES, SHARES
-from rock._analysis.describing import Description, describe
-from rock._analysis.gaps import gaps_of
+from rock._analysis.commercial import INDICES
+from rock._analysis.describing import remarks
+from rock._analysis.gaps import Gap, gaps_of, label_of, title_of, who_of
 from rock._analysis.naming import names_of
-from rock._analysis.pooling import for_others
-from rock._analysis.profile_table import MARKS, Profile, profile_of
-from rock._analysis.questions import Line, Question
-from rock._analysis.short_labels import brief
-from rock._analysis.verdict import Verdict, verdict
-from rock._base.bidi import without_overrides
-from rock._base.messages import unnamed, worded
-from rock._base.wording import counted, percent
-from rock._data.items import BASKET
-from rock._plots.style import Legend
+from rock._analysis.pooling import POOLED, for_others
+from rock._analysis.profile_table import MARKS, profile_of
+from rock._analysis.questions import EVERYONE, Line, Question
+from rock._analysis.short_labels import brief as shortened
+from rock._analysis.verdict import verdict
+from rock._base.bidi import isolated
+from rock._base.wording import counted, fixed, percent
+from rock._export.appendix import appendix
+from rock._export.describing import describing
+from rock._export.facts import row_noun
+from rock._export.pages import GREY, Bars, Brief, Cell, Fact, Page, Panel, Series, Story, Table
 from rock._solution.solution import Solution
-from rock._solution.wording import warnings_of
 
-MOST_PORTRAITS = 30
-K_TABLE_KEY = (
-    "Fit is how well the clusters account for the answers. Clarity is the mean probability that a row is in "
-    "its own cluster. Stability is how well clusters come back in random parts of the rows; 0.75 is stable."
-)
+MOST_SEGMENTS = 30
 
-_BARS, _DIFFERENCES = 7, 5
-_LONGEST_TITLE, _LONGEST_ANSWER = 80, 50
-_ABOVE, _BELOW = (30, 136, 210), (230, 159, 0)
-_FULL_CONTRAST, _DEEPEST_SHADE = 0.5, 0.55
-
-
-class Figure(NamedTuple):
-    """A line of the profile table, with its question."""
-
-    question: Question
-    line: Line
-
-    @property
-    def answer(self) -> str:
-        """An end of a scale goes by its answers, with the words that they share said once."""
-        if self.line.statistic not in ("top", "bottom", "net"):
-            return brief(self.line.label, _LONGEST_ANSWER)
-        return brief(" or ".join(self.line.answers), _LONGEST_ANSWER)
-
-    @property
-    def label(self) -> str:
-        title = self.question.title
-        if self.question.attribute.name in (BASKET, SHARES, INDICES):
-            return self.answer
-        is_one_answer = len(self.question.lines) == 1 and not self.question.attribute.is_set
-        if is_one_answer and not self.line.label.isdecimal() and title.endswith(self.line.label):
-            return brief(title, _LONGEST_TITLE)
-        # A dash before a code would read as a minus.
-        between = "=" if re.match(r"[-+−.]?\d", self.answer) else "–"
-        return f"{brief(title, _LONGEST_TITLE).rstrip(':')} {between} {self.answer}"
+_GAPS, _MOST_ABREAST, _DIVIDING, _MOST_ANSWERS, _IN_PANEL = 8, 6, 10, 8, 4
+_LETTERS_ABREAST = 72
+_SMALL_BASE, _ALIKE_BASES = 30, 0.8
+_LONGEST_NAME, _LONGEST_TITLE, _LONGEST_ANSWER, _LONGEST_HEADLINE = 60, 150, 40, 130
+_READING = {
+    "separate": "The data holds distinct groups, with few in between.",
+    "continuum": "The segments shade into each other, so read them as tendencies.",
+    "Slices that do not repeat": "Another sample would be divided differently, so the borders are loose.",
+    "none": "These segments are no natural groups, so do not build on them.",
+}
+_MARKED = "▲ and ▼ mark a significant difference from the rest."
+_NOT_TESTED = "This helped to form the segments, so it is not tested."
+_TESTED = "Tests are at the 5% level, and allow for their number."
 
 
-class Portrait(NamedTuple):
-    """`group` is the cluster's place in the profile table, and `bars` are shares."""
-
-    number: int
-    group: int
-    name: str
-    colour: str
-    description: Description
-    bars: list[Figure]
-
-
-@dataclass(frozen=True)
-class Story:
-    """`portraits` has the largest clusters and the outliers. `who` has the held-back questions.
-
-    `shown` is the solution as others may see it. Whatever quotes a value must come from that one.
-    """
-
-    shown: Solution
-    title: str
-    base: str
-    verdict: Verdict
-    cautions: list[str]
-    profile: Profile
-    portraits: list[Portrait]
-    differences: list[Figure]
-    who: list[Question]
-    by_k: ByK
-
-
-def story_of(solution: Solution) -> Story:
-    shown = for_others(solution)
-    profile, judged = profile_of(shown), verdict(solution, names_of(shown))
-    portraits = [
-        Portrait(
-            number,
-            group,
-            profile.headings[group],
-            Legend.of(solution).colour(number),
-            describe(shown, number),
-            _category_bars(profile, group)
-            if profile.commercial
-            else [Figure(gap.question, gap.line) for gap in gaps_of(shown, number, _BARS)],
-        )
-        for group, number in enumerate(profile.numbers)
-        if number < MOST_PORTRAITS
+def story_of(solution: Solution, brief: Brief | None = None, second_opinions: Sequence[str] = ()) -> Story:
+    """For others, so it gives no single person away."""
+    brief, shown = brief or Brief(), for_others(solution)
+    teller, judged = Teller(shown, brief.describe_by), verdict(solution, names_of(shown))
+    reading = _READING.get(judged.heading, _READING[judged.kind])
+    pages = [
+        teller.glance(reading + " The appendix has cautions." * bool(judged.cautions)),
+        teller.divides(),
+        teller.worth(),
+        *(teller.portrait(number, judged.artefacts.get(number, "")) for number in teller.segments),
+        *map(teller.who, teller.columns),
     ]
-    ranked = profile.by_separation().questions
-    base = counted(len(solution.dataset), solution.dataset.row_noun)
-    if solution.dataset.filters:
-        base += f" of {len(solution.dataset.whole):,} in the file"
-    if profile.weighted:
-        base += "; shares are weighted, and n is the unweighted count"
+    rows, in_file = len(solution.dataset), solution.file_contingency.rows
+    base = counted(rows, teller.noun)
     return Story(
-        shown,
-        f"{counted(solution.n_clusters, 'cluster')} in {solution.dataset.name}",
-        base,
-        judged,
-        list(dict.fromkeys(worded(one, unnamed) for one in (*judged.cautions, *warnings_of(solution)))),
-        profile,
-        portraits,
-        _category_differences(profile)
-        if profile.commercial
-        else _differences([question for question in ranked if not question.held_back], profile),
-        [question for question in ranked if question.held_back and question.told_lines],
-        why_this_k(solution),
+        brief.title.strip() or default_title(solution),
+        f"Based on a sample of {base}, of {in_file:,} in the file" if in_file > rows else f"Based on {base}",
+        list(filter(None, pages)),
+        appendix(solution, judged, teller.profile.pooling_note, second_opinions),
+        f"{judged.heading}. {_READING['none']}" if judged.kind == "none" else "",
     )
 
 
-def sales_title(profile: Profile) -> str:
-    assert profile.commercial is not None
-    bought = profile.commercial.bought
-    if bought.spend is not None:
-        return "What each cluster is worth"
-    return "When they last came" if bought.trips is None else "How often they come"
+def default_title(solution: Solution) -> str:
+    return f"{_in_words(solution.n_clusters, 'segment').capitalize()} of {row_noun(solution)}s"
+
+
+class Teller:
+    """Makes the pages. A group is a place in the profile table, which for a segment is its number."""
+
+    def __init__(self, solution: Solution, describe_by: Sequence[str] = ()) -> None:
+        self.solution, self.profile, self.noun = solution, profile_of(solution), row_noun(solution)
+        self.columns = describing(self.profile, solution.dataset, describe_by)
+        self.segments = list(range(min(solution.n_clusters, MOST_SEGMENTS)))
+        self._has_money = bool(self.profile.commercial and self.profile.commercial.revenue is not None)
+        self._outliers = [solution.n_clusters] * (-1 in self.profile.numbers)
+
+    def glance(self, reading: str) -> Page:
+        profile, groups, count = self.profile, self.segments + self._outliers, self.solution.n_clusters
+        columns = [[Cell("Segment"), *(self._cell(group, strong=True) for group in groups)]]
+        if len(groups) <= _MOST_ABREAST:
+            columns.append([Cell("What marks it out"), *(Cell(self._summary(group)) for group in groups)])
+        columns.append([Cell("Base"), *(Cell(f"{profile.sizes[group]:,}") for group in groups)])
+        headings, *rows = zip(*columns, strict=True)
+        shares = profile.shares[groups].tolist()
+        colours = list(map(self._colour, groups))
+        series = Series(f"Share of {self.noun}s", shares, list(map(percent, shares)), colours)
+        headline = f"None of the {self.noun}s falls into a segment"
+        if count:
+            largest = max(self.segments, key=shares.__getitem__)
+            of = f"The largest of {_in_words(count, 'segment')}" if count > 1 else "The only segment"
+            headline = f"{of}, {self._name(largest)}, holds {series.texts[largest]} of {self.noun}s"
+        more = [f"These are the first {MOST_SEGMENTS} segments."] * (count > MOST_SEGMENTS)
+        body = Bars(Table(headings, rows), [series])
+        return Page("glance", headline, "The segments at a glance", body, self._base(), [reading, *more])
+
+    def divides(self) -> Page | None:
+        """Each segment's strongest gaps in turn, for as many as there is room."""
+        gaps: dict[object, Gap] = {}
+        for gap in filter(None, chain(*zip_longest(*map(self._gaps, self.segments)))):
+            gaps.setdefault(gap.line if gap.question.attribute.is_set else gap.question, gap)
+        if len(self.segments) < 2 or not gaps:
+            return None
+        room = self._room([gap.label for gap in gaps.values()])
+        chosen = sorted(list(gaps.values())[:room], key=lambda gap: -self._range(gap.line))
+        lead = f"What divides the segments: {self._unit(chosen)}"
+        lead += ", and in brackets the % who buy it" * bool(chosen[0].reach)
+        table = self._heat([(gap.label, gap.line, gap.reach) for gap in chosen])
+        headline = self._ranging(_quoted(chosen[0].label), chosen[0].line)
+        return Page("divides", headline, lead, table, self._base([gap.question for gap in chosen]))
+
+    def worth(self) -> Page | None:
+        sales, commercial = self.profile.sales, self.profile.commercial
+        if not sales or not commercial or not self.segments:
+            return None
+        size, first, *_ = sales.lines
+        lead = "When they last came" if commercial.bought.trips is None else "How often they come"
+        headline = self._ranging(first.label, first)
+        if self._has_money:
+            lead, revenue = "What each segment is worth", first.label.removeprefix("Share of ")
+            best = max(self.segments, key=lambda group: np.nan_to_num(first.contrast[group], nan=-1))
+            headline = (
+                f"{self._name(best)} holds {size.text(best)} of {self.noun}s "
+                f"and brings {first.text(best)} of {revenue}"
+            )
+        lead += f", in {commercial.bought.currency}" if commercial.bought.currency else ""
+        table = self._heat([(line.label, line, None) for line in sales.lines], is_of_all=True)
+        return Page("sales", headline, lead, table, self._base(), [commercial.reconciliation])
+
+    def portrait(self, number: int, artefact: str = "", most: int = _GAPS) -> Page:
+        """Of any cluster, with -1 for the outliers."""
+        profile, group = self.profile, number % (self.solution.n_clusters + 1)
+        gaps, size, colour = self._gaps(group, most), int(profile.sizes[group]), self._colour(group)
+        headline, gaps = self._finding(gaps), sorted(gaps, key=lambda gap: -_points(gap)[0])
+        usual = int(np.median([gap.base for gap in gaps] or [size]))
+        usual = size if usual >= _ALIKE_BASES * size else usual
+        reach = [Cell("Buy it")] * any(gap.reach for gap in gaps)
+        rows = [
+            [
+                Cell(
+                    gap.label
+                    + f" (n\u00a0=\u00a0{gap.base:,})" * (abs(gap.base / usual - 1) > 1 - _ALIKE_BASES)
+                ),
+                Cell(gap.line.text(group), strong=True),
+                Cell(gap.line.text(EVERYONE)),
+                *(Cell(gap.reach.text(group) if gap.reach else "") for _ in reach),
+            ]
+            for gap in gaps
+        ]
+        values, texts = zip(*map(_points, gaps), strict=True) if gaps else ((), ())
+        series = Series("Gap, in points", values, texts, [colour if value > 0 else GREY for value in values])
+        body = Bars(
+            Table([Cell(self._unit(gaps)), Cell("Segment"), Cell("Everyone"), *reach], rows), [series]
+        )
+        sections: dict[str, Sequence[Fact | None]] = {
+            "What they are worth" if self._has_money else "Their visits": self._worth_of(group),
+            "Who they are": [self._who_of(number, question) for question in self.columns][:_IN_PANEL],
+            "": list(map(Fact, remarks(self.solution, number))),
+        }
+        told = [(title, facts) for title, found in sections.items() if (facts := list(filter(None, found)))]
+        panel = Panel(colour, percent(profile.shares[group]), f"of {self.noun}s", told)
+        base = f"Base: {counted(size, self.noun)} of {profile.sizes[EVERYONE]:,}"
+        base += f", of whom about {usual:,} answered" * (usual < size)
+        base += "; shares are weighted" * profile.weighted + "; the base is small" * (usual < _SMALL_BASE)
+        notes = [f"This segment mostly reflects {artefact}."] * bool(artefact)
+        notes += [_MARKED] * any(fact.figure.endswith(("▲", "▼")) for _, facts in told for fact in facts)
+        notes += ["“Buy it” is the share of the segment who bought any.", *self._leading_items(group)] * len(
+            reach
+        )
+        name = shortened(profile.headings[group], _LONGEST_NAME)
+        return Page(f"cluster{number}", headline, "", body, f"{base}.", notes, panel, name)
+
+    def who(self, question: Question) -> Page | None:
+        """Few answers are stacked bars. Of many, a table has those that differ most."""
+        every = [line for line in question.lines if line.statistic == "share"]
+        means = [line for line in question.lines if line.statistic == "mean" and question.attribute.is_number]
+        is_whole = not question.attribute.is_set and 1 < len(every) <= _MOST_ANSWERS
+        widest = sorted(every, key=lambda line: -self.profile.spread(line))
+        widest = widest[: self._room([line.label for line in widest]) - len(means)]
+        answers = [line for line in every if is_whole or line in widest]
+        if not (told := [one for one in (*means, *answers) if one.label != POOLED and self._range(one) >= 0]):
+            return None
+        clear = [one for one in told if self._range(one) and (one.marks.any() or not question.held_back)]
+        title = isolated(title_of(self.solution, question)).rstrip(":")
+        title += "" if title.endswith("?") else ":"
+        headline, leading = f"{title} no segment differs clearly from the rest", means
+        if clear:
+            line = clear[0] if clear[0] in means else max(clear, key=self._range)
+            subject = "the average" if line in means else _quoted(shortened(line.label, _LONGEST_ANSWER))
+            headline, leading = self._ranging(f"{title} {subject}", line), list(dict.fromkeys([*means, line]))
+        body: Table | Bars = (
+            self._stacked(question, answers, leading)
+            if is_whole
+            else self._heat([(shortened(one.label, _LONGEST_NAME), one, None) for one in (*means, *answers)])
+        )
+        lead = f"Who they are: {shortened(question.title, _LONGEST_TITLE)}"
+        lead += " (the answers that differ most)" * (len(answers) < len(every))
+        notes = [_MARKED] * bool(clear) + [_TESTED] if question.held_back else [_NOT_TESTED]
+        return Page(f"who-{question.attribute.name}", headline, lead, body, self._base([question]), notes)
+
+    def _stacked(self, question: Question, answers: Sequence[Line], leading: Sequence[Line]) -> Bars:
+        """`leading` lines have columns too, since a thin bar has no room for its figure."""
+        groups, order = [*self.segments, EVERYONE], question.attribute.order
+        columns = [[Cell(""), *(self._cell(group)._replace(colour=None) for group in groups)]]
+        for line in leading:
+            heading = shortened(line.label, _LONGEST_ANSWER) if line.is_share else "Average"
+            columns.append([Cell(heading), *(Cell(cell_text(line, group)) for group in groups)])
+        if (question.bases[groups] < _ALIKE_BASES * self.profile.sizes[groups]).any():
+            columns.append([Cell("Base"), *(Cell(f"{base:,}") for base in question.bases[groups])])
+        if not order and not question.attribute.listed:
+            answers = sorted(answers, key=lambda line: (line.label == POOLED, -line.figures[EVERYONE]))
+        series = []
+        for place, line in enumerate(answers):
+            is_aside = line.label not in order if order else line.label == POOLED
+            colours, name = (
+                [GREY if is_aside else 0 if order else place],
+                shortened(line.label, _LONGEST_ANSWER),
+            )
+            series.append(Series(name, line.figures[groups].tolist(), list(map(line.text, groups)), colours))
+        headings, *rows = zip(*columns, strict=True)
+        return Bars(Table(headings, rows), series, stacked=True, ordered=bool(order))
+
+    def _heat(self, lines: Sequence[tuple[str, Line, Line | None]], *, is_of_all: bool = False) -> Table:
+        """Each line has a label, and may have its reach. Many segments run down the table."""
+        groups = [*self.segments, *self._outliers * is_of_all, EVERYONE]
+        cells: list[Sequence[Cell]] = [[Cell(""), *map(self._cell, groups)]]
+        for label, line, reach in lines:
+            # Shares of spend differ by a few points, so they are shaded by their ratio to everyone's.
+            indices = self.profile.question(INDICES).lines if reach else ()
+            shades = np.nan_to_num(next((one for one in indices if one.label == line.label), line).contrast)
+            texts = (
+                cell_text(line, group) + (f" ({reach.text(group)})" if reach else "") for group in groups
+            )
+            cells.append([Cell(label), *map(Cell, texts, shades[groups].tolist())])
+        if is_of_all or len(self.segments) > _MOST_ABREAST:
+            cells = list(zip(*cells, strict=True))
+        return Table(cells[0], cells[1:])
+
+    def _room(self, labels: Sequence[str]) -> int:
+        """How many of these lines a heat map takes. As columns, each is as wide as its longest word."""
+        if len(self.segments) <= _MOST_ABREAST:
+            return _DIVIDING
+        words = (re.findall(r"[^\s\u2e80-\u9fff]+", label) for label in labels[:_MOST_ABREAST])
+        widths = accumulate(max([10, *map(len, own)]) for own in words)
+        return max(2, sum(width <= _LETTERS_ABREAST for width in widths))
+
+    def _range(self, line: Line) -> float:
+        """Between the segments. Negative if none has a figure."""
+        figures = line.figures[self.segments]
+        return float(np.ptp(known)) if len(known := figures[~np.isnan(figures)]) else -1
+
+    def _ranging(self, subject: str, line: Line) -> str:
+        known = [group for group in self.segments if not np.isnan(line.figures[group])] or self.segments
+        low, high = (pick(known, key=line.figures.__getitem__) for pick in (min, max))
+        if line.text(low) == line.text(high):
+            return f"{subject} is {line.text(low)} in {'every segment' if low != high else self._name(low)}"
+        start, end = f"{subject} ranges from {line.text(low)}", f"to {line.text(high)}"
+        whole = f"{start} in {self._name(low)} {end} in {self._name(high)}"
+        length = sum(1 + (unicodedata.east_asian_width(letter) == "W") for letter in whole)
+        return whole if length <= _LONGEST_HEADLINE else f"{start} {end} across the segments"
+
+    def _gaps(self, group: int, most: int = _GAPS) -> list[Gap]:
+        return [
+            gap for gap in gaps_of(self.solution, self.profile.numbers[group], most) if not np.isnan(gap.gap)
+        ]
+
+    def _finding(self, gaps: Sequence[Gap]) -> str:
+        """What a segment has says more than what it lacks."""
+        if not gaps:
+            return "Nothing that can be told sets it apart"
+        gap = next((one for one in gaps[:3] if one.gap > 0), gaps[0])
+        own = gap.line.text(gap.group)
+        own = f"Only {own}" if 0 < gap.own < min(0.5, gap.everyone) else own
+        return f"{own} {gap.claim}, against {gap.line.text(EVERYONE)} overall"
+
+    def _summary(self, group: int) -> str:
+        if self.profile.numbers[group] < 0:
+            return "They fit no segment"
+        gaps = self._gaps(group)
+        has = [[gap] for gap in gaps[:3] if gap.gap > 0][: 1 + (len(self.segments) <= _MOST_ABREAST // 2)]
+        return ". ".join(map(self._finding, has or [gaps]))
+
+    def _unit(self, gaps: Sequence[Gap]) -> str:
+        unit = gaps[0].unit if len({gap.unit for gap in gaps}) == 1 else "of those who answered"
+        return f"% {unit}" if unit.startswith("of ") else f"% who {unit}"
+
+    def _worth_of(self, group: int) -> list[Fact]:
+        lines = self.profile.sales.lines[1:] if self.profile.sales else ()
+        known = [line for line in lines if line.statistic != "sum" and not np.isnan(line.figures[group])]
+        return [_fact(line.label, line, group, is_compared=not line.is_share) for line in known]
+
+    def _who_of(self, number: int, question: Question) -> Fact | None:
+        """An answer that stands out if it passes the test, or else the commonest: chance is no finding."""
+        group, solution = number % (self.solution.n_clusters + 1), self.solution
+        if not (found := who_of(solution, number, [question.attribute.name])):
+            return None
+        line = found[0].line
+        if question.attribute.is_number:
+            line = question.line("mean") or line
+        elif found[0].mark <= 0 and (question.held_back or found[0].gap < 0.05):
+            answers = [one for one in question.lines if one.statistic == "share" and one.label != POOLED]
+            line = max(answers, key=lambda one: np.nan_to_num(one.figures[group]), default=line)
+        label = (
+            label_of(solution, question, line)
+            if line.is_share
+            else f"{title_of(solution, question)}, on average"
+        )
+        return None if np.isnan(line.figures[group]) else _fact(label, line, group)
+
+    def _leading_items(self, group: int) -> list[str]:
+        if not (commercial := self.profile.commercial):
+            return []
+        leading = ((at, commercial.drill_down(group, at)) for at, _ in commercial.standing_out(group, 2))
+        return [f"{isolated(commercial.category(at))}:{items}" for at, items in leading if items]
+
+    def _base(self, questions: Sequence[Question] = ()) -> str:
+        size, dataset = int(self.profile.sizes[EVERYONE]), self.solution.dataset
+        bases = sorted({int(question.bases[EVERYONE]) for question in questions} or {size})
+        base = f"Base: {counted(size, self.noun)}"
+        base += f" of {len(dataset.whole):,} in the file" * bool(dataset.filters)
+        if bases != [size]:
+            base += f", of whom {' to '.join(f'{n:,}' for n in sorted({bases[0], bases[-1]}))} answered"
+        return base + ("; shares are weighted." if self.profile.weighted else ".")
+
+    def _name(self, group: int) -> str:
+        return _quoted(shortened(self.profile.headings[group], _LONGEST_NAME))
+
+    def _colour(self, group: int) -> int:
+        return self.solution.clusters[group].id if 0 <= group < self.solution.n_clusters else GREY
+
+    def _cell(self, group: int, *, strong: bool = False) -> Cell:
+        name = shortened(self.profile.headings[group], _LONGEST_NAME)
+        return Cell(name, strong=True) if group == EVERYONE else Cell(name, 0, self._colour(group), strong)
 
 
 def cell_text(line: Line, group: int) -> str:
     return f"{line.text(group)}\u00a0{MARKS[line.marks[group]]}".strip()
 
 
-def size_text(profile: Profile, group: int) -> str:
-    return f"{percent(profile.shares[group])}, n = {profile.sizes[group]:,}"
+def _quoted(text: str) -> str:
+    return f"“{isolated(text).translate({ord('“'): '‘', ord('”'): '’'})}”"
 
 
-def shade(contrast: float) -> str:
-    """On white paper: blue above everyone and orange below, deeper with the gap."""
-    depth = _DEEPEST_SHADE * min(1, abs(np.nan_to_num(contrast)) / _FULL_CONTRAST)
-    tint = _ABOVE if contrast > 0 else _BELOW
-    return "#" + bytes(round(255 + depth * (part - 255)) for part in tint).hex()
+def _fact(label: str, line: Line, group: int, *, is_compared: bool = True) -> Fact:
+    return Fact(label, cell_text(line, group), f"vs {line.text(EVERYONE)} overall" * is_compared)
 
 
-def _category_bars(profile: Profile, group: int) -> list[Figure]:
-    """The shares of the categories that stand out in a group."""
-    assert profile.commercial is not None
-    shares, names = profile.question(SHARES), profile.commercial.bought.categories
-    lines = {line.label: line for line in shares.lines if not np.isnan(line.figures[group])}
-    wanted = (without_overrides(names[at]) for at, _ in profile.commercial.standing_out(group, _BARS))
-    return [Figure(shares, lines[name]) for name in wanted if name in lines]
+def _points(gap: Gap) -> tuple[float, str]:
+    """The difference of the two shares as they are written, so that a reader's own subtraction agrees."""
+    own, usual = (float(re.sub(r"[^\d.-]", "", gap.line.text(group))) for group in (gap.group, EVERYONE))
+    places = gap.line.places or int(abs(own - usual) < 1)
+    points = float(fixed(own - usual, places).replace(",", ""))
+    return points, f"{'+' if points > 0 else '−' if points else ''}{fixed(abs(points), places)}"
 
 
-def _category_differences(profile: Profile) -> list[Figure]:
-    """The index of each cluster's leading category."""
-    indices = profile.question(INDICES)
-    lines = {line.label: line for line in indices.lines}
-    groups = [group for group, number in enumerate(profile.numbers) if 0 <= number < MOST_PORTRAITS]
-    bars = [_category_bars(profile, group) for group in groups]
-    labels = dict.fromkeys(own[rank].line.label for rank in range(_BARS) for own in bars if rank < len(own))
-    return [Figure(indices, lines[label]) for label in labels][:_BARS]
-
-
-def _differences(ranked: Sequence[Question], profile: Profile) -> list[Figure]:
-    """Each question's line that differs most. Baskets are one question, so each of their items competes."""
-
-    figures = []
-    for question in ranked:
-        if question.attribute.is_set:
-            figures += [Figure(question, line) for line in question.told_lines[:_DIFFERENCES]]
-        elif lines := question.told_lines:
-            figures.append(Figure(question, question.line("top") or max(lines, key=profile.spread)))
-    return sorted(figures[: 3 * _DIFFERENCES], key=lambda figure: -profile.spread(figure.line))[:_DIFFERENCES]
+def _in_words(count: int, noun: str) -> str:
+    words = "no one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+    return (
+        counted(count, noun).replace(str(count), words[count]) if count < len(words) else counted(count, noun)
+    )

@@ -1,7 +1,6 @@
 """Colours, literal text and layout, the same in every figure."""
 
 import html
-import json
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,7 +8,6 @@ from itertools import count
 from typing import Any, Self
 
 import plotly.graph_objects as go
-from plotly.offline import get_plotlyjs
 
 from rock._analysis.short_labels import briefs
 from rock._analysis.tables import partners
@@ -159,14 +157,3 @@ def figure(traces: Sequence[Any], height: int, **layout: Any) -> go.Figure:
     legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "normal"}
     defaults = {"height": height, "margin": {"l": 8, "r": 8, "t": 16, "b": 8}, "legend": legend}
     return go.Figure(list(traces), defaults | layout)
-
-
-def plotly_script() -> str:
-    return get_plotlyjs()
-
-
-def as_data(figure: go.Figure) -> dict[str, Any]:
-    """The arguments of ``Plotly.newPlot`` in plain JSON types, styled for white paper."""
-    font = {"family": "system-ui, sans-serif", "size": 12, "color": "#333"}
-    figure.update_traces(textfont_color=font["color"], selector={"type": "heatmap"})
-    return json.loads(figure.update_layout(template="plotly_white", font=font).to_json())

@@ -7,10 +7,13 @@ import re
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
+from pptx import Presentation
+from pptx.util import Inches
 
 from rock._cli import main
 from rock._model.file import parse_model
 from tests.browser.driver import Dashboard
+from tests.output.office import template
 from tests.studies.samples import questionnaire
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("browser")]
@@ -41,12 +44,11 @@ def unfold(dashboard, title):
 
 
 def open_report(dashboard, path):
-    """Offline, in a tab of its own. Returns it once all figures are drawn."""
+    """Offline, in a tab of its own."""
     page, requests = dashboard.context.new_page(), []
     page.on("request", lambda request: requests.append(request.url))
     page.on("pageerror", lambda error: requests.append(str(error)))
     page.goto(path.as_uri())
-    expect(page.locator(".plot .cartesianlayer")).to_have_count(page.locator(".plot").count())
     assert requests == [path.as_uri()]
     return page
 
@@ -87,7 +89,7 @@ def test_segment_a_survey_and_explain_it_to_a_manager(dashboard, shared, tmp_pat
     survey = shared / "files" / "gss_spending.csv"
     sizes = cluster_upload(dashboard.without_plots(), survey, 2348, 3, "party")
     expect(dashboard.part("verdict")).to_contain_text("Slices of a continuum")
-    on_screen = dashboard.part("card-2").locator("li").all_inner_texts()
+    on_screen = dashboard.part("card-2").locator("tr:has(td), li").all_inner_texts()
     dashboard.type("card-2", NAME)
     dashboard.go_to("Data")
     dashboard.go_to("Clusters")
@@ -101,13 +103,12 @@ def test_segment_a_survey_and_explain_it_to_a_manager(dashboard, shared, tmp_pat
     assert named.equals(rows["cluster"] == "2")
 
     # The manager's note, worked out again from the downloaded rows.
-    told = [re.search(r"(\w+): \d+% “(.+)”", line).groups() for line in on_screen]
-    assert len(told) > 3 and told[-1][0] == "party"
-    for line, (column, answer) in zip(on_screen, told, strict=True):
-        holds = rows.loc[rows[column] != "", column] == answer
-        assert line.endswith(
-            f"{column}: {holds[named].mean():.0%} “{answer}” (everyone: {holds.mean():.0%})."
-        )
+    told = [re.match(r"(\w+): (.+?)\s+(\d+%)\D+(\d+%)", line).groups() for line in on_screen]
+    assert len(told) > 3 and told[-1][0] == "Party"
+    for column, answer, *shares in told:
+        cells = rows[column.lower()].str.lower()
+        holds = cells[cells != ""].isin(answer.lower().split(" or "))
+        assert shares == [f"{holds[named].mean():.0%}", f"{holds.mean():.0%}"]
 
     book = pd.read_excel(dashboard.download("Excel workbook"), sheet_name=None, engine="calamine")
     assert book["Clusters"].loc[2, ["cluster name", "Rows"]].tolist() == [NAME, sizes[2]]
@@ -115,8 +116,22 @@ def test_segment_a_survey_and_explain_it_to_a_manager(dashboard, shared, tmp_pat
     assert parse_model(dashboard.download("Saved model").read_bytes()).names[2] == NAME
     (report := tmp_path / "report.html").write_bytes(dashboard.download("Report").read_bytes())
     section = open_report(dashboard, report).locator("#cluster2")
-    assert section.locator("h3").inner_text() == NAME
-    assert section.locator("li").all_inner_texts() == on_screen
+    assert section.locator("h2").inner_text().startswith(NAME)
+    assert set(section.locator("tr:has(td), li").all_inner_texts()) >= set(on_screen)
+
+
+def test_the_choices_for_the_slides_outlast_a_reload(dashboard, tmp_path):
+    (path := tmp_path / "client.potx").write_bytes(template())
+    open_tab(dashboard.without_plots().open("clusters"), "Hand over")
+    dashboard.type("brief-title", "Two parties")
+    for file, said in ((__file__, "not a PowerPoint file"), (path, "client.potx")):
+        dashboard.upload(file, "brief-template")
+        expect(dashboard.page.get_by_test_id("stMain")).to_contain_text(said)
+    dashboard.select("brief-columns", "crime")
+    dashboard.page.reload()
+    deck = Presentation(dashboard.settled().download("Slides"))
+    assert (deck.slides[0].shapes.title.text, deck.slide_width) == ("Two parties", Inches(10))
+    assert [slide.name for slide in deck.slides if slide.name.startswith("who")] == ["who-party", "who-crime"]
 
 
 def test_segment_shopping_baskets(dashboard, shared, monkeypatch, capsys, tmp_path):

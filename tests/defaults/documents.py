@@ -6,7 +6,6 @@ import re
 import zipfile
 
 import pandas as pd
-from plotly.offline import get_plotlyjs
 from pptx import Presentation
 
 import rock
@@ -24,9 +23,8 @@ def run_on(source, groups, **settings):
 
 
 def report_text(run, folder):
-    """With the data of its plots."""
     run.report(folder / "report.html")
-    return html.unescape((folder / "report.html").read_text(encoding="utf-8").replace(get_plotlyjs(), ""))
+    return html.unescape((folder / "report.html").read_text(encoding="utf-8"))
 
 
 def slides_of(run, folder):
@@ -44,8 +42,8 @@ def both_texts(run, folder):
     return report_text(run, folder), slides_text(run, folder)
 
 
-def charts(deck, title):
-    slides = (slide for slide in deck.slides if re.match(title, slide.shapes.title.text))
+def charts(deck, name):
+    slides = (slide for slide in deck.slides if re.match(name, slide.name))
     return [shape.chart for slide in slides for shape in slide.shapes if shape.has_chart]
 
 

@@ -34,7 +34,7 @@ def test_an_answer_of_four_is_pooled_and_one_of_five_is_told(role, tmp_path):
 def test_the_pooled_share_is_weighted_and_a_heavy_row_is_still_one_person(tmp_path):
     table = people(GROUPS).assign(job=with_last("clerk", "zitherist"), w=with_last(1, 21))
     settings = {"weight": "w", "hold_back": ["job"]}
-    [chart] = charts(slides_of(run_on(table, GROUPS, **settings), tmp_path), "Who they are")
+    [chart] = charts(slides_of(run_on(table, GROUPS, **settings), tmp_path), "who-")
     assert {one.name: one.values[2] for one in chart.series} == {"clerk": 0.25, "(rare values)": 0.75}
     counted = run_on(table, GROUPS, weight_is_count=True, **settings)
     assert all("zitherist" in text for text in both_texts(counted, tmp_path))

@@ -78,13 +78,13 @@ def test_a_half_is_rounded_up_as_the_chart_rounds_it(sizes, texts, tmp_path):
     groups = np.repeat([0, 1], sizes)
     run = run_on(people(groups), groups)
     for text in both_texts(run, tmp_path):
-        assert all(f"{share}, n = {size}" in text for share, size in zip(texts, sizes, strict=True))
+        assert all(f">{share}<" in text for share in texts)
 
 
 @pytest.mark.slow
 def test_a_chart_gives_a_small_share_the_decimal_of_the_text(tmp_path):
     groups = np.repeat([0, 1, 2], [625, 369, 6])
-    [chart] = charts(slides_of(run_on(people(groups), groups), tmp_path), "How large")
+    [chart] = charts(slides_of(run_on(people(groups), groups), tmp_path), "glance")
     series = chart.series[0]
     assert series.data_labels.number_format == "0%"
     assert series._element.xpath(".//c:dLbl/c:idx/@val | .//c:dLbl/c:numFmt/@formatCode") == ["2", "0.0%"]
@@ -93,7 +93,7 @@ def test_a_chart_gives_a_small_share_the_decimal_of_the_text(tmp_path):
 def test_a_code_stands_after_its_title_with_an_equals_sign(tmp_path):
     table = pd.DataFrame({"Q27_1": [1] * 60 + [2] * 40, "Q28_1": [1] * 60 + [-1] * 40})
     run = run_on(table, GROUPS, columns=dict.fromkeys(table, "category"), stray_missing=False)
-    labels = [set(chart.plots[0].categories) for chart in charts(slides_of(run, tmp_path), "Q2")]
+    labels = [set(chart.plots[0].categories) for chart in charts(slides_of(run, tmp_path), "cluster")]
     assert labels == [{"Q27_1 = 1", "Q28_1 = 1"}, {"Q27_1 = 2", "Q28_1 = -1"}]
 
 
@@ -104,13 +104,14 @@ def test_a_name_is_never_a_bare_code():
 
 
 def test_negative_bars_keep_their_colour(tmp_path):
-    table = people(GROUPS).assign(balance=np.linspace(-900, 300, 100))
-    [chart] = charts(slides_of(run_on(table, GROUPS, hold_back=["balance"]), tmp_path), "Who they are")
-    points = chart.series[0]._element.xpath("c:dPt")
-    assert [[part.tag.partition("}")[2] for part in point] for point in points] == [
-        ["idx", "invertIfNegative", "spPr"]
-    ] * 3
-    assert {point[1].get("val") for point in points} == {"0"}
+    answers = ["Agree"] * 60 + ["Disagree"] * 40
+    table = pd.DataFrame({"Q1": answers, "Q2": answers[::-1]})
+    run = run_on(table, GROUPS, columns={name: {"order": AGREEMENT} for name in table})
+    series = charts(slides_of(run, tmp_path), "cluster0")[0].series[0]
+    assert min(series.values) < 0 < max(series.values)
+    [point] = series._element.xpath("c:dPt")
+    assert [part.tag.partition("}")[2] for part in point] == ["idx", "invertIfNegative", "spPr"]
+    assert point[1].get("val") == "0"
 
 
 def test_noise_separates_nothing_under_weights_of_any_scale_or_rounding():

@@ -69,11 +69,21 @@ def is_rounded(text, exact):
     return int(digits.replace(".", "")) == np.sign(exact) * np.floor(abs(exact) * scale + 0.5 + 1e-7)
 
 
-def charts(path):
-    slides = Presentation(path).slides
-    return {
-        s.shapes.title.text: shape.chart.plots[0] for s in slides for shape in s.shapes if shape.has_chart
-    }
+def shapes(path, kind):
+    """Each slide's chart or table, by the slide's name."""
+    found = ((slide, shape) for slide in Presentation(path).slides for shape in slide.shapes)
+    return {slide.name: getattr(shape, kind) for slide, shape in found if getattr(shape, f"has_{kind}")}
+
+
+def spelled_out(label):
+    """The column and the answers that a short label stands for."""
+    column, answer = re.fullmatch(r"(\w+)[: =]*(.*)", label.split(" (n")[0].lower()).groups()
+    if column in (travel := ["bus", "tram", "bike"]):
+        column = f"travel_{travel.index(column) + 1}"
+    if points := re.fullmatch(r"(\d+)–(\d+)", answer):
+        return column, " or ".join(map(str, range(int(points[1]), int(points[2]) + 1)))
+    ends = {"agree": "agree or strongly agree", "disagree": "disagree or strongly disagree", "no": "No"}
+    return column, ends.get(answer, answer)
 
 
 @pytest.mark.parametrize("source", ["library", "workbook"])
@@ -105,14 +115,17 @@ def test_the_report_of_a_survey(survey):
 
 
 def test_the_slides_of_a_survey(survey):
-    rows, drawn = Rows(survey), charts(survey.folder / "slides.pptx")
-    assert drawn["How large the clusters are"].series[0].values == pytest.approx(rows.shares()[:-1])
-    for place, name in enumerate(survey.run.names):
-        exact = [rows.figures(*(re.split(" [–=] ", label) + ["1"])[:2]) for label in drawn[name].categories]  # noqa: RUF005
-        assert drawn[name].series[0].values == pytest.approx([line[place] for line in exact])
-        assert drawn[name].series[1].values == pytest.approx([line[-1] for line in exact])
+    rows = Rows(survey)
+    drawn, tables = (shapes(survey.folder / "slides.pptx", kind) for kind in ("chart", "table"))
+    assert drawn["glance"].series[0].values == pytest.approx(rows.shares()[:-1])
+    for place in range(len(survey.run.names)):
+        _, *lines = ([cell.text for cell in line.cells] for line in tables[f"cluster{place}"].rows)
+        for (label, own, everyone), gap in zip(lines, drawn[f"cluster{place}"].series[0].values, strict=True):
+            exact = rows.figures(*spelled_out(label))
+            assert is_rounded(own, exact[place]) and is_rounded(everyone, exact[-1]), label
+            assert gap == pytest.approx(100 * (exact[place] - exact[-1]), abs=1.1)
     for column in ("region", "outlay"):
-        for series in drawn[f"Who they are: {column}"].series:
+        for series in drawn[f"who-{column}"].series:
             assert series.values == pytest.approx(rows.figures(column, series.name))
 
 
@@ -149,10 +162,8 @@ def test_money_adds_up_to_what_was_earned(sales):
 
     page = BeautifulSoup((sales.folder / "report.html").read_text("utf-8"), "html.parser")
     in_report = [[cell.text for cell in line.select("th, td")] for line in page.select("#sales tr")]
-    shapes = (shape for slide in Presentation(sales.folder / "slides.pptx").slides for shape in slide.shapes)
-    on_slide = [
-        [cell.text for cell in line.cells] for line in next(s for s in shapes if s.has_table).table.rows
-    ]
+    table = shapes(sales.folder / "slides.pptx", "table")["sales"]
+    on_slide = [[cell.text for cell in line.cells] for line in table.rows]
     for headings, *lines in (in_report, on_slide):
         for line, name in zip(lines, sheet.index, strict=True):
             cells = dict(zip(headings, line, strict=True))

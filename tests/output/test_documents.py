@@ -1,6 +1,4 @@
 import io
-import json
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -17,7 +15,6 @@ from rock._analysis.verdict import verdict
 from rock._cli import main
 from rock._export.report import report_html
 from rock._export.workbook import check_fits, workbook_bytes
-from rock._plots.style import plotly_script
 from tests.explain.runs import SHOP, of_kind, run_of, slow
 
 SCRIPT, RICH_TEXT = "</script><img src=x onerror=alert(1)>", "<r>a&b</r>"
@@ -28,8 +25,11 @@ def sheets(content):
 
 
 def page_of(report):
-    assert report.count(plotly_script()) == 1
-    return BeautifulSoup(report.replace(plotly_script(), ""), "html.parser")
+    return BeautifulSoup(report, "html.parser")
+
+
+def portraits(page):
+    return [section.h2.contents[0] for section in page.select("section[id^=cluster]")]
 
 
 @pytest.fixture(scope="module")
@@ -50,7 +50,7 @@ def test_the_workbook_holds_the_rows_and_the_tables():
     book = sheets(workbook_bytes(run.with_names(["Left", "Right"]).solution))
     assert list(book) == [
         *("Rows", "Clusters", "Values", "Frequent values", "Held back"),
-        *("Classes", "Attributes", "Typical rows", "About", "Profile"),
+        *("Classes", "Attributes", "Typical rows", "About", "Profile", "Crosstabs"),
     ]
     assert book["Rows"]["cluster"].tolist() == run.labels.tolist()
     assert book["Classes"].to_numpy().tolist()[:2] == [[0, "Left", 201, 5], [1, "Right", 22, 144]]
@@ -91,20 +91,16 @@ def test_the_last_row_that_fits_is_allowed():
     assert check_fits(replace(of_kind("baskets").dataset, original=lines)) is None
 
 
-def test_the_report_has_verdict_descriptions_plots_settings_and_digest():
+def test_the_report_has_verdict_portraits_settings_and_digest():
     run = of_kind("paper")
     page = page_of(report_html(run.with_names(["Left", "Right"]).solution))
-    assert page.find(id="verdict").text.strip() == " ".join(verdict(run.solution).sentences)
-    assert [heading.text for heading in page.find_all("h3")] == ["Left", "Right", "Outliers"]
-    assert "party: 98% “democrat” (everyone: 61%)" in page.find(id="cluster0").text
-    assert [plot["aria-label"] for plot in page.select(".plot")] == [
-        "Cluster sizes, by class",
-        "Map of the rows",
-    ]
+    assert verdict(run.solution).meaning in page.find(id="method").text
+    assert portraits(page) == ["Left", "Right"]
+    assert all(text in page.select_one("#cluster0 li").text.lower() for text in ("democrat", "98%", "61%"))
     assert all(
         text in page.text for text in ("theta 0.73", run.dataset.digest, "435 rows, 32 distinct items")
     )
-    assert not page.select("[src], link, [href]:not([href^='#'])")
+    assert not page.select("script, [src], link, [href]")
 
 
 @pytest.mark.slow
@@ -113,18 +109,16 @@ def test_checks_that_were_run_reach_the_report():
     run = rock.cluster(votes, n_clusters=2)
     found = comparison.second_opinions(run.solution, [rock.cluster(votes, "kmeans").solution])
     assert "Other methods agree" not in report_html(run.solution)
-    said = BeautifulSoup(report_html(run.solution, found), "html.parser").find(id="verdict").text
+    said = BeautifulSoup(report_html(run.solution, None, found), "html.parser").find(id="method").text
     assert "k-means finds much the same clusters. Stable under resampling: 2 of 2 clusters." in said
 
 
-def test_users_text_stays_text_in_the_report(awkward):
-    page = page_of(report_html(awkward.with_names([SCRIPT, "{{ 7 * 7 }}"]).solution))
-    assert (len(page.find_all("script")), page.find("img")) == (2, None)
-    assert page.h1.text == "2 clusters in <b>.csv"
-    assert [heading.text for heading in page.find_all("h3")] == [SCRIPT, "{{ 7 * 7 }}"]
-    figures = str(json.loads(re.search(r"const figures = (.*);", page.find_all("script")[1].text)[1]))
-    assert "&lt;img" in figures
-    assert "<img" not in figures
+def test_users_text_stays_text_in_the_report(awkward, tmp_path):
+    awkward.with_names([SCRIPT, "{{ 7 * 7 }}"]).report(tmp_path / "r.html", title=SCRIPT)
+    page = page_of((tmp_path / "r.html").read_text("utf-8"))
+    assert not page.select("script, img")
+    assert page.h1.text == SCRIPT and "<b>.csv" in page.find(id="method").text
+    assert portraits(page) == [SCRIPT, "{{ 7 * 7 }}"]
 
 
 @pytest.mark.parametrize(
@@ -135,7 +129,7 @@ def test_any_run_can_be_handed_over(kind):
     book, groups = sheets(workbook_bytes(run.solution)), len(np.unique(run.labels))
     assert (len(book["Rows"]), len(book["Clusters"])) == (len(run.dataset.original), groups)
     assert book["Clusters"]["Rows"].sum() == len(run.labels)
-    assert len(page_of(report_html(run.solution)).select(".list tr")) == groups
+    assert len(page_of(report_html(run.solution)).select("#glance tr")) == groups + 1
 
 
 @pytest.mark.slow
@@ -145,7 +139,7 @@ def test_the_command_line_writes_both(tmp_path, monkeypatch):
     options = "--theta 0.3 --min-cluster-size 2 --no-header -o out.xlsx --report out.html"
     assert main(["cluster", "shop.csv", *options.split()]) == 0
     assert sheets((tmp_path / "out.xlsx").read_bytes())["Clusters"]["Rows"].tolist() == [5, 4, 1]
-    assert page_of((tmp_path / "out.html").read_text(encoding="utf-8")).h3.text == "milk"  # Bread is rare.
+    assert portraits(page_of((tmp_path / "out.html").read_text("utf-8")))[0] == "Milk"  # Bread is rare.
 
 
 def two_groups(**columns):
@@ -181,5 +175,4 @@ def test_slides_pass_over_a_column_that_only_rows_of_no_weight_answered(tmp_path
     table = two_groups(w=[0] * 6 + [1.5] * 54, rare=["p", "q"] * 3 + [None] * 54, region=list("uvw") * 20)
     run = run_of(rock.read(table, weight="w", hold_back=["rare", "region"]), "ward", n_clusters=2)
     run.slides(path := tmp_path / "slides.pptx")
-    titles = [slide.shapes.title.text for slide in Presentation(path).slides]
-    assert [title for title in titles if title.startswith("Who")] == ["Who they are: region"]
+    assert [one.name for one in Presentation(path).slides if one.name.startswith("who")] == ["who-region"]

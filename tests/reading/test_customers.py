@@ -281,9 +281,7 @@ def test_exports_have_customers_money_and_items(run, tmp_path):
     assert len(sheets["Rows"]) == 150 and "region" in sheets["Rows"]
     assert sheets["Sales"].Revenue.iloc[-1] == round(shoppers()[0].amount.sum(), 2)
     run.slides(tmp_path / "out.pptx")
-    assert "What each cluster is worth" in [
-        s.shapes.title.text for s in Presentation(tmp_path / "out.pptx").slides
-    ]
+    assert "sales" in [slide.name for slide in Presentation(tmp_path / "out.pptx").slides]
     run.report(tmp_path / "out.html")
     assert "Led by p" in (tmp_path / "out.html").read_text()
     with pytest.raises(rock.RockError, match="saved model"):

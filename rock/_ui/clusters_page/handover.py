@@ -1,6 +1,7 @@
 """The report, the slides and the data; and a level down, the typing tool, the model and code."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,20 +10,27 @@ from streamlit.delta_generator import DeltaGenerator
 
 from rock._analysis.by_k import why_this_k
 from rock._analysis.naming import names_of
+from rock._analysis.profile_table import profile_of
+from rock._analysis.short_labels import briefs
 from rock._base.errors import RockError
+from rock._base.wording import shortened
 from rock._export import files, recipes, rows
-from rock._export.report import report_html
-from rock._export.slides import slides_bytes
+from rock._export.deck import check_template
+from rock._export.describing import candidates, describing
+from rock._export.pages import Brief
+from rock._export.story import default_title
 from rock._export.workbook import check_fits
 from rock._model.file import model_bytes, model_of
 from rock._solution.fitting import is_repeatable
+from rock._study import actions
 from rock._study.study import id_of
-from rock._ui import downloads, results, state
+from rock._ui import downloads, messages, results, state
 from rock._ui.clusters_page import typing_tool
 from rock._ui.clusters_page.view import View
 from rock._ui.clusters_page.widgets import offer, refusal_of
 from rock._ui.labelling import label_new_rows, show_agreement
 from rock._ui.text import literal
+from rock._ui.widgets import bound, uploader
 
 
 def draw(view: View) -> None:
@@ -32,6 +40,7 @@ def draw(view: View) -> None:
     report, slides, data = st.columns(3, border=True)
     with data:
         _data(view)
+    brief = _brief(view)
     folds: dict[str, Callable[[View], None]] = {
         "Typing tool: a few questions that put a new person in a cluster": typing_tool.draw,
         "Saved model: label new rows later": _model,
@@ -41,37 +50,68 @@ def draw(view: View) -> None:
         if (fold := st.expander(label, key=key, on_change="rerun")).open:
             with fold:
                 fill(view)
-    _documents(view, report, slides)
+    _documents(view, report, slides, brief)
 
 
-def _documents(view: View, report: DeltaGenerator, slides: DeltaGenerator) -> None:
+def _documents(view: View, report: DeltaGenerator, slides: DeltaGenerator, brief: Brief) -> None:
     """Both defend k. That takes longest, so it is done here, where its progress shows."""
-    solution = view.solution
     with report:
-        found = results.second_opinions(solution)
-        waiting = view.compute("why-this-k", partial(why_this_k, solution)) is None or found is None
-        opinions = found or []
-        offer(
-            view,
-            "Report",
-            "report.html",
-            partial(report_html, solution, opinions),
-            type="primary",
-            disabled=waiting,
-        )
-        st.caption("For readers: the verdict, each cluster and every question. It opens offline and prints.")
+        found = results.second_opinions(view.solution)
+        waiting = view.compute("why-this-k", partial(why_this_k, view.solution)) is None or found is None
+    told = view.solution, brief, found or []
+    options = {"type": "primary", "disabled": waiting}
+    with report:
+        offer(view, "Report", "report.html", partial(files.report_bytes, *told), **options)
+        st.caption("For readers: the story, and then every question. It opens offline and prints.")
     with slides:
-        offer(
-            view,
-            "Slides",
-            "slides.pptx",
-            partial(slides_bytes, solution, opinions),
-            type="primary",
-            disabled=waiting,
+        offer(view, "Slides", "slides.pptx", partial(files.slides_bytes, *told), **options)
+        st.caption("For a meeting: the same story, with charts that you can edit in PowerPoint.")
+
+
+def _brief(view: View) -> Brief:
+    """Draws the choices, and returns them without any column that this result lacks."""
+    brief, profile, dataset = state.study().brief, profile_of(view.solution), view.solution.dataset
+    columns = candidates(profile, dataset)
+    brief = replace(brief, describe_by=tuple(name for name in brief.describe_by if name in columns))
+    words, design = st.columns((2, 1), gap="medium")
+    with words:
+        bound(
+            st.text_input,
+            "Title of the report and the slides",
+            "brief-title",
+            brief.title,
+            lambda title: state.dispatch("the title", actions.set_brief, title=title.strip()),
+            placeholder=default_title(view.solution),
         )
-        st.caption(
-            "For a meeting: sizes, each cluster, who they are and why this k. Edit them in PowerPoint."
-        )
+        if columns:
+            titles = dict(zip(columns, briefs((one.title for one in columns.values()), 70), strict=True))
+            bound(
+                st.multiselect,
+                "Who they are: the columns that describe the clusters, in order",
+                "brief-columns",
+                [one.attribute.name for one in describing(profile, dataset, brief.describe_by)],
+                lambda names: state.dispatch("the columns", actions.set_brief, describe_by=tuple(names)),
+                options=list(columns),
+                format_func=titles.get,
+                help="Empty the list to go back to the proposal, which has the demographics first.",
+            )
+    with design:
+        uploader("PowerPoint template (.pptx or .potx)", "brief-template", _use_template)
+        if brief.template:
+            drop = partial(
+                state.dispatch, "removing the template", actions.set_brief, template=b"", template_name=""
+            )
+            name = literal(shortened(brief.template_name, 40))
+            st.button(
+                f"Remove {name}", "brief-no-template", on_click=drop, type="tertiary", icon=":material/close:"
+            )
+    return brief
+
+
+@messages.reporting
+def _use_template(name: str, content: bytes) -> None:
+    check_template(content)
+    state.dispatch("the template", actions.set_brief, template=content, template_name=name)
 
 
 def _data(view: View) -> None:

@@ -6,6 +6,10 @@ import streamlit as st
 
 from rock._analysis.describing import NO_SIGNIFICANCE, describe
 from rock._analysis.naming import titled
+from rock._analysis.profile_table import profile_of
+from rock._export.describing import candidates
+from rock._export.report import card_html
+from rock._export.story import Teller
 from rock._solution.contingency import cluster_label
 from rock._solution.solution import Solution
 from rock._study import actions
@@ -15,13 +19,14 @@ from rock._ui.clusters_page.view import View
 from rock._ui.verdict import show_verdict
 from rock._ui.widgets import bound
 
-_CARDS = 12
+_CARDS, _GAPS = 12, 5
 
 
 def draw(view: View) -> None:
     # The verdict takes a moment, so it is filled in after the cards are on screen.
     verdict_place = st.container(key="verdict", gap="xsmall")
-    names = view.names
+    known = candidates(profile_of(view.solution), view.solution.dataset)
+    teller = Teller(view.solution, [name for name in state.study().brief.describe_by if name in known])
     numbers = _found(view) if view.solution.n_clusters > _CARDS else view.numbers
     most = _CARDS + view.picks.more_cards
     if len(numbers) == most + 1:  # One more card takes no more room than the button.
@@ -29,12 +34,11 @@ def draw(view: View) -> None:
     for start in range(0, min(most, len(numbers)), 2):
         for column, number in zip(st.columns(2), numbers[start : min(most, start + 2)], strict=False):
             with column, st.container(border=True, height="stretch", gap="xsmall", key=f"card-{number}"):
-                _card(view, number, names)
+                _card(view, number, teller)
     if len(numbers) > most:
         more = partial(setattr, view.picks, "more_cards", most + _CARDS)
         st.button(f"Show more ({len(numbers) - most:,} left)", on_click=more)
-    base = "" if view.solution.dataset.weights is None else " n is the unweighted number who answered."
-    st.caption(NO_SIGNIFICANCE + base)
+    st.caption(NO_SIGNIFICANCE + " Shares are weighted." * teller.profile.weighted)
     editing.draw(view)
     with verdict_place:
         show_verdict(view.solution, "clusters", more=results.second_opinions(view.solution) or ())
@@ -57,10 +61,9 @@ def _found(view: View) -> list[int]:
     return numbers
 
 
-def _card(view: View, number: int, names: list[str]) -> None:
-    description = describe(view.solution, number)
+def _card(view: View, number: int, teller: Teller) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        widgets.cluster_heading(view, number, view.label(number), description.size)
+        widgets.cluster_heading(view, number, view.label(number), describe(view.solution, number).size)
         st.button(
             "Details",
             key=f"details-{number}",
@@ -73,12 +76,12 @@ def _card(view: View, number: int, names: list[str]) -> None:
             st.text_input,
             f"Name of {cluster_label(number)}",
             f"name-{number}-{view.key}",
-            names[number],
+            teller.profile.headings[number],
             partial(_rename, view.solution, number),
             icon=":material/edit:",
             label_visibility="collapsed",
         )
-    widgets.sentences(description.sentences)
+    st.html(card_html(teller.portrait(number, most=_GAPS)))
 
 
 def _rename(solution: Solution, number: int, name: str) -> None:
