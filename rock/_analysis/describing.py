@@ -63,7 +63,7 @@ def remarks(solution: Solution, cluster: int) -> list[str]:
         return [] if gaps_of(solution, cluster, 1) else ["No category stands out."]
     if cluster >= 0 and any(claim.kind == "same" for claim in proposals(solution)[cluster].claims):
         said = ["Most of them give one answer to nearly all ratings, whatever is asked."]
-    elif not gaps_of(solution, cluster, 1):
+    elif not gaps_of(solution, cluster, _MOST_SENTENCES, as_named=True):
         said = ["No value is much more or less common than usual."]
         if (untold_items(solution, counts) & (counts.shares(cluster) > counts.overall)).any():
             said = [f"They differ only in what fewer than {FEWEST_PEOPLE} people said or have."]

@@ -14,7 +14,7 @@ from rock._analysis.questions import EVERYONE, Line, Question
 from rock._analysis.short_labels import words_of
 from rock._base.bidi import isolated, without_overrides
 from rock._data.items import BASKET
-from rock._solution.solution import Solution
+from rock._solution.solution import Bands, Solution, derived
 
 LONGEST_LABEL = 48
 
@@ -83,6 +83,20 @@ def gaps_of(solution: Solution, cluster: int, most: int = 7, *, as_named: bool =
     A scale shows its top where that tells as much, so that gaps point both ways. With `as_named`, it shows
     the end that the cluster leans to.
     """
+    gaps: dict[object, Gap] = {}
+    for question, line in _ranked(solution, cluster, most, as_named, solution.bands):
+        key = question.attribute.name, question.attribute.is_set and line.label
+        if len(gaps) < most and key not in gaps:
+            gap = gap_of(solution, question, line, cluster % (solution.n_clusters + 1))
+            if all(gap.label != other.label for other in gaps.values()):
+                gaps[key] = gap
+    return list(gaps.values())
+
+
+@derived
+def _ranked(
+    solution: Solution, cluster: int, most: int, as_named: bool, _: Bands
+) -> list[tuple[Question, Line]]:
     group, questions = cluster % (solution.n_clusters + 1), all_questions(solution)
     claims = proposals(solution)[cluster].claims if cluster >= 0 else ()
     if commercial := commercial_of(solution):
@@ -107,14 +121,7 @@ def gaps_of(solution: Solution, cluster: int, most: int = 7, *, as_named: bool =
                 is_exact = as_named and list(line.answers) == named
                 found.append((-is_named - is_exact, -strength, len(found), question, line))
         ranked = [(question, line) for *_, question, line in sorted(found)]
-    gaps: dict[object, Gap] = {}
-    for question, line in ranked:
-        key = question.attribute.name, question.attribute.is_set and line.label
-        if len(gaps) < most and key not in gaps:
-            gap = gap_of(solution, question, line, group)
-            if all(gap.label != other.label for other in gaps.values()):
-                gaps[key] = gap
-    return list(gaps.values())
+    return ranked
 
 
 def who_of(solution: Solution, cluster: int, columns: Sequence[str]) -> list[Gap]:
@@ -134,7 +141,7 @@ def strengths(
     attribute, size = question.attribute, solution.counts.sizes[group]
     is_reversed = is_ranking(attribute) or (is_statement(attribute) and affirms(attribute.order[:1]))
     netted = {answer for line in question.lines if line.statistic == "net" for answer in line.answers}
-    for line in _told(solution, question, group):
+    for line in _told(solution, question, group, _LEAST_GAP):
         own, gap = line.figures[group], line.contrast[group]
         is_common = gap >= _WIDE_GAP or (gap >= _LEAST_GAP and own >= _HIGH_LIFT * (own - gap))
         # One person's own value says nothing of the others.
@@ -153,13 +160,13 @@ def strengths(
             yield round(abs(gap) * worth * np.sqrt(question.bases[group] / size), 9), line
 
 
-def _told(solution: Solution, question: Question, group: int) -> list[Line]:
+def _told(solution: Solution, question: Question, group: int, least_gap: float = 0) -> list[Line]:
     fewest, classes = fewest_to_tell(solution), solution.dataset.classes
     is_open = question.attribute.is_scale or (classes is not None and classes.name == question.attribute.name)
     return [
         line
         for line in question.lines
-        if line.is_share and line.label != POOLED and not np.isnan(line.figures[group])
+        if abs(line.contrast[group]) >= least_gap and line.is_share and line.label != POOLED
         if line.people[EVERYONE] >= fewest
         or (is_open and set(line.answers) <= {*(question.attribute.order or line.answers)})
     ]

@@ -82,9 +82,10 @@ def proposals(solution: Solution) -> tuple[Name, ...]:
 
 
 def _likeness(one: Name, other: Name) -> int:
-    """A point each for beginning alike and for being about the same questions or items."""
+    """A point each for beginning alike, for being about the same things, and for one's holding the other."""
     own, others = ({claim.column or claim.values for claim in name.claims} for name in (one, other))
-    return (one.text[:_GLANCE] == other.text[:_GLANCE]) + (own == others)
+    is_part = one.text.startswith(other.text) or other.text.startswith(one.text)
+    return (one.text[:_GLANCE] == other.text[:_GLANCE]) + (own == others) + is_part
 
 
 class _Namer:

@@ -8,10 +8,11 @@ from itertools import compress, pairwise
 from typing import NamedTuple
 
 from rock._analysis.short_labels import NEGATION, TICKED, Subjects, shared_start, words_of
-from rock._base.bidi import isolated, without_overrides
+from rock._base.bidi import isolated
 from rock._data.counts import tick_boxes
 from rock._data.kinds import TickBox
 from rock._data.schema import Attribute
+from rock._solution.names import tidy
 from rock._solution.solution import Solution, derived
 
 # Words that only say how strongly. “Somewhat agree” and “Strongly agree” both say “agree”.
@@ -24,7 +25,7 @@ _DEGREE = re.compile(
     re.I,
 )
 _AFFIRMS = re.compile(r"\b(agree|accurate|true|like me|describes me|applies|согла[сш]\w+)\b|同意|符合", re.I)
-_CODE = re.compile(r"^-?\d+ ?[.):=–-][ -]*(?=[^\W\d])| ?\(\d+\)$")
+_CODE = re.compile(r"^-?\d+ ?(?:[.):=]|[–-] )[ -]*(?=[^\W\d])")
 _YES_OR_NO = re.compile(r"(yes|no|ja|nein|oui|non|sí|sim|não|si|да|нет|так|ні)\b(?:,|$)", re.I)
 _BOXES = ((8, 3), (4, 2), (0, 1))
 """From this many points on, an end of a scale has this many boxes."""
@@ -45,7 +46,7 @@ class Phrase(NamedTuple):
 
     @property
     def can_be_joined(self) -> bool:
-        return not self.is_whole and self.kept >= _NEARLY_WHOLE
+        return not self.is_whole and (self.kept >= _NEARLY_WHOLE or (self.kept, self.subject) == (_ALONE, ""))
 
     def __str__(self) -> str:
         parts = [isolated(part) for part in (self.subject, self.answer) if part]
@@ -66,7 +67,7 @@ def joined(phrases: list[Phrase]) -> str:
 
 
 def is_number(answer: str) -> bool:
-    return bool(re.fullmatch(r"[-+]?[\d.]+", answer))
+    return bool(re.fullmatch(r"[-+]?\d*\.?\d+", answer))
 
 
 def capital(text: str) -> str:
@@ -150,20 +151,15 @@ class Phraser:
 
     def __init__(self, solution: Solution) -> None:
         parts = [counts.items for counts in (solution.counts, solution.held_back_counts) if counts]
-        self._titles = {
-            name: own
-            for items in parts
-            for name, own in zip(items.vocabulary.attributes, items.vocabulary.titles, strict=True)
-        }
         schema, plans = solution.dataset.schema, solution.dataset.plans
-        self.subjects = Subjects(
-            {self._titles[name]: schema[name] for name in schema if name in self._titles}
-        )
-        self._uses = Counter(value for items in parts for value in items.vocabulary.values)
+        self._titles, self._uses = dict[str, str](), Counter[str]()
         self._boxes = {name for name, plan in plans.items() if isinstance(plan.kind, TickBox)}
-        self._boxes |= {
-            name for items in parts for name in compress(items.vocabulary.attributes, tick_boxes(items))
-        }
+        for items in parts:
+            self._titles |= zip(items.vocabulary.attributes, items.vocabulary.titles, strict=True)
+            self._boxes.update(compress(items.vocabulary.attributes, tick_boxes(items)))
+            self._uses.update(items.vocabulary.values)
+        in_use = (name for name in schema if name in self._titles)
+        self.subjects = Subjects({self._titles[name]: schema[name] for name in in_use})
 
     def answer(self, answer: str) -> str:
         return isolated(_plain(answer))
@@ -173,18 +169,14 @@ class Phraser:
         said = answer_words(attribute, answers)
         if is_ranking(attribute) and answers[0] in attribute.order:
             return f"ranked {said}"
+        if attribute.name not in self._boxes:
+            return said
         is_tick = said.casefold() in TICKED or self._titles.get(attribute.name, "").endswith(said)
-        return (
-            "no"
-            if attribute.name in self._boxes and said == "0"
-            else "yes"
-            if attribute.name in self._boxes and is_tick
-            else said
-        )
+        return "no" if said == "0" else "yes" if is_tick else said
 
     def items(self, values: Sequence[str], most: int, lead: str = "") -> Phrase:
         """One item, or any of several."""
-        names, most = [_plain(value) for value in values], most - len(lead)
+        names, most = [tidy(value) for value in values], most - len(lead)
         if all(name.isdecimal() for name in names):  # “96% have 405” would puzzle.
             names[0] = f"item {names[0]}"
         if len(names) > 1:
@@ -226,7 +218,8 @@ class Phraser:
         text, kept = self.subjects.cut(answer := _plain(answers[0]), most)
         is_plain = not (attribute.order or answers[1:] or _YES_OR_NO.match(answer))
         is_clear = is_plain and self._uses[answers[0]] == 1 and re.search(r"[^\W\d]{4}", answer)
-        return Phrase("", text, kept * _ALONE * bool(is_clear))
+        is_whole = len(re.findall(r"[^\W_]+", attribute.title)) > 2
+        return Phrase("", text, kept * _ALONE * bool(is_clear), is_whole=is_whole)
 
 
 @derived
@@ -236,26 +229,22 @@ def phraser(solution: Solution) -> Phraser:
 
 def _tells_its_subject(end: str, scale: Attribute) -> bool:
     words = _core(end).split()
-    return len(words) > 3 or (
-        len(words) > 2 and sum(len(word) > 3 and word in scale.title.lower() for word in words) > 1
-    )
+    asked = sum(len(word) > 3 and word in scale.title.lower() for word in words)
+    return len(words) > 3 or (len(words) > 2 and asked > 1)
 
 
 def _plain(answer: str) -> str:
-    text = " ".join(without_overrides(answer).split())
-    return _CODE.sub("", text) or text
+    return _CODE.sub("", tidy(answer))
 
 
 def _core(answer: str) -> str:
     found = _YES_OR_NO.match(text := _plain(answer))
-    return (found[1] if found else " ".join(_DEGREE.sub("", text).split())).lower()
+    return (found[1] if found else " ".join(_DEGREE.sub("", re.sub(r"\(\d+\)$", "", text)).split())).lower()
 
 
 def _is_numbered(attribute: Attribute) -> bool:
     """Whether it is a scale with words at its ends at most."""
     between = attribute.order[1:-1] or attribute.order
-    return (
-        attribute.is_scale
-        and all(map(is_number, between))
-        and all(attribute.points[answer] == float(answer) for answer in between)
+    return attribute.is_scale and all(
+        is_number(one) and attribute.points[one] == float(one) for one in between
     )

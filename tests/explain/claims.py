@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from rock._analysis.naming import proposals
+from rock._data.schema import Attribute
 
 
 def holding(data, claim):
@@ -21,21 +22,25 @@ def holding(data, claim):
         return ((sold > 0).sum(axis=1) > int(values[0])) == (kind == "over")
     if kind == "skips":
         cells = data.table[[name for name in data.table if data.table[name].nunique() > 1]]
-        return cells[[name for name in cells if not data.schema[name].is_set]].isna().mean(axis=1) > 0.5
+        return cells[[name for name in cells if not _attribute(data, name).is_set]].isna().mean(axis=1) > 0.5
     if kind == "same":
         return _repeats(data, values)
     return _has_any(data, column, values) == (kind == "any")
 
 
+def _attribute(data, name):
+    return data.schema.get(name, Attribute(name))
+
+
 def _has_any(data, column, values):
-    if data.table is None or column not in data.table or data.schema[column].is_set:
+    if data.table is None or column not in data.table or _attribute(data, column).is_set:
         labels = [f"{column} = {value}" if column else value for value in values]
         return (
             data.items.matrix[:, np.flatnonzero(np.isin(data.items.vocabulary.labels, labels))].sum(axis=1)
             > 0
         )
     cells = data.table[column]
-    if not data.schema[column].is_number:
+    if not _attribute(data, column).is_number:
         return cells.isin(values)
     holds = pd.Series(False, cells.index)
     for value in values:
@@ -44,7 +49,7 @@ def _has_any(data, column, values):
             holds |= cells.between(
                 float(low[1]) if low else -np.inf, float(high[1]) if high else np.inf, "right"
             )
-        elif value not in data.schema[column].order:  # A text among the numbers.
+        elif value not in _attribute(data, column).order:  # A text among the numbers.
             holds |= cells.isna() & data.original[column].eq(value).to_numpy()
     return holds
 
@@ -52,7 +57,7 @@ def _has_any(data, column, values):
 def _repeats(data, values):
     batteries = {}
     for name, cells in data.table.items():
-        if (attribute := data.schema[name]).is_scale and len(attribute.order) > 2:
+        if (attribute := _attribute(data, name)).is_scale and len(attribute.order) > 2:
             batteries.setdefault(attribute.battery or attribute.order, []).append(cells)
         elif attribute.is_number and cells.max() in (10, 100):
             batteries.setdefault(cells.max(), []).append(cells.map("{:g}".format, na_action="ignore"))

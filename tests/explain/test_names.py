@@ -132,7 +132,7 @@ def test_names_are_true_of_most_members(seed):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "series"])
+@pytest.mark.parametrize("kind", KINDS)
 def test_names_of_every_kind_of_run_are_true(kind):
     check_names(of_kind(kind))
 
@@ -167,6 +167,12 @@ def test_a_cluster_is_not_named_for_what_a_third_of_it_have():
     run = with_labels(data, np.repeat([0, 1], 60))
     assert run.names[1] == "Beer" and " or " in run.names[0]
     check_names(run)
+
+
+def test_a_number_that_belongs_to_an_answer_stays():
+    labels = np.arange(60) % 2
+    run = with_labels(pd.DataFrame({"car": np.where(labels, "2-door", "4-door"), "other": "x"}), labels)
+    assert run.names == ["Car: 4-door", "Car: 2-door"]
 
 
 @pytest.mark.parametrize("answers", [["Agree"], AGREEMENT])

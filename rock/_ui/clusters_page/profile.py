@@ -156,7 +156,8 @@ def _label(line: Line) -> str:
 def _cells(question: Question, line: Line, groups: list[int], reach: Line | None = None) -> str:
     marks, is_small, cells = line.marks, question.is_small, []
     for group in groups:
-        look = f'style="background:{shade(line.contrast[group])}"' + ' class="few"' * bool(is_small[group])
+        contrast = max((one.contrast[group] for one in (line, reach) if one), key=abs)
+        look = f'style="background:{shade(contrast)}"' + ' class="few"' * bool(is_small[group])
         letters = f"<b>{line.letters[group]}</b>" if line.letters[group] else ""
         beside = f"<div><small>{_text(reach.text(group))} have it</small></div>" if reach else ""
         cells.append(
