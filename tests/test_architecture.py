@@ -12,8 +12,8 @@ ROOT = Path(__file__).resolve().parents[1]
 # A folder may import those before it.
 LAYERS = (
     *("_base", "_store", "_kernels", "_data", "_io", "_cluster", "_projected", "datasets"),
-    *("_solution", "_analysis", "_teaching", "_plots", "_export", "_model", "_study", "_estimators"),
-    *("projected", "_api", "_ui", "_cli"),
+    *("_solution", "_analysis", "_teaching", "_plots", "_export", "_model", "_tracking", "_study"),
+    *("_estimators", "projected", "_api", "_ui", "_cli"),
 )
 HOMES = {
     "streamlit": ("rock/_ui/", "pages/", "rock/_cli/dashboard.py"),

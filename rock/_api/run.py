@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -40,12 +40,17 @@ from rock._solution.methods import METHODS, Method
 from rock._solution.solution import Solution
 from rock._solution.wording import title_of, warnings_of
 
+if TYPE_CHECKING:
+    from rock._api.tracking import Tracking
+    from rock._tracking.wave import Wave
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Run:
     """A result on a data set. Plots and files load their libraries when they are first asked for."""
 
     solution: Solution
+    _waves: tuple["Wave", ...] = ()
 
     @property
     def dataset(self) -> Dataset:
@@ -115,34 +120,37 @@ class Run:
 
     def with_names(self, names: Sequence[str] | Mapping[int, str]) -> "Run":
         """A copy under other names: a list of all, or some by number. A blank one restores the proposal."""
-        return Run(self.solution.with_names(names))
+        return Run(self.solution.with_names(names), self._waves)
 
     def with_bands(self, bands: Mapping[str, Sequence[float] | None]) -> "Run":
         """A copy whose tables show numbers in bands that start at these, as in ``{"age": [25, 45, 65]}``.
 
         The clusters stay as they are. None restores a column's proposal.
         """
-        return Run(self.solution.with_bands(changed_bands(self.solution.bands, self.dataset, bands)))
+        return Run(
+            self.solution.with_bands(changed_bands(self.solution.bands, self.dataset, bands)), self._waves
+        )
 
     def recut(self, n_clusters: int | None) -> "Run":
         """The run for another k, from the same merge history where the method keeps one. Edits go."""
-        return _with_warnings(recut(self.solution, n_clusters).with_bands(self.solution.bands))
+        again = _with_warnings(recut(self.solution, n_clusters).with_bands(self.solution.bands))
+        return Run(again.solution, self._waves)
 
     def merge(self, clusters: Iterable[int]) -> "Run":
         """With these clusters as one, in the place of the first. The others keep their names and colours."""
-        return Run(edits.merge(self.solution, clusters))
+        return Run(edits.merge(self.solution, clusters), self._waves)
 
     def split(self, cluster: int, into: int = 2) -> "Run":
         """With one cluster divided by a latent class model. Its largest part stays, and the rest go last."""
-        return Run(edits.split(self.solution, cluster, into))
+        return Run(edits.split(self.solution, cluster, into), self._waves)
 
     def move(self, rows: ArrayLike, to: int) -> "Run":
         """With some rows, given by positions or a mask, in that cluster. -1 makes them outliers."""
-        return Run(edits.move(self.solution, rows, to))
+        return Run(edits.move(self.solution, rows, to), self._waves)
 
     def order(self, clusters: Iterable[int]) -> "Run":
         """With the clusters in this order, and numbered anew from 0."""
-        return Run(edits.order(self.solution, clusters))
+        return Run(edits.order(self.solution, clusters), self._waves)
 
     @property
     def edits(self) -> list[str]:
@@ -152,7 +160,7 @@ class Run:
     @property
     def parent(self) -> "Run":
         """The run before any edit by hand."""
-        return Run(self.solution.parent) if self.solution.edits else self
+        return Run(self.solution.parent, self._waves) if self.solution.edits else self
 
     def shortlist(self) -> list[tuple["Run", str]]:
         """Up to four stable runs on these rows that differ from each other, each with what it is good for."""
@@ -226,6 +234,57 @@ class Run:
         write_whole(path, lambda: typing_tool_bytes(self.solution, questions))
         return typing_tool(self.solution, questions)
 
+    def track(
+        self,
+        waves: Any = None,
+        *,
+        wave_column: str | None = None,
+        period: str | None = None,
+        questions: Mapping[str, str | None] | None = None,
+        answers: Mapping[str, Mapping[Any, Any]] | None = None,
+        reverse: Iterable[str] = (),
+        accept: Iterable[str] = (),
+        items: Any = None,
+        join: Any = None,
+        stream: bool | None = None,
+        **options: Any,
+    ) -> "Tracking":
+        """Compare further waves or markets with these rows, like with like, and test what has changed.
+
+        Parameters
+        ----------
+        waves : dict, or one source
+            By name, each a path, bytes, a DataFrame or a Dataset. They join those of a loaded study.
+        wave_column, period : str, optional
+            Each value of this column is a wave, or each "year", "quarter" or "month" of its dates.
+        questions : dict, optional
+            The wave's column for some of the study's questions. None leaves a question out.
+        answers : dict, optional
+            By question, the study's answer for some of the wave's. None makes one no answer.
+        reverse, accept : list of str
+            The questions whose scale runs the other way, and those to use although they would be set aside.
+        items, join : path, bytes or DataFrame, optional
+            Newer lookups, as for `rock.read`.
+        stream : bool, optional
+            Whether files are read in chunks. By default the large ones are.
+        **options
+            Reading options that differ from the study's, such as `weight`, `sheet` or `rates`.
+
+        Raises
+        ------
+        RockError
+            If a wave shares too few questions. The message names those that it lacks.
+        """
+        from rock._api.tracking import tracking_of
+        from rock._tracking.wave import waves_of
+
+        given, corrections = waves_of(waves, stream), (questions, answers, reverse, accept)
+        options |= {"items": items, "join": join}
+        found = tracking_of(self.solution, self._waves, given, wave_column, period, corrections, **options)
+        for sentence in found.warnings:
+            warnings.warn(str(sentence), RockWarning, stacklevel=2)
+        return found
+
     def save(self, path: PathLike, *, pins: Mapping[str, "Run"] | None = None) -> None:
         """Write a study: the data, its reading, these clusters and their names. See `rock.load_study`.
 
@@ -235,7 +294,9 @@ class Run:
 
         if not isinstance(pins := pins or {}, Mapping) or not all(isinstance(r, Run) for r in pins.values()):
             raise RockError("pins must be a dictionary of runs by name, such as {'Four': run}.")
-        save_study(self.solution, path, [(run.solution, str(name)) for name, run in pins.items()])
+        save_study(
+            self.solution, path, [(run.solution, str(name)) for name, run in pins.items()], waves=self._waves
+        )
 
     def _repr_html_(self) -> str:
         from rock._plots.notebook import summary_html

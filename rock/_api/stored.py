@@ -7,7 +7,7 @@ from rock._base.errors import RockError
 from rock._base.files import PathLike, write_whole
 from rock._model.file import model_bytes, parse_model, read_model_file
 from rock._model.model import Model
-from rock._study.file import load_solution
+from rock._study.file import open_study
 
 
 def load_model(path: PathLike) -> Model:
@@ -56,4 +56,5 @@ def load_study(path: PathLike | bytes, *, pin: int | str | None = None) -> Run:
     RockError
         If the study is damaged, too large, or from a newer release.
     """
-    return Run(load_solution(path, pin))
+    opened = open_study(path, pin)
+    return Run(opened.solution, opened.study.waves)

@@ -23,6 +23,7 @@ _COMMANDS = {
     "inspect": "show how a file is read",
     "sweep": "run ROCK over a grid of theta and k",
     "label": "label new rows by a saved model",
+    "track": "compare further waves or markets with a study",
 }
 
 

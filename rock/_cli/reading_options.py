@@ -83,7 +83,7 @@ def add_reading_options(parser: ArgumentParser) -> None:
         "--column-weight",
         dest="column_weights",
         action="append",
-        type=partial(_named_number, "a column or a battery", "price=2"),
+        type=partial(named_number, "a column or a battery", "price=2"),
         metavar="COLUMN=X",
         help="give a column or a battery more or less say; at 2 it counts twice (repeatable)",
     )
@@ -121,7 +121,7 @@ def add_reading_options(parser: ArgumentParser) -> None:
     add(
         "--rates",
         action="append",
-        type=partial(_named_number, "a currency", "USD=0.9"),
+        type=partial(named_number, "a currency", "USD=0.9"),
         metavar="CURRENCY=WORTH",
         help="what one unit is worth, as in --rates EUR=1 --rates USD=0.9",
     )
@@ -190,7 +190,7 @@ def _assignment(text: str) -> tuple[str, str]:
     return column, value
 
 
-def _named_number(what: str, example: str, text: str) -> tuple[str, float]:
+def named_number(what: str, example: str, text: str) -> tuple[str, float]:
     name, _, number = text.rpartition("=")
     with suppress(ValueError):
         if name:

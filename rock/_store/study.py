@@ -87,6 +87,26 @@ class StoredBrief(Stored, frozen=True):
     template_name: str
 
 
+class StoredCorrection(Stored, frozen=True):
+    question: str
+    column: str | None
+    answers: tuple[tuple[str, str], ...]
+    reverse: bool
+    accept: bool
+
+
+class StoredWave(Stored, frozen=True):
+    """`options` is a part."""
+
+    name: str
+    files: list[StoredFile]
+    options: str
+    column: str
+    value: str
+    period: Literal["", "year", "quarter", "month"]
+    corrections: list[StoredCorrection]
+
+
 class StoredStudy(Stored, frozen=True):
     title: str
     bundled: str | None
@@ -103,6 +123,7 @@ class StoredStudy(Stored, frozen=True):
     edits: dict[str, list[StoredEdit]]
     checked: list[str]
     brief: StoredBrief
+    waves: list[StoredWave]
     parts: list[str]
 
 
@@ -152,6 +173,7 @@ def _from_format_1(read_part: Callable[[str], bytes], body: dict[str, Any]) -> d
             for id_, run in enumerate(body["pins"], start=1)
         ],
         "checked": [],
+        "waves": [],
         "brief": {"title": "", "describe_by": [], "template": None, "template_name": ""},
     }
 

@@ -1,6 +1,6 @@
 """Everything that a user can do to a study. Each action returns another study, or raises `RockError`."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -28,6 +28,7 @@ from rock._study.study import (
     partition_key,
     short_key,
 )
+from rock._tracking.wave import Wave, together
 
 MOST_PINS = 12
 """On one set of rows."""
@@ -135,6 +136,17 @@ def check(study: Study, solution: Solution) -> Study:
 def set_brief(study: Study, **changes: Any) -> Study:
     """Change the title, the describing columns or the template of the report and the slides."""
     return replace(study, brief=replace(study.brief, **changes))
+
+
+def put_waves(study: Study, waves: Sequence[Wave], old: Wave | None = None) -> Study:
+    """Add waves, or put them in the place of an `old` one. A new file replaces a wave of its name."""
+    place = study.waves.index(old) if old in study.waves else len(study.waves)
+    before, after = study.waves[:place], study.waves[place + 1 :]
+    if not all(wave.name for wave in waves):
+        raise RockError("A wave needs a name.")
+    if old in study.waves and (taken := {w.name for w in waves} & {w.name for w in (*before, *after)}):
+        raise RockError(f"Another wave is already called {quoted(min(taken))}. Give each its own name.")
+    return replace(study, waves=together(before, [*(wave.held() for wave in waves), *after]))
 
 
 def keep(study: Study, solution: Solution, title: str = "") -> Study:

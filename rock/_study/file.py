@@ -3,7 +3,9 @@
 import io
 import zipfile
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from rock._base.checks import check_choice, check_integer
 from rock._base.errors import RockError
@@ -15,8 +17,11 @@ from rock._io.failures import damage_refused
 from rock._io.source import load
 from rock._solution.solution import Solution
 from rock._store.study import FORMAT
+from rock._study.actions import put_waves
 from rock._study.cache import Cache
 from rock._study.packing import MANIFEST, MOST_MANIFEST_BYTES, Packed
+from rock._study.study import Study
+from rock._tracking.wave import Wave
 
 SUFFIX = ".rock"
 
@@ -24,6 +29,19 @@ _FIRST_HEADER, _NAME_OFFSET = b"PK\x03\x04", 30
 _DIRECTORY_ENTRY = b"PK\x01\x02"
 _MOST_ENTRIES = 10_000
 _FAST = 1
+
+
+class Opened(NamedTuple):
+    """`solution` is the one that the study shows, or the pinned one that was asked for."""
+
+    study: Study
+    cache: Cache
+    title: str
+    solution: Solution
+
+    def with_waves(self, waves: Sequence[Wave]) -> bytes:
+        """The study's file with all else as it was."""
+        return study_bytes(Packed.of(put_waves(self.study, waves), self.cache.shown(self.study), self.title))
 
 
 def study_bytes(packed: Packed) -> bytes:
@@ -73,17 +91,22 @@ def from_folder(folder: Path) -> Packed:
 
 
 def save_study(
-    solution: Solution, path: PathLike, pins: Sequence[tuple[Solution, str]] = (), brief: Brief | None = None
+    solution: Solution,
+    path: PathLike,
+    pins: Sequence[tuple[Solution, str]] = (),
+    brief: Brief | None = None,
+    waves: Sequence[Wave] = (),
 ) -> None:
-    write_whole(path, lambda: study_bytes(Packed.showing(solution, pins, brief)))
+    write_whole(path, lambda: study_bytes(Packed.showing(solution, pins, brief, waves)))
 
 
-def load_solution(path: PathLike | bytes, pin: int | str | None) -> Solution:
+def open_study(path: PathLike | bytes, pin: int | str | None = None) -> Opened:
     if not isinstance(path, bytes) and Path(path).is_dir():
         packed = from_folder(Path(path))
     else:
         packed = from_bytes(load(path)[0])
     study, shown = packed.unpacked(cache := Cache())
+    opened = partial(Opened, study, cache, packed.body.title)
     if pin is not None:
         if not study.kept:
             raise RockError("This study has no pinned runs. Leave pin out.")
@@ -93,10 +116,10 @@ def load_solution(path: PathLike | bytes, pin: int | str | None) -> Solution:
             kept_id = by_name[pin]
         else:
             kept_id = list(study.kept)[check_integer("pin", pin, 1, len(study.kept)) - 1]
-        return cache.pins(study).get(kept_id) or cache.kept(study, study.kept[kept_id])
+        return opened(cache.pins(study).get(kept_id) or cache.kept(study, study.kept[kept_id]))
     if study.focus not in shown:
         raise RockError("This study was saved before it had a result. Open it in the dashboard to get one.")
-    return cache.edited(study, cache.restored(study, shown[study.focus]))
+    return opened(cache.edited(study, cache.restored(study, shown[study.focus])))
 
 
 def _check_size(size: int) -> None:

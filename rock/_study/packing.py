@@ -22,6 +22,7 @@ from rock._store.study import (
     FORMAT,
     StoredBrief,
     StoredChoices,
+    StoredCorrection,
     StoredEdit,
     StoredFile,
     StoredFilter,
@@ -31,6 +32,7 @@ from rock._store.study import (
     StoredRequest,
     StoredSolution,
     StoredStudy,
+    StoredWave,
     study_format,
 )
 from rock._study import actions
@@ -47,6 +49,7 @@ from rock._study.study import (
     restored,
     row_ids_of,
 )
+from rock._tracking.wave import Correction, Wave, together
 from rock.datasets._catalogue import BUNDLED
 
 MANIFEST = "study.json"
@@ -110,16 +113,21 @@ class Packed:
             edits={key: packer.edits(edits) for key, edits in study.edits.items()},
             checked=list(study.checked),
             brief=packer.brief(study.brief),
+            waves=[packer.wave(wave) for wave in study.waves],
             parts=sorted(packer.parts),
         )
         return cls(body, packer.parts)
 
     @classmethod
     def showing(
-        cls, solution: Solution, pins: Sequence[tuple[Solution, str]] = (), brief: Brief | None = None
+        cls,
+        solution: Solution,
+        pins: Sequence[tuple[Solution, str]] = (),
+        brief: Brief | None = None,
+        waves: Sequence[Wave] = (),
     ) -> Self:
         study = replace(actions.keep_all(Study.showing(solution), pins), brief=brief or Brief())
-        return cls.of(study, {study.focus: solution.parent})
+        return cls.of(actions.put_waves(study, waves), {study.focus: solution.parent})
 
     @classmethod
     def gathered(cls, manifest: bytes, read_part: Callable[[str], bytes]) -> Self:
@@ -169,6 +177,15 @@ class _Packer:
         self.parts |= parts
         return stored
 
+    def wave(self, wave: Wave) -> StoredWave:
+        names = [_name_of_part(file) for file in wave.files]
+        self.parts |= {name: file.content for name, file in zip(names, wave.files, strict=True)}
+        files = [StoredFile(file.role, file.name, name) for name, file in zip(names, wave.files, strict=True)]
+        options = _add(self.parts, wave.options.to_json().encode())
+        corrections = [StoredCorrection(**vars(each)) for each in wave.corrections]
+        period: Any = wave.period
+        return StoredWave(wave.name, files, options, wave.column, wave.value, period, corrections)
+
     def brief(self, brief: Brief) -> StoredBrief:
         template = _add(self.parts, brief.template) if brief.template else None
         return StoredBrief(brief.title, brief.describe_by, template, brief.template_name)
@@ -205,6 +222,7 @@ class _Unpacker:
             edits={key: self._edits(edits) for key, edits in body.edits.items()},
             checked=tuple(body.checked),
             brief=self._brief(body.brief),
+            waves=together((), map(self._wave, body.waves)),
         )
         shown = {kind: self._result(study, each) for kind, each in body.shown.items()}
         kept = {
@@ -221,6 +239,16 @@ class _Unpacker:
         stored = tuple(dict.fromkeys([*shown.values(), *earlier]))
         study = replace(study, kept=kept, stored=stored, lasting=frozenset(earlier))
         return actions.focus_on(study, body.focus), shown
+
+    def _wave(self, stored: StoredWave) -> Wave:
+        if [file.role for file in stored.files[:1]] != ["data"]:
+            raise FORMAT.damaged("a wave has no data")
+        files = tuple(SourceFile(file.role, file.name, self._parts[file.content]) for file in stored.files)
+        options = Settings.from_json(self._parts[stored.options])
+        corrections = tuple(Correction(**msgspec.structs.asdict(each)) for each in stored.corrections)
+        return Wave(
+            stored.name, files, None, options, stored.column, stored.value, stored.period, corrections
+        )
 
     def _brief(self, stored: StoredBrief) -> Brief:
         template = self._parts[stored.template] if stored.template else b""
@@ -289,6 +317,12 @@ def _packed_reading(reading: Reading) -> tuple[StoredReading, Parts]:
     files = [StoredFile(file.role, file.name, _add(parts, file.content)) for file in reading.source.files]
     filters = [StoredFilter(**vars(each)) for each in reading.filters]
     return StoredReading(files, _add(parts, reading.settings.to_json().encode()), filters), parts
+
+
+@cached_while_alive
+def _name_of_part(file: SourceFile) -> str:
+    """Cached, since many waves may share one large file."""
+    return digest_of(file.content)
 
 
 def _add(parts: Parts, content: bytes) -> str:

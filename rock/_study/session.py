@@ -62,7 +62,8 @@ class Session:
         study = self.study
         has_work = self.place or self.title or study.names or study.kept or study.edits or study.other
         has_work = has_work or study.choices.expert
-        return bool(has_work or study.bands) or study.brief != Brief() or not is_as_bundled(study.reading)
+        has_choices = study.bands or study.waves or study.brief != Brief()
+        return bool(has_work or has_choices) or not is_as_bundled(study.reading)
 
     def apply(
         self,

@@ -23,6 +23,7 @@ from rock._solution.solution import Bands, Edit, Solution, derived
 from rock._solution.stored import restored_solution, stored_solution
 from rock._store.study import FORMAT
 from rock._study.choices import TRADITIONAL, Choices, K, ProjectedChoices, Request
+from rock._tracking.wave import Wave
 
 KINDS = ROCK, RIVAL, PROJECTED, BESIDE, OTHER = "rock", "rival", "projected", "beside", "other"
 """The results that a study asks for. `BESIDE` stands beside the projected one."""
@@ -138,6 +139,7 @@ class Study:
     edits : the changes by hand, by the `partition_key` of their parent, so that they come back with it.
     checked : the `short_key` of each partition on which second opinions were asked.
     brief : the title, describing columns and template of the report and the slides.
+    waves : further rows to compare with these, whichever solution is open.
     stored : the results that came with the study's file. They win over what would be computed.
     lasting : those of them that the file held whatever its settings, as any of format 1.
     """
@@ -154,6 +156,7 @@ class Study:
     edits: Mapping[str, tuple[Edit, ...]] = field(default_factory=dict)
     checked: tuple[str, ...] = ()
     brief: Brief = field(default_factory=Brief)
+    waves: tuple[Wave, ...] = ()
     stored: tuple[Result, ...] = field(default=(), compare=False)
     lasting: frozenset[Result] = field(default=frozenset(), compare=False)
 

@@ -1,4 +1,4 @@
-"""The section that labels new rows by a saved model."""
+"""The section that labels rows by an uploaded model. New rows for the open result are a wave."""
 
 import hashlib
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from rock._base.messages import unnamed, worded
 from rock._base.wording import counted, rounded
 from rock._data.dataset import Dataset
 from rock._data.purchases import MixedCurrencies
-from rock._export.rows import count_formulas, csv_bytes, guard_note, labelled_lines, renaming_notes
+from rock._export.rows import count_formulas, csv_bytes, guard_note, renaming_notes
 from rock._io import read
 from rock._model.agreement import Agreement, with_all_columns, with_columns_at_hand
 from rock._model.file import parse_model
@@ -26,10 +26,6 @@ from rock._ui.progress import attempt
 from rock._ui.sales import rates_form
 from rock._ui.text import literal
 from rock._ui.widgets import uploader
-
-_SHOWN_ROWS = 100
-_SHOWN_COLUMNS = 50
-_SHOWN_UNSEEN = 200
 
 
 @dataclass(frozen=True)
@@ -48,47 +44,35 @@ class _Labelled:
     formulas: int
 
 
-def label_new_rows(own: Model | None, own_key: str) -> None:
-    """Upload rows; see the counts and what is new; download the labelled rows.
-
-    The model is the open result's, which `own_key` tells from any other, unless one is uploaded.
-    """
-    left, right = st.columns(2)
-    with left:
-        rows_file = _upload("New rows", "label-rows")
-    with right:
-        model_file = _upload("A model saved earlier, in place of this one", "label-model")
+def label_by_model() -> None:
+    """Upload a model and rows; see the counts and what is new; download the labelled rows."""
+    if (
+        model_file := _upload("A model saved earlier, to label rows without its study", "label-model")
+    ) is None:
+        return
     try:
-        model = parse_model(model_file.content) if model_file else own
+        model = parse_model(model_file.content)
     except RockError as error:
         st.error(literal(error), icon=":material/error:")
         return
-    if model is None:
-        return
-    if rows_file is None:
-        if model_file:
-            st.caption(f"The model has {counted(len(model.names), 'cluster')}. Now choose the rows to label.")
+    if (rows_file := _upload("New rows", "label-rows")) is None:
+        st.caption(f"The model has {counted(len(model.names), 'cluster')}. Now choose the rows to label.")
         return
     lookup = None if model.settings.item_groups is None else _upload("A newer file of items", "label-items")
-    kept, whose = state.visit().labelling, "the uploaded model's" if model_file else "this result's"
+    kept = state.visit().labelling
     rates_key = f"rates of {rows_file.digest}"
     rates = kept.get(rates_key)
-    request = (
-        model_file.digest if model_file else own_key,
-        rows_file.digest,
-        lookup and lookup.digest,
-        rates,
-    )
+    request = (model_file.digest, rows_file.digest, lookup and lookup.digest, rates)
     answered, done = kept.get("labelled rows", (None, None))
     if done is None or answered != request:
-        done = attempt("label", request, partial(_label, model, rows_file, lookup, rates, whose))
+        done = attempt("label", request, partial(_label, model, rows_file, lookup, rates))
         kept["labelled rows"] = request, done
     if isinstance(done, MixedCurrencies):
         st.warning(literal(worded(done, unnamed)), icon=":material/warning:")
         rates_form(done.currencies, "label-rates", partial(_keep, rates_key), model.settings.rates)
     elif done is not None:
         with st.container(key="label-result"):
-            _show(model, done, rows_file.name, is_uploaded=model_file is not None)
+            _show(model, done, rows_file.name)
 
 
 def _keep(key: str, value: object) -> None:
@@ -125,7 +109,7 @@ def _upload(label: str, key: str) -> _Upload | None:
 
 
 def _label(
-    model: Model, file: _Upload, lookup: _Upload | None, rates: dict[str, float] | None, whose: str
+    model: Model, file: _Upload, lookup: _Upload | None, rates: dict[str, float] | None
 ) -> _Labelled | MixedCurrencies:
     settings = model.settings.changed(rates=rates) if rates else model.settings
     try:
@@ -133,18 +117,17 @@ def _label(
     except MixedCurrencies as question:
         return question
     labels, findings = label_rows(model, rows)
-    agreement = with_columns_at_hand(model, findings, whose)
+    agreement = with_columns_at_hand(model, findings, "the uploaded model's")
     return _Labelled(rows, labels, findings, agreement, count_formulas(rows, labels, model.names))
 
 
-def _show(model: Model, done: _Labelled, file_name: str, *, is_uploaded: bool) -> None:
+def _show(model: Model, done: _Labelled, file_name: str) -> None:
     findings = done.findings
     outliers = counted(findings.contingency.outliers, "outlier")
     st.markdown(f"Labelled **{counted(len(done.rows), done.rows.row_noun)}**, with {outliers}.")
     for warning in findings.warnings(model):
         st.warning(literal(worded(warning, unnamed)), icon=":material/warning:")
-    if is_uploaded or done.agreement.is_reduced:
-        _say(done.agreement)
+    _say(done.agreement)
     share = f"Share, {word}" if (word := findings.share_word(model)) else "Share"
     sizes = np.append(findings.contingency.sizes, findings.contingency.outliers)
     counts = {"Cluster": [*range(len(model.names)), -1], "Rows": sizes, "Name": [*model.names, OUTLIERS]}
@@ -169,20 +152,5 @@ def _show(model: Model, done: _Labelled, file_name: str, *, is_uploaded: bool) -
         f"{PurePath(file_name).stem}-labelled.csv",
         type="primary",
     )
-    _details(model, done)
-
-
-def _details(model: Model, done: _Labelled) -> None:
-    unseen = done.findings.commonest_unseen(_SHOWN_UNSEEN)
-    notes = [*notes_beside(model, done.rows.notes), *renaming_notes(done.rows)]
-    rows_tab, unseen_tab, notes_tab = st.tabs(["First rows", "Unseen values", "How the file was read"])
-    table = labelled_lines(done.rows, done.labels, model.names).head(_SHOWN_ROWS)
-    rows_tab.dataframe(
-        table[[*table.columns[-2:], *table.columns[:-2][:_SHOWN_COLUMNS]]], hide_index=True, height=250
-    )
-    if unseen:
-        unseen_tab.dataframe(pd.DataFrame(unseen, columns=["Value", "Rows"]), hide_index=True)
-    else:
-        unseen_tab.caption("The model has seen every value in these rows.")
-    for note in ["With the model's bins, spellings and missing markers.", *notes]:
-        notes_tab.caption(literal(note))
+    for note in [*notes_beside(model, done.rows.notes), *renaming_notes(done.rows)]:
+        st.caption(literal(note))

@@ -11,7 +11,6 @@ from rock._study import keys
 from rock._study.packing import MANIFEST
 from rock._ui.browser import BROWSER_KEY
 from tests.studies.samples import SURVEY
-from tests.ui import tour
 from tests.ui.visitor import Visitor
 
 SMALL = {"data": "figure-1"}
@@ -144,15 +143,16 @@ def test_a_control_that_the_browser_makes_anew_starts_at_the_study_s_value():
     assert k.id == identity  # Or it would lose the focus at each step.
 
 
-def test_rows_and_a_model_for_labelling_go_when_another_study_is_opened():
+def test_new_rows_go_when_another_study_is_opened():
     def labelling(visitor):
-        visitor.app.session_state["clusters-tab"], visitor.app.session_state["label-fold"] = "Hand over", True
+        visitor.app.session_state["clusters-tab"], visitor.app.session_state["waves-fold"] = "Hand over", True
         return visitor.go_to("clusters")
 
     visitor = labelling(with_study())
-    tour.widget(visitor.app.file_uploader, "New rows").set_value(("new.csv", SURVEY, "text/csv"))
-    assert "Download the new rows with clusters" in labelling(visitor).buttons()
-    assert "Remove" not in labelling(visitor.upload("other.csv", SURVEY)).buttons()
+    box = next(box for box in visitor.app.file_uploader if box.label.startswith("New rows"))
+    box.set_value(("new.csv", SURVEY, "text/csv"))
+    assert "New rows with clusters" in labelling(visitor).buttons()
+    assert "New rows with clusters" not in labelling(visitor.upload("other.csv", SURVEY)).buttons()
 
 
 def test_a_question_keeps_the_upload_and_is_answered_in_the_page():

@@ -58,7 +58,7 @@ def opened(
     `obstacle` is the caller's own reason why it cannot be streamed. So is having no more than
     `fewest_rows`, which is its sample.
     """
-    if not path.is_file() or not (_is_large(path, reading) if reading.stream is None else reading.stream):
+    if not path.is_file() or not (is_large(path, reading) if reading.stream is None else reading.stream):
         yield reading.whole(path)
         return
     with Spool(reading.folder) as spool:
@@ -157,7 +157,7 @@ class Stream:
         return replace(dataset, digest=digest.hexdigest(), row_names=names)
 
 
-def _is_large(path: Path, reading: Reading) -> bool:
+def is_large(path: Path, reading: Reading) -> bool:
     try:
         return _unpacked_size(path) > reading.whole_bytes
     except OSError:  # Reading it says why.

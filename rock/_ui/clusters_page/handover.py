@@ -23,12 +23,11 @@ from rock._export.workbook import check_fits
 from rock._model.file import model_bytes, model_of
 from rock._solution.fitting import is_repeatable
 from rock._study import actions
-from rock._study.study import id_of
 from rock._ui import downloads, messages, results, state
-from rock._ui.clusters_page import typing_tool
+from rock._ui.clusters_page import typing_tool, waves
 from rock._ui.clusters_page.view import View
 from rock._ui.clusters_page.widgets import offer, refusal_of
-from rock._ui.labelling import label_new_rows, show_agreement
+from rock._ui.labelling import label_by_model, show_agreement
 from rock._ui.text import literal
 from rock._ui.widgets import bound, uploader
 
@@ -42,11 +41,13 @@ def draw(view: View) -> None:
         _data(view)
     brief = _brief(view)
     folds: dict[str, Callable[[View], None]] = {
+        "New waves or markets: label new rows, and see what has changed": waves.draw,
         "Typing tool: a few questions that put a new person in a cluster": typing_tool.draw,
         "Saved model: label new rows later": _model,
         "Repeat this result in Python or on the command line": _code,
     }
-    for (label, fill), key in zip(folds.items(), ("typing-fold", "label-fold", "code-fold"), strict=True):
+    keys = ("waves-fold", "typing-fold", "label-fold", "code-fold")
+    for (label, fill), key in zip(folds.items(), keys, strict=True):
         if (fold := st.expander(label, key=key, on_change="rerun")).open:
             with fold:
                 fill(view)
@@ -149,11 +150,11 @@ def _model(view: View) -> None:
         disabled=bool(refusal),
         width="content",
     )
-    st.caption(refusal or "It puts new rows in these clusters, here or on the command line.")
+    st.caption(refusal or "It puts new rows in these clusters, in a program or on the command line.")
     model = None if refusal else view.compute("model", partial(model_of, view.solution))
     if model:
         show_agreement(model)
-    label_new_rows(model, repr((id_of(view.solution), view.key, view.names)))
+    label_by_model()
 
 
 def _code(view: View) -> None:

@@ -1,0 +1,363 @@
+"""A solution's waves together: the tests corrected for their number, and the tables and sentences on them."""
+
+from collections.abc import Iterator, MutableMapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from rock._analysis.naming import names_of
+from rock._analysis.significance import LEVEL, holm
+from rock._base.errors import RockError
+from rock._base.messages import Message, unnamed, worded
+from rock._base.wording import counted, fixed, listed, named, percent, quoted
+from rock._model.agreement import LOW_AGREEMENT
+from rock._solution.contingency import OUTLIERS
+from rock._solution.solution import Solution
+from rock._tracking.changes import MEAN, Move
+from rock._tracking.comparing import Comparison, compare
+from rock._tracking.holding import COMES_BACK, DISSOLVES
+from rock._tracking.matching import NEW, NO_ANSWER, REWORDED, SAME, UNMATCHED
+from rock._tracking.reading import Reader
+from rock._tracking.wave import Wave
+
+STUDY = "Study"
+
+_CLEAR_FALL = 0.15
+
+
+class WaveResult(NamedTuple):
+    """One wave. `shares`, `reference_shares` and `p_values` have a figure for each cluster.
+
+    Attributes
+    ----------
+    rows : those that the study's filters leave.
+    shares : weighted, and of all these rows, outliers included.
+    reference_shares : the study's own, by the same rule and the same questions.
+    p_values : of the difference, corrected for the number of clusters and waves.
+    agreement : how often that rule gives the study's rows their own clusters.
+    unmatched : of what formed the clusters, the questions that are not used, and what matches nothing.
+    labels : each row's cluster, or -1.
+    """
+
+    name: str
+    rows: int
+    shares: list[float]
+    reference_shares: list[float]
+    p_values: list[float]
+    agreement: float
+    unmatched: list[str]
+    labels: np.ndarray
+
+
+def comparisons(
+    solution: Solution, waves: Sequence[Wave], known: MutableMapping[Wave, Comparison] | None = None
+) -> tuple[Comparison, ...]:
+    """`known` keeps those of this solution from one call to the next. An error names its wave."""
+    known = {} if known is None else known
+    with Reader(solution.dataset) as reader:
+        for wave in (wave for wave in waves if wave not in known):
+            try:
+                known[wave] = compare(solution, wave, reader)
+            except RockError as error:
+                error.args = (Message(f"The wave {quoted(wave.name)} is refused. ", error),)
+                raise
+    return tuple(known[wave] for wave in waves)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tracked:
+    """Shares are weighted, and every p-value is corrected by Holm's method for the tests in its table."""
+
+    solution: Solution
+    compared: tuple[Comparison, ...]
+
+    @property
+    def names(self) -> list[str]:
+        """The clusters' names."""
+        return names_of(self.solution)
+
+    @property
+    def waves(self) -> list[WaveResult]:
+        """For each wave its `name`, `rows`, `shares`, `reference_shares`, `p_values`, `labels` and more."""
+        return [
+            WaveResult(
+                each.wave.name,
+                len(each.after),
+                each.after.shares[:-1].tolist(),
+                each.before.shares[:-1].tolist(),
+                self.p_values_of(each)[:-1].tolist(),
+                each.agreement,
+                each.unmatched,
+                each.after.labels,
+            )
+            for each in self.compared
+        ]
+
+    @property
+    def shares(self) -> pd.DataFrame:
+        """Each cluster's share by wave with its 95% interval, and the study's on like terms."""
+        headings = ["Rows", "Share", "Low", "High", STUDY, "Change", "p"]
+        lines = []
+        for each in self.compared:
+            new, old = each.after.shares, each.before.shares
+            figures = (each.after.sizes, new, *each.after.intervals.T, old, new - old, self.p_values_of(each))
+            lines += [
+                (each.wave.name, n, self.name_of(n), *(own[n] for own in figures)) for n in self.numbers
+            ]
+        return pd.DataFrame(lines, columns=["Wave", "Cluster", "Name", *headings])
+
+    @property
+    def changes(self) -> pd.DataFrame:
+        """The answers and held-back columns that moved significantly within a cluster."""
+        headings = ["Question", "Answer", "Held back", STUDY, "Now", "p"]
+        lines = [
+            (each.wave.name, m.cluster, self.name_of(m.cluster), m.title, m.answer, m.is_held_back, *m[-3:])
+            for each in self.compared
+            for m in self.moves_of(each)
+        ]
+        return pd.DataFrame(lines, columns=["Wave", "Cluster", "Name", *headings])
+
+    @property
+    def transitions(self) -> pd.DataFrame:
+        """Where ids repeat, people by their cluster in the study and in the wave, as shares of the former."""
+        lines = []
+        for each in self.panels:
+            people, weights = (each.pairs.crossed(each.before, each.after, weighted=w) for w in (False, True))
+            lines += [
+                (
+                    each.wave.name,
+                    self.name_of(a),
+                    self.name_of(b),
+                    people[a, b],
+                    weights[a, b] / weights[a].sum(),
+                )
+                for a in self.numbers
+                for b in self.numbers
+                if weights[a].any()
+            ]
+        return pd.DataFrame(lines, columns=["Wave", "From", "To", "People", "Share"])
+
+    @property
+    def stability(self) -> pd.DataFrame:
+        """How well each cluster comes back when a wave is clustered afresh, as a Jaccard overlap."""
+        lines = [
+            (each.wave.name, number, self.name_of(number), overlap, self.reading_of(each, number))
+            for each in self.compared
+            for number, overlap in enumerate(each.holding.overlaps)
+        ]
+        return pd.DataFrame(lines, columns=["Wave", "Cluster", "Name", "Overlap", "Reading"])
+
+    @property
+    def matches(self) -> pd.DataFrame:
+        """Each question with its column in the wave, and each answer that was not matched as it stood."""
+        lines: list[tuple[Any, ...]] = []
+        for each in self.compared:
+            for match in each.matches:
+                lead = each.wave.name, match.question, match.column
+                now = match.wording if match.how in (REWORDED, NEW) else ""
+                lines.append((*lead, "", "", match.how, match.reason or now, match.forms, None))
+                other = (answer for answer in match.answers if answer.how != SAME)
+                lines += [(*lead, a.text, a.read_as or "", a.how, "", match.forms, a.rows) for a in other]
+        headings = ["Wave", "Question", "Column", "Answer", "Read as", "Match", "Detail", "Forms", "Rows"]
+        return pd.DataFrame(lines, columns=headings).astype({"Rows": "Int64"})
+
+    @property
+    def warnings(self) -> list[str]:
+        """Sentences on what limits each comparison."""
+        return [
+            Message(f"{each.wave.name}: ", said) for each in self.compared for said in self.warnings_of(each)
+        ]
+
+    @property
+    def findings(self) -> list[str]:
+        """A few sentences on each wave. It clusters each afresh, which takes longest."""
+        return [f"{each.wave.name}: {said}" for each in self.compared for said in self.findings_of(each)]
+
+    def to_dict(self) -> dict[str, Any]:
+        """What ``rock track --json`` prints."""
+        waves, tables = [], {key: getattr(self, key) for key in ("changes", "transitions", "matches")}
+        for each, result in zip(self.compared, self.waves, strict=True):
+            held, name = each.holding, each.wave.name
+            facts = {key: value for key, value in result._asdict().items() if key != "labels"} | {
+                "intervals": each.after.intervals[:-1].tolist(),
+                "sizes": each.after.sizes[:-1].tolist(),
+                "outliers": int(each.after.sizes[-1]),
+                "excluded": each.excluded,
+                "effective_base": each.after.effective_base,
+                "paired": len(each.pairs.after),
+                "poor_fit": {
+                    "share": held.poor[1],
+                    "reference_share": held.poor[0],
+                    "p_value": self.fit_p_value(each),
+                },
+                "overlaps": [None if np.isnan(overlap) else overlap for overlap in held.overlaps.tolist()],
+                "new_segment_share": self.new_share(each) or None,
+                "findings": list(self.findings_of(each)),
+                "warnings": [worded(said, unnamed) for said in self.warnings_of(each)],
+            }
+            waves.append(facts | {key: _records(own[own["Wave"] == name]) for key, own in tables.items()})
+        return {"rows": len(self.solution.labels), "names": self.names, "waves": waves}
+
+    def name_of(self, number: int) -> str:
+        return OUTLIERS if number < 0 else self.names[number]
+
+    @cached_property
+    def numbers(self) -> list[int]:
+        has_outliers = any(each.before.sizes[-1] or each.after.sizes[-1] for each in self.compared)
+        return [*range(self.solution.n_clusters), *([-1] if has_outliers else [])]
+
+    @property
+    def panels(self) -> list[Comparison]:
+        return [each for each in self.compared if len(each.pairs.after) and not each.pairs.are_rows]
+
+    @cached_property
+    def _corrected(self) -> np.ndarray:
+        table = np.array([each.p_values for each in self.compared])
+        if len(self.numbers) == self.solution.n_clusters == 2:  # One share settles the other.
+            return np.column_stack([holm(table[:, 0])] * 2 + [table[:, 2]])
+        table[:, self.numbers] = holm(table[:, self.numbers])
+        return table
+
+    def p_values_of(self, each: Comparison) -> np.ndarray:
+        return self._corrected[self.compared.index(each)]
+
+    @cached_property
+    def _all_moves(self) -> dict[Comparison, list[Move]]:
+        corrected = iter(holm(np.array([move.p_value for each in self.compared for move in each.moves])))
+        return {
+            each: [m._replace(p_value=float(next(corrected))) for m in each.moves] for each in self.compared
+        }
+
+    def moves_of(self, each: Comparison) -> list[Move]:
+        """Surest first. Of one question in one cluster, its mean speaks, or else the answer that rose."""
+        moves = [
+            m for m in self._all_moves[each] if m.p_value <= LEVEL and (m.is_told or not self.solution.pooled)
+        ]
+        schema, kept = self.solution.dataset.schema, dict[tuple[object, ...], Move]()
+        for move in sorted(moves, key=lambda m: (m.answer != MEAN, m.after < m.before, m.p_value)):
+            is_set = move.question not in schema or schema[move.question].is_set
+            kept.setdefault((move.cluster, move.question, is_set and move.answer), move)
+        return sorted(kept.values(), key=lambda move: move.p_value)
+
+    def fit_p_value(self, each: Comparison) -> float:
+        return float(
+            holm(np.array([one.holding.p_value for one in self.compared]))[self.compared.index(each)]
+        )
+
+    def new_share(self, each: Comparison) -> float:
+        return each.holding.new_share if self.fit_p_value(each) <= LEVEL else 0.0
+
+    def reading_of(self, each: Comparison, number: int) -> str:
+        overlap, usual = each.holding.overlaps[number], each.holding.usual[number]
+        if np.isnan(overlap):
+            return "too few rows to tell"
+        if round(overlap, 2) >= COMES_BACK:
+            return "comes back"
+        if overlap > usual - _CLEAR_FALL:
+            return "as unstable within the study"
+        return "a tendency" if overlap > DISSOLVES else "not found"
+
+    def findings_of(self, each: Comparison) -> Iterator[str]:
+        yield self.on_shares([each])
+        yield self.on_moves(each)
+        if each in self.panels:
+            yield self.on_panel(each)
+        yield from self.on_holding(each)
+
+    def on_shares(self, waves: Sequence[Comparison]) -> str:
+        changes = [(e, n) for e in waves for n in self.numbers if self.p_values_of(e)[n] <= LEVEL]
+        if not changes:
+            return "No segment's share differs significantly from the study's."
+        each, number = max(
+            changes, key=lambda pair: abs(pair[0].after.shares - pair[0].before.shares)[pair[1]]
+        )
+        old, new = each.before.shares[number], each.after.shares[number]
+        where = f" in {each.wave.name}" if len(waves) > 1 else ""
+        others = f", and {counted(len(changes) - 1, 'other share differs', 'other shares differ')}"
+        return (
+            f"“{self.name_of(number)}” is {'up' if new > old else 'down'} from {percent(old)} to "
+            f"{percent(new)}{where}{others if changes[1:] else ''}."
+        )
+
+    def on_moves(self, each: Comparison) -> str:
+        if not (moves := self.moves_of(each)):
+            return "Within the segments, no answer has moved significantly."
+        titles = list(dict.fromkeys(move.title or move.answer for move in moves))
+        moved = counted(len(titles), "question")
+        return f"Within the segments, {moved} moved, most clearly {quoted(titles[0])}."
+
+    def on_panel(self, each: Comparison) -> str:
+        table = each.pairs.crossed(each.before, each.after, weighted=True)
+        noun = each.sample.row_noun
+        both = counted(len(each.pairs.after), *(("person", "people") if noun == "row" else (noun,)))
+        stayed = percent(table.trace() / (table.sum() or 1))
+        return f"Of the {both} on both sides, {stayed} stayed in their segment."
+
+    def on_holding(self, each: Comparison) -> Iterator[str]:
+        (old, new), is_worse = each.holding.poor, self.fit_p_value(each) <= LEVEL
+        figures = f"{percent(new)} fit their segment poorly, against {percent(old)} in the study"
+        yield f"The rows fit {'less well' if is_worse else 'about as well as before'}: {figures}."
+        readings = [self.reading_of(each, number) for number in range(self.solution.n_clusters)]
+        if lost := [self.name_of(n) for n, reading in enumerate(readings) if reading == "not found"]:
+            yield f"Clustering afresh does not find {listed([f'“{name}”' for name in lost], 2)} again."
+        elif np.isnan(each.holding.overlaps).all():
+            yield "The rows are too few to be clustered afresh."
+        elif weak := readings.count("a tendency"):
+            yield f"Clustering afresh finds {weak:,} of the {len(readings):,} segments less clearly."
+        elif set(readings) == {"comes back"}:
+            yield "Clustering afresh finds the same segments."
+        else:
+            yield "Clustering afresh finds the segments about as well as it does within the study."
+        if share := self.new_share(each):
+            told = [item for item in each.holding.new_items if item.is_told or not self.solution.pooled]
+            traits = [f"{quoted(i.caption)} ({percent(i.share)}, against {percent(i.usual)})" for i in told]
+            marks = f", marked by {listed(traits)}" if told else ""
+            yield f"There is a new segment of about {percent(share)}{marks}."
+
+    def on_terms(self, each: Comparison) -> str:
+        """What both sides are labelled by."""
+        forming = sum(match.forms for match in each.matches)
+        own = f"{percent(each.agreement)} of the study in their own segment"
+        if not each.terms.lacking:
+            return f"Both sides are labelled by one rule, which puts {own}."
+        return (
+            f"Both sides are labelled by the {forming - len(each.terms.lacking):,} of {forming:,} "
+            f"questions that they share, which put {own}."
+        )
+
+    def warnings_of(self, each: Comparison) -> Iterator[str]:
+        forming = [match for match in each.matches if match.forms]
+        if lacking := [match.question for match in forming if not match.column]:
+            yield f"It lacks {named(lacking)}."
+        aside = [match for match in forming if match.reason]
+        for reason in list(dict.fromkeys(match.reason for match in aside))[:3]:
+            names = [match.question for match in aside if match.reason == reason]
+            yield f"{named(names)} {'are each' if names[1:] else 'is'} set aside, since {reason}."
+            aside = [match for match in aside if match.reason != reason]
+        if aside:
+            yield f"Also set aside: {named([match.question for match in aside])}."
+        skipped = {
+            m.question: sum(a.rows for a in m.answers if a.how in (UNMATCHED, NO_ANSWER))
+            for m in forming
+            if m.is_used
+        }
+        if where := [question for question, count in skipped.items() if count]:
+            answers = counted(sum(skipped.values()), "answer matches", "answers match")
+            yield f"In {named(where, 3)}, {answers} none of the study's. They count as skipped."
+        if each.terms.lacking or each.agreement < LOW_AGREEMENT:
+            yield self.on_terms(each)
+        yield from each.warnings
+
+
+def points(change: float) -> str:
+    """A difference of shares, as in ``+3.1``."""
+    text = fixed(100 * abs(change), 1)
+    return text if text == "0.0" else f"{'+' if change > 0 else '−'}{text}"
+
+
+def _records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    table = table.drop(columns="Wave").rename(columns=lambda name: name.lower().replace(" ", "_"))
+    return table.astype(object).where(table.notna(), None).to_dict("records")

@@ -1,0 +1,71 @@
+"""Waves on the page are steps of the study."""
+
+import pandas as pd
+import pytest
+
+from tests.tracking.surveys import QUESTIONS
+from tests.ui import tour
+from tests.ui.visitor import Visitor
+
+pytestmark = pytest.mark.slow
+
+
+def opened(visitor, tab="Matching and options"):
+    state = visitor.app.session_state
+    state["clusters-tab"], state["waves-fold"], state["wave-tab"] = "Hand over", True, tab
+    return visitor.go_to("clusters")
+
+
+def add(visitor, name, table):
+    box = next(box for box in opened(visitor).app.file_uploader if box.label.startswith("New rows"))
+    box.set_value((name, table.to_csv(index=False).encode(), "text/csv"))
+    return opened(visitor)
+
+
+def choose(visitor, label, value):
+    tour.widget(opened(visitor).app.selectbox, label).set_value(value)
+    return opened(visitor)
+
+
+def names(visitor):
+    return [wave.name for wave in visitor.session.study.waves]
+
+
+def shares(visitor):
+    return next(t.value for t in opened(visitor, "Shares").app.dataframe if "Share" in t.value)[
+        "Share"
+    ].tolist()
+
+
+@pytest.fixture
+def visitor(run, tmp_path, monkeypatch):
+    monkeypatch.setenv("ROCK_STUDIES", str(tmp_path))
+    run.save(tmp_path / "study.rock")
+    return Visitor({"data": "zoo"}, page="data").upload("study.rock", (tmp_path / "study.rock").read_bytes())
+
+
+def test_a_wave_is_added_corrected_undone_and_there_after_a_reload(visitor, run, second):
+    add(visitor, "2026.csv", second.rename(columns={"q1": "cheese"}))
+    assert "q1" in visitor.said()
+    choose(visitor, "Its column in the wave", "cheese")
+    expected = pytest.approx([100 * share for share in run.track({"all": second}).waves[0].shares], abs=0.05)
+    assert shares(visitor) == shares(visitor.reloaded()) == expected
+    for tab in ("What moved", "Do the segments hold?"):
+        assert not opened(visitor, tab).app.error
+    assert not visitor.click("Undo").session.study.waves[0].corrections
+    assert names(visitor.click("Undo")) == []
+    assert names(visitor.click("Redo")) == ["2026"]
+
+
+def test_a_refused_wave_stays_outside_until_it_is_corrected(visitor, second):
+    before = visitor.session.study
+    add(visitor, "short.csv", second.drop(columns=QUESTIONS[5:]).rename(columns={"q1": "cheese"}))
+    assert visitor.session.study == before and "q12" in visitor.said()
+    assert names(choose(visitor, "Its column in the wave", "cheese")) == ["short"]
+
+
+def test_one_file_is_divided_and_a_wave_removed(visitor, second):
+    add(visitor, "all.csv", pd.concat([second.assign(land="Peru"), second.assign(land="Chad")]))
+    assert names(choose(visitor, "Column of waves or countries", "land")) == ["Chad", "Peru"]
+    next(button for button in visitor.app.button if button.label == "Remove").click()
+    assert names(opened(visitor)) == ["Peru"]
