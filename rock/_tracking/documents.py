@@ -25,7 +25,7 @@ from rock._tracking.changes import MEAN, Move, told_items
 from rock._tracking.checks import all_items
 from rock._tracking.comparing import Comparison
 from rock._tracking.holding import COMES_BACK, POOR_SHARE
-from rock._tracking.matching import NEW, REWORDED, SAME, Match
+from rock._tracking.matching import NEW, REWORDED, SAME
 from rock._tracking.reading import Reader, excluded_by
 from rock._tracking.tracking import STUDY, Tracked, points
 from rock._tracking.wave import stem
@@ -176,8 +176,9 @@ def _holding_page(shown: Tracked, each: Comparison, key: str) -> Page:
     texts = ["–" if np.isnan(overlap) else fixed(overlap, 2) for overlap in overlaps]
     series = Series("Overlap", overlaps, texts, [row[0].colour or 0 for row in rows])
     body = Bars(Table([Cell("Segment"), Cell("Clustered afresh")], rows), [series])
-    headline = new[0].partition(", marked by")[0] if new else afresh
-    lead = f"Each segment's overlap with its best match. {fit}"
+    first, second = (fit, afresh) if shown.fit_p_value(each) <= LEVEL else (afresh, fit)
+    headline = new[0].partition(", marked by")[0] if new else first
+    lead = f"Each segment's overlap with its best match. {fit if new else second}"
     return Page(key, _headline([each], headline), lead, body, base_of([each]), [*new, ON_HOLDING])
 
 
@@ -188,33 +189,29 @@ def _matching_page(shown: Tracked, each: Comparison, key: str) -> Page:
         own = told_items(rows, items)
         told |= set(zip(items.vocabulary.item_attributes[own], items.vocabulary.values[own], strict=True))
 
-    def detail(match: Match) -> str:
+    schema, topics, reworded = shown.solution.dataset.schema, [], 0
+    for match in sorted(each.matches, key=lambda match: (not match.forms, match.is_used)):
         answers = [answer for answer in match.answers if answer.how != SAME]
         common = [
             a for a in answers if a.rows >= FEWEST_PEOPLE and (match.question, a.read_as or a.text) in told
         ]
         said = [
-            f"“{a.text}”: " + (f"read as “{a.read_as}”" if a.read_as else a.how)
+            f"“{a.text}” is " + (f"read as “{a.read_as}”" if a.read_as else a.how)
             for a in common[:_MOST_ANSWERS]
         ]
-        said += [counted(rest, "further answer")] if (rest := len(answers) - len(said)) else []
-        column = [f"now {brief(match.column, 60)}"] if match.column not in ("", match.question) else []
-        whole = [f"{match.how}, since {match.reason}" if match.reason else match.how] * (match.how != SAME)
-        return "; ".join([*whole, *column, *said])
-
-    schema = shown.solution.dataset.schema
-    details = {
-        brief(schema[m.question].title if m.question in schema else m.question, 110): detail(m)
-        for m in sorted(each.matches, key=lambda match: (not match.forms, match.is_used))
-        if m.how != NEW
-    }
-    topics = [
-        (title, text[0].upper() + text[1:]) for title, text in details.items() if text not in ("", REWORDED)
-    ]
-    if reworded := [*details.values()].count(REWORDED):
-        topics.append(
-            ("Reworded", f"{counted(reworded, 'further question')}, with the same name and answers.")
+        said += (
+            [counted(rest, "other answer differs", "other answers differ")]
+            if (rest := len(answers) - len(said))
+            else []
         )
+        column = f"now {brief(match.column, 60)}" * (match.column not in ("", match.question))
+        details = "; ".join(filter(None, [match.reason, column, *said]))
+        title = brief(schema[match.question].title if match.question in schema else match.question, 110)
+        if match.how != NEW and (details or not match.is_used):
+            topics.append((match.how.capitalize(), title + f": {details}" * bool(details)))
+        reworded += match.how == REWORDED and not details
+    if reworded:
+        topics.append(("Reworded", f"{counted(reworded, 'question')} with the same name and answers."))
     topics += [("Caution", worded(warning, unnamed)) for warning in each.warnings]
     topics += [("Filters", f"The study's filters exclude {counted(each.excluded, 'row')}.")] * bool(
         each.filters
@@ -238,11 +235,13 @@ def _segment(shown: Tracked, number: int) -> Cell:
 def base_of(waves: list[Comparison]) -> str:
     def size(name: str, side: Any) -> str:
         is_weighted = round(side.effective_base) != len(side)
-        return f"{name} {len(side):,}" + f" (weighted, effective {fixed(side.effective_base)})" * is_weighted
+        return (
+            f"{len(side):,} in {name}" + f" (weighted, effective {fixed(side.effective_base)})" * is_weighted
+        )
 
     return (
         "Base: "
-        + "; ".join([size("study", waves[0].before), *(size(e.wave.name, e.after) for e in waves)])
+        + "; ".join([size("the study", waves[0].before), *(size(e.wave.name, e.after) for e in waves)])
         + "."
     )
 

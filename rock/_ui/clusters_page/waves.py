@@ -131,7 +131,7 @@ def _show(view: View, tracked: Tracked) -> None:
         shares = {name: side.shares[numbers] for name, side in sides.items()}
         intervals = [side.intervals[numbers] for side in sides.values()]
         chart(share_chart([*map(tracked.name_of, numbers)], colours, shares, intervals), f"waves-{number}")
-        st.caption(literal(f"{documents.base_of(group)}. {tracked.on_terms(group[0])}"))
+        st.caption(literal(f"{documents.base_of(group)} {tracked.on_terms(group[0])}"))
     files: dict[str, tuple[str, Callable[[], bytes]]] = {
         "Slides of the waves": ("pptx", partial(documents.slides_bytes, tracked, brief)),
         "Report of the waves": ("html", partial(documents.report_bytes, tracked, brief)),
