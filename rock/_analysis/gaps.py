@@ -11,13 +11,14 @@ from rock._analysis.phrases import affirms, capital, is_ranking, is_statement, p
 from rock._analysis.pooling import POOLED, fewest_to_tell, people_by_cluster
 from rock._analysis.profile_table import all_questions
 from rock._analysis.questions import EVERYONE, Line, Question
-from rock._analysis.short_labels import words_of
+from rock._analysis.short_labels import TICKED, words_of
 from rock._base.bidi import isolated, without_overrides
 from rock._data.items import BASKET
 from rock._solution.solution import Bands, Solution, derived
 
-LONGEST_LABEL = 48
+LONGEST_LABEL = 60
 
+_YES_AND_NO = ({"yes", "no"}, {"y", "n"}, {"true", "false"}, {"1", "0"})
 _OF_ITEMS = (BASKET, REACH, SHARES, INDICES)
 # A gap is worth telling if it is this wide, or else if the value is several times as common.
 _WIDE_GAP, _LEAST_GAP, _HIGH_LIFT = 0.05, 0.01, 2
@@ -80,8 +81,8 @@ def label_of(solution: Solution, question: Question, line: Line, most: int = LON
 def gaps_of(solution: Solution, cluster: int, most: int = 7, *, as_named: bool = False) -> list[Gap]:
     """Among what formed the clusters, the strongest first, after those in the cluster's proposed name.
 
-    A scale shows its top where that tells as much, so that gaps point both ways. With `as_named`, it shows
-    the end that the cluster leans to.
+    A scale shows its top, and a yes-or-no question its yes, where that tells as much, so that gaps point both
+    ways. With `as_named`, each shows the end that the cluster leans to.
     """
     gaps: dict[object, Gap] = {}
     for question, line in _ranked(solution, cluster, most, as_named, solution.bands):
@@ -141,6 +142,7 @@ def strengths(
     attribute, size = question.attribute, solution.counts.sizes[group]
     is_reversed = is_ranking(attribute) or (is_statement(attribute) and affirms(attribute.order[:1]))
     netted = {answer for line in question.lines if line.statistic == "net" for answer in line.answers}
+    is_yes_or_no = not as_named and {line.label.casefold() for line in question.lines} in _YES_AND_NO
     for line in _told(solution, question, group, _LEAST_GAP):
         own, gap = line.figures[group], line.contrast[group]
         is_common = gap >= _WIDE_GAP or (gap >= _LEAST_GAP and own >= _HIGH_LIFT * (own - gap))
@@ -150,7 +152,9 @@ def strengths(
             if is_common
             else gap <= -_WIDE_GAP
         ):
-            if not attribute.is_scale or line.answers[0] not in attribute.order:
+            if is_yes_or_no:
+                worth = 1 if line.label.casefold() in TICKED else _SECOND_BEST
+            elif not attribute.is_scale or line.answers[0] not in attribute.order:
                 worth = 1 if gap > 0 else _SECOND_BEST**as_named * _SECOND_BEST
             elif line.statistic == "share" or (line.statistic != "net" and line.answers[0] in netted):
                 worth = _SECOND_BEST ** (1 + (gap < 0))
@@ -198,6 +202,7 @@ def gap_of(solution: Solution, question: Question, line: Line, group: int) -> Ga
             return gap._replace(claim=f"are aged {answer}")
         return gap._replace(claim=f"have “{subject}” {answer}")
     answer = isolated(words.subjects.cut(answer, _LONGEST_IN_A_CLAIM).text)
-    if len(words_of(question.title)) < _WORDS_OF_A_QUESTION:  # A record has values, and says nothing.
-        return gap._replace(claim=f"have {subject} “{answer}”")
+    if len(words_of(question.title)) < _WORDS_OF_A_QUESTION:  # It may be a record, which says nothing.
+        is_sex = subject.casefold() in ("gender", "sex") and len(answer) > 2
+        return gap._replace(claim=f"are “{answer}”" if is_sex else f"have “{answer}” for {subject}")
     return gap._replace(claim=f"{'choose' if attribute.is_set else 'answer'} “{answer}” on “{subject}”")

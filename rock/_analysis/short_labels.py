@@ -44,7 +44,8 @@ _ASKING = re.compile(
     r"|(?:how (?:often|much)|to what extent)(?= (?:do|did|are|have) you)|how would you rate"
     r"|(?:do|did|are|have) you(?: ever| think(?: that)?| consider yourself(?: to be)?(?: an?)?)?"
     r"|which of the following)\b[ ,]*)+"
-    r"|^how (?=\w+ (?:are|is|were|was|with)\b)|(?<=\w )(?:are|were) you (?=with|about|in|of|to|that)"
+    r"|^how (?=\w+ (?:are|is|were|was|with) (?!you\W*$))"
+    r"|(?<=\w )(?:are|were) you (?=with|about|in|of|to|that)"
     r"|\b(?:ли )?вы ",
     re.I,
 )

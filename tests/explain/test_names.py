@@ -234,6 +234,13 @@ def test_gaps_point_both_ways_and_have_the_weighted_shares():
     assert [gap.question.title for gap in who_of(solution, 0, ["region", "age"])] == ["region", "age"]
 
 
+def test_a_yes_or_no_question_shows_its_yes_in_both_directions():
+    labels = np.arange(60) % 2
+    run = with_labels(pd.DataFrame({"car": np.where(labels, "yes", "no"), "other": "x"}), labels)
+    gaps = [gaps_of(run.solution, number)[0] for number in (0, 1)]
+    assert [(gap.line.label, gap.gap) for gap in gaps] == [("yes", -0.5), ("yes", 0.5)]
+
+
 def test_a_value_cannot_reverse_the_figures_beside_it():
     people = survey()
     run = run_with(people.assign(pet=people["pet"].replace({"cat": "c\u202eat", "dog": "כלב"})))
