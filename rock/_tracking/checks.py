@@ -104,4 +104,25 @@ def _turned(ours: Items, held: sparse.csr_array, sizes: np.ndarray, theirs: Item
         )
         if gains.mean() > max(least, _ERRORS * gains.std() / np.sqrt(len(gains))):
             scores, signs = turned, signs | {name: -signs[name] for name in names}
-    return [name for name, sign in signs.items() if sign < 0]
+    # A scale that hardly tells the segments apart still goes with the other scales.
+    steps = (owner[:, None] == [*scales]) * np.isfinite(vocabulary.scores[:, None]).astype(float)
+    points = steps * np.nan_to_num(vocabulary.scores[:, None])
+    before, after = (_standardised(rows @ points, rows @ steps) for rows in (old, new))
+    against = _against_the_rest(before, after * [*signs.values()])
+    return [name for name, is_against in zip(signs, against, strict=True) if (signs[name] < 0) != is_against]
+
+
+def _standardised(points: np.ndarray, answered: np.ndarray) -> np.ndarray:
+    centred = (points - ratio(points.sum(axis=0), answered.sum(axis=0), 0)) * answered
+    return ratio(centred, centred.std(axis=0), 0)
+
+
+def _against_the_rest(before: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """bool (scales,): those that fall where the study's ridge regression on the others has them rise."""
+    precision = np.linalg.inv(before.T @ before / len(before) + np.eye(before.shape[1]))
+    slopes = np.diag(np.diag(precision)) - precision
+    old, new = (
+        ratio((rows * (rows @ slopes)).mean(axis=0), (rows @ slopes).std(axis=0), 0)
+        for rows in (before, after)
+    )
+    return new < -np.maximum(old / 2, _ERRORS / np.sqrt(len(after)))

@@ -128,6 +128,19 @@ def test_reversed_codes_are_caught_and_can_be_turned_back(coded, turned):
     assert wave_of(coded, changed, accept=turned).unmatched == []
 
 
+def test_a_reversed_scale_that_tells_no_segments_apart_is_caught_by_its_correlation():
+    def with_three(seed):
+        rng = np.random.default_rng(seed)
+        three = (
+            (3 + rng.normal(0, 0.7, (600, 1)) + rng.normal(0, 0.7, (600, 3))).round().clip(1, 5).astype(int)
+        )
+        return survey(600, seed + 1, words=False).assign(a=three[:, 0], b=three[:, 1], c=three[:, 2])
+
+    run, table = rock.cluster(rock.read(with_three(10)), "kmeans", n_clusters=3), with_three(20)
+    assert wave_of(run, table.assign(a=6 - table["a"])).unmatched == ["a"]
+    assert wave_of(run, table).unmatched == []
+
+
 def test_a_wholly_reversed_questionnaire_is_refused(coded):
     table = survey(600, 2, words=False)
     with pytest.raises(rock.RockError, match="other way"):
