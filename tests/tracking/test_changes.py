@@ -89,6 +89,7 @@ def test_what_moved_within_a_segment(run, second):
     assert line["Now"] == pytest.approx(np.average(ages, weights=members["weight"]))
 
 
+@slow
 def test_the_segments_hold_until_a_new_one_comes(run, second):
     (held,) = run.track({"same": second}).to_dict()["waves"]
     assert (
@@ -100,6 +101,7 @@ def test_the_segments_hold_until_a_new_one_comes(run, second):
     assert held["poor_fit"]["p_value"] < 0.01 and held["new_segment_share"] == pytest.approx(0.2, abs=0.04)
 
 
+@slow
 def test_one_file_of_waves_with_the_filters_replayed(first, second, tmp_path):
     third = survey(400, 5, first_id=2000).assign(year=2026, q1=None)
     pd.concat([first.assign(year=2024), second.assign(year=2025), third]).to_csv(
@@ -119,6 +121,7 @@ def test_one_file_of_waves_with_the_filters_replayed(first, second, tmp_path):
     assert chosen.shares == tracking.waves[1].shares
 
 
+@slow
 def test_poor_responses_are_dropped_from_a_wave_too(first, second):
     def timed(table):
         seconds = np.random.default_rng(0).integers(300, 900, 600)
@@ -159,6 +162,7 @@ def test_periods_of_customers_with_a_newer_lookup(tmp_path, stream):
 
 
 @pytest.mark.parametrize("stream", [False, True])
+@slow
 def test_baskets(tmp_path, stream):
     def baskets(seed, share):
         rng = np.random.default_rng(seed)

@@ -36,6 +36,7 @@ def test_the_command_prints_what_its_rows_bear_out(folder, capsys):
     assert (folder / "study.rock").read_bytes() == before
 
 
+@pytest.mark.slow
 def test_waves_are_stored_with_their_corrections_and_a_refusal_changes_nothing(folder, run, second, capsys):
     assert main(["track", "study.rock", "2026.csv", "--match", "q2", "cheese", "--study", "study.rock"]) == 0
     assert "Bees" in capsys.readouterr().out
@@ -63,11 +64,13 @@ def test_waves_are_stored_with_their_corrections_and_a_refusal_changes_nothing(f
         (["2026.csv", "--weight", "region"], "no number"),
     ],
 )
+@pytest.mark.slow
 def test_slips_are_refused(folder, capsys, options, cause):
     assert main(["track", "study.rock", *options]) == 2
     assert cause in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_the_workbook_has_the_tables_and_numbers_that_can_be_summed(run, second, tmp_path):
     (tracking := run.track({"=2026": second})).export(tmp_path / "waves.xlsx")
     book = pd.read_excel(tmp_path / "waves.xlsx", sheet_name=None, engine="calamine")

@@ -68,6 +68,7 @@ def test_other_names_and_wordings_give_the_same_shares(run, second, plain, chang
     assert (wave.shares, wave.unmatched) == (pytest.approx(plain.shares), [])
 
 
+@pytest.mark.slow
 def test_spss_files_match_by_wording_and_by_code(first, second, tmp_path):
     data = rock.read(as_spss(first, tmp_path / "1.sav"), hold_back=["region", "age"])
     run = rock.cluster(data, "latent-class", n_clusters=3)
@@ -88,6 +89,7 @@ def test_spss_files_match_by_wording_and_by_code(first, second, tmp_path):
     ("old", "new"),
     [("q23_{}", "q127_{}"), ("How important is the {} of a cheese", "Were you let down by its {} last time")],
 )
+@pytest.mark.slow
 def test_another_battery_with_the_same_items_is_no_match(first, second, old, new):
     topics = dict(zip(QUESTIONS[:4], ["price", "taste", "size", "smell"], strict=True))
     before, after = ({q: form.format(topic) for q, topic in topics.items()} for form in (old, new))
@@ -128,6 +130,7 @@ def test_reversed_codes_are_caught_and_can_be_turned_back(coded, turned):
     assert wave_of(coded, changed, accept=turned).unmatched == []
 
 
+@pytest.mark.slow
 def test_a_reversed_scale_that_tells_no_segments_apart_is_caught_by_its_correlation():
     def with_three(seed):
         rng = np.random.default_rng(seed)
@@ -141,6 +144,7 @@ def test_a_reversed_scale_that_tells_no_segments_apart_is_caught_by_its_correlat
     assert wave_of(run, table).unmatched == []
 
 
+@pytest.mark.slow
 def test_a_wholly_reversed_questionnaire_is_refused(coded):
     table = survey(600, 2, words=False)
     with pytest.raises(rock.RockError, match="other way"):
@@ -165,6 +169,7 @@ def test_too_few_questions_are_refused_by_name(run, second):
     assert all(f"“{name}”" in str(refusal.value) for name in QUESTIONS[2:])
 
 
+@pytest.mark.slow
 def test_a_reworded_option_of_a_multi_select_is_caught(first, second):
     def with_media(table):
         options = np.array(["Radio;Paper", "Radio;Web;Post", "Web", "Paper;Post"])
