@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from rock._data.dataset import ColumnReport, Dataset
+from rock._data.dataset import Dataset
 from rock._data.lexicon import TEXT
 from rock._data.settings import Reason
 from rock._data.spelling import folded, is_non_answer
 from rock._data.values import Values
 from rock._io.grid import grid_of_columns
 from rock._io.infer import personal
-from rock._io.infer.personal_words import NOTHING_TO_SAY, PERSON_ID, plain
+from rock._io.infer.personal_words import NOTHING_TO_SAY, PERSON_ID, heading, plain
 from rock._io.lines import Lines
 
 # A few of these serve many rows each, and the answers are not theirs.
@@ -31,8 +31,8 @@ def persons_of(dataset: Dataset) -> np.ndarray | None:
     if dataset.settings.customer_column is not None or dataset.items.weights_are_counts:
         return None
     known = [column for column in dataset.columns if column.name in dataset.original]
-    ids = [c for c in known if c.name == dataset.settings.id_column or PERSON_ID.fullmatch(_heading(c))]
-    named = [c for c in known if c.is_personal and not _SOMEONE_ELSE.search(_heading(c))]
+    ids = [c for c in known if c.name == dataset.settings.id_column or PERSON_ID.fullmatch(heading(c.name))]
+    named = [c for c in known if c.is_personal and not _SOMEONE_ELSE.search(heading(c.name))]
     lines = len(dataset.original)
     if all(column.distinct + column.missing == lines for column in (*ids, *named)):
         return None
@@ -41,10 +41,6 @@ def persons_of(dataset: Dataset) -> np.ndarray | None:
     finest = sorted(by_name, key=np.max)[-1:]
     repeating = [persons for persons in (*by_id, *finest) if persons.max() + 1 < len(dataset)]
     return max(repeating, key=np.max, default=None)
-
-
-def _heading(column: ColumnReport) -> str:
-    return plain(re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", column.name)).strip()
 
 
 def _lines_of(dataset: Dataset, name: str) -> Lines:

@@ -1,6 +1,5 @@
 """Order lines: one item on each line, beside the id of its order."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -27,6 +26,7 @@ from rock._io.infer.repeats import (
     QUANTITY_NAME,
 )
 from rock._io.infer.sales import parts
+from rock._io.infer.sales.headings import first_named
 from rock._io.infer.stated import chosen_columns, free_columns, with_resolved
 from rock._io.infer.titles_footers import TOTAL
 from rock._io.lines import Lines
@@ -42,9 +42,9 @@ def recognised(lines: Lines, settings: Settings) -> Found | None:
     order, item = _of_export(lines, free)
     if order and item:
         return Found(order, item, is_plain=True)
-    order, item = _by_name(free, ORDER_NAME), _by_name(free, ITEM_NAME, ITEM_CODE)
+    order, item = first_named(free, [ORDER_NAME]), first_named(free, [ITEM_NAME, ITEM_CODE])
     if order is None and len(free) == 2:
-        order = _by_name(free, PERSON_NAME, PLAIN_ID)
+        order = first_named(free, [PERSON_NAME, PLAIN_ID])
     if order and item and _are_orders(lines.at_hand.column(order), lines.at_hand.column(item)):
         return Found(order, item, is_plain=True)
     return order_lines.find(lines, free)
@@ -60,7 +60,7 @@ def find_returns(draft: Draft) -> None:
     if draft.settings.netting:
         unused = [str(c.name) for c in draft.settings.columns if c.reason or c.role == HELD_BACK]
         unused, item = [n for n in unused if n in draft.lines.positions], str(draft.settings.item_column)
-        draft.returns_column = _by_name(unused, QUANTITY_NAME)
+        draft.returns_column = first_named(unused, [QUANTITY_NAME])
         if draft.returns_column is None and not draft.settings.reads_sales:
             draft.returns_column = order_lines.money_parts(draft.lines.head, unused, item).get(
                 "quantity_column"
@@ -135,9 +135,9 @@ def _order_and_item(lines: Lines, settings: Settings) -> tuple[str, str]:
         )
         order, item = (found.order, found.item) if found else (order, item)
     # The user said that they are order lines, so little evidence will do.
-    item = item or _by_name(free, ITEM_NAME, ITEM_CODE)
+    item = item or first_named(free, [ITEM_NAME, ITEM_CODE])
     free = [name for name in free if name != item]
-    order = order or _by_name(free, ORDER_NAME, PERSON_NAME, PLAIN_ID)
+    order = order or first_named(free, [ORDER_NAME, PERSON_NAME, PLAIN_ID])
     if order is None and free and (len(free) == (1 if item else 2) or are_numbered(lines.column(free[0]))):
         order = free[0]
     if item is None:
@@ -154,10 +154,6 @@ def _order_and_item(lines: Lines, settings: Settings) -> tuple[str, str]:
             ".",
         )
     return order, item
-
-
-def _by_name(names: list[str], *patterns: re.Pattern[str]) -> str | None:
-    return next((name for pattern in patterns for name in names if pattern.fullmatch(name)), None)
 
 
 def _of_export(lines: Lines, names: list[str]) -> tuple[str | None, str | None]:

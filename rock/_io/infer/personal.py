@@ -42,8 +42,14 @@ def why_personal(name: str, values: Values, lines: Lines) -> str | None:
         return None
     if values.dated_share > _MOSTLY:
         return None
+    # The questions of a battery offer the same few answers, and one look at those will do.
+    is_closed = len(values.distinct) <= _MOST_OPTIONS and values.counts.min() >= _FEW_ROWS
+    if (offer := repr(sorted(values.texts)) if is_closed else None) in lines.found:
+        return None
     column = _Judged(name, values, lines)
-    return column.plain_reason() or column.reason_beside_others()
+    if not (reason := column.plain_reason() or column.reason_beside_others()) and offer:
+        lines.found[offer] = None
+    return reason
 
 
 def unquotable(values: Coded) -> set[str]:
@@ -71,7 +77,7 @@ class _Judged:
     @cached_property
     def heading(self) -> str:
         label = self.lines.declared[self.name].label if self.name in self.lines.declared else None
-        return words.plain(re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", f"{self.name} {label or ''}"))
+        return words.heading(f"{self.name} {label or ''}")
 
     @property
     def is_sparse(self) -> bool:
@@ -269,7 +275,7 @@ def _person_column(lines: Lines) -> str | None:
             values = head.column(name)
             if len(values) / 2 < values.filled and 2 < len(values.distinct) < _MOSTLY * values.filled:
                 column = _Judged(name, values, head)
-                is_id = words.PERSON_ID.fullmatch(column.heading.strip()) is not None
+                is_id = words.PERSON_ID.fullmatch(column.heading) is not None
                 if is_id or (
                     values.numeric_share < 1
                     and column.plain_reason() in (Reason.NAMES, Reason.EMAIL, Reason.TELEPHONE)

@@ -10,6 +10,15 @@ def plain(text: str) -> str:
     return unicodedata.normalize("NFC", re.sub(r"(?<=[a-z])[\u0300-\u036f]+", "", apart))
 
 
+def heading(name: str) -> str:
+    """``finalWeight_2`` is ``final weight 2``."""
+    return plain(re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", name)).strip()
+
+
+def words_of(name: str) -> list[str]:
+    return re.findall(r"[^\W\d]+", heading(name))
+
+
 def _any_of(words: str, unspaced: str) -> re.Pattern[str]:
     """Whole `words`, or what is `unspaced` anywhere: compounds, and scripts without spaces."""
     return re.compile(rf"(?<![^\W\d_])({words})(?![^\W\d_])|{unspaced}")

@@ -27,6 +27,7 @@ from rock._data.spelling import folded, usual_spellings
 from rock._data.values import Coded, Values, coded
 from rock._io.infer import personal, splitting
 from rock._io.infer.batteries import has_few_halves
+from rock._io.infer.personal_words import words_of
 from rock._io.infer.stray_codes import stray_codes
 from rock._io.infer.weights import proposed_weight
 from rock._io.lines import Lines
@@ -255,7 +256,7 @@ def _are_codes(name: str, values: Values) -> bool:
     numbers, counts = _rising(values)
     if numbers[0] < 0 or (numbers % 1).any() or np.median(counts) < 3:
         return False
-    if (words := _words_of(name)) and len(words) < 3 and _LISTED.fullmatch(words[-1]):
+    if (words := words_of(name)) and len(words) < 3 and _LISTED.fullmatch(words[-1]):
         return True
     first, last = np.searchsorted(np.cumsum(counts), np.array([0.1, 0.9]) * counts.sum())
     steps = np.diff(numbers[first : last + 1])
@@ -263,17 +264,12 @@ def _are_codes(name: str, values: Values) -> bool:
     return bool(np.count_nonzero(steps > 5) >= _FEWEST_GAPS and np.mean(steps <= 2) > 1 / 2 and not is_round)
 
 
-def _words_of(name: str) -> list[str]:
-    """``finalWeight_2`` has the words final and weight."""
-    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
-
-
 def _are_serial_dates(name: str, values: Values) -> bool:
     """A date that lost its format is a number of days, or its digits. Amounts are round, or so named."""
     numbers = values.numbers
     if values.numeric_share < 1 or len(numbers) < _FEWEST_TO_JUDGE or numbers.min() < _ANY_DAYS[0]:
         return False
-    words = _words_of(name)
+    words = words_of(name)
     if any(map(_AMOUNT_WORD.fullmatch, words)) or _CODE_NAME.search(name) or np.mean(numbers % 10 == 0) > 0.5:
         return False
     if words[-1:] in (["date"], ["timestamp"]) and words[-2:-1] != ["to"]:

@@ -141,7 +141,9 @@ def _roughness(lines: Lines, settings: Settings) -> tuple[dict[str, float], list
     roughness = {}
     for direction, series in (("columns", prices), ("rows", prices[:_JUDGED].T)):
         frame = pd.DataFrame(series)
-        ratios = np.sqrt((frame.diff() ** 2).mean()) / frame.std().where(frame.nunique() > 2)
+        ratios = np.sqrt((frame.diff() ** 2).mean()) / frame.std().where(
+            (np.diff(np.sort(series, axis=0), axis=0) > 0).sum(axis=0) > 1
+        )
         long_enough = len(series) >= _FEWEST_STEPS and ratios.count() >= max(1, 0.8 * len(ratios))
         roughness[direction] = float(ratios.quantile(0.8)) if long_enough else np.inf
     return roughness, [name for name in free if name not in names], prices

@@ -14,7 +14,7 @@ from rock._data.notes import Note
 from rock._data.settings import LEFT_OUT, WEIGHT, Column, Reason, Settings
 from rock._data.values import Values
 from rock._io.apply.weights import without_markers
-from rock._io.infer.personal_words import plain
+from rock._io.infer.personal_words import words_of
 from rock._io.infer.stray_codes import stray_weights
 from rock._io.lines import Lines
 from rock._io.recoding import recoded
@@ -163,8 +163,7 @@ def check_has_weight(given: Settings, has_weight: bool) -> None:
 
 def _words_of(name: str) -> list[str]:
     """``finalWeight_2`` and ``finalweight`` have the words final and weight."""
-    apart = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[^\W\d_]{3})(?=(?i:weight|wgt|gewicht)\b)", " ", name)
-    return re.findall(r"[^\W\d_]+", plain(apart))
+    return words_of(re.sub(r"(?i)(?<=[^\W\d_]{3})(?=(weight|wgt|gewicht)\b)", " ", name))
 
 
 def _judged(name: str, label: str, values: Values, lines: Lines) -> int:
