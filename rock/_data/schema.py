@@ -1,20 +1,15 @@
 """What is known of each attribute besides its values: its kind, order, wording and missing codes."""
 
 import math
-import statistics
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import Literal
 
 from rock._data.spelling import plain_number
 
 Level = Literal["category", "scale", "number", "set"]
 """A row holds one unordered value, one of some ordered values, a number, or any number of values."""
-
-# From this many points on, each end of a scale is its last two: the usual "top two boxes".
-_POINTS_FOR_TWO_BOXES = 4
 
 
 @dataclass(frozen=True)
@@ -56,7 +51,7 @@ class Attribute:
 
     @property
     def is_scale(self) -> bool:
-        """It is profiled by its mean and by the shares at its `ends`."""
+        """It is profiled by its mean and by the shares at its ends."""
         return self.kind == "scale" and bool(self.order)
 
     @property
@@ -68,25 +63,6 @@ class Attribute:
     def is_set(self) -> bool:
         """Each value is a yes or no of its own, so shares need not add up and the commonest come first."""
         return self.kind == "set"
-
-    @cached_property
-    def ends(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        """The answers at the bottom of a scale, and those at its top."""
-        boxes = 2 if len(self.order) >= _POINTS_FOR_TWO_BOXES else 1
-        return self._end(self.order[:boxes]), self._end(self.order[::-1][:boxes])[::-1]
-
-    @property
-    def summarised(self) -> tuple[str, ...]:
-        """The values for which the mean speaks: a number's bins, and the ends of a scale."""
-        return self.order if self.is_number else (*self.ends[0], *self.ends[1])
-
-    def _end(self, inwards: tuple[str, ...]) -> tuple[str, ...]:
-        """Where nobody chose 9 of 10, the order can lack it, and 8 must not take its place."""
-        points = self.points
-        if len(inwards) < 2 or inwards[1] != f"{points[inwards[1]]:g}":
-            return inwards
-        counts_by_one = statistics.median(abs(high - low) for low, high in pairwise(points.values())) == 1
-        return inwards[:1] if counts_by_one and abs(points[inwards[0]] - points[inwards[1]]) > 1 else inwards
 
     @cached_property
     def scores(self) -> dict[str, float]:
