@@ -250,12 +250,14 @@ def test_the_weights_of_a_few_cells_are_not_clustered_under_any_name(rng):
 
 @pytest.mark.parametrize("scale", [1, 40, 2_500])
 def test_a_weight_of_any_scale_is_known_by_its_shape(rng, scale):
-    table = ratings(rng).assign(age=rng.integers(18, 80, ROWS), x7=scale * rng.lognormal(0, 0.5, ROWS))
+    weights = scale * rng.choice(rng.lognormal(0, 0.5, 90), ROWS)
+    table = ratings(rng).assign(age=rng.integers(18, 80, ROWS), x7=weights)
     with pytest.raises(Question) as asked:
         read(table)
     assert {"weight": "x7"} in asked.value.answers.values()
-    for other in (table.assign(x7=table["x7"].round(1) + 3), table.assign(x8=rng.normal(size=ROWS))):
-        assert plans(read(other))["x7"].is_clustered
+    others = ({"x7": weights.round(1) + 3}, {"x8": rng.normal(size=ROWS)}, {"x7": rng.lognormal(3, 1, ROWS)})
+    assert all(plans(read(table.assign(**other)))["x7"].is_clustered for other in others)
+    assert plans(read(table.rename(columns={"x7": "income"})))["income"].is_clustered
 
 
 def test_columns_without_answers_are_known_by_their_form(rng):

@@ -1,4 +1,4 @@
-"""What the columns that name an order, a person or an item are usually called. These are only hints."""
+"""What the columns of orders, people, items and money are usually called. These are only hints."""
 
 import re
 
@@ -16,4 +16,7 @@ ITEM_NAME = re.compile(
     r"|(diagnosis|procedure|drug|medication)[\W_]*(name|desc|description|)"
 )
 ITEM_CODE = re.compile(rf"(?i)(item|product|article|sku|stock|diagnosis|procedure|drug|icd\d*){ID_SUFFIX}")
+MONEY = re.compile(
+    r"(?i)spen[dt]|cost|price|amount|amt|income|salary|wage|sales|revenue|pay|bill|value|[$€£¥]"
+)
 QUANTITY_NAME = re.compile(r"(?i)(lineitem )?quantity|qty|units|count")

@@ -28,6 +28,7 @@ from rock._data.values import Coded, Values, coded
 from rock._io.infer import personal, splitting
 from rock._io.infer.batteries import has_few_halves
 from rock._io.infer.personal_words import words_of
+from rock._io.infer.repeats import MONEY
 from rock._io.infer.stray_codes import stray_codes
 from rock._io.infer.weights import proposed_weight
 from rock._io.lines import Lines
@@ -63,7 +64,6 @@ _FEWEST_GAPS, _MOST_LISTED = 4, 100
 _DATE_WORD = re.compile(
     r"date|datum|fecha|time|timestamp|day|dob|born|joined|created|updated|start|end|at|on"
 )
-_AMOUNT_WORD = re.compile(r"income|salary|pay|wage|price|cost|amount|total|revenue|sales|spend|value|count")
 _RECENT_DAYS, _ANY_DAYS = (36_526, 51_136), (7_306, 54_789)
 """A spreadsheet's numbers for the years 2000 to 2040, and 1920 to 2050."""
 _FEW_PADDED = 0.05
@@ -270,7 +270,8 @@ def _are_serial_dates(name: str, values: Values) -> bool:
     if values.numeric_share < 1 or len(numbers) < _FEWEST_TO_JUDGE or numbers.min() < _ANY_DAYS[0]:
         return False
     words = words_of(name)
-    if any(map(_AMOUNT_WORD.fullmatch, words)) or _CODE_NAME.search(name) or np.mean(numbers % 10 == 0) > 0.5:
+    is_amount = any(MONEY.fullmatch(word) or word in ("total", "count") for word in words)
+    if is_amount or _CODE_NAME.search(name) or np.mean(numbers % 10 == 0) > 0.5:
         return False
     if words[-1:] in (["date"], ["timestamp"]) and words[-2:-1] != ["to"]:
         return True

@@ -9,6 +9,7 @@ import pandas as pd
 
 from rock._data.settings import CATEGORY, LEFT_OUT, NUMBER, Column, Reason, amended
 from rock._io.exports import fits
+from rock._io.infer.repeats import MONEY
 from rock._io.lines import Lines
 
 _DURATION = (
@@ -23,7 +24,6 @@ _PAGE = re.compile(
     r"(?i)(?<![a-z])(page|p[aá]gina|seite|sivu|strona|timing|timer|grouptime)(?![a-z])|страниц|页|ページ"
     r"|^(time|zeit|temps|tiempo|tempo|tijd)[\W_]*\d+$"
 )
-_MONEY = re.compile(r"(?i)spen[dt]|cost|price|amount|amt|income|sales|revenue|pay|bill|value|[$€£¥]")
 _FEWEST_QUESTIONS, _FEWEST_PAGES, _FEWEST_ROWS = 4, 3, 20
 _ROUND = 0.4
 """People who report a time or an amount round it. A clock gives a multiple of 5 in one row of five."""
@@ -59,7 +59,7 @@ def _among(numbers: list[str], lines: Lines, has_clock: bool) -> dict[str, Reaso
     That is a word for a page in the names, or the interview's duration, with which they rise.
     """
     cells = {name: (own := lines.column(name)).spread(own.numbers, np.nan) for name in numbers}
-    clocked = [name for name in cells if _is_clocked(cells[name]) and not _MONEY.search(name)]
+    clocked = [name for name in cells if _is_clocked(cells[name]) and not MONEY.search(name)]
     durations = [name for name in clocked if fits(_DURATION, name)]
     found = {name: Reason.DURATION for name in durations if has_clock or _OF_AN_INTERVIEW.search(name)}
     runs = defaultdict(list)

@@ -15,6 +15,7 @@ from rock._data.settings import LEFT_OUT, WEIGHT, Column, Reason, Settings
 from rock._data.values import Values
 from rock._io.apply.weights import without_markers
 from rock._io.infer.personal_words import words_of
+from rock._io.infer.repeats import MONEY
 from rock._io.infer.stray_codes import stray_weights
 from rock._io.lines import Lines
 from rock._io.recoding import recoded
@@ -186,9 +187,8 @@ def _judged(name: str, label: str, values: Values, lines: Lines) -> int:
         and not any(map(_WORD.fullmatch, words))
         and not (said and all(map(_WORD.fullmatch, said)))
     ):
-        return (
-            _PERHAPS if has_fractions and _is_shaped(numbers, counts) and _stands_alone(name, lines) else _NO
-        )
+        is_shaped = has_fractions and _is_shaped(numbers, counts) and not MONEY.search(name)
+        return _PERHAPS if is_shaped and _stands_alone(name, lines) else _NO
     is_around_one = has_fractions and _USUAL_MEAN[0] <= mean <= _USUAL_MEAN[1]
     if is_around_one and not is_short:
         return _YES
@@ -223,7 +223,10 @@ def _judged(name: str, label: str, values: Values, lines: Lines) -> int:
 
 
 def _is_shaped(numbers: np.ndarray, counts: np.ndarray) -> bool:
-    """Weights are worked out to many digits. They add up to the rows, or spread widely with a tail above."""
+    """Weights are worked out to many digits, yet like people share one, and they add up to about the rows.
+
+    Any two signs will do, of that sharing, that sum, and a wide spread with a tail above.
+    """
     mean = numbers @ counts / counts.sum()
     are_long = len(numbers) > 2 and not any(np.allclose(n := numbers * k, n.round(), 0, 0.02) for k in _PARTS)
     if _EXACT_MEAN[0] < mean < _EXACT_MEAN[1]:
@@ -231,8 +234,8 @@ def _is_shaped(numbers: np.ndarray, counts: np.ndarray) -> bool:
     if not (are_long and numbers.min() > 0 and numbers.max() > 1):
         return False
     spread, skew = (np.average((numbers / mean - 1) ** power, weights=counts) for power in (2, 3))
-    is_of_cells = 4 * len(numbers) < counts.sum()
-    return bool((is_of_cells and abs(mean - 1) < _NEAR_ONE) or (spread > _LEAST_SPREAD**2 and skew > 0))
+    are_shared, has_tail = 2 * len(numbers) < counts.sum(), spread > _LEAST_SPREAD**2 and skew > 0
+    return sum([are_shared, has_tail, abs(mean - 1) < _NEAR_ONE]) > 1
 
 
 def _stands_alone(name: str, lines: Lines) -> bool:
