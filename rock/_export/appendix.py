@@ -1,19 +1,21 @@
 """The pages behind a result's story: why this number of segments, how firm they are, and the method."""
 
 import math
+import re
 from collections.abc import Sequence
 
 from rock._analysis.by_k import why_this_k
 from rock._analysis.likelihood_score import fit_score
 from rock._analysis.verdict import Verdict
 from rock._base.messages import unnamed, worded
-from rock._base.wording import counted, fixed, percent
+from rock._base.wording import fixed, percent
 from rock._export.facts import Facts, method_story
 from rock._export.pages import GREY, Bars, Cell, Page, Series, Table
 from rock._solution.methods import GIVEN
 from rock._solution.solution import Solution
 from rock._solution.wording import warnings_of
 
+_ADVICE = re.compile(r"(?<=\.) Try [^.]*\.$")  # It is for the analyst, who has seen it on the page.
 _KEY = (
     "Fit is how well the segments account for the data, and one segment scores 0. Stability is how well they "
     "come back in random parts of the data: from 0.75 they are stable."
@@ -23,8 +25,8 @@ _KEY = (
 def appendix(solution: Solution, judged: Verdict, pooling: str, second_opinions: Sequence[str]) -> list[Page]:
     cautions = dict.fromkeys(worded(one, unnamed) for one in (*judged.cautions, *warnings_of(solution)))
     facts = [
-        ("Verdict", " ".join([judged.meaning, *second_opinions])),
-        *(("Caution", caution) for caution in cautions),
+        ("Verdict", " ".join([_ADVICE.sub("", judged.meaning), *second_opinions])),
+        *(("Caution", _ADVICE.sub("", caution)) for caution in cautions),
         ("Evidence", " ".join(judged.figures)),
         *method_story(solution),
         ("Privacy", pooling),
@@ -62,11 +64,14 @@ def _why_this_number(solution: Solution) -> Page:
         notes = ["The analyst chose this result. The other rows are those of the automatic settings."]
     lines = dict(sorted(lines.items()))
     fits = {1: 0.0} | {count: float(fixed(line[0], 2).replace(",", "")) for count, line in lines.items()}
-    headline = f"Why {counted(k, 'segment')}: the fit is {fixed(fits[k], 2)}"
-    if (step := fits[k] - fits.get(k - 1, fits[k])) > 0:
-        headline = f"Why {k} segments: the last adds {fixed(step, 2)} to the fit"
-        if (after := fits.get(k + 1, math.inf) - fits[k]) < step:
-            headline += f", and one more {fixed(after, 2) if after > 0 else 'adds nothing'}"
+    fewer = max((count for count in fits if count < k), default=k)
+    step, after = fits[k] - fits[fewer], fits.get(k + 1, math.inf) - fits[k]
+    headline = f"Why {k:,} segments: they fit {fixed(step, 2)} better than {fewer}"
+    if step <= 0:
+        headline = f"Why {k:,} segments: the smallest holds {lines[k][1]}, though {fewer} fit no worse"
+        headline = headline if k > 1 else "One segment is no division"
+    elif after < step:
+        headline += f", and one more adds {fixed(after, 2) if after > 0 else 'nothing'}"
     lead = f"The smallest holds {lines[k][1]}" + f", and stability is {lines[k][2]}" * (lines[k][2] != "–")
     if k + 1 in lines and lines[k][2] != "–":
         lead += f". With {k + 1} segments, those are {lines[k + 1][1]} and {lines[k + 1][2]}"

@@ -3,7 +3,9 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import accumulate, chain, zip_longest
+from statistics import median_high
 
 import numpy as np
 
@@ -34,9 +36,9 @@ _READING = {
     "separate": "The data holds distinct groups, with few in between.",
     "continuum": "The segments shade into each other, so read them as tendencies.",
     "Slices that do not repeat": "Another sample would be divided differently, so the borders are loose.",
-    "none": "These segments are no natural groups, so do not build on them.",
+    "none": "These segments are not natural groups, so do not build on them.",
 }
-_MARKED = "▲ and ▼ mark a significant difference from the rest."
+MARKED = "▲ and ▼ mark a significant difference from the rest."
 _NOT_TESTED = "This helped to form the segments, so it is not tested."
 _TESTED = "Tests are at the 5% level, and allow for their number."
 
@@ -73,7 +75,7 @@ class Teller:
 
     def __init__(self, solution: Solution, describe_by: Sequence[str] = ()) -> None:
         self.solution, self.profile, self.noun = solution, profile_of(solution), row_noun(solution)
-        self.columns = describing(self.profile, solution.dataset, describe_by)
+        self.columns = describing(solution, describe_by)
         self.segments = list(range(min(solution.n_clusters, MOST_SEGMENTS)))
         self._has_money = bool(self.profile.commercial and self.profile.commercial.revenue is not None)
         self._outliers = [solution.n_clusters] * (-1 in self.profile.numbers)
@@ -92,6 +94,7 @@ class Teller:
         if count:
             largest = max(self.segments, key=shares.__getitem__)
             of = f"The largest of {_in_words(count, 'segment')}" if count > 1 else "The only segment"
+            of = "The largest segment shown" if count > MOST_SEGMENTS else of
             headline = f"{of}, {self._name(largest)}, holds {series.texts[largest]} of {self.noun}s"
         more = [f"These are the first {MOST_SEGMENTS} segments."] * (count > MOST_SEGMENTS)
         body = Bars(Table(headings, rows), [series])
@@ -135,8 +138,9 @@ class Teller:
         profile, group = self.profile, number % (self.solution.n_clusters + 1)
         gaps, size, colour = self._gaps(group, most), int(profile.sizes[group]), self._colour(group)
         headline, gaps = self._finding(gaps), sorted(gaps, key=lambda gap: -_points(gap)[0])
-        usual = int(np.median([gap.base for gap in gaps] or [size]))
+        usual = median_high([gap.base for gap in gaps] or [size])
         usual = size if usual >= _ALIKE_BASES * size else usual
+        unit = self._unit(gaps) + f" (about {usual:,})" * (usual < size)
         reach = [Cell("Buy it")] * any(gap.reach for gap in gaps)
         rows = [
             [
@@ -153,7 +157,7 @@ class Teller:
         values, texts = zip(*map(_points, gaps), strict=True) if gaps else ((), ())
         series = Series("Gap, in points", values, texts, [colour if value > 0 else GREY for value in values])
         body = Bars(
-            Table([Cell(self._unit(gaps)), Cell("Segment"), Cell("Everyone"), *reach], rows), [series]
+            Table([Cell(unit), Cell("Segment"), Cell("Everyone"), *reach], rows), [series], axis=self._axis
         )
         sections: dict[str, Sequence[Fact | None]] = {
             "What they are worth" if self._has_money else "Their visits": self._worth_of(group),
@@ -163,10 +167,9 @@ class Teller:
         told = [(title, facts) for title, found in sections.items() if (facts := list(filter(None, found)))]
         panel = Panel(colour, percent(profile.shares[group]), f"of {self.noun}s", told)
         base = f"Base: {counted(size, self.noun)} of {profile.sizes[EVERYONE]:,}"
-        base += f", of whom about {usual:,} answered" * (usual < size)
         base += "; shares are weighted" * profile.weighted + "; the base is small" * (usual < _SMALL_BASE)
         notes = [f"This segment mostly reflects {artefact}."] * bool(artefact)
-        notes += [_MARKED] * any(fact.figure.endswith(("▲", "▼")) for _, facts in told for fact in facts)
+        notes += [MARKED] * any(fact.figure.endswith(("▲", "▼")) for _, facts in told for fact in facts)
         notes += ["“Buy it” is the share of the segment who bought any.", *self._leading_items(group)] * len(
             reach
         )
@@ -181,25 +184,28 @@ class Teller:
         widest = sorted(every, key=lambda line: -self.profile.spread(line))
         widest = widest[: self._room([line.label for line in widest]) - len(means)]
         answers = [line for line in every if is_whole or line in widest]
-        if not (told := [one for one in (*means, *answers) if one.label != POOLED and self._range(one) >= 0]):
+        told = [one for one in (*means, *answers) if one.label != POOLED and self._range(one) >= 0]
+        if not told:
             return None
-        clear = [one for one in told if self._range(one) and (one.marks.any() or not question.held_back)]
         title = isolated(title_of(self.solution, question)).rstrip(":")
         title += "" if title.endswith("?") else ":"
         headline, leading = f"{title} no segment differs clearly from the rest", means
-        if clear:
+        # A top box or a scale's mean can differ where no single answer does.
+        if clear := self._differing(question, told) or self._differing(question, question.told_lines)[:1]:
             line = clear[0] if clear[0] in means else max(clear, key=self._range)
-            subject = "the average" if line in means else _quoted(shortened(line.label, _LONGEST_ANSWER))
+            subject = _quoted(shortened(line.label, _LONGEST_ANSWER)) if line.is_share else "the average"
             headline, leading = self._ranging(f"{title} {subject}", line), list(dict.fromkeys([*means, line]))
-        body: Table | Bars = (
-            self._stacked(question, answers, leading)
-            if is_whole
-            else self._heat([(shortened(one.label, _LONGEST_NAME), one, None) for one in (*means, *answers)])
-        )
+        rows = [(shortened(one.label, _LONGEST_NAME), one, None) for one in leading if one not in answers]
+        rows += [(shortened(one.label, _LONGEST_NAME), one, None) for one in answers]
+        body = self._stacked(question, answers, leading) if is_whole else self._heat(rows)
         lead = f"Who they are: {shortened(question.title, _LONGEST_TITLE)}"
         lead += " (the answers that differ most)" * (len(answers) < len(every))
-        notes = [_MARKED] * bool(clear) + [_TESTED] if question.held_back else [_NOT_TESTED]
+        notes = [MARKED] * bool(clear) + [_TESTED] if question.held_back else [_NOT_TESTED]
         return Page(f"who-{question.attribute.name}", headline, lead, body, self._base([question]), notes)
+
+    def _differing(self, question: Question, lines: Sequence[Line]) -> list[Line]:
+        passed = (one for one in lines if one.marks[self.segments].any() or not question.held_back)
+        return [one for one in passed if self._range(one) > 0]
 
     def _stacked(self, question: Question, answers: Sequence[Line], leading: Sequence[Line]) -> Bars:
         """`leading` lines have columns too, since a thin bar has no room for its figure."""
@@ -240,11 +246,11 @@ class Teller:
         return Table(cells[0], cells[1:])
 
     def _room(self, labels: Sequence[str]) -> int:
-        """How many of these lines a heat map takes. As columns, each is as wide as its longest word."""
+        """How many of these lines a heat map takes. A column's heading has three lines of whole words."""
         if len(self.segments) <= _MOST_ABREAST:
             return _DIVIDING
-        words = (re.findall(r"[^\s\u2e80-\u9fff]+", label) for label in labels[:_MOST_ABREAST])
-        widths = accumulate(max([10, *map(len, own)]) for own in words)
+        words = ((label, re.findall(r"[^\s\u2e80-\u9fff]+", label)) for label in labels[:_MOST_ABREAST])
+        widths = accumulate(max(10, _width(label) // 3, *map(len, own)) for label, own in words)
         return max(2, sum(width <= _LETTERS_ABREAST for width in widths))
 
     def _range(self, line: Line) -> float:
@@ -259,8 +265,14 @@ class Teller:
             return f"{subject} is {line.text(low)} in {'every segment' if low != high else self._name(low)}"
         start, end = f"{subject} ranges from {line.text(low)}", f"to {line.text(high)}"
         whole = f"{start} in {self._name(low)} {end} in {self._name(high)}"
-        length = sum(1 + (unicodedata.east_asian_width(letter) == "W") for letter in whole)
-        return whole if length <= _LONGEST_HEADLINE else f"{start} {end} across the segments"
+        return whole if _width(whole) <= _LONGEST_HEADLINE else f"{start} {end} across the segments"
+
+    @cached_property
+    def _axis(self) -> list[float]:
+        """One scale for all portraits. Shares of spend differ too much in size for that."""
+        return (
+            [] if self._has_money else [_points(gap)[0] for one in self.segments for gap in self._gaps(one)]
+        )
 
     def _gaps(self, group: int, most: int = _GAPS) -> list[Gap]:
         return [
@@ -277,14 +289,11 @@ class Teller:
         return f"{own} {gap.claim}, against {gap.line.text(EVERYONE)} overall"
 
     def _summary(self, group: int) -> str:
-        if self.profile.numbers[group] < 0:
-            return "They fit no segment"
-        gaps = self._gaps(group)
-        has = [[gap] for gap in gaps[:3] if gap.gap > 0][: 1 + (len(self.segments) <= _MOST_ABREAST // 2)]
-        return ". ".join(map(self._finding, has or [gaps]))
+        return "They fit no segment" if self.profile.numbers[group] < 0 else self._finding(self._gaps(group))
 
     def _unit(self, gaps: Sequence[Gap]) -> str:
         unit = gaps[0].unit if len({gap.unit for gap in gaps}) == 1 else "of those who answered"
+        unit = unit if self.noun == "respondent" else unit.replace("who answered", "with a value")
         return f"% {unit}" if unit.startswith("of ") else f"% who {unit}"
 
     def _worth_of(self, group: int) -> list[Fact]:
@@ -338,6 +347,10 @@ class Teller:
 
 def cell_text(line: Line, group: int) -> str:
     return f"{line.text(group)}\u00a0{MARKS[line.marks[group]]}".strip()
+
+
+def _width(text: str) -> int:
+    return sum(1 + (unicodedata.east_asian_width(letter) == "W") for letter in text)
 
 
 def _quoted(text: str) -> str:

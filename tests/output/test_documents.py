@@ -124,12 +124,14 @@ def test_users_text_stays_text_in_the_report(awkward, tmp_path):
 @pytest.mark.parametrize(
     "kind", ["no clusters", "order lines", *slow("one cluster", "automatic", "projected", "series")]
 )
-def test_any_run_can_be_handed_over(kind):
+def test_any_run_can_be_handed_over(kind, tmp_path):
     run = of_kind(kind)
     book, groups = sheets(workbook_bytes(run.solution)), len(np.unique(run.labels))
     assert (len(book["Rows"]), len(book["Clusters"])) == (len(run.dataset.original), groups)
     assert book["Clusters"]["Rows"].sum() == len(run.labels)
     assert len(page_of(report_html(run.solution)).select("#glance tr")) == groups + 1
+    run.slides(tmp_path / "s.pptx")
+    assert Presentation(tmp_path / "s.pptx").slides[1].name == "glance"
 
 
 @pytest.mark.slow

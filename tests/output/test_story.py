@@ -20,7 +20,7 @@ from rock._cli import main
 from rock._export.deck import deck_bytes
 from rock._export.pages import Bars, Cell, Page, Series, Story, Table
 from rock._export.report import story_html
-from tests.defaults.documents import run_on, slides_text
+from tests.defaults.documents import people, run_on, slides_of, slides_text
 from tests.output.office import converted, template
 
 WORDING = {
@@ -160,9 +160,9 @@ def test_the_evidence_is_for_the_number_that_was_chosen(k, made, tmp_path):
     [slide] = [slide for slide in Presentation(tmp_path / "s.pptx").slides if slide.name == "why"]
     counts = [int(label.split()[0]) for label in chart_of(slide).plots[0].categories]
     fit = {1: 0} | dict(zip(counts, chart_of(slide).series[0].values, strict=True))
-    assert re.findall(r"Why (\d+)", slide.shapes.title.text) == [str(k)]
-    told = float(re.search(r"\d+\.\d\d", slide.shapes.title.text)[0])
-    assert told == pytest.approx(fit[k] - fit[k - 1] if fit[k] > fit[k - 1] + 0.01 else fit[k], abs=0.011)
+    assert re.findall(r"(\d+) segments", slide.shapes.title.text) == [str(k)]
+    told = re.search(r"\d+\.\d\d", slide.shapes.title.text)
+    assert float(told[0] if told else 0) == pytest.approx(max(0, fit[k] - fit[k - 1]), abs=0.011)
     assert [row[0] for row in rows_of(slide) if "chosen" in row[0]] == [f"{k} (chosen)"]
 
 
@@ -275,6 +275,15 @@ def test_what_does_not_fit_goes_on_to_further_slides_on_the_same_scale():
     cells = [cell for slide in slides if slide.name.startswith("wide") for cell in rows_of(slide)[1][1:]]
     assert cells == [f"{n}00,000" for n in range(2, 31)]
     assert BeautifulSoup(story_html(story), "html.parser").h1.text == "<b>"
+
+
+def test_a_difference_of_the_outliers_alone_is_no_finding_about_the_segments(tmp_path):
+    groups = np.repeat([0, 1, 2, 3, -1], [100, 100, 100, 100, 16])
+    table = people(groups).assign(gender=np.where((groups < 0) | (np.arange(416) % 101 % 4 == 0), "f", "m"))
+    run = run_on(table, groups, hold_back=["gender"])
+    assert "Outliers" in run.profile().query("Answer == 'f'")["Test"].item()
+    [slide] = [slide for slide in slides_of(run, tmp_path).slides if slide.name == "who-gender"]
+    assert "%" not in slide.shapes.title.text
 
 
 def test_a_segment_of_few_people_has_no_figures(tmp_path):

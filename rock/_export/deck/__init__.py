@@ -96,7 +96,8 @@ class _Deck:
         above = (lead.height(told, room.width) if told else 0) + _GUTTER
         below = foot.height("".join(run.text for run in notes), room.width)
         box = Box(room.left, room.top + above, room.width, room.height - above - below - _GUTTER)
-        main = box._replace(width=0.71 * box.width) if page.panel else box
+        aside = (0.27 if page.panel.sections else 0.17) * box.width if page.panel else -_GUTTER
+        main = box._replace(width=box.width - aside - _GUTTER)
         parts = list(self._parts(page.body, main))
         for number, (body, measures) in enumerate(parts, 1):
             count = f" ({number} of {len(parts)})" if len(parts) > 1 else ""
@@ -108,7 +109,7 @@ class _Deck:
             if measures and isinstance(body, Bars):
                 self._chart(body, main, measures, page.headline)
             if page.panel:
-                left = 0.73 * box.width if measures else 0
+                left = box.width - aside if measures else 0
                 self._panel(page.panel, box._replace(left=box.left + left, width=box.width - left))
             self._text(
                 "Notes", room._replace(top=room.top + room.height - below, height=below), Text(notes, _FOOT)
@@ -195,7 +196,9 @@ class _Deck:
     def _measured(self, body: Table | Bars, font: Font, box: Box) -> Grid:
         if isinstance(body, Table):
             return grid(body, font, box.width)
-        found = grid(body.table, font, (0.48 if body.stacked else 0.7) * box.width, fill=False)
+        # In the smallest type the bars give way, which spares most tables a second slide.
+        share = (0.48 if body.stacked else 0.66) + 0.1 * (font.size == _SIZES[-1])
+        found = grid(body.table, font, share * box.width, fill=False)
         found.widths[-1] += _GUTTER
         width = box.width - sum(found.widths)
         top = font.bold.height(body.series[0].name, width) + PADDING

@@ -14,7 +14,7 @@ LINE, PADDING = 1.22, 6
 # Chinese, Japanese and Thai have no spaces, and break between letters.
 _UNSPACED = "\u0e00-\u0eff\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef"
 _WORD = re.compile(rf"[{_UNSPACED}][，。、？！：；）”]* *|[^ {_UNSPACED}]+ *")  # noqa: RUF001
-_BOLD, _WIDEST_WORD, _LABELS, _USUAL_FIGURE = 1.08, 0.5, 0.36, 110
+_SQUARE, _BOLD, _WIDEST_WORD, _LABELS, _USUAL_FIGURE = 1.12, 1.08, 0.5, 0.36, 110
 
 
 class Box(NamedTuple):
@@ -35,7 +35,10 @@ class Font(NamedTuple):
         return Font(self.size, self.stretch * _BOLD)
 
     def width(self, text: str) -> float:
-        return self.size * self.stretch * sum(map(_letter, text))
+        """Chinese and the like are square in any font, and the punctuation beside them widens too."""
+        return self.size * sum(
+            _SQUARE if (own := _letter(each)) is None else own * self.stretch for each in text
+        )
 
     def lines(self, text: str, width: float) -> int:
         lines, used = 1, 0.0
@@ -94,7 +97,7 @@ def grid(table: Table, font: Font, width: float, *, fill: bool = True) -> Grid:
         word = max(bold.longest_word(heading), *map(measure, texts))
         longest = max(longest, word)
         least.append(min(word, _WIDEST_WORD * width) + 2 * PADDING)
-        wanted = min(bold.width(heading), _USUAL_FIGURE + bold.width(heading) / 8)
+        wanted = min(bold.width(heading), _USUAL_FIGURE + bold.width(heading) / 8 if place else width)
         most.append(max(least[-1], max(wanted, *map(bold.width, texts)) + 2 * PADDING))
     figures = [place for place in range(len(least)) if table.has_figures(place)]
     for widths in (least, most) if fill and figures else ():
@@ -124,12 +127,12 @@ def grid(table: Table, font: Font, width: float, *, fill: bool = True) -> Grid:
 
 
 @cache
-def _letter(letter: str) -> float:
-    """As a share of the size."""
+def _letter(letter: str) -> float | None:
+    """As a share of the size. None for a square one."""
     if unicodedata.category(letter) in ("Mn", "Cf"):
         return 0
     if unicodedata.east_asian_width(letter) in "WF":
-        return 1.08  # Punctuation beside them widens too.
+        return None
     if letter in "…—@W■▲▼ЖФШЩЮ":
         return 1
     if letter in " \u00a0ijlftI.,:;!'’|/":
@@ -138,4 +141,4 @@ def _letter(letter: str) -> float:
         return 0.38
     if letter in "mwM%жфшщыю":
         return 0.87
-    return 0.73 if letter.isupper() else 0.57 if letter.isascii() else 0.61
+    return 0.73 if letter.isupper() else 0.57 if letter.isascii() else 0.59

@@ -34,6 +34,10 @@ class Paint(NamedTuple):
     opacity: float = 1.0
     brightness: float = 1.0
 
+    @property
+    def lightness(self) -> float:
+        return self.brightness * sum(part * weight for part, weight in zip(self.rgb, LUMA, strict=True))
+
     def faded(self, opacity: float) -> "Paint":
         return self._replace(opacity=opacity)
 
@@ -83,7 +87,7 @@ class Template:
             colours, key=lambda one: max(one.rgb) - min(one.rgb) < _VISIBLE / 3
         ):  # Greys last.
             is_new = all(math.dist(colour.rgb, other.rgb) > _VISIBLE / 2 for other in self._colours)
-            if is_new and math.dist(colour.rgb, self.paper.rgb) > _VISIBLE:
+            if is_new and abs(colour.lightness - self.paper.lightness) > _VISIBLE / 2:
                 self._colours.append(colour)
         self._colours = self._colours or [self.ink]
         self._colours += [_hex(cluster_colour(place)[1:]) for place in range(6, 12) if is_ours]
@@ -108,8 +112,7 @@ class Template:
         return (above if contrast > 0 else next(far, self.ink)).faded(min(0.5, abs(contrast)))
 
     def ink_on(self, fill: Paint) -> Paint:
-        pairs = zip(fill.rgb, self.paper.rgb, LUMA, strict=True)
-        light = sum(w * (fill.opacity * fill.brightness * a + (1 - fill.opacity) * b) for a, b, w in pairs)
+        light = fill.opacity * fill.lightness + (1 - fill.opacity) * self.paper.lightness
         return _hex("111111" if light > 135 else "FFFFFF")
 
     def on_white(self) -> tuple[tuple[str, ...], str]:

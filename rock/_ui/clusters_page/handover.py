@@ -10,7 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from rock._analysis.by_k import why_this_k
 from rock._analysis.naming import names_of
-from rock._analysis.profile_table import profile_of
+from rock._analysis.pooling import for_others
 from rock._analysis.short_labels import briefs
 from rock._base.errors import RockError
 from rock._base.wording import shortened
@@ -71,8 +71,7 @@ def _documents(view: View, report: DeltaGenerator, slides: DeltaGenerator, brief
 
 def _brief(view: View) -> Brief:
     """Draws the choices, and returns them without any column that this result lacks."""
-    brief, profile, dataset = state.study().brief, profile_of(view.solution), view.solution.dataset
-    columns = candidates(profile, dataset)
+    brief, columns = state.study().brief, candidates(for_others(view.solution))
     brief = replace(brief, describe_by=tuple(name for name in brief.describe_by if name in columns))
     words, design = st.columns((2, 1), gap="medium")
     with words:
@@ -90,7 +89,7 @@ def _brief(view: View) -> Brief:
                 st.multiselect,
                 "Who they are: the columns that describe the clusters, in order",
                 "brief-columns",
-                [one.attribute.name for one in describing(profile, dataset, brief.describe_by)],
+                [one.attribute.name for one in describing(for_others(view.solution), brief.describe_by)],
                 lambda names: state.dispatch("the columns", actions.set_brief, describe_by=tuple(names)),
                 options=list(columns),
                 format_func=titles.get,

@@ -6,10 +6,9 @@ import streamlit as st
 
 from rock._analysis.describing import NO_SIGNIFICANCE, describe
 from rock._analysis.naming import titled
-from rock._analysis.profile_table import profile_of
 from rock._export.describing import candidates
 from rock._export.report import card_html
-from rock._export.story import Teller
+from rock._export.story import MARKED, Teller
 from rock._solution.contingency import cluster_label
 from rock._solution.solution import Solution
 from rock._study import actions
@@ -25,7 +24,7 @@ _CARDS, _GAPS = 12, 5
 def draw(view: View) -> None:
     # The verdict takes a moment, so it is filled in after the cards are on screen.
     verdict_place = st.container(key="verdict", gap="xsmall")
-    known = candidates(profile_of(view.solution), view.solution.dataset)
+    known = candidates(view.solution)
     teller = Teller(view.solution, [name for name in state.study().brief.describe_by if name in known])
     numbers = _found(view) if view.solution.n_clusters > _CARDS else view.numbers
     most = _CARDS + view.picks.more_cards
@@ -38,7 +37,7 @@ def draw(view: View) -> None:
     if len(numbers) > most:
         more = partial(setattr, view.picks, "more_cards", most + _CARDS)
         st.button(f"Show more ({len(numbers) - most:,} left)", on_click=more)
-    st.caption(NO_SIGNIFICANCE + " Shares are weighted." * teller.profile.weighted)
+    st.caption(f"{NO_SIGNIFICANCE} {MARKED}" + " Shares are weighted." * teller.profile.weighted)
     editing.draw(view)
     with verdict_place:
         show_verdict(view.solution, "clusters", more=results.second_opinions(view.solution) or ())
