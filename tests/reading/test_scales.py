@@ -107,6 +107,11 @@ def test_a_battery_shares_steps_that_one_question_lacks_and_keeps_its_spellings(
     assert {column.battery for column in dataset.columns} == {"a to c"}
 
 
+def test_a_battery_of_wordings_is_called_by_its_first():
+    dataset = table(opinions([f"I like my {thing}" for thing in ("job", "home", "town")]))
+    assert {column.battery for column in dataset.columns} == {"I like my job and 2 more"}
+
+
 def test_batteries_follow_names_and_ranges():
     rng = np.random.default_rng(1)
     columns = {

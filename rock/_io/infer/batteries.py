@@ -115,7 +115,8 @@ def battery_name(battery: Sequence[Question], taken: Collection[str]) -> str:
     stem = battery[0].stem
     if stem is not None and stem not in taken and all(question.stem == stem for question in battery):
         return stem
-    return f"{battery[0].name} to {battery[-1].name}"
+    first, is_wording = battery[0].name, len(battery[0].name.split()) > 3
+    return f"{first} and {len(battery) - 1} more" if is_wording else f"{first} to {battery[-1].name}"
 
 
 def _if_battery(questions: list[Question]) -> Iterator[list[Question]]:
