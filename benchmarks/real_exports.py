@@ -108,7 +108,8 @@ def _texts(data: rock.Dataset) -> Iterator[str]:
 def _indent(path: Path, data: rock.Dataset) -> int:
     settings = data.settings
     if settings.sheet is not None:
-        table = pd.read_excel(path, settings.sheet, header=None, nrows=200, engine="calamine")
+        engine = "openpyxl" if path.suffix == ".xlsx" else "calamine"
+        table = pd.read_excel(path, settings.sheet, header=None, nrows=200, engine=engine)
         return int(table.notna().any().argmax())
     if settings.separator is None or not data.columns:
         return 0

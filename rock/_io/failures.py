@@ -22,7 +22,7 @@ _OF_ARCHIVES = (zipfile.BadZipFile, zlib.error, lzma.LZMAError)
 _BAD_INPUT = {
     PYTHON: r"(BadGzipFile|OSError): (?!\[)|RuntimeError: .*password|ValueError: negative seek",
     ARROW: r"(ArrowInvalid|OSError): (?!\[)|StopIteration",
-    CALAMINE: r"(Calamine|Xml|Zip|Password)Error|WorksheetNotFound",
+    CALAMINE: r"(Calamine|Xml|Zip|Password)Error|WorksheetNotFound|BadZipFile|error: .*decompress",
     READSTAT: r"ReadstatError: (Unable to (read from|seek within) file|.*the expected (number|length))",
 }
 """How each library reports bad input, as ``Type: message``. rdata has no error for it.

@@ -67,7 +67,7 @@ def test_a_body_weight_is_a_number(columns):
         ("weight", KILOS),
         ("weight", KILOS / 5),
         ("commonweight", WEIGHTS * 900),
-        ("v99", WEIGHTS / WEIGHTS.mean()),
+        ("v99", WEIGHTS / WEIGHTS.mean() * 1.001),
         ("weight", np.where(np.arange(ROWS) % 2, WEIGHTS, np.nan)),
     ],
 )

@@ -260,6 +260,24 @@ def test_a_weight_of_any_scale_is_known_by_its_shape(rng, scale):
     assert plans(read(table.rename(columns={"x7": "income"})))["income"].is_clustered
 
 
+def test_weights_that_add_up_to_the_rows_need_no_question(rng):
+    first, second = (weights / weights.mean() for weights in rng.lognormal(0, 0.4, (2, ROWS)))
+    found = plans(read(ratings(rng).assign(x7=first.round(6), x8=second.round(6))))
+    assert found["x7"].role == "weight" and not found["x8"].is_clustered
+    assert plans(read(ratings(rng).assign(x7=first.round(6), weight=second)))["weight"].role == "weight"
+
+
+def test_a_body_weight_goes_with_a_height_under_any_name(rng):
+    height = rng.normal(1.7, 0.1, ROWS).round(2)
+    table = ratings(rng).assign(Alt=height, Peso=(24 * height**2 + rng.normal(0, 5, ROWS)).round(1))
+    assert plans(read(table))["Peso"].role == "number"
+
+
+def test_a_version_beside_each_filled_cell_is_no_tick(rng):
+    table = ratings(rng).assign(v=np.where(rng.random(ROWS) < 0.6, "23.1", ""))
+    assert with_reason(read(table), Reason.CONSTANT) == {"v"}
+
+
 def test_columns_without_answers_are_known_by_their_form(rng):
     table = ratings(rng).assign(
         day=[f"2031-Okt-{n % 28 + 1:02}" for n in range(ROWS)],

@@ -1,5 +1,6 @@
 import datetime
 import io
+import zipfile
 
 import pandas as pd
 import pyreadstat
@@ -108,3 +109,13 @@ def test_one_letter_codes_are_not_oranges_header():
     assert (
         len(read(csv([list("dc"), list("cd"), list("cm"), list("dm"), list("cd")], "\t"), header=False)) == 5
     )
+
+
+def test_a_workbook_is_read_whatever_time_stamps_its_archive_has():
+    clean, odd = workbook(rows=[["pet", "drink"], *[["cat", "tea"], ["dog", "milk"]] * 5]), io.BytesIO()
+    with zipfile.ZipFile(io.BytesIO(clean)) as source, zipfile.ZipFile(odd, "w") as copy:
+        for part in source.infolist():
+            content = source.read(part)
+            part.extra = b"UT\x0d\x00\x02" + bytes(12)  # Three times, where the flags announce one.
+            copy.writestr(part, content)
+    assert item_sets(read(odd.getvalue())) == item_sets(read(clean))

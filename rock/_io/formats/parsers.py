@@ -9,6 +9,7 @@ import math
 import os
 import pickle
 import sys
+import zipfile
 from array import array
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -30,17 +31,15 @@ def factorised(cells: Iterable[Any]) -> Factorised:
 
 def sheet_names(data: bytes) -> dict[str, bool]:
     """Whether each worksheet is visible."""
-    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+    from python_calamine import SheetTypeEnum, SheetVisibleEnum
 
-    sheets = CalamineWorkbook.from_filelike(io.BytesIO(data)).sheets_metadata
+    sheets = _workbook(data).sheets_metadata
     return {s.name: s.visible == SheetVisibleEnum.Visible for s in sheets if s.typ == SheetTypeEnum.WorkSheet}
 
 
 def sheet_cells(data: bytes, candidates: list[str]) -> tuple[str, int, Factorised, list[Any], list[str]]:
     """The first sheet that is no mere cover: its name, width, cells, merged ranges, and longer sheets."""
-    from python_calamine import CalamineWorkbook
-
-    book, name, longer = CalamineWorkbook.from_filelike(io.BytesIO(data)), candidates[0], []
+    book, name, longer = _workbook(data), candidates[0], []
     if len(candidates) > 1:
         shapes = {name: ((sheet := _sheet(book, name)[0]).height, sheet.width) for name in candidates}
         least = _COVER_SHARE * max(map(math.prod, shapes.values()))
@@ -51,6 +50,20 @@ def sheet_cells(data: bytes, candidates: list[str]) -> tuple[str, int, Factorise
     # True would count as the number 1.
     cells = factorised(str(cell).upper() if type(cell) is bool else cell for row in rows for cell in row)
     return name, len(rows[0]) if rows else 0, cells, merged, longer
+
+
+def _workbook(data: bytes) -> Any:
+    """Some programs write time stamps into the archive that calamine rejects, and spreadsheets ignore."""
+    from python_calamine import CalamineWorkbook
+
+    if data.startswith(b"PK"):
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            if any(part.extra for part in archive.infolist()):
+                with zipfile.ZipFile(plain := io.BytesIO(), "w") as copy:
+                    for name in archive.namelist():
+                        copy.writestr(name, archive.read(name))
+                data = plain.getvalue()
+    return CalamineWorkbook.from_filelike(io.BytesIO(data))
 
 
 def _sheet(book: Any, name: str) -> tuple[Any, list[Any]]:

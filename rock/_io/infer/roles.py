@@ -90,7 +90,9 @@ def proposed(name: str, lines: Lines, stated: Column | None = None) -> Column:
     if not values.filled:
         return overlay(declared, Column(name, LEFT_OUT, Reason.EMPTY))
     if len(values.distinct) == 1 and (
-        values.filled == len(values) > 1 or _REDACTED.fullmatch(values.texts[0])
+        values.filled == len(values) > 1
+        or _REDACTED.fullmatch(values.texts[0])
+        or (values.filled > _FEWEST_TO_JUDGE and values.numbers[0] % 1 > 0)  # A version, and no tick.
     ):
         return overlay(declared, Column(name, LEFT_OUT, Reason.CONSTANT))
     if declared.role not in (None, CATEGORY, HELD_BACK):

@@ -54,6 +54,7 @@ _IN_STEP = 0.5
 """A rank correlation. What things weigh goes with their other measurements, and a survey weight does not."""
 _RATING_STEPS, _RARE = range(4, 12), 0.05
 _USUAL_MEAN, _EXACT_MEAN = (0.5, 2.0), (0.998, 1.002)
+_NORMALISED = 1e-4
 _NEAR_ONE, _PARTS = 0.1, (*range(11, 31), 100)
 """A mean of ratings, or an amount, is whole when it is multiplied by one of these."""
 _ADULT_WEIGHT = (40, 250)
@@ -83,7 +84,8 @@ def likeliest(names: Iterable[str], lines: Lines) -> list[str]:
     """The file's own weight, or else the first with more of a name than ``W1``. Empty if there is none."""
 
     def rank(name: str) -> tuple[bool, bool]:
-        return lines.declared.get(name, Column(name)).role != WEIGHT, bool(_SHORT_NAME.fullmatch(name))
+        is_unnamed = bool(_SHORT_NAME.fullmatch(name)) or not _MAY_BE_NAMED.search(name)
+        return lines.declared.get(name, Column(name)).role != WEIGHT, is_unnamed
 
     return sorted(names, key=rank)[:1]
 
@@ -168,7 +170,7 @@ def _words_of(name: str) -> list[str]:
 
 
 def _judged(name: str, label: str, values: Values, lines: Lines) -> int:
-    """By the name and the company that the column keeps. Its scale only tells where to ask."""
+    """By its name, its shape and the company that it keeps."""
     is_usable = values.numbers >= 0
     numbers, counts = values.numbers[is_usable], values.counts[is_usable]
     if values.share(is_usable) < _MOSTLY or ((numbers == 0) | (numbers == 1)).all():
@@ -188,7 +190,9 @@ def _judged(name: str, label: str, values: Values, lines: Lines) -> int:
         and not (said and all(map(_WORD.fullmatch, said)))
     ):
         is_shaped = has_fractions and _is_shaped(numbers, counts) and not MONEY.search(name)
-        return _PERHAPS if is_shaped and _stands_alone(name, lines) else _NO
+        if not (is_shaped and _stands_alone(name, lines)):
+            return _NO
+        return _YES if _sums_to_the_rows(values) else _PERHAPS
     is_around_one = has_fractions and _USUAL_MEAN[0] <= mean <= _USUAL_MEAN[1]
     if is_around_one and not is_short:
         return _YES
@@ -202,7 +206,7 @@ def _judged(name: str, label: str, values: Values, lines: Lines) -> int:
     is_among_measures = len(measures) >= max(_FEWEST_MEASURES, len(others) / 3)
     if (has_size or is_among_measures) and (is_human or _goes_with(name, measures, lines)):
         return _NO
-    if is_among_measures and is_short:
+    if (is_among_measures and is_short) or (is_human and _goes_with(name, measures, lines)):
         return _NO
     is_few = not has_fractions and len(numbers) <= _MOST_ANSWERS
     if is_short:
@@ -238,6 +242,11 @@ def _is_shaped(numbers: np.ndarray, counts: np.ndarray) -> bool:
     return sum([are_shared, has_tail, abs(mean - 1) < _NEAR_ONE]) > 1
 
 
+def _sums_to_the_rows(values: Values) -> bool:
+    """Far more closely than a measurement would by chance."""
+    return abs(np.nansum(values.numbers * values.counts) / values.filled - 1) < _NORMALISED
+
+
 def _stands_alone(name: str, lines: Lines) -> bool:
     """Among answers. Beside further fractions, it is one more measurement or score."""
     others = [
@@ -247,7 +256,9 @@ def _stands_alone(name: str, lines: Lines) -> bool:
     ]
     few = [len(values.distinct) <= _MOST_ANSWERS for values in others]
     has_fractions = any(
-        v.share(v.numbers % 1 > 0) > 1 / 2 for v, is_few in zip(others, few, strict=True) if not is_few
+        values.share(values.numbers % 1 > 0) > 1 / 2 and not _sums_to_the_rows(values)
+        for values, is_few in zip(others, few, strict=True)
+        if not is_few
     )
     return sum(few) >= max(_FEWEST_QUESTIONS, len(others) / 2) and not has_fractions
 
