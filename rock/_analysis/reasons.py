@@ -15,6 +15,7 @@ from rock._cluster.assignment import rule_for_rest
 from rock._cluster.history import Merges
 from rock._cluster.learned_rules import LogisticRule, RuleWithExceptions
 from rock._cluster.rules import CentroidRule, LikelihoodRule, NeighbourRule
+from rock._cluster.scored_rules import FactorRule, ScoredLikelihoodRule
 from rock._solution.contingency import cluster_label
 from rock._solution.fitting import completed, is_repeatable, steps_of
 from rock._solution.solution import Solution
@@ -215,6 +216,10 @@ def _why_outlier(solution: Solution, row: int, neighbours: int, links: int, simi
         return "it holds no items, so nothing ties it to any other row."
     if _placed_by_classifier(solution, row):
         return "a classifier trained on the sample finds it most like that sample's outliers."
+    if isinstance(rule, ScoredLikelihoodRule | FactorRule):
+        if rule.scoring.straight_lining.rows(solution.dataset.items.take(np.array([row])))[0]:
+            return "it gives one answer to every question on the scale, and straight-liners are set aside."
+        return "its only answers are off their scales, and those say nothing about a cluster."
     if isinstance(rule, LikelihoodRule):
         return "its values are likelier as a random mix than in any cluster."
     if not isinstance(rule, NeighbourRule | CentroidRule):
