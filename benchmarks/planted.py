@@ -38,6 +38,17 @@ def zipf_baskets(n_rows: int, n_groups: int, seed: int) -> tuple[list[set[int]],
     return baskets, groups
 
 
+def themed_baskets(n_rows: int, size: int, seed: int) -> tuple[list[set[int]], np.ndarray]:
+    """Three overlapping groups and about `size` + 2 of 150 items. Everyone also likes some aisles."""
+    rng = np.random.default_rng(seed)
+    groups, tastes = rng.integers(3, size=n_rows), rng.normal(0, 0.8, 150) + rng.normal(0, 0.9, (3, 150))
+    liking = (
+        tastes[groups] + rng.normal(0, 1.5, (n_rows, 30)).repeat(5, axis=1) + rng.gumbel(size=(n_rows, 150))
+    )
+    chosen = zip(np.argsort(-liking, axis=1), 2 + rng.poisson(size, n_rows), strict=True)
+    return [set(items[:count].tolist()) for items, count in chosen], groups
+
+
 def rated(opinions: np.ndarray) -> pd.DataFrame:
     """Opinions about 0 as answers on five points."""
     codes = np.rint(opinions + 2).clip(0, 4).astype(int)

@@ -61,7 +61,7 @@ def fit_score(items: Items, labels: np.ndarray) -> float:
     if used[0] == 0:
         counts[:, 0], shares[:, 0] = mixture.totals, 1
     fit = mixture.fit_em(counts, sizes, rounds=1, shares=shares)
-    return float(fit.likelihood - mixture.one_cluster_likelihood) / mixture.total_weight
+    return float(mixture.gain(fit))
 
 
 def clarity(items: Items, labels: np.ndarray, rule: Rule) -> float:

@@ -13,8 +13,8 @@ from rock._base.parallel import run_tasks
 from rock._base.progress import part_of
 from rock._cluster.candidates import best_overlaps
 from rock._cluster.clustering import Clustering
-from rock._cluster.latent_class import fit_classes, mixture_of
-from rock._cluster.mixture import Mixture
+from rock._cluster.growth import Growth
+from rock._cluster.latent_class import fit_afresh, mixture_of
 from rock._cluster.parameters import Parameters
 from rock._cluster.short_baskets import steadied
 from rock._data.items import Items
@@ -59,20 +59,22 @@ class Resamples:
         parts = (draw_people(items, size, turn + 1) for turn in range(QUICK_RESAMPLES))
         self._parts = [rows[rank_order(items.take(rows))] for rows in parts]
         self._items = items
-        self._mixtures: dict[tuple[Any, ...], list[Mixture]] = {}
+        self._growths: dict[tuple[Any, ...], list[Growth]] = {}
 
     def overlaps(self, labels: np.ndarray, parameters: Any) -> np.ndarray:
         """`parameters` are those that were chosen, which name the model."""
         n_clusters, model = int(labels.max()) + 1, (parameters.centre, parameters.factors)
-        if model not in self._mixtures:
-            self._mixtures[model] = [mixture_of(people_at(self._items, r), parameters) for r in self._parts]
+        if model not in self._growths:
+            self._growths[model] = [
+                Growth(mixture_of(people_at(self._items, r), parameters)) for r in self._parts
+            ]
 
         def again(turn: int) -> np.ndarray:
-            rows, mixture = self._parts[turn], self._mixtures[model][turn]
-            found = steadied(mixture, fit_classes(mixture, np.zeros(len(rows), np.int64), n_clusters)).labels
+            rows, growth = self._parts[turn], self._growths[model][turn]
+            found = steadied(growth.mixture, fit_afresh(growth, n_clusters)).labels
             # The refit has no outliers, so it is not blamed for placing them.
             return best_overlaps(
-                labels[rows], np.where(labels[rows] < 0, -1, found), n_clusters, mixture.weights
+                labels[rows], np.where(labels[rows] < 0, -1, found), n_clusters, growth.mixture.weights
             )
 
         return _mean(run_tasks(again, range(QUICK_RESAMPLES), "Resampling"))

@@ -3,9 +3,7 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
-import numpy as np
-
-from rock._cluster.candidates import level_hides_pattern
+from rock._cluster.candidates import Candidate, centred_if_better
 from rock._cluster.choosing_k import Suggestion
 from rock._cluster.clustering import Clustering
 from rock._cluster.history import Merges
@@ -62,11 +60,15 @@ def _search(sample: Sample, parameters: AutoParameters, size: int) -> Search:
             centre=bool(parameters.centre),
             leave_one_out=True,
         )
-        if parameters.centre is None and parameters.refine and level_hides_pattern(mixture):
-            mixture = mixture.of_rows(np.arange(mixture.n_rows), centre=True)
-        factors = parameters.factors if parameters.refine else 0
+        plain, factors = Candidate(mixture, None), parameters.factors if parameters.refine else 0
+        if parameters.centre is None and parameters.refine:
+            plain = centred_if_better(plain) or plain
+        if factors is not None:
+            plain = Candidate(plain.mixture, factors)
         shares = SHARES_BEFORE_REFINING if parameters.refine else NEIGHBOUR_SHARES
-        sample.searches[size] = Search(sample.similarity, mixture, sample.part(size), shares, factors)
+        sample.searches[size] = Search(
+            sample.similarity, plain, sample.part(size), shares, forced=bool(factors)
+        )
     return sample.searches[size]
 
 

@@ -1,139 +1,137 @@
 """A candidate model at each number of clusters, and the choices among such: factors, and level or pattern."""
 
 import math
-from collections.abc import Callable
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
-from rock._base.parallel import run_tasks
-from rock._cluster.choosing_k import MOST_CLUSTERS, STABLE, TINY_SHARE, Gain, Suggestion, suggest
+from rock._cluster.choosing_k import STABLE, Gain
 from rock._cluster.factors import count_factors
 from rock._cluster.gaps import find_gaps
-from rock._cluster.latent_class import find_background, fit_factors, split_and_merge, start_from
+from rock._cluster.growth import Growth
+from rock._cluster.latent_class import find_background, fit_afresh
 from rock._cluster.mixture import Fit, Mixture
 from rock._cluster.scores import Scoring, batteries
 from rock._data.counts import cross_counts, ratio
 from rock._data.sampling import sample_keys
 
-_ROUNDS_AFRESH = 20
 _MOST_SCORES = 150  # Each round of EM takes time in the cube of their number.
 _EVEN_CONTINUUM = math.log(math.pi * math.e / 6) / 2  # What a uniform trait gains over a normal one.
 _FEW = (2, 3)
 _AS_STABLE = 0.05
+_SURELY_STABLE = 0.9  # In one half, which saves fitting the other.
 _MOSTLY = 0.45  # Of a variance. Halving a normal trait explains 64% of it.
 
 _FEWEST_RATINGS = 4
 _SLICES = 5
-_RIVALS_THE_LEVEL = 1 / 3
-_FLATTER = 0.87
+_PATTERN_GAIN = (
+    0.05  # Per row. The pattern that floors and ceilings leave of one trait mostly gains far less.
+)
 
 
-class Candidate:
+class Candidate(Growth):
     """One model's fits to all rows and to their two halves. Each is made once, when it is first needed.
 
-    With factors, each fit starts from that of the `plain` candidate.
+    `factors` is the number that `correlated` has, or None for as many as BIC finds in all rows.
     """
 
-    def __init__(
-        self, mixture: Mixture, start: Callable[[int], Fit], plain: "Candidate | None" = None
-    ) -> None:
-        self.mixture, self._start, self._plain = mixture, start, plain
-        self._fits: dict[int, Fit] = {}
-        self._gains: dict[int, Gain] = {}
+    def __init__(self, mixture: Mixture, factors: int | None = 0) -> None:
+        super().__init__(mixture)
+        self.n_rows, self._factors = mixture.n_rows, factors
+        self._gains = {1: Gain(0, 0, mixture.n_rows)}
+        self._halves: dict[int, tuple[np.ndarray, Growth]] = {}
 
-    @classmethod
-    def afresh(cls, mixture: Mixture) -> "Candidate":
-        """One that starts from a single cluster, and needs no merging."""
-        return cls(mixture, partial(_fit_afresh, mixture))
-
-    def with_factors(self, factors: int | None = None) -> "Candidate":
-        """Without a number, as many as BIC finds in all rows. With none, it is this candidate."""
-        mixture = self.mixture
-        if factors is None:
-            factors = (
-                count_factors(mixture.moments.products, mixture.n_rows) if _may_correlate(mixture) else 0
-            )
-        correlated = mixture.with_factors(factors)
-        return Candidate(correlated, self.fit, self) if correlated.factors else self
-
-    def fit(self, k: int) -> Fit:
-        if k not in self._fits:
-            start = self._start(k)
-            self._fits[k] = fit_factors(self.mixture, start, k) if self._plain else start
-        return self._fits[k]
+    @cached_property
+    def correlated(self) -> "Candidate | None":
+        """The same rows with factors, if they have any."""
+        mixture, factors = self.mixture, self._factors
+        if factors is None and _may_correlate(mixture):
+            factors = count_factors(mixture.moments.products, mixture.n_rows)
+        other = mixture.with_factors(factors or 0)
+        return Candidate(other) if other.factors else None
 
     def gain(self, k: int) -> Gain:
-        """A background takes part, so that outliers do not count as a cluster."""
+        """A background takes part, so that outliers do not count as a cluster.
+
+        Factors leave categories independent of the scores. So one that goes with them, as sex with size,
+        would pay for clusters that only retell it, and no step is credited with its most telling category.
+        """
         if k not in self._gains:
             mixture, own = self.mixture, self.fit(k)
-            fit, fewest = find_background(mixture, own) or own, np.bincount(own.labels, minlength=k).min()
-            self._gains[k] = Gain(mixture.gain(fit), mixture.entropy(fit), int(fewest))
+            fit, fewest = find_background(mixture, own) or own, _fewest_rows(own, k)
+            self._gains[k] = Gain(mixture.gain(fit) - self._retold(k), mixture.entropy(fit), fewest)
         return self._gains[k]
 
-    def held_out(self, k: int) -> float:
+    def held_out(self, fit: Fit) -> float:
         """The leave-one-out log-likelihood. To first order, each shared parameter gains 1 by being fitted."""
-        return self.fit(k).likelihood - self.mixture.gaussians.shared_parameters
+        return fit.likelihood - self.mixture.gaussians.shared_parameters
 
     def has_gaps(self, k: int) -> bool:
         """With factors, whether the clusters gain more than they would by slicing an even continuum.
 
         Floors and ceilings make that of the first principal component, so it counts as far as they follow it.
         """
-        gain, mixture = self.gain(k), self.mixture
-        along = _explained(mixture.gaussians.first_component, self.fit(k).labels, mixture.weights)
-        return gain.fewest_rows > 1 and gain.fit - gain.entropy > _EVEN_CONTINUUM * math.log2(k) * min(
-            1, along / _MOSTLY
-        )
+        fit, mixture = self.fit(k), self.mixture
+        along = _explained(mixture.gaussians.first_component, fit.labels, mixture.weights)
+        bar = _EVEN_CONTINUUM * math.log2(k) * min(1, along / _MOSTLY)
+        return _fewest_rows(fit, k) > 1 and mixture.gain(fit) - mixture.entropy(fit) > bar
 
-    def finds_groups(self, k: int) -> bool:
+    def finds_groups(self, k: int = max(_FEW)) -> bool:
         """Among many groups some overlap, so gaps are sought between the first few."""
         return any(self.has_gaps(few) for few in _FEW if few <= k)
 
-    def beats(self, plain: "Candidate", k: int) -> bool:
-        """Whether factors find more than a continuum, predict better, and lose no stability."""
-        if self is plain or not self.finds_groups(k):
+    def slices_factors(self, k: int) -> bool:
+        other = self.correlated
+        if other is None or other.held_out(other.fit(1)) <= self.held_out(self.fit(k)):
             return False
-        if self.held_out(k) <= plain.held_out(k) or self.gain(k).fewest_rows < 2:
+        return not other.finds_groups()
+
+    def leaves_factors(self, fit: Fit) -> bool:
+        """Whether BIC still finds any within these clusters. If not, none need be tried."""
+        moments = self.mixture.moments
+        return count_factors(moments.within(moments.sums(fit.shares)), self.n_rows) > 0
+
+    def predicts_worse(self, k: int) -> bool:
+        """Than with factors."""
+        other = self.correlated
+        return other is not None and other.held_out(other.fit(k)) > self.held_out(self.fit(k))
+
+    def loses_to(self, correlated: Fit, own: Fit, k: int) -> bool:
+        """Whether a fit with factors predicts better than this one without, and loses no stability."""
+        other = self.correlated
+        assert other
+        if other.held_out(correlated) <= self.held_out(own) or _fewest_rows(correlated, k) < 2:
             return False
-        return bool(self.stability(k).mean() >= min(STABLE, plain.stability(k).mean() - _AS_STABLE))
+        if other._overlaps(k, correlated, 0).min() >= _SURELY_STABLE:
+            return True
+        stability = other.stability(k, correlated).mean()
+        return bool(stability >= STABLE or stability >= self.stability(k, own).mean() - _AS_STABLE)
 
-    def agrees_with(self, other: "Candidate", k: int) -> bool:
-        overlaps = best_overlaps(other.fit(k).labels, self.fit(k).labels, k, self.mixture.weights)
-        return bool(np.nanmean(overlaps) >= STABLE)
-
-    def stability(self, k: int) -> np.ndarray:
+    def stability(self, k: int, fit: Fit | None = None) -> np.ndarray:
         """Each cluster's Jaccard overlap with its best match, when each half of the rows is fitted afresh."""
-        return (self._overlaps(k, 0) + self._overlaps(k, 1)) / 2
+        return np.mean([self._overlaps(k, fit or self.fit(k), side) for side in (0, 1)], axis=0)
 
-    def is_stable(self, k: int) -> bool:
-        """The search may miss a tiny group in one half. It cannot find the same few rows by chance."""
-        if self.gain(k).fewest_rows <= TINY_SHARE * self.mixture.n_rows:
-            return any(self._overlaps(k, side).min() >= STABLE for side in (0, 1))
-        return bool(self._overlaps(k, 0).min() >= 2 * STABLE - 1 and self.stability(k).min() >= STABLE)
-
-    def suggestion(self, most: int = MOST_CLUSTERS) -> Suggestion:
-        return suggest(
-            lambda ks: run_tasks(self.gain, ks, "Choosing k"), self.is_stable, self.mixture.n_rows, most
-        )
-
-    @cached_property
-    def _halves(self) -> list[tuple[np.ndarray, "Candidate"]]:
-        if self._plain:
-            return [(rows, half.with_factors(self.mixture.factors)) for rows, half in self._plain._halves]
-        # The rows are in the order of their ranks, and the halves must not mirror each other.
-        order = sample_keys(0).permutation(self.mixture.n_rows)
-        order = order[self.mixture.weights[order] > 0]
-        halves = np.sort(order[::2]), np.sort(order[1::2])
-        return [(rows, Candidate.afresh(self.mixture.of_rows(rows))) for rows in halves]
-
-    def _overlaps(self, k: int, side: int) -> np.ndarray:
+    def _overlaps(self, k: int, fit: Fit, side: int) -> np.ndarray:
         if np.count_nonzero(self.mixture.weights) < 2 * k:
             return np.zeros(k)
-        rows, half = self._halves[side]
-        return np.nan_to_num(
-            best_overlaps(self.fit(k).labels[rows], half.fit(k).labels, k, half.mixture.weights)
-        )
+        rows, half = self._half(side)
+        again = fit_afresh(half, k).labels
+        return np.nan_to_num(best_overlaps(fit.labels[rows], again, k, half.mixture.weights))
+
+    def _retold(self, k: int) -> float:
+        mixture = self.mixture
+        if not (mixture.factors and len(mixture.counted)):
+            return 0.0
+        told = [mixture.information(self.fit(fewer).counts) for fewer in range(1, k + 1)]
+        return float((np.diff(told, axis=0) * mixture.exclusive).max(axis=1, initial=0).sum())
+
+    def _half(self, side: int) -> tuple[np.ndarray, Growth]:
+        if side not in self._halves:
+            # The rows are in the order of their ranks, and the halves must not mirror each other.
+            order = sample_keys(0).permutation(self.n_rows)
+            rows = np.sort(order[self.mixture.weights[order] > 0][side::2])
+            self._halves[side] = rows, Growth(self.mixture.of_rows(rows))
+        return self._halves[side]
 
 
 def best_overlaps(
@@ -146,9 +144,8 @@ def best_overlaps(
     return np.where(counts[:-1].any(axis=1), best, np.nan)
 
 
-def _fit_afresh(mixture: Mixture, k: int) -> Fit:
-    start = start_from(mixture, np.zeros(mixture.n_rows, np.int64), k, _ROUNDS_AFRESH)
-    return split_and_merge(mixture, start, k)
+def _fewest_rows(fit: Fit, k: int) -> int:
+    return int(np.bincount(fit.labels, minlength=k).min())
 
 
 def _explained(values: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> float:
@@ -162,52 +159,43 @@ def _may_correlate(mixture: Mixture) -> bool:
     return 1 < len(scales) <= _MOST_SCORES and not any(scale.is_share for scale in scales)
 
 
-def level_hides_pattern(mixture: Mixture) -> bool:
-    """Whether clusters would only slice how high people rate, though they differ in what they prefer."""
+def centred_if_better(plain: Candidate) -> Candidate | None:
+    """The same rows centred, if clusters would only slice how high people rate, and hide what they prefer."""
+    mixture = plain.mixture
     rated = batteries(mixture.items.vocabulary)
     scoring = Scoring(tuple(scale for scale in mixture.scoring.uncorrected().scales if scale.name in rated))
     if len(scoring) < _FEWEST_RATINGS:
-        return False
+        return None
     ratings = scoring.values(mixture.items)
     rows = (np.isfinite(ratings).sum(axis=1) >= _FEWEST_RATINGS) & (mixture.weights > 0)
     if rows.sum() <= len(scoring):
-        return False
+        return None
     level, weights = np.nanmean(ratings[rows], axis=1), mixture.weights[rows] / mixture.weights[rows].sum()
     patterns, level = np.nan_to_num(ratings[rows] - level[:, None]), level - weights @ level
-    if not _has_pattern(patterns - weights @ patterns, weights, len(scoring) * weights @ level**2):
-        return False
-    plain = Candidate.afresh(mixture)
-    correlated = plain.with_factors()
+    if not _may_hide(patterns - weights @ patterns, weights, len(scoring) * weights @ level**2):
+        return None
 
-    def by_level(candidate: Candidate, k: int) -> bool:
-        return _explained(level, candidate.fit(k).labels[rows], weights) >= _MOSTLY
+    def by_level(labels: np.ndarray) -> float:
+        return _explained(level, labels[rows].astype(int), weights)
 
-    def level_is_a_finding(k: int) -> bool:
-        """Either no lean is left within the clusters, or gaps part them by it."""
-        return correlated.held_out(k) <= plain.held_out(k) or (
-            correlated.has_gaps(k) and by_level(correlated, k)
-        )
-
-    if not by_level(plain, 2) or any(map(level_is_a_finding, _FEW)):
-        return False
+    if by_level(plain.fit(2).labels) < _MOSTLY or (correlated := plain.correlated) is None:
+        return None
+    for k in _FEW:  # The level is a finding if no lean is left within the clusters, or gaps part them by it.
+        if not plain.predicts_worse(k) or (
+            correlated.has_gaps(k) and by_level(correlated.fit(k).labels) >= _MOSTLY
+        ):
+            return None
+    centred = Candidate(mixture.of_rows(np.arange(mixture.n_rows), centre=True), None)
+    if max(centred.gain(k).fit for k in _FEW) < _PATTERN_GAIN:
+        return None
     # Ranks close the gap beside a small group at one end of the scale. The verdict's test still sees it.
-    labels = plain.fit(_SLICES).labels[rows]
-    groups = find_gaps(mixture.items.take(np.flatnonzero(rows)), labels).groups
-    return all(
-        _explained(level, np.isin(labels, group).astype(int), weights) < _MOSTLY / 2 for group in groups
-    )
+    labels = plain.grown(_SLICES).labels
+    groups = find_gaps(mixture.items.take(np.flatnonzero(rows)), labels[rows]).groups
+    return None if any(by_level(np.isin(labels, group)) >= _MOSTLY / 2 for group in groups) else centred
 
 
-def _has_pattern(patterns: np.ndarray, weights: np.ndarray, level_variance: float) -> bool:
-    """The first principal component must be weaker than the level, and stronger than noise.
-
-    It then counts if it rivals the level, or if it has a lower kurtosis than the others, as groups give it.
-    """
-    variances, directions = np.linalg.eigh((patterns.T * weights) @ patterns)
-    variances, directions = np.maximum(variances[1:], 1e-9), directions[:, 1:]  # The first was the level.
+def _may_hide(patterns: np.ndarray, weights: np.ndarray, level_variance: float) -> bool:
+    """Whether the patterns' first principal component is weaker than the level, and stronger than noise."""
+    variances = np.linalg.eigvalsh((patterns.T * weights) @ patterns)[1:]  # The first was the level.
     noise = np.median(variances) * (1 + math.sqrt(len(variances) / len(weights))) ** 2  # Marchenko and Pastur
-    if not noise < variances[-1] < level_variance:
-        return False
-    kurtoses = weights @ np.square(np.square(patterns @ directions)) / variances**2
-    strong = variances[-1] > _RIVALS_THE_LEVEL * level_variance
-    return bool(strong or kurtoses[-1] < _FLATTER * np.median(kurtoses))
+    return bool(noise < variances[-1] < level_variance)

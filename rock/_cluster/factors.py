@@ -13,6 +13,7 @@ from rock._cluster.gaussian import ROWS_AT_THE_MEAN, Gaussians
 
 MOST_FACTORS = 8
 _BLOCK_ROWS = 1000
+_ICA_ROUNDS = 20
 
 
 class Covariance(NamedTuple):
@@ -29,6 +30,12 @@ class Covariance(NamedTuple):
         noise = values[factors:].mean()
         loadings = vectors[:, :factors] * np.sqrt(np.maximum(values[:factors] - noise, 0))
         return cls(loadings * np.sqrt(unexplained)[:, None], noise * unexplained)
+
+    def inverse(self) -> tuple[np.ndarray, float]:
+        """And what the factors add to the log-determinant. As `fitted`, Λ'Ψ⁻¹Λ is diagonal."""
+        weighted = self.loadings / self.uniquenesses[:, None]
+        inner = 1 + (weighted * self.loadings).sum(axis=0)
+        return np.diag(1 / self.uniquenesses) - (weighted / inner) @ weighted.T, float(np.log(inner).sum())
 
     def solve(self, vectors: np.ndarray, known: np.ndarray | bool = True) -> np.ndarray:
         """The inverse covariance of the `known` scores, (..., scores), times `vectors`, by Woodbury."""
@@ -81,14 +88,15 @@ class Moments:
                 self.products = self._products(
                     gaussians.floor + self.skipped / self.total * rough.uniquenesses
                 )
+        self.table = self.scores.astype(np.float32)  # For the two products in each round of EM.
 
     def _products(self, added: np.ndarray) -> np.ndarray:
         return (self.scores.T * self.weights) @ self.scores / self.total + np.diag(added)
 
     def sums(self, shares: np.ndarray) -> np.ndarray:
         """(1 + scores, groups): the groups' sizes, and their summed scores."""
-        weighted = shares * self.weights[:, None]
-        return np.vstack([weighted.sum(axis=0), self.scores.T @ weighted])
+        weighted = np.multiply(shares, self.weights[:, None], dtype=np.float32)
+        return np.vstack([self.weights @ shares, (weighted.T @ self.table).T])
 
     def within(self, sums: np.ndarray) -> np.ndarray:
         """The covariance within groups. Rows that are in no group count as far from the mean."""
@@ -100,44 +108,60 @@ def means_of(sums: np.ndarray) -> np.ndarray:
     return sums[1:] / (sums[0] + ROWS_AT_THE_MEAN)
 
 
+def _flat_components(table: np.ndarray, axes: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The table's independent components among these axes, each stretched by how flat it is (FastICA).
+
+    A factor is normal, but groups make a component flat or two-peaked.
+    """
+    weights, white = weights / weights.sum(), table @ axes
+    white = white / np.sqrt(weights @ white**2 + 1e-9)
+    turn = np.eye(axes.shape[1])
+    for _ in range(_ICA_ROUNDS):
+        pull = np.tanh(white @ turn)
+        left, _, right = np.linalg.svd((white.T * weights) @ pull - turn * (weights @ (1 - pull**2)))
+        turn = left @ right
+    components = white @ turn
+    flatness = np.maximum(weights @ np.abs(components) - np.sqrt(2 / np.pi), 0)
+    return components * (0.5 + 2 * flatness / (flatness.max() + 1e-9)) @ axes.T
+
+
 class FactorGaussians:
     """Takes the place of `Gaussians` in a mixture. Its features are a 1 and the scores."""
 
     def __init__(self, moments: Moments, factors: int) -> None:
         self._moments, self.factors, self.sums = moments, factors, moments.sums
-        self._table, self.free_parameters = moments.scores, moments.scores.shape[1]
-        # Clusters are halved by these. The first principal direction is most often a factor's, and the
-        # fit without factors has cut across it already.
-        first = np.linalg.eigh(moments.products)[1][:, -1]
-        self.first_component = self._table @ first
-        self.scores = self._table - np.outer(self.first_component, first)
+        self._table, self.free_parameters = moments.table, moments.table.shape[1]
+        axes = np.linalg.eigh(moments.products)[1][:, ::-1]
+        self.first_component = self._table @ axes[:, 0]
+        # Clusters are halved by these. The direction of most variance is most often a factor's.
+        self.scores = _flat_components(self._table, axes[:, : factors + 1], moments.weights)
         self.shared_parameters = self.free_parameters + covariance_parameters(self.free_parameters, factors)
         self.totals = self.sums(np.ones((len(self.scores), 1)))[:, 0]
 
     def likelihoods(self, coefficients: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-        return self._table @ coefficients[1:] + (coefficients[0] + offsets)
+        return self._table @ coefficients[1:].astype(np.float32) + (coefficients[0] + offsets)
 
-    def pooled(self, sums: np.ndarray) -> Covariance:
+    def covariance(self, sums: np.ndarray) -> Covariance:
         return Covariance.fitted(self._moments.within(sums), self.factors)
 
-    def coefficients(self, sums: np.ndarray) -> tuple[np.ndarray, float]:
-        moments, pooled = self._moments, self.pooled(sums)
-        loadings, uniquenesses = pooled
-        inner = np.eye(self.factors) + loadings.T / uniquenesses @ loadings
-        per_row = np.trace(pooled.solve(moments.products)) + np.linalg.slogdet(inner)[1]
-        # An answer that was filled in is no evidence, so what it costs is given back.
-        per_score = (moments.total - moments.skipped) @ np.log(uniquenesses) - moments.skipped.sum()
-        return self._coefficients(sums, pooled), -0.5 * float(moments.total * per_row + per_score)
+    def pooled(self, sums: np.ndarray) -> np.ndarray:
+        """The inverse of the covariance."""
+        return self.covariance(sums).inverse()[0]
 
-    def group_likelihoods(self, sums: np.ndarray, pooled: Covariance) -> np.ndarray:
+    def coefficients(self, sums: np.ndarray) -> tuple[np.ndarray, float]:
+        moments, covariance = self._moments, self.covariance(sums)
+        inverse, of_factors = covariance.inverse()
+        per_row = np.vdot(inverse, moments.products) + of_factors
+        # An answer that was filled in is no evidence, so what it costs is given back.
+        per_score = (moments.total - moments.skipped) @ np.log(
+            covariance.uniquenesses
+        ) - moments.skipped.sum()
+        return self._coefficients(sums, inverse), -0.5 * float(moments.total * per_row + per_score)
+
+    def group_likelihoods(self, sums: np.ndarray, pooled: np.ndarray) -> np.ndarray:
         return (sums * self._coefficients(sums, pooled)).sum(axis=0)
 
-    def _coefficients(self, sums: np.ndarray, pooled: Covariance) -> np.ndarray:
+    def _coefficients(self, sums: np.ndarray, inverse: np.ndarray) -> np.ndarray:
         means = means_of(sums)
-        slopes = pooled.solve(means)
+        slopes = inverse @ means
         return np.vstack([-0.5 * (means * slopes).sum(axis=0), slopes])
-
-    def terms(self, coefficients: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The scores count as one column, since their correlations are allowed for."""
-        together = self._table[rows] @ coefficients[1:] + coefficients[0]
-        return together.T[..., None], np.ones((len(rows), 1), bool)

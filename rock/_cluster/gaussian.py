@@ -35,13 +35,20 @@ def _numbers(scoring: Scoring) -> np.ndarray:
 class Gaussians:
     """Estimates means and variances from `sums`, (features, groups): the groups' weighted totals."""
 
-    def __init__(self, scoring: Scoring, items: Items, weights: np.ndarray, importance: np.ndarray) -> None:
+    def __init__(
+        self,
+        scoring: Scoring,
+        items: Items,
+        weights: np.ndarray,
+        importance: np.ndarray,
+        floor: np.ndarray | None,
+    ) -> None:
         self.importance = importance
         self.count, self._numbers = len(scoring), _numbers(scoring)
         self.free_parameters = self.count + len(self._numbers)
         table = features(scoring, scoring.values(items))
         self.totals = weights @ table
-        self._answers = self.totals[: self.count]
+        self._answers = np.maximum(self.totals[: self.count], 1e-9)
         self._squares = weights @ table[:, self.count : 2 * self.count] ** 2
         # Each round of EM takes two products with this table, so it is kept small: in single precision,
         # and with the few missing scores listed apart.
@@ -52,17 +59,12 @@ class Gaussians:
         self._weights = weights
         self._shared = np.ones(self.count, bool)
         self._shared[self._numbers] = False
-        as_given = scoring.uncorrected().values(items)
-        self.floor = np.full(self.count, _LEAST_VARIANCE)
-        for j, column in enumerate(as_given.T):
-            report(STAGE, j / self.count)
-            self.floor[j] += _variance_of_ties(column, weights)
+        self.floor = _least_variances(scoring, items, weights) if floor is None else floor
         self._shares = np.flatnonzero([scale.is_share for scale in scoring.scales])
-        self.floor[self._shares] = _LEAST_VARIANCE
         self.shared_parameters = int(self._shared.sum()) - max(0, len(self._shares) - 1)
 
     def sums(self, shares: np.ndarray) -> np.ndarray:
-        weighted = (shares * self._weights[:, None]).astype(np.float32)
+        weighted = np.multiply(shares, self._weights[:, None], dtype=np.float32)
         answers = np.maximum(self._weights @ shares - self._missing_by_scale @ shares, 0)
         return np.concatenate([answers, (weighted.T @ self._table).T])
 
@@ -73,12 +75,12 @@ class Gaussians:
         scores += self._table @ coefficients[self.count :].astype(np.float32)
         return scores
 
-    def terms(self, coefficients: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """(groups, rows, scores): what each score adds to the log-likelihood. And which are known."""
-        known, table = self.missing[rows].toarray() == 0, self._table[rows]
-        constants, slopes, curves = np.split(coefficients.T[:, None], [self.count, 2 * self.count], axis=2)
+    def terms(self, coefficients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """(rows, scores): what each score adds by one column of coefficients. And which are known."""
+        known, table = self.missing.toarray() == 0, self._table
+        constants, slopes, curves = np.split(coefficients, [self.count, 2 * self.count])
         terms = known * constants + table[:, : self.count] * slopes
-        terms[..., self._numbers] += table[:, self.count :] * curves
+        terms[:, self._numbers] += table[:, self.count :] * curves
         return terms, known
 
     def pooled(self, sums: np.ndarray) -> np.ndarray:
@@ -116,6 +118,14 @@ class Gaussians:
         constant = -0.5 * ((means**2 + floor) / variances + np.log(variances))
         say = self.importance[:, None]
         return np.concatenate([say * constant, say * means / variances, -0.5 * say[own] / variances[own]])
+
+
+def _least_variances(scoring: Scoring, items: Items, weights: np.ndarray) -> np.ndarray:
+    floor = np.full(len(scoring), _LEAST_VARIANCE)
+    for j, column in enumerate(scoring.uncorrected().values(items).T):
+        report(STAGE, j / len(scoring))
+        floor[j] += 0 if scoring.scales[j].is_share else _variance_of_ties(column, weights)
+    return floor
 
 
 def _variance_of_ties(column: np.ndarray, weights: np.ndarray) -> float:

@@ -12,6 +12,7 @@ from rock._base.entropy import xlogy
 from rock._base.errors import RockError
 from rock._cluster.clustering import Clustering
 from rock._cluster.factors import means_of
+from rock._cluster.growth import ROUGH_ROUNDS, ROWS_FOR_SMALL_GROUPS, Growth, merit
 from rock._cluster.mixture import Fit, Mixture
 from rock._cluster.parameters import (
     Centre,
@@ -33,9 +34,8 @@ from rock._data.items import Items
 
 _SPLIT_ROUNDS = 4
 _ROUNDS_FOR_HALVES = 10
-_ROUGH_ROUNDS = 3
 _WORTH_A_MOVE = 10  # Times the change at which EM stops.
-_ROWS_FOR_SMALL_GROUPS = 1000
+_MOST_GROWN = 12
 _MOST_PAIR_CELLS = 2e8  # Splitting and merging prices every pair of halves on every item.
 
 _ROWS_PER_CLUSTER = 10  # With fewer, a cluster of a single row may be what k asks for.
@@ -95,7 +95,7 @@ def _by_size(labels: np.ndarray) -> np.ndarray:
 
 
 def mixture_of(items: Items, parameters: Any) -> Mixture:
-    options = {
+    options: dict[str, Any] = {
         name: bool(getattr(parameters, name)) for name in ("response_style", "centre", "leave_one_out")
     }
     return Mixture(items, **options).with_factors(parameters.factors or 0)
@@ -135,19 +135,28 @@ def fit_latent_classes(
 
 def fit_classes(mixture: Mixture, cut: np.ndarray, n_clusters: int) -> Fit:
     if mixture.factors:
-        return fit_factors(mixture, fit_classes(mixture.independent, cut, n_clusters), n_clusters)
+        return fit_factors(Growth(mixture), fit_classes(mixture.independent, cut, n_clusters), n_clusters)
     return split_and_merge(mixture, start_from(mixture, cut, n_clusters), n_clusters)
 
 
-def fit_factors(mixture: Mixture, independent: Fit, n_clusters: int) -> Fit:
-    """From the fit without factors or, as that may only slice a factor, from one cluster.
+def fit_factors(growth: Growth, independent: Fit, n_clusters: int) -> Fit:
+    """From the fit without factors or, as that may only slice a factor, grown from one cluster.
 
     Not from a rough cut, where the factors would take up what parts the clusters.
     """
-    zeros = np.zeros_like(independent.labels)
-    starts = (start_from(mixture, cut, n_clusters, _ROUGH_ROUNDS) for cut in (independent.labels, zeros))
-    best = max(starts, key=lambda fit: (fit.filled, fit.likelihood))
-    return split_and_merge(mixture, mixture.continued(best), n_clusters)
+    mixture, grown = growth.mixture, fit_afresh(growth, n_clusters)
+    own = start_from(mixture, independent.labels, n_clusters, ROUGH_ROUNDS)
+    if merit(grown) >= merit(own):
+        return mixture.continued(grown)
+    return split_and_merge(mixture, mixture.continued(own), n_clusters)
+
+
+def fit_afresh(growth: Growth, n_clusters: int) -> Fit:
+    """One that owes nothing to any labels. For many clusters, halving them all at once is faster."""
+    if n_clusters <= _MOST_GROWN:
+        return growth.fit(n_clusters)
+    start = start_from(growth.mixture, growth.grown(_MOST_GROWN).labels, n_clusters, _ROUNDS_FOR_HALVES)
+    return split_and_merge(growth.mixture, start, n_clusters)
 
 
 def start_from(mixture: Mixture, cut: np.ndarray, n_clusters: int, rounds: int = 60) -> Fit:
@@ -171,8 +180,8 @@ def split_and_merge(mixture: Mixture, fit: Fit, n_clusters: int) -> Fit:
         ):
             break
         fit = moved
-    if mixture.leave_one_out and not mixture.factors and mixture.n_rows > _ROWS_FOR_SMALL_GROUPS:
-        return _joined_anew(mixture, fit, mixture.tails(fit.labels), n_clusters, _ROUGH_ROUNDS) or fit
+    if mixture.leave_one_out and not mixture.factors and mixture.n_rows > ROWS_FOR_SMALL_GROUPS:
+        return _joined_anew(mixture, fit, mixture.tails(fit.labels), n_clusters, ROUGH_ROUNDS) or fit
     return fit
 
 
@@ -180,7 +189,7 @@ def _joined_anew(mixture: Mixture, fit: Fit, labels: np.ndarray, n_clusters: int
     """The fit from these parts, of which cluster c has 2c and 2c + 1, if it is the better one."""
     parts = mixture.from_labels(labels, rounds)
     homes = mixture.joins(parts.counts, parts.sizes, n_clusters)
-    if rounds == _ROUGH_ROUNDS and np.array_equal(
+    if rounds == ROUGH_ROUNDS and np.array_equal(
         homes, np.flatnonzero(np.bincount(labels, mixture.weights)) // 2
     ):
         return None  # The parts have hardly moved, and are joined as they were.
@@ -260,5 +269,7 @@ def _rule(mixture: Mixture, fit: Fit, groups: np.ndarray, numbers: np.ndarray) -
         return LikelihoodRule(*parts)
     if mixture.factors:
         sums = fit.counts[len(mixture.counted) :]
-        return FactorRule(*parts, mixture.scoring, means_of(sums)[:, groups], *mixture.gaussians.pooled(sums))
+        return FactorRule(
+            *parts, mixture.scoring, means_of(sums)[:, groups], *mixture.gaussians.covariance(sums)
+        )
     return ScoredLikelihoodRule(*parts, mixture.scoring, coefficients[len(mixture.counted) :].copy())

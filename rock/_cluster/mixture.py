@@ -71,12 +71,19 @@ class Mixture:
     centre : take each row's level out of its ratings.
     leave_one_out : judge each row by clusters fitted without it. Otherwise a row with rare values
         makes its own cluster fit it, and never moves. Likelihoods are then cross-validated.
+    like : a mixture of more rows, whose scores serve here too.
     """
 
     def __init__(
-        self, items: Items, *, response_style: bool = False, centre: bool = False, leave_one_out: bool = False
+        self,
+        items: Items,
+        *,
+        response_style: bool = False,
+        centre: bool = False,
+        leave_one_out: bool = False,
+        like: "Mixture | None" = None,
     ) -> None:
-        straight_lining = StraightLining.of(items)
+        straight_lining = like.scoring.straight_lining if like else StraightLining.of(items)
         if (kept := items.row_weights * ~straight_lining.rows(items)).any():
             items = replace(items, weights=kept)
         relative = items.relative_weights
@@ -85,12 +92,13 @@ class Mixture:
         self.answers = items = with_unticked(self.items)
         self.n_rows, self.total_weight = len(items), float(self.weights.sum())
         self.response_style, self.centre, self.leave_one_out = response_style, centre, leave_one_out
-        scoring = Scoring.of(items, response_style=response_style, centre=centre)
-        self.scoring = replace(scoring, straight_lining=straight_lining)
+        scoring = like.scoring if like else Scoring.of(items, response_style=response_style, centre=centre)
+        self.scoring: Scoring = replace(scoring, straight_lining=straight_lining)
         importance = _relative_importance(items.vocabulary)
         self.has_column_weights = any(own != 1 for own in importance.values())
-        of_scores = np.array([importance[scale.name] for scale in scoring.scales])
-        self.gaussians: Any = Gaussians(self.scoring, items, self.weights, of_scores)
+        of_scores = np.array([importance.get(scale.name, 1) for scale in scoring.scales])
+        floor = like.independent.gaussians.floor if like else None
+        self.gaussians: Any = Gaussians(self.scoring, items, self.weights, of_scores, floor)
         self.factors = 0
         self._without_factors: Mixture | None = None
 
@@ -119,7 +127,8 @@ class Mixture:
 
     def of_rows(self, rows: np.ndarray, **changes: bool) -> "Mixture":
         options = {name: getattr(self, name) for name in ("response_style", "centre", "leave_one_out")}
-        return Mixture(self.items.take(rows), **options | changes).with_factors(self.factors)
+        like = None if changes else self
+        return Mixture(self.items.take(rows), **options | changes, like=like).with_factors(self.factors)
 
     def with_factors(self, factors: int) -> "Mixture":
         """The same rows, with scores that correlate through so many factors, or as many as can be.
@@ -130,7 +139,7 @@ class Mixture:
         if (factors := min(factors, len(self.scoring) - 1)) < 1 or self.has_column_weights:
             return plain
         gaussians, other = FactorGaussians(plain.moments, factors), copy(plain)
-        vars(other).pop("one_cluster_likelihood", None)
+        vars(other).pop("one_cluster", None)
         other.factors, other.gaussians, other._without_factors = factors, gaussians, plain
         other.totals = np.append(self.totals[: len(self.counted)], gaussians.totals)
         return other
@@ -143,18 +152,24 @@ class Mixture:
     def moments(self) -> Moments:
         return Moments(self.independent.gaussians, self.weights)
 
+    @cached_property
+    def mostly_baskets(self) -> bool:
+        """Whether most of the rows' items are those of baskets or multi-selects."""
+        vocabulary, held = self.items.vocabulary, self.weights @ self.items.matrix
+        return bool(2 * held[~vocabulary.exclusive[vocabulary.attribute_of]].sum() > held.sum())
+
     def n_parameters(self, n_clusters: int) -> int:
         """The free ones: frequencies, means, variances, loadings and the clusters' shares."""
         own = len(self.counted) - len(self.exclusive) + self.gaussians.free_parameters
         return n_clusters * (own + 1) - 1 + self.gaussians.shared_parameters
 
     @cached_property
-    def one_cluster_likelihood(self) -> float:
-        return self.from_labels(np.zeros(self.n_rows, np.int64), rounds=1).likelihood
+    def one_cluster(self) -> Fit:
+        return self.from_labels(np.zeros(self.n_rows, np.int64), rounds=1)
 
     def gain(self, fit: Fit) -> float:
         """The log-likelihood per row, over that of one cluster."""
-        return (fit.likelihood - self.one_cluster_likelihood) / self.total_weight
+        return (fit.likelihood - self.one_cluster.likelihood) / self.total_weight
 
     def negligible(self, fit: Fit) -> float:
         """A change in log-likelihood that is not worth another round."""
@@ -229,6 +244,13 @@ class Mixture:
         return self._e_step(
             coefficients, offsets, self._scores_without_items(coefficients, offsets), 0, hard=True
         )
+
+    def scores_of(self, fit: Fit) -> np.ndarray:
+        """(rows, groups): the log-likelihoods behind a fit's shares."""
+        scores = self._scores_without_items(fit.coefficients, fit.offsets)
+        if self.leave_one_out and not fit.hard:
+            self._leave_out(fit.shares, fit.counts, fit.sizes, scores)
+        return scores + self.categories.matrix @ fit.coefficients[: len(self.counted)]
 
     def clarity(self, fit: Fit) -> float:
         """The mean probability of a row's most likely group."""
@@ -309,6 +331,11 @@ class Mixture:
             if left > n_groups:
                 price(kept, np.flatnonzero((homes == np.arange(len(homes))) & (homes != kept)))
         return np.unique(homes, return_inverse=True)[1]
+
+    def joined(self, parts: Fit, n_groups: int, rounds: int = 60) -> Fit:
+        """EM from a fit's groups, after `joins`."""
+        homes = np.eye(len(parts.sizes))[self.joins(parts.counts, parts.sizes, n_groups), :n_groups]
+        return self.fit_em(parts.counts @ homes, parts.sizes @ homes, rounds, shares=parts.shares @ homes)
 
     def merged_down(self, labels: np.ndarray, n_groups: int) -> np.ndarray:
         """The labels, with the groups joined until at most `n_groups` are left."""

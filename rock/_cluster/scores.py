@@ -76,7 +76,8 @@ class Scale:
 class Scoring:
     """Gives rows their scores. `usual_extremity` is the mean squared reach of all answers in batteries.
 
-    `centred` names the scales from which a row's own mean on them, its level, is subtracted.
+    `centred` names the scales from which a row's own mean on them, its level, is subtracted. What is left
+    is divided by its own root mean square.
     `straight_lining` marks the rows that a latent class model sets aside.
     """
 
@@ -179,7 +180,9 @@ class Scoring:
             if centred.any():
                 own = np.ascontiguousarray(table[:, centred])
                 answers = np.maximum(np.isfinite(own).sum(axis=1), 1)
-                table[:, centred] = own - (np.nansum(own, axis=1) / answers)[:, None]
+                own -= (np.nansum(own, axis=1) / answers)[:, None]
+                # A floor or ceiling flattens a whole pattern. Again one usual answer is added.
+                table[:, centred] = own / np.sqrt((np.nansum(own**2, axis=1) + 1) / (answers + 1))[:, None]
             return table
 
         return values

@@ -10,8 +10,9 @@ import numpy as np
 
 from rock._base.parallel import run_tasks
 from rock._cluster.candidates import Candidate
-from rock._cluster.choosing_k import Suggestion
-from rock._cluster.latent_class import fit_classes, groups_of, start_from
+from rock._cluster.choosing_k import Suggestion, start_of_scree, suggest
+from rock._cluster.growth import merit
+from rock._cluster.latent_class import fit_classes, fit_factors, groups_of, start_from
 from rock._cluster.linking import balanced_histories
 from rock._cluster.mixture import Fit, Mixture
 from rock._cluster.similarity.base import Similarity
@@ -26,7 +27,6 @@ _ROWS_FOR_SIMILARITIES = 700
 _FIRST_ROUNDS = 2
 _FINALISTS = 3
 _FURTHER_ROUNDS = 4
-_CLEAR_LEAD = 0.05  # In log-likelihood per row. A small group is worth less, and must not be traded away.
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,24 +60,25 @@ def candidate_thetas(similarities: np.ndarray, shares: Sequence[float] = NEIGHBO
 class Search:
     """Builds a merge history of the `merged` rows for each candidate theta, and finds the best cut for any k.
 
-    `mixture` holds all sampled rows, in rank order. `factors` is None if they are to be chosen.
+    `plain` holds all sampled rows, in rank order. With `forced`, its factors are used in any case.
     """
 
     def __init__(
         self,
         similarity: Similarity,
-        mixture: Mixture,
+        plain: Candidate,
         merged: np.ndarray,
         shares: Sequence[float],
-        factors: int | None,
+        *,
+        forced: bool,
     ) -> None:
-        self.mixture, self.merged = mixture, merged
+        mixture = plain.mixture
+        self.mixture, self.merged, self._plain, self._forced = mixture, merged, plain, forced
         self._few = mixture if len(merged) == mixture.n_rows else mixture.of_rows(merged)
         points = self._few.items
         thetas = candidate_thetas(pair_similarities(similarity, points), shares)
         self.histories = dict(zip(thetas, balanced_histories(similarity, points, thetas), strict=True))
         self._best: dict[int, Cut] = {}
-        self._factors, self._plain = factors, Candidate(mixture, self._best_fit)
 
     def best_cut(self, n_clusters: int) -> Cut:
         """The likeliest cut as it stands, among those nearest to k."""
@@ -95,35 +96,28 @@ class Search:
 
     def model(self, n_clusters: int) -> tuple[Mixture, Fit]:
         """The model that is chosen at this k, with what `fit_classes` gives for it from the best cut."""
-        chosen = self._correlated
-        if not (self._factors or chosen.beats(self._plain, n_clusters)):
-            chosen = self._plain
-        return chosen.mixture, chosen.fit(n_clusters)
+        plain, correlated = self.best(n_clusters).fit, self._plain.correlated
+        if correlated and (
+            self._forced or (self._plain.leaves_factors(plain) and correlated.finds_groups(n_clusters))
+        ):
+            own = fit_factors(correlated, plain, n_clusters)
+            if self._forced or self._plain.loses_to(own, plain, n_clusters):
+                return correlated.mixture, own
+        return self.mixture, plain
 
     @cached_property
     def suggestion(self) -> Suggestion:
-        """The k with factors replaces the one without, if that had only been slicing a factor."""
-        plain, correlated = self._plain, self._correlated
-        if self._factors or correlated is plain:
-            return correlated.suggestion()
-        usual = plain.suggestion()
-        if not correlated.finds_groups(max(usual.gains)):
-            return usual
-        agree = correlated.agrees_with(plain, usual.k)
-        if agree and (usual.reason == "stable" or usual.k == 2):
-            return usual
-        other = correlated.suggestion(usual.k + 1 if agree else max(usual.gains))
-        if other.k == usual.k or (other.k > usual.k and not correlated.is_stable(other.k)):
-            return usual
-        lead = (correlated.held_out(other.k) - plain.held_out(usual.k)) / self.mixture.total_weight
-        return other if lead > _CLEAR_LEAD and correlated.beats(plain, other.k) else usual
-
-    @cached_property
-    def _correlated(self) -> Candidate:
-        return self._plain.with_factors(self._factors)
-
-    def _best_fit(self, n_clusters: int) -> Fit:
-        return self.best(n_clusters).fit
+        """Where factors do better, their scree comes first, since clusters without them go on slicing."""
+        plain, correlated = self._plain, self._plain.correlated
+        if correlated and self._forced:
+            return suggest(correlated)
+        if correlated and correlated.finds_groups() and (k := start_of_scree(correlated, plain)):
+            # Factors can blur a later drop, after small groups that need none.
+            later = max(k, start_of_scree(plain, correlated) or k)
+            blurred = correlated.gain(later).net > correlated.gain(k).net and not plain.predicts_worse(later)
+            if not blurred and plain.loses_to(correlated.fit(k), plain.fit(k), k):
+                return Suggestion(k, "scree")
+        return suggest(plain)
 
     def _race(self, n_clusters: int) -> Cut:
         mixture = self._few
@@ -152,4 +146,4 @@ class Search:
 
 def _ranked(work: Callable[[Any], Cut], entries: Sequence[Any]) -> list[Cut]:
     candidates = run_tasks(work, entries, "Comparing thetas")
-    return sorted(candidates, key=lambda one: (one.fit.filled, one.fit.likelihood), reverse=True)
+    return sorted(candidates, key=lambda one: merit(one.fit), reverse=True)

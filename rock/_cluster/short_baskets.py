@@ -24,9 +24,7 @@ _TINY = 1e-9
 def steadied(mixture: Mixture, fit: Fit) -> Fit:
     """The fit itself, unless the rows are mostly baskets and it is unsure of them."""
     n_clusters, vocabulary = len(fit.sizes), mixture.items.vocabulary
-    held = mixture.weights @ mixture.items.matrix
-    mostly_baskets = 2 * held[~vocabulary.exclusive[vocabulary.attribute_of]].sum() > held.sum()
-    if not (mostly_baskets and len(mixture.counted)) or mixture.clarity(fit) >= _CLEAR:
+    if not (mixture.mostly_baskets and len(mixture.counted)) or mixture.clarity(fit) >= _CLEAR:
         return fit
     if (vocabulary.importance != 1).any():  # Only the likelihood heeds column weights.
         return fit

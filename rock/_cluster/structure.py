@@ -122,4 +122,4 @@ def _fit(items: Items) -> tuple[float, np.ndarray]:
     mixture = Mixture(items)
     n_clusters = max(2, min(_CLUSTERS, len(items) // 50))
     fit = start_from(mixture, np.zeros(len(items), np.int64), n_clusters)
-    return max(0.0, (fit.likelihood - mixture.one_cluster_likelihood) / len(items)), fit.labels
+    return max(0.0, (fit.likelihood - mixture.one_cluster.likelihood) / len(items)), fit.labels

@@ -61,7 +61,7 @@ class Rock(WithProbabilities, Hierarchical, RockParameters):
     leave_one_out : bool, default True
         Refinement judges each row by clusters fitted without it, which helps where most values are rare.
     centre : bool, optional
-        Subtract each row's own mean from its ratings, so that clusters differ in pattern and not in level.
+        Standardise each row's ratings by its own mean and spread, so that clusters differ in pattern alone.
     factors : int, optional
         Scales and numbers may correlate within a cluster through this many factors. By default, none.
 
@@ -100,7 +100,7 @@ class AutoRock(WithProbabilities, AutoParameters):
     Parameters
     ----------
     n_clusters : int, optional
-        k. If None, it is the one from 2 to 30 that gives the most fit for its number.
+        k. If None, it is the one from 2 to 30 after which the held-out likelihood levels off.
     refine : bool, default True
         As in `Rock`.
     sample_size : int or None, default 10_000
@@ -175,7 +175,7 @@ class LatentClass(WithProbabilities, LatentClassParameters):
     leave_one_out : bool, default True
         Judge each row by clusters fitted without it, which helps where most values are rare.
     centre : bool, optional
-        Subtract each row's own mean from its ratings, so that clusters differ in pattern and not in level.
+        Standardise each row's ratings by its own mean and spread, so that clusters differ in pattern alone.
     factors : int, optional
         Scales and numbers may correlate within a cluster through this many factors. By default, none.
 
