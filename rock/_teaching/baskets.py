@@ -149,9 +149,10 @@ def _written(text: str) -> list[tuple[str, str]]:
     if all(map(_LIST_MARK.match, texts)):
         texts = [_LIST_MARK.sub("", line, count=1) for line in texts]
     named = {match[1]: match[2] for line in texts if (match := _NAMED.fullmatch(line))}
-    if len(named) == len(texts) and not any(map(_in_brackets, texts)):
-        return list(named.items())
-    return [basket for line in texts for basket in _in_brackets(line) or [("", line)]]
+    plain = named.items() if len(named) == len(texts) else [("", line) for line in texts]
+    return [
+        each for line, basket in zip(texts, plain, strict=True) for each in _in_brackets(line) or [basket]
+    ]
 
 
 def _in_brackets(text: str) -> list[tuple[str, str]]:

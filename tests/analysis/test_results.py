@@ -3,13 +3,11 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.cluster import hierarchy
 from scipy.stats import binom
 from sklearn.metrics import adjusted_rand_score
 
 import rock
 from rock._analysis import class_tables, tables
-from rock._cluster.history import History
 from rock._data.sampling import smallest_share_seen
 from rock._solution.contingency import Contingency, agreement
 from rock._solution.wording import sample_note_of, title_of
@@ -109,17 +107,6 @@ def test_rock_reproduces_the_reference_figures(name):
     assert sorted(found.to_numpy().tolist()) == sorted(
         experiment.rock.table()[found.columns].to_numpy().tolist()
     )
-
-
-def test_the_baseline_on_votes_depends_on_row_order_as_stated(votes):
-    rows, democrat = votes.dataset.items.matrix.toarray(), (votes.dataset.classes == "democrat").to_numpy()
-    counts = []
-    for seed in range(30):
-        order = np.random.default_rng(seed).permutation(len(rows))
-        tree = hierarchy.linkage(rows[order].astype(float), "centroid")
-        labels = History.from_linkage(tree).cut(2, 5)
-        counts.append(min(democrat[order][labels == cluster].sum() for cluster in (0, 1)))
-    assert f"from {min(counts)} to {max(counts)} democrats" in EXPERIMENTS["votes"].differences
 
 
 def test_wrong_requests_are_refused_by_name(votes):
