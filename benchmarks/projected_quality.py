@@ -1,4 +1,4 @@
-"""Writes the review's comparison and the gene expression results into docs/projected.md.
+"""Writes the review's comparison and the gene expression results into docs/quality.md.
 
 Run: python -m benchmarks.projected_quality [brown-selected.tab tissue_gene_expression.csv]
 """
@@ -72,10 +72,10 @@ def main() -> None:
     if arguments.yeast:
         sets = {"Yeast genes": read_yeast(arguments.yeast), "Human tissues": read_tissues(arguments.tissues)}
         write_section(
-            "projected.md", "genes", "\n\n".join(gene_expression(name, *data) for name, data in sets.items())
+            "quality.md", "genes", "\n\n".join(gene_expression(name, *data) for name, data in sets.items())
         )
     table = side_by_side(compare())
-    write_section("projected.md", "review", markdown_table(list(table), table.to_numpy().tolist()))
+    write_section("quality.md", "review", markdown_table(list(table), table.to_numpy().tolist()))
 
 
 if __name__ == "__main__":

@@ -60,7 +60,7 @@ def main() -> None:
     figures = ("own rule", "model", "agreement")
     header = ["Method", *(f"{data}: {figure}" for data in ("Survey", "Baskets") for figure in figures)]
     lines = [[*first, *second[1:]] for first, second in zip(survey, baskets, strict=True)]
-    write_section("model-format.md", "shares", markdown_table(header, lines))
+    write_section("quality.md", "shares", markdown_table(header, lines))
 
 
 if __name__ == "__main__":

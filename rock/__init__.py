@@ -1,7 +1,12 @@
 """Clustering of categorical data by shared neighbours.
 
-The names listed here, ``rock.projected`` and ``rock.datasets`` are the public interface.
-Each is imported on first use, so that the command line starts at once.
+The names listed here, ``rock.projected`` and ``rock.datasets`` are public, and keep working in later
+releases. Whatever begins with an underscore, and any attribute that the reference does not list, may change.
+Each name is imported on first use, so that the command line starts at once.
+
+Work runs on all cores. ``NUMBA_NUM_THREADS`` sets another number, and labels do not depend on it. The first
+use compiles the kernels and keeps them on disk; ``NUMBA_CACHE_DIR`` says where, if the install is read-only.
+``OPENBLAS_NUM_THREADS=1`` spares the processor, and the command line and the dashboard set it.
 """
 
 from importlib import import_module

@@ -47,7 +47,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Run:
-    """A result on a data set. Plots and files load their libraries when they are first asked for."""
+    """A result on a data set, as from `rock.cluster`. It never changes: each edit returns a new one.
+
+    In a notebook it shows its clusters. Plots and files load their libraries when they are first asked for.
+    """
 
     solution: Solution
     _waves: tuple["Wave", ...] = ()
@@ -85,7 +88,7 @@ class Run:
 
     @property
     def labels(self) -> np.ndarray:
-        """Each row's cluster from 0, or -1 for an outlier."""
+        """Each row's cluster, or -1 for an outlier. A method numbers them from 0, by falling rows."""
         return self.solution.labels
 
     @property
@@ -163,7 +166,10 @@ class Run:
         return Run(self.solution.parent, self._waves) if self.solution.edits else self
 
     def shortlist(self) -> list[tuple["Run", str]]:
-        """Up to four stable runs on these rows that differ from each other, each with what it is good for."""
+        """Up to four stable runs on these rows that differ from each other, each with what it is good for.
+
+        It tries k from 2 to 7, level and pattern, and each of the longest batteries alone.
+        """
         return [(Run(each.solution), f"{each.title}. {each.sentence}") for each in shortlist(self.solution)]
 
     def profile(self, *, p_values: bool = False, letters: bool = False) -> pd.DataFrame:
@@ -171,6 +177,18 @@ class Run:
 
         With `p_values`, the cells hold those of the tests against all other rows. With `letters`, they hold
         the letters of the clusters that are significantly lower, where A is the first.
+
+        The columns are `Column`, `Question` (its wording), `Statistic` and `Answer`; one for each cluster by
+        name, for any `Outliers` and for `Everyone`; then `Separation` and `Test`. Separation is Goodman and
+        Kruskal's tau, less its mean under chance. `Statistic` says what a line holds:
+
+        - ``base``: the rows that answered, unweighted. For baskets and tick boxes, that is all rows.
+        - ``share``: of that base, weighted, from 0 to 1.
+        - ``mean``, ``median``: a scale keeps the numbers that it came with, or else is counted from 1.
+          Answers off the scale are in the base of the shares, but not in the mean.
+        - ``top``, ``bottom``: the share of one point at that end, of two on a scale of four to seven, and of
+          three on a longer one.
+        - ``net``: the share of the answers that say one thing more or less strongly.
         """
         if p_values and letters:
             raise RockError("The cells hold either p_values or letters. Ask for one at a time.")
@@ -196,7 +214,26 @@ class Run:
         return plot(self.solution, kind, battery=battery)
 
     def export(self, path: PathLike, *, probabilities: bool = False) -> None:
-        """Write the rows with their clusters: a workbook if `path` ends in .xlsx, SPSS if .sav, else CSV."""
+        """Write the rows with their clusters: a workbook if `path` ends in .xlsx, SPSS if .sav, else CSV.
+
+        Every line of the data comes in order, followed by `cluster`, `cluster name`, and with `probabilities`
+        by `probability of cluster 0` and so on. A column of yours with such a name is kept as
+        `cluster (original)`. A row that a filter excluded has an empty `cluster`, and its reason in
+        `excluded because`. Each order line gets its order's cluster, and a series is one line. So is a
+        customer, with `spend`, `trips`, `basket value`, `days since last purchase` and any joined columns.
+
+        CSV is UTF-8, with the cells as typed. One that a spreadsheet would run as a formula gets a leading
+        apostrophe. In the workbook and the SPSS file, parsed numbers are numbers, codes such as 007 stay
+        text, and a blank weight becomes the one that its row was given.
+
+        The workbook has the sheets Rows, Clusters, Values (with share, everyone, gap and lift), Frequent
+        values, Held back, Classes, Attributes, Typical rows, About, Profile and Crosstabs, as far as they
+        apply. Customers get Sales and Categories too. They describe the 200 largest clusters. Data beyond
+        Excel's limits is refused.
+
+        The SPSS file keeps the codes, wording and value labels of a labelled file, and gives them to any
+        other. Switch its weight on again with WEIGHT BY.
+        """
         write_whole(path, lambda: rows_bytes(self.solution, rows_format(path), probabilities=probabilities))
 
     def report(
@@ -230,6 +267,11 @@ class Run:
         """Write a workbook that puts new people in these clusters by that many `questions`, or by few.
 
         The result has its `questions`, `agreement`, `curve` and `hit_rates`, and can `predict` as it does.
+
+        The questions are chosen by stepwise linear discriminant analysis, up to 50 of them. By default they
+        are the fewest that come within two points of the best agreement with up to 12. The workbook says
+        "cannot tell" if under half are answered, or an answer is not in its list. It needs 2 to 50 clusters
+        and 30 rows.
         """
         write_whole(path, lambda: typing_tool_bytes(self.solution, questions))
         return typing_tool(self.solution, questions)
@@ -318,7 +360,8 @@ def cluster(data: Dataset | pd.DataFrame, method: str = "auto", **parameters: An
     method : str
         A name that ``rock cluster --method`` takes, such as "auto", "rock", "ward" or "harp".
     **parameters
-        Those of the method's estimator.
+        Those of the method's estimator. "kmeans" and "ward" also take ``use_order=False``, which reads scales
+        and numbers as categories.
     """
     check_choice("method", method, METHODS)
     return _with_warnings(fit(_dataset(data, "cluster"), method, **parameters))

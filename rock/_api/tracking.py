@@ -22,7 +22,10 @@ class Tracking(Tracked):
     """A run's clusters in further waves or markets. Get one from `Run.track`."""
 
     def export(self, path: PathLike) -> None:
-        """Write a workbook of the tables and rows if `path` ends in .xlsx, and otherwise the rows as CSV."""
+        """Write a workbook of the tables and rows if `path` ends in .xlsx, and otherwise the rows as CSV.
+
+        The rows have the further columns `wave`, `cluster` and `cluster name`.
+        """
         with whole_file(path) as draft:
             write_export(self, export_format(path), draft)
 

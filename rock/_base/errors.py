@@ -10,7 +10,7 @@ _KEPT_AT_EACH_END = 300
 
 
 class RockError(ValueError):
-    """A mistake in the data or the settings. The message names the cause and the remedy."""
+    """A ValueError for a mistake in the data or the settings. The message names the cause and the remedy."""
 
     def __init__(self, *parts: str | Setting | Exception) -> None:
         super().__init__(Message(*parts))

@@ -3,8 +3,9 @@
 import atexit
 import gc
 import sys
+import textwrap
 import warnings
-from argparse import ArgumentParser
+from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 from importlib import import_module
 from typing import Any, NoReturn
@@ -25,18 +26,28 @@ _COMMANDS = {
     "label": "label new rows by a saved model",
     "track": "compare further waves or markets with a study",
 }
+_CONVENTIONS = """\
+Results go to standard output, and progress, notes and warnings to standard
+error. A mistake exits with status 2 and one message. Output files appear whole
+or not at all, and never replace an input. A process that is killed outright
+can leave a hidden folder .unfinished-... beside them, which is safe to delete."""
 
 
 class _Parser(ArgumentParser):
     command: str | None = None
     """Its module is imported only if it is used, and so after the libraries' environment is set."""
 
-    def parse_known_args(self, *arguments: Any, **named: Any) -> Any:
+    def load(self) -> None:
+        """The first paragraph of the module's docstring opens the help, and the rest closes it."""
         if self.command:
             module, self.command = import_module(f"rock._cli.{self.command}"), None
-            self.description = module.__doc__
+            summary, _, self.epilog = (module.__doc__ or "").strip().partition("\n\n")
+            self.description = textwrap.fill(summary, 78)
             self.set_defaults(run=module.run)
             module.add_arguments(self)
+
+    def parse_known_args(self, *arguments: Any, **named: Any) -> Any:
+        self.load()
         return super().parse_known_args(*arguments, **named)
 
     def error(self, message: str) -> NoReturn:
@@ -45,17 +56,19 @@ class _Parser(ArgumentParser):
 
 def _parser() -> ArgumentParser:
     # No abbreviations: a later option would make them ambiguous, and break scripts.
+    style: dict[str, Any] = {"allow_abbrev": False, "formatter_class": RawDescriptionHelpFormatter}
     parser = _Parser(
         prog="rock",
-        description="Cluster surveys, baskets and coded records. Without a command, open the dashboard.",
-        allow_abbrev=False,
+        description="Cluster surveys, baskets and coded records.\nWithout a command, open the dashboard.",
+        epilog=_CONVENTIONS,
+        **style,
     )
     parser.add_argument("--version", action="version", version=f"rock {__version__}")
     dashboard.add_arguments(parser)
     parser.set_defaults(run=dashboard.run)
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")
     for name, summary in _COMMANDS.items():
-        commands.add_parser(name, help=summary, allow_abbrev=False).command = name
+        commands.add_parser(name, help=summary, **style).command = name
     return parser
 
 

@@ -1,4 +1,24 @@
-"""Cluster a file of any size, print the clusters, and save the rows, a report or a model."""
+"""Cluster a file of any size, print the clusters, and save the rows, a report or a model.
+
+keys of --json:
+  rows, excluded        the rows that are in, and that the filters excluded
+  method, parameters    for auto, the parameters that it chose
+  sizes, outliers       the rows in each cluster, and in none
+  shares                each cluster's share of all rows, with any weights
+  verdict               separate, continuum or none
+  has_structure         whether the data has any, whatever these clusters are
+  warnings              what is wrong with the result
+  classes, purity, ari  with --class: each cluster's rows by class, the purity
+                        of the clustered rows, and the adjusted Rand index of
+                        all, in which the outliers are one group
+  amounts               with money: each cluster's total. With outlier_amount
+                        and unplaced_amount (of lines without a customer or an
+                        order), they add up to the file's
+  criterion             for ROCK: the paper's criterion
+  selected_attributes   for a projected method: each cluster's attributes
+  edits                 after edits by hand: a sentence for each
+  agreement             with --save: the model's
+"""
 
 import sys
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
@@ -33,7 +53,7 @@ _WHOLE_BYTES_FOR_REPORT = 200_000_000
 def add_arguments(parser: ArgumentParser) -> None:
     from rock._cli.method_options import add_method_options
 
-    parser.add_argument("file", metavar="FILE")
+    parser.add_argument("file", metavar="FILE", help="the file to cluster")
     add_method_options(parser)
     add = parser.add_argument_group("output").add_argument
     add("-o", "--output", metavar="FILE", help="the rows with a cluster column: CSV, .xlsx or .sav")

@@ -1,4 +1,13 @@
-"""Show how a file is read: its layout, its columns and what was assumed."""
+"""Show how a file is read: its layout, its columns and what was assumed.
+
+keys of --json:
+  layout, rows, items  the layout, and the numbers of rows and different items
+  notes                what was assumed, merged or left out
+  columns              for each: name, role, reason, distinct, missing,
+                       distribution, label, order, battery and is_personal
+  missing_markers      how many cells each marker made missing
+  sheets               those of a workbook
+"""
 
 import json
 from argparse import ArgumentParser, Namespace

@@ -1,4 +1,21 @@
-"""Label the rows of a file, a folder or a pattern of files by a saved model, here or on Dask."""
+"""Label the rows of a file, a folder or a pattern of files by a saved model, here or on Dask.
+
+In a folder, subfolders count, and names that begin with . or _ do not. With
+several files, the output has a column file.
+
+keys of --json:
+  rows, files      how many were labelled
+  names            the clusters' names
+  sizes, outliers  the rows in each cluster, and in none
+  shares           each cluster's share of all rows
+  weighted         whether those are, by the model's weight or by --weight
+  agreement        the model's with the columns at hand, or null if not known
+  lacking          the model's columns that the rows lack
+  unseen           the 100 commonest values that the model has not seen;
+                   unseen_rows and unseen_cells count those that hold any
+  unknown_share    of the spend or the purchases, on unknown products, or null
+  warnings         all of that in sentences
+"""
 
 import json
 from argparse import ArgumentParser, Namespace

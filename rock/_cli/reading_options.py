@@ -47,7 +47,7 @@ def add_reading_options(parser: ArgumentParser) -> None:
     add("--header", action=BooleanOptionalAction, help="whether a line names the columns")
     add("--layout", choices=LAYOUTS, help="how the file is laid out; long means order lines")
     add("--separator", help="one character, or comma, semicolon, tab, bar or space")
-    add("--encoding", help="for text that is not UTF-8, UTF-16 or Windows-1252")
+    add("--encoding", help="such as cp850, where the text's is misjudged")
     add("--missing", action="append", metavar="TEXT", help="replaces ?, NA, N/A and NaN (repeatable)")
     add("--settings", metavar="FILE", help="all choices, as saved from the dashboard; other options win")
 
@@ -125,7 +125,7 @@ def add_reading_options(parser: ArgumentParser) -> None:
         metavar="CURRENCY=WORTH",
         help="what one unit is worth, as in --rates EUR=1 --rates USD=0.9",
     )
-    add("--discount-column", metavar="COLUMN", help="the discount")
+    add("--discount-column", metavar="COLUMN", help="what is taken off the money")
     add("--discount-unit", choices=DISCOUNT_UNITS, metavar="UNIT", help=", ".join(DISCOUNT_UNITS))
     add("--line-discount-column", metavar="COLUMN", help="the lines' own, beside an order's discount")
     add("--refund-column", metavar="COLUMN", help="the money that was paid back")

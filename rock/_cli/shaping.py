@@ -19,10 +19,15 @@ _EDITS = {
     "move-rows": ("ROWS:TO", "put rows, counted from 0 among those kept, in a cluster, as in 5,17:0"),
     "order-clusters": ("2,0,1", "put the clusters in this order"),
 }
+_ON_FILTERS = """\
+A range includes its ends, and age=18.. has no upper one. An empty value
+is a blank, and double quotation marks protect a value that holds a comma."""
 
 
 def add_shaping_options(parser: ArgumentParser) -> None:
-    add = partial(parser.add_argument_group("who is in (repeatable)").add_argument, dest="filters")
+    add = partial(
+        parser.add_argument_group("who is in (repeatable)", _ON_FILTERS).add_argument, dest="filters"
+    )
     for kind, about in (("keep", "only these rows, as in age=18..74"), ("drop", "as in region=West,East")):
         add(f"--{kind}", action="append", type=partial(_tagged, kind), metavar="COLUMN=VALUES", help=about)
     about = "drop speeders, straight-liners, duplicates and mostly blank rows"

@@ -1,4 +1,10 @@
-"""Run ROCK for every theta and k of a grid, and print a line for each."""
+"""Run ROCK for every theta and k of a grid, and print a line for each.
+
+keys of --json:
+  rows                 the number of rows
+  runs                 the table's lines, with the columns of rock.sweep
+  suggested_k, reason  with --theta auto: the k that is chosen, and why
+"""
 
 import json
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
@@ -17,7 +23,7 @@ if TYPE_CHECKING:
 def add_arguments(parser: ArgumentParser) -> None:
     from rock._cli.method_options import add_rock_options
 
-    parser.add_argument("file", metavar="FILE")
+    parser.add_argument("file", metavar="FILE", help="the file to cluster")
     add = parser.add_argument_group("grid", "Give values as A,B,C or as FIRST:LAST:STEP.").add_argument
     add(
         "--theta",

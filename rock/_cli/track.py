@@ -1,4 +1,25 @@
-"""Follow a study's segments through further waves or markets, and test what has changed."""
+"""Follow a study's segments through further waves or markets, and test what has changed.
+
+--json has the study's rows and names, and these keys for each of its waves:
+  name, rows, excluded  its name, and the rows that the filters keep and drop
+  effective_base        Kish's
+  paired                the rows that the study has too
+  sizes, outliers       the rows in each cluster, and in none
+  shares, intervals     each cluster's weighted share, and its 95% interval
+  reference_shares      the study's, by the same rule and the same questions
+  p_values              of the differences, corrected by Holm's method
+  agreement             how often that rule gives the study's rows their own
+                        clusters
+  unmatched             questions that are not used, answers that match none
+                        (as question = answer), and unknown items
+  poor_fit              the share, reference_share and p_value of the rows
+                        that fit their cluster poorly
+  overlaps              of each cluster, with the wave clustered afresh
+  new_segment_share     that of a cluster which is new, or null
+  matches, changes      how the questions were matched, and what moved
+  transitions           who moved between clusters, where ids repeat
+  findings, warnings    all of that in sentences
+"""
 
 import json
 from argparse import ArgumentParser, Namespace

@@ -75,7 +75,7 @@ class Dataset:
     layout : ``table``, ``baskets``, ``long``, ``matrix`` or ``series``.
     settings : every choice, those that were assumed included. Reading by them gives this data again.
     digest : changes whenever the file's bytes or the settings do.
-    items : the rows as sets of items.
+    items : the rows as sets of items, whose names are in ``items.vocabulary.labels``.
     table : the attributes in use, with numbers as floats and the rest as text; None for baskets.
     classes : the class of each row, if a class column was named.
     held_back : the columns kept out of clustering to describe the result, the class included.
@@ -88,7 +88,7 @@ class Dataset:
     sheets : the sheets of a workbook.
     weights : each row's weight, if a weight column was named.
     files : the files that were read, the data first; none for the sample of a streamed file.
-    purchases : what each row bought and spent, for customers, money or a file of items.
+    purchases : what each row bought, with its `spend`, for customers, money or a file of items.
     item_levels : the columns of the file of items, with its key last.
     line_numbers : each row's line in the file, where a row is one line.
     base : after `keep` or `drop`, how these rows were reached. `original` then still has every line.
@@ -173,7 +173,13 @@ class Dataset:
 
     @cached_property
     def quality(self) -> pd.DataFrame:
-        """Each row's flags ``speeder``, ``straight_liner``, ``duplicate`` and ``mostly_blank``."""
+        """Each row's flags ``speeder``, ``straight_liner``, ``duplicate`` and ``mostly_blank``.
+
+        A speeder took under a third of the median time, if the file has a column for that. A straight-liner
+        gave one answer throughout each long battery. A duplicate repeats all answers of an earlier row, where
+        other people hardly ever agree. A mostly blank row has under half of the median number of answers.
+        All are judged on the whole file, whatever the filters.
+        """
         if self.base is None:
             return quality(self)
         return _taken(self.whole.quality, np.flatnonzero(self.base.excluded_by < 0))

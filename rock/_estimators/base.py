@@ -35,6 +35,20 @@ class Input(NamedTuple):
 
 
 class Estimator(ClusterMixin, BaseEstimator):
+    """The base of every estimator. They follow scikit-learn, with cloning, pickling and pipelines.
+
+    A numeric column with many different values is continuous, and is binned as in a file. Use
+    ``astype("category")`` for a long list of codes. Categories are compared as text, so 1, 1.0 and "1" are
+    one value. Only `rock.read` and `rock.cluster` also find roles, scales and missing codes.
+
+    Attributes
+    ----------
+    labels_ : clusters from 0 by falling size. -1 marks an outlier, such as a row without any known value.
+    n_clusters_, n_features_in_ : the number of clusters that were found, and of columns that were given.
+    seed_ : the seed that was used. With ``random_state=None``, each fit draws a new one.
+    warnings_ : the sentences that were also raised as `RockWarning`.
+    """
+
     _method: ClassVar[Method]
 
     # The parameters' dataclass is a frozen value, and an estimator is not.

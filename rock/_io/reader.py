@@ -72,6 +72,16 @@ def read(
     RockError
         If the file cannot be read, or is ambiguous. The message names the choice that settles it.
 
+    Notes
+    -----
+    Of a workbook, the first visible sheet that is not far smaller than the largest is read. Hidden rows are
+    read too, merged cells fill down, and numbers lose their format. Of an R file, the largest table is read.
+    Lists in Parquet, JSON or a DataFrame are multi-selects, and a nested record gives columns such as
+    ``home.town``. SAS's catalogues of value labels are not read.
+
+    An order's id must stand on each of its lines. A line with too many cells, or with a quotation mark left
+    open, is refused by its number.
+
     Examples
     --------
     >>> read(b"milk,bread\\nmilk\\ntea,milk,jam\\n")

@@ -1,4 +1,4 @@
-"""The saved model: one JSON file with all that labelling new rows needs. See docs/model-format.md."""
+"""The saved model: one JSON file with all that labelling new rows needs. See docs/stored-formats.md."""
 
 import json
 from collections.abc import Iterable, Mapping, Sequence

@@ -1,4 +1,7 @@
-"""CLIQUE finds the dense regions of an even grid, and MAFIA those of intervals that follow the data."""
+"""CLIQUE finds the dense regions of an even grid, and MAFIA those of intervals that follow the data.
+
+MAFIA's relative test for joining windows, its categories and its defaults are not from the sources.
+"""
 
 from collections.abc import Hashable
 from dataclasses import KW_ONLY, dataclass

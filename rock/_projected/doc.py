@@ -1,4 +1,7 @@
-"""DOC and FastDOC: the best box around random pivots, one cluster at a time."""
+"""DOC and FastDOC: the best box around random pivots, one cluster at a time.
+
+Categories, missing cells, drawing with replacement and FastDOC's `min_size` are additions to the sources.
+"""
 
 import math
 from collections.abc import Callable, Iterator

@@ -1,4 +1,10 @@
-"""HARP: merge rows from the bottom up, then let each row choose its cluster."""
+"""HARP: merge rows from the bottom up, then let each row choose its cluster.
+
+The loosening thresholds, the two outlier phases and the last step are the sources'. The formulas are ours,
+and the original's histogram test for uninformative attributes is left out. A pair of clusters scores, on an
+attribute, 1 - (their mean spread + the squared gap between their centres) / the spread of all rows. At level
+s of d, a merge needs d - s attributes that score 1 - s / (d - 1) or more.
+"""
 
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated, Any, NamedTuple

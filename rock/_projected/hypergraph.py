@@ -1,4 +1,7 @@
-"""Association-rule hypergraph clustering: cluster the items first, and the rows after them."""
+"""Association-rule hypergraph clustering: cluster the items first, and the rows after them.
+
+Items, edges, weights and the cut are the sources'. A row's score for a part, and the defaults, are ours.
+"""
 
 import heapq
 import math

@@ -1,4 +1,7 @@
-"""Connected dense units as overlapping clusters, their rules, and one label for each row."""
+"""Connected dense units as overlapping clusters, their rules, and one label for each row.
+
+The sources give no such label. Regions are ranked by size × ln(size / the size expected by chance).
+"""
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass

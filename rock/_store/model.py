@@ -1,4 +1,4 @@
-"""The saved model, and the assignment rules that models and studies hold. See docs/model-format.md."""
+"""The saved model, and the assignment rules that models and studies hold. See docs/stored-formats.md."""
 
 from typing import Annotated, Any, ClassVar
 

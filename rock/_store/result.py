@@ -1,4 +1,4 @@
-"""What a study holds of a clustering besides its labels. See docs/studies.md."""
+"""What a study holds of a clustering besides its labels. See docs/stored-formats.md."""
 
 from typing import Annotated, Any, ClassVar
 

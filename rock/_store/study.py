@@ -1,4 +1,4 @@
-"""A study's manifest. Contents are parts beside it, each named by its SHA-256. See docs/studies.md."""
+"""A study's manifest. Contents are parts beside it, named by their SHA-256. See docs/stored-formats.md."""
 
 import json
 from collections.abc import Callable

@@ -1,6 +1,7 @@
 """Projected clustering: the clusters, and for each the attributes that hold it together.
 
 Numbers are treated as numbers here, and text, booleans and categories as categories.
+`REVIEW_SETS` has the arguments of `make_projected` for each of the review's six sets, Cat1 to Num2.
 """
 
 from rock._estimators.projected import Clique, Doc, Enclus, FastDoc, Harp, Hypergraph, Mafia, Orclus, Proclus

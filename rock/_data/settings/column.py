@@ -23,10 +23,12 @@ from rock._data.settings.terms import SET_ASIDE, Pairs, Reference
 class Column:
     """How one column is read. None leaves a choice to the reader, or to `Settings`.
 
+    Give these as a dictionary, as in ``rock.read(file, columns={"q1": {"rename": {"Fine": "Good"}}})``.
+
     Attributes
     ----------
     name : the column's name, or its position from 1.
-    role : one of `ROLES`.
+    role : one of those of `ColumnReport`.
     reason : why the reader proposed that role, as a `Reason`.
     keep_case : whether ``Aa`` and ``aa`` are different values.
     spellings : the spelling that each value is merged into.

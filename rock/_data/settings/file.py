@@ -43,7 +43,7 @@ class Settings:
     layout : ``table``, ``baskets``, ``long`` (order lines), ``matrix`` or ``series``.
     ignore : columns to leave out.
     separator : one character, or ``comma``, ``semicolon``, ``tab``, ``bar`` or ``space``.
-    encoding : needed only for text that is not UTF-8, UTF-16 or Windows-1252.
+    encoding : the text's encoding, such as ``cp850``, where it is misjudged.
     sheet : a workbook's sheet, by name or position.
     skip_rows, footer_rows : how many lines at the top and at the end are not data.
     header_rows : how many lines the header takes, up to 3.
@@ -58,7 +58,7 @@ class Settings:
     presence_only : in a matrix, whether only the ones are items.
     series_in : whether series stand in ``columns`` or in ``rows``.
     classes_column : where classes come from a second file, their column there.
-    columns : choices for single columns, as in ``{"age": {"bins": 3}, "zip": "category"}``.
+    columns : choices for single columns, as in ``{"age": {"bins": 3}, "zip": "category"}``. See `Column`.
     spellings : the spelling that each item of a basket is merged into. The reader fills this in.
     complete : these are a plan, whose choices are pinned on any file. The reader fills this in.
     assumed : the choices that the reader made. Those about storage are checked again on another file.
@@ -81,7 +81,8 @@ class Settings:
     currency_column, rates : each line's currency, and what each is worth, as in ``{"EUR": 1, "USD": 0.9}``.
     discount_column, refund_column : what is taken off a line's money.
     discount_unit, refund_unit : ``amount``, ``per order``, ``fraction``, or ``included`` if the money is net
-        of it already. A discount may also be ``per unit``, ``percent`` or ``unknown``.
+        of it already. A discount may also be ``per unit``, ``percent`` or ``unknown``, which is not
+        subtracted. A refund may also be a ``quantity``.
     line_discount_column : the lines' own discounts, as amounts, beside those of orders. The unit
         ``per order`` has them in it, and ``on top`` does not.
     status_columns : the columns that say which orders were cancelled, voided or refunded.
