@@ -142,6 +142,8 @@ def _title(name: str, columns: Sequence[str], wording: Mapping[str, str]) -> str
         return f"{brief(words, 60)} ({name})" if words and words != name else name
     if words:
         return f"{len(columns)} questions, such as “{brief(words, 70)}” ({columns[0]})"
+    if name.startswith(columns[0]) and not name.endswith(columns[-1]):
+        return f"{len(columns)} questions, such as “{brief(columns[0], 70)}”"
     return f"{len(columns)} questions: {shortened(name, 60)}"
 
 

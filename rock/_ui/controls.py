@@ -47,7 +47,7 @@ class Controls:
         def switch(version: str) -> None:
             doing = f"the switch to {_VERSIONS[version]}"
             if version == "automatic":
-                self._make_automatic(self._shown.n_clusters)
+                _make_automatic(self._shown.n_clusters)
             elif version == "paper":
                 self._by_hand(doing, goodness="paper", refine=False, merge_size=None, min_cluster_size=None)
             else:
@@ -81,13 +81,7 @@ class Controls:
 
     def k(self) -> None:
         k_control(state.ROCK, "k", self._shown.n_clusters or 2)
-        is_open = self._choices.automatic and self._choices.n_clusters is None
-
-        def leave_open(wanted: bool) -> None:
-            self._make_automatic(None if wanted else self._shown.n_clusters)
-
-        about = "Choose the number of clusters from the data, with automatic settings."
-        bound(st.toggle, "Find k", "find-k", is_open, leave_open, help=about)
+        find_k(self._shown.n_clusters)
 
     def more(self) -> None:
         """A control for every further parameter of ROCK and of the rival that stands beside it."""
@@ -162,10 +156,22 @@ class Controls:
             )
         state.dispatch(doing, actions.use_choices, start.changed(**changes))
 
-    def _make_automatic(self, n_clusters: int | None) -> None:
-        state.dispatch(
-            "the switch to Automatic", actions.use_choices, self._choices.made_automatic(n_clusters)
-        )
+
+def find_k(found: int | None) -> None:
+    """A switch that leaves k open. Turned off, it keeps the k that was found."""
+    choices, about = (
+        state.study().choices,
+        "Choose the number of clusters from the data, with automatic settings.",
+    )
+    is_open = choices.automatic and choices.n_clusters is None
+    bound(
+        st.toggle, "Find k", "find-k", is_open, lambda on: _make_automatic(None if on else found), help=about
+    )
+
+
+def _make_automatic(n_clusters: int | None) -> None:
+    chosen = state.study().choices.made_automatic(n_clusters)
+    state.dispatch("the switch to Automatic", actions.use_choices, chosen)
 
 
 def offer_other_basis(solution: Solution) -> None:

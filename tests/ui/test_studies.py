@@ -186,6 +186,15 @@ def test_a_method_that_refuses_the_data_leaves_an_old_result():
     assert visitor.app.button(key="explain-projected").disabled
 
 
+@pytest.mark.parametrize("page", ["compare", "clusters"])
+def test_find_k_leads_back_from_a_typed_k(page):
+    visitor = with_survey().go_to(page).set("k", 5)
+    for wanted in (True, False):
+        next(switch for switch in visitor.app.toggle if switch.label == "Find k").set_value(wanted).run()
+        found = visitor.session.shown["rock"].n_clusters
+        assert found != 5 and visitor.session.study.choices.n_clusters == (None if wanted else found)
+
+
 def test_a_collapsed_baseline_says_why_and_offers_k_means():
     visitor = Visitor({"data": "soybean", "theta": "0.6", "k": "2"})
     assert any("It collapsed, and one" in each.value for each in visitor.app.caption) and not visitor.said()

@@ -13,6 +13,13 @@ def _lines(n: Facts) -> str:
     return f"{'line' if n.count == 1 else 'lines'} {listed([*map(str, n.lines), *more])}"
 
 
+def _with_ends(n: Facts) -> str:
+    scales = zip(n.names, n["ends"], strict=True)
+    return listed(
+        [f"{quoted(str(name))} (from {quoted(low)} to {quoted(high)})" for name, (low, high) in scales], 3
+    )
+
+
 def _tallied(n: Facts, most: int = 5) -> str:
     in_order = sorted(n.tally.items(), key=lambda pair: pair[0] != "")
     return listed(
@@ -180,7 +187,7 @@ _QUESTIONS: Wording = {
         f"Read this way, the file lacks {named(n.names)}. Your choices for such columns are kept."
     ),
     "scales": lambda n: (
-        f"Read as scales: {named(n.names)}." + (f" Off the scale: {_tallied(n, 3)}." if n.tally else "")
+        f"Read as scales: {_with_ends(n)}." + (f" Off the scale: {_tallied(n, 3)}." if n.tally else "")
     ),
     "found order": lambda n: (
         f"The order of the answers to {named(n['titles'], 3)} was found from the rows, which do not tell "

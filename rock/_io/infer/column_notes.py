@@ -97,7 +97,8 @@ def _scale_notes(columns: list[Column], lines: Lines) -> Iterator[Note]:
             values = values.rewritten(texts)
             off += _tally(values, ~values.among([*expected, *unquotable(values)]))
     if scales:
-        yield Note("scales", names=dict.fromkeys(c.battery or c.name for c, _ in scales), tally=off)
+        ends = {column.battery or column.name: (steps[0], steps[-1]) for column, steps in scales}
+        yield Note("scales", names=ends, tally=off, ends=tuple(ends.values()))
     if found := [column for column, _ in scales if column.undirected]:
         titles = tuple(dict.fromkeys(column.battery or column.name for column in found))
         yield Note("found order", names=[column.name for column in found], titles=titles)

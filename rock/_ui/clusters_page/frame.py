@@ -24,7 +24,7 @@ from rock._ui.clusters_page import (
     why,
 )
 from rock._ui.clusters_page.view import View
-from rock._ui.controls import k_control
+from rock._ui.controls import find_k, k_control
 from rock._ui.text import literal
 from rock._ui.widgets import bound
 
@@ -91,6 +91,8 @@ def _pick_k(solution: Solution | None) -> None:
         st.markdown("k before the edits" if solution and solution.edits else "Clusters (k)", width="content")
         k = asked or (solution.parent.n_clusters if solution else 0) or 2
         k_control(study.focus, "k", k, label_visibility="collapsed", help=None)
+        if study.focus == ROCK and study.choices.automatic:
+            find_k(k)
 
 
 def _pick_result() -> None:
