@@ -298,7 +298,7 @@ class Run:
         waves : dict, or one source
             By name, each a path, bytes, a DataFrame or a Dataset. They join those of a loaded study.
         wave_column, period : str, optional
-            Each value of this column is a wave, or each "year", "quarter" or "month" of its dates.
+            Each value of this column is a wave, or each "year", "half-year", "quarter" or "month" in it.
         questions : dict, optional
             The wave's column for some of the study's questions. None leaves a question out.
         answers : dict, optional

@@ -53,7 +53,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("waves").add_argument
     add("--name", action="append", help="one for each file, in place of its own")
     add("--wave-column", metavar="COLUMN", help="each of its values is a wave, as years or countries are")
-    add("--period", choices=("year", "quarter", "month"), help="that column holds dates")
+    add("--period", choices=("year", "half-year", "quarter", "month"), help="that column holds dates")
     add("--weight", metavar="COLUMN", help="the waves' weight, where it has another name than the study's")
     add("--sheet", help="a workbook's sheet, by name or position")
     add("--items", metavar="FILE", help="a newer table of the items, with their categories")
@@ -144,9 +144,8 @@ def run(arguments: Namespace) -> None:
 
 def _lines(tracking: "Tracking") -> list[str]:
     from rock._base.wording import counted, percent, shortened
-    from rock._tracking.documents import move_texts
+    from rock._tracking.changes import points
     from rock._tracking.matching import SAME
-    from rock._tracking.tracking import points
 
     lines = []
     for each in tracking.compared:
@@ -159,7 +158,9 @@ def _lines(tracking: "Tracking") -> list[str]:
             lines.append(f"{n:>7} {figures}  {tracking.name_of(n)}")
         lines += ["", *tracking.findings_of(each), ""]
         for move in tracking.moves_of(each)[:_LISTED]:
-            lines.append("  In cluster {}, {}: {} to {}".format(move.cluster, *move_texts(move)[:3]))
+            lines.append(
+                "  In cluster {}, {}: {} to {}".format(move.cluster, tracking.label_of(move), *move.texts)
+            )
         changed = [
             f"  {shortened(match.question)}: {shortened(a.text)} → {shortened(a.read_as or 'no answer')}"
             for match in each.matches

@@ -103,7 +103,7 @@ class StoredWave(Stored, frozen=True):
     options: str
     column: str
     value: str
-    period: Literal["", "year", "quarter", "month"]
+    period: Literal["", "year", "half-year", "quarter", "month"]
     corrections: list[StoredCorrection]
 
 

@@ -96,6 +96,8 @@ class Cells:
         day_first = proven_day_first(texts)
         days = pd.Series(day_numbers(texts, bool(self._day_first if day_first is None else day_first)), texts)
         dates = pd.to_datetime(days.dropna(), unit="D", errors="coerce").dropna()
+        if period == "half-year":
+            return {str(text): f"{date.year}H{1 + (date.month > 6)}" for text, date in dates.items()}
         return dates.dt.to_period(period[0].upper()).astype(str).to_dict()
 
 

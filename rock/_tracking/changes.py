@@ -9,8 +9,10 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from rock._analysis import significance
+from rock._analysis.phrases import answer_words, boxes
 from rock._analysis.pooling import People
 from rock._base.progress import report
+from rock._base.wording import fixed, percent
 from rock._data.counts import FEWEST_PEOPLE, cluster_totals, cross_counts, ratio, yes_or_no_items
 from rock._data.dataset import Dataset
 from rock._data.items import BASKET, Items
@@ -107,18 +109,37 @@ NO_PAIRS = Pairs(np.empty(0, int), np.empty(0, int))
 
 
 class Move(NamedTuple):
-    """A share or a `MEAN` of one cluster on both sides. Only what `is_told` may reach others."""
+    """A share or a `MEAN` of one cluster on both sides. Only what `is_told` may reach others.
+
+    `answer` has the `answers` in words. Those are several for an end of a scale.
+    """
 
     cluster: int
     question: str
     title: str
     answer: str
+    answers: tuple[str, ...]
     is_share: bool
     is_held_back: bool
     is_told: bool
     before: float
     after: float
     p_value: float
+
+    @property
+    def texts(self) -> list[str]:
+        """Both figures, and the change."""
+        figures, gap = (self.before, self.after), self.after - self.before
+        if self.is_share:
+            return [*map(percent, figures), points(gap)]
+        places = 2 if max(map(abs, figures)) < 100 else 0
+        return [*(fixed(figure, places) for figure in figures), "+−"[gap < 0] + fixed(abs(gap), places)]
+
+
+def points(change: float) -> str:
+    """A difference of shares, as in ``+3.1``."""
+    text = fixed(100 * abs(change), 1)
+    return text if text == "0.0" else f"{'+' if change > 0 else '−'}{text}"
 
 
 def share_p_values(before: Side, after: Side, pairs: Pairs) -> np.ndarray:
@@ -218,7 +239,8 @@ def _figures(
 
     def figure(name: str, title: str, answer: str, is_share: bool, is_told: bool = True) -> Move:
         is_held_back = name not in study.items.vocabulary.attributes
-        return Move(0, name, title, answer, is_share, is_held_back, is_told and name not in personal, 0, 0, 1)
+        is_told = is_told and name not in personal
+        return Move(0, name, title, answer, (answer,), is_share, is_held_back, is_told, 0, 0, 1)
 
     for each, title in list(zip(vocabulary.described, vocabulary.titles, strict=True))[:_MOST_FIGURES]:
         if each.name in theirs.numbers and each.name in ours.numbers and each.name not in unused:
@@ -230,6 +252,10 @@ def _figures(
         elif each.is_scale and len(each.order) > 2 and each.name not in unused:
             old, new = (_points(items, each) for items in (ours, theirs))
             yield figure(each.name, title, MEAN, False), old, new
+            for box in (box for box in boxes(each) if box[1:]):
+                ends = [each.points[answer] for answer in box]
+                was, now = (np.where(np.isnan(own), np.nan, np.isin(own, ends)) for own in (old, new))
+                yield figure(each.name, title, answer_words(each, box), True)._replace(answers=box), was, now
     if (bought := study.purchases) and wave.purchases:
         for name, title in (
             ("spend", f"{bought.called('spend')} per {bought.row}"),

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from rock._base.wording import percent
-from rock._data.counts import ratio
+from rock._data.counts import ratio, yes_or_no_items
 from rock._data.dataset import Dataset
 from rock._data.encoding import MISSING_VALUE, held_back_items, join_items
 from rock._data.items import Items
@@ -15,7 +15,7 @@ from rock._model.simulation import columns_of_items
 
 # Nobody giving an answer says something only where this many, and this share, were to be expected.
 _FEWEST_EXPECTED, _LEAST_SHARE = 10, 0.01
-_MOSTLY_EMPTY = 0.5
+_MOSTLY_EMPTY, _OTHER_ROUTING = 0.5, 0.1
 _OTHER_UNIT = 3
 _FEWEST_ROWS, _MOST_ROWS, _SWEEPS = 30, 2000, 3
 # In log-likelihood per row. Opinion gains as much by crossing the midpoint by over half a standard deviation.
@@ -53,9 +53,15 @@ def objections(study: Dataset, labels: np.ndarray, wave: Dataset, wave_labels: n
         found[name] = f"nobody chose {what} that {share} were expected to"
     names, owners = np.unique(columns, return_inverse=True)
     given, usual = (np.bincount(owners, counts * is_answer) for counts in (theirs.counts, expected))
-    for name, share, count in zip(names, ratio(given, usual, 1), usual, strict=True):
-        if count >= _FEWEST_EXPECTED and (not share or (share < _MOSTLY_EMPTY and name in study.schema)):
-            found[name] = "under half as many as in the study answered it" if share else "nobody answered it"
+    # Who is asked moves people between segments as an answer does. More or fewer ticks are an opinion.
+    is_single = np.bincount(owners, yes_or_no_items(ours)) == 0
+    chance = _ERRORS / 2 * np.sqrt(1 / len(ours) + 1 / len(theirs))
+    is_routed = is_single & (np.abs(given - usual) > max(_OTHER_ROUTING, chance) * len(theirs))
+    for name, share, count, differs in zip(names, ratio(given, usual, 1), usual, is_routed, strict=True):
+        if count >= _FEWEST_EXPECTED and not share:
+            found[name] = "nobody answered it"
+        elif differs or (count >= _FEWEST_EXPECTED and share < _MOSTLY_EMPTY and name in study.schema):
+            found[name] = f"far {'fewer' if share < 1 else 'more'} answered it than in the study"
     return found
 
 
@@ -107,14 +113,35 @@ def _turned(ours: Items, held: sparse.csr_array, sizes: np.ndarray, theirs: Item
     # A scale that hardly tells the segments apart still goes with the other scales.
     steps = (owner[:, None] == [*scales]) * np.isfinite(vocabulary.scores[:, None]).astype(float)
     points = steps * np.nan_to_num(vocabulary.scores[:, None])
+    points -= steps * ratio(points.sum(axis=0), steps.sum(axis=0), 0)
     before, after = (_standardised(rows @ points, rows @ steps) for rows in (old, new))
-    against = _against_the_rest(before, after * [*signs.values()])
-    return [name for name, is_against in zip(signs, against, strict=True) if (signs[name] < 0) != is_against]
+    ways = np.array([*signs.values()])
+    leanings = ways * (old @ points).mean(axis=0) * (new @ points).mean(axis=0)
+    ways[_block_against_the_rest(before, after * ways, leanings)] *= -1
+    ways[_against_the_rest(before, after * ways)] *= -1
+    return [name for name, way in zip(signs, ways, strict=True) if way < 0]
 
 
 def _standardised(points: np.ndarray, answered: np.ndarray) -> np.ndarray:
     centred = (points - ratio(points.sum(axis=0), answered.sum(axis=0), 0)) * answered
     return ratio(centred, centred.std(axis=0), 0)
+
+
+def _block_against_the_rest(before: np.ndarray, after: np.ndarray, leanings: np.ndarray) -> np.ndarray:
+    """bool (scales,): those that still go with each other, but now against the others.
+
+    The leading eigenvector of the correlations' products parts the two camps. The one that was turned has
+    the lower `leanings`, which are positive for a mean that has kept its side of the midpoint.
+    """
+    usual = before.T @ before / len(before) * (1 - np.eye(before.shape[1]))
+    usual *= np.abs(usual) > _ERRORS / np.sqrt(len(before))
+    camps = np.linalg.eigh(usual * (after.T @ after))[1][:, -1].round(6)
+    block, rest = sorted((camps > 0, camps < 0), key=lambda camp: leanings[camp].sum())
+    across = usual[block][:, rest]
+    accord = (after[:, block] @ across * after[:, rest]).sum(axis=1)
+    # The best of all divisions looks the better by chance, the more scales there are.
+    chance = max(_ERRORS, np.sqrt(len(camps))) * accord.std() / np.sqrt(len(after))
+    return block & (accord.mean() < -max((across**2).sum() / 2, chance))
 
 
 def _against_the_rest(before: np.ndarray, after: np.ndarray) -> np.ndarray:

@@ -30,7 +30,7 @@ from rock._solution.solution import Solution, derived
 from rock._tracking.changes import Move, Pairs, Side, moves, share_p_values
 from rock._tracking.checks import objections
 from rock._tracking.holding import Holding, holding
-from rock._tracking.matching import NO_ANSWER, UNMATCHED, Match, TooFewQuestions
+from rock._tracking.matching import NO_ANSWER, UNMATCHED, Match, too_few
 from rock._tracking.reading import Reader, WaveRows, excluded_by, replayable
 from rock._tracking.wave import Wave
 
@@ -116,7 +116,10 @@ class Comparison:
     def holding(self) -> Holding:
         study, rows = self.solution.dataset, judged_rows(len(self.before), self.solution.dataset)
         ours, theirs = (on_terms(study, each, self.terms.lacking) for each in (study.take(rows), self.sample))
-        return holding(self.solution, ours, theirs, self.before.take(rows), self.after.take(self.sampled))
+        is_own = np.zeros(len(theirs), int)
+        is_own[self.pairs.among(rows, self.sampled).after] = self.pairs.are_rows
+        sides = self.before.take(rows), self.after.take(self.sampled)
+        return holding(self.solution, ours, theirs, *sides, is_own)
 
 
 def compare(solution: Solution, wave: Wave, reader: Reader) -> Comparison:
@@ -229,10 +232,10 @@ def _settled(
         lacking = frozenset(match.question for match in forming if not match.is_used)
         is_short, shared = 2 * len(lacking) > len(forming), len(forming) - len(lacking)
         if is_short and shared < _FEWEST_QUESTIONS:
-            raise TooFewQuestions(matches)
+            raise too_few(matches)
         found = terms_of(solution, lacking)
         if is_short and found.agreement < _LEAST_AGREEMENT:
-            raise TooFewQuestions(matches, f": they put only {percent(found.agreement)} in their own segment")
+            raise too_few(matches, f": they put only {percent(found.agreement)} in their own segment")
         return found
 
     if matches:

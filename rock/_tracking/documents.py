@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import chain, groupby, zip_longest
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -21,24 +21,24 @@ from rock._data.filters import Base
 from rock._export.pages import GREY, Bars, Brief, Cell, Page, Series, Story, Table
 from rock._export.rows import labelled_lines, write_csv
 from rock._io.names import distinct_names
-from rock._tracking.changes import MEAN, Move, told_items
+from rock._tracking.changes import points, told_items
 from rock._tracking.checks import all_items
 from rock._tracking.comparing import Comparison
 from rock._tracking.holding import COMES_BACK, POOR_SHARE
 from rock._tracking.matching import NEW, REWORDED, SAME
 from rock._tracking.reading import Reader, excluded_by
-from rock._tracking.tracking import STUDY, Tracked, points
+from rock._tracking.tracking import STUDY, Tracked
 from rock._tracking.wave import stem
 
-TESTS = (
-    "▲ and ▼ mark differences that are significant at 5% on the effective bases, corrected for their number."
-)
+TESTS = "▲ and ▼ mark the changes that are significant."
+_SIGNIFICANT = "Tests are at 5% on the effective bases, and corrected for their number."
 ON_HOLDING = (
-    f"A row fits poorly if its answers are less usual in its segment than those of "
-    f"{percent(1 - POOR_SHARE)} of the study's members. A segment comes back from an overlap of {COMES_BACK}."
+    f"Untypical people have answers that are rarer in their segment than those of {percent(1 - POOR_SHARE)} "
+    "of its members in the study. The overlap is with the best match when the new rows are segmented from "
+    f"scratch. From {COMES_BACK}, a segment is clear."
 )
 
-_WAVES_ON_A_PAGE, _MOST_SEGMENTS, _MOST_CROSSED, _MOST_MOVES, _MOST_ANSWERS = 4, 30, 10, 10, 7
+_WAVES_ON_A_PAGE, _MOST_SEGMENTS, _MOST_CROSSED, _MOST_MOVES, _MOST_ANSWERS = 4, 30, 10, 8, 7
 _NUMBER = r"-?(0|[1-9]\d{0,10})(\.\d+)?"
 _FORMATS = dict.fromkeys(("Share", "Low", "High"), "0.0%") | {"p": "0.000", "Overlap": "0.00"}
 
@@ -108,37 +108,41 @@ def _share_page(shown: Tracked, waves: list[Comparison], key: str) -> Page:
     paired = ["The test is paired for those who are on both sides."] * any(
         each in shown.panels for each in waves
     )
+    # What can move the shares by itself stands beside them.
+    cautions = [
+        f"{each.wave.name}: {worded(said, unnamed)}"
+        for each in waves
+        for said in each.warnings
+        if (shown.p_values_of(each)[numbers] <= LEVEL).any()
+    ]
     return Page(
         key,
-        _headline(waves, shown.on_shares(waves)),
+        shown.on_shares(waves).removesuffix("."),
         "Each segment's share with its 95% interval, and its change from the study in points",
         Bars(Table([*map(Cell, headings)], rows), series, ordered=True),
         base_of(waves),
-        [shown.on_terms(waves[0]), TESTS, *paired],
+        [*cautions, shown.on_terms(waves[0]), TESTS, _SIGNIFICANT, *paired],
+        subject=waves[0].wave.name * (len(waves) == 1),
     )
-
-
-def move_texts(move: Move) -> list[str]:
-    """What moved, its figure on both sides, and the change."""
-    what = " – ".join(
-        filter(None, [brief(move.title, 110), "mean" if move.answer == MEAN else brief(move.answer, 70)])
-    )
-    figures, mark = (move.before, move.after), " ▲" if move.after > move.before else " ▼"
-    if move.is_share:
-        return [what, *map(percent, figures), points(move.after - move.before) + mark]
-    places = 2 if max(map(abs, figures)) < 100 else 0
-    gap = f"{'+' if move.after > move.before else '−'}{fixed(abs(move.after - move.before), places)}"
-    return [what, *(fixed(figure, places) for figure in figures), gap + mark]
 
 
 def _moves_page(shown: Tracked, each: Comparison, key: str) -> Page:
-    moves, name = shown.moves_of(each), each.wave.name
-    first = sorted(moves[:_MOST_MOVES], key=lambda move: move.cluster)
-    rows = [[_segment(shown, move.cluster), *map(Cell, move_texts(move))] for move in first]
-    table = Table([*map(Cell, ["Segment", "Question", STUDY, name, "Change"])], rows)
-    which = f"The {len(first)} surest of {len(moves):,}" if len(first) < len(moves) else "All"
-    lead = f"{which} significant changes in answers and held-back columns, within a segment"
-    return Page(key, _headline([each], shown.on_moves(each)), lead, table, base_of([each]), [TESTS])
+    """Each segment's surest changes in turn. Only a share has a bar, since means have units of their own."""
+    moves = shown.moves_of(each)
+    clusters = dict.fromkeys(move.cluster for move in moves)
+    in_turn = zip_longest(*([move for move in moves if move.cluster == number] for number in clusters))
+    first = [*filter(None, chain(*in_turn))][:_MOST_MOVES]
+    first.sort(key=lambda move: (move.cluster, not move.is_share, move.before - move.after))
+    rows = [[_segment(shown, m.cluster), *map(Cell, [shown.label_of(m), *m.texts[:2]])] for m in first]
+    body: Table | Bars
+    body = table = Table([*map(Cell, ["Segment", "What moved", STUDY, each.wave.name])], rows)
+    if any(move.is_share for move in first):
+        gaps = [100 * (m.after - m.before) if m.is_share else np.nan for m in first]
+        texts, colours = [m.texts[2] * m.is_share for m in first], [row[0].colour or 0 for row in rows]
+        body = Bars(table, [Series("Change, in points", gaps, texts, colours)])
+    which = f"{len(first)} of the {len(moves):,}" if len(first) < len(moves) else "All the"
+    lead = f"{which} significant changes within a segment"
+    return _page(key, each, shown.on_moves(each), lead, body, base_of([each]), [_SIGNIFICANT])
 
 
 def _panel_page(shown: Tracked, each: Comparison, key: str) -> Page:
@@ -163,7 +167,7 @@ def _panel_page(shown: Tracked, each: Comparison, key: str) -> Page:
     ]
     lead = f"Where each segment of the study is in {each.wave.name}"
     base = f"Base: {len(each.pairs.after):,} whose ids are on both sides."
-    return Page(key, _headline([each], shown.on_panel(each)), lead, Table(headings, rows), base, notes)
+    return _page(key, each, shown.on_panel(each), lead, Table(headings, rows), base, notes)
 
 
 def _holding_page(shown: Tracked, each: Comparison, key: str) -> Page:
@@ -175,11 +179,11 @@ def _holding_page(shown: Tracked, each: Comparison, key: str) -> Page:
     overlaps = each.holding.overlaps[numbers].tolist()
     texts = ["–" if np.isnan(overlap) else fixed(overlap, 2) for overlap in overlaps]
     series = Series("Overlap", overlaps, texts, [row[0].colour or 0 for row in rows])
-    body = Bars(Table([Cell("Segment"), Cell("Clustered afresh")], rows), [series])
+    body = Bars(Table([Cell("Segment"), Cell("From scratch")], rows), [series])
     first, second = (fit, afresh) if shown.fit_p_value(each) <= LEVEL else (afresh, fit)
     headline = new[0].partition(", marked by")[0] if new else first
-    lead = f"Each segment's overlap with its best match. {fit if new else second}"
-    return Page(key, _headline([each], headline), lead, body, base_of([each]), [*new, ON_HOLDING])
+    lead = (fit if new else second).removesuffix(".")
+    return _page(key, each, headline, lead, body, base_of([each]), [*new, ON_HOLDING])
 
 
 def _matching_page(shown: Tracked, each: Comparison, key: str) -> Page:
@@ -221,11 +225,13 @@ def _matching_page(shown: Tracked, each: Comparison, key: str) -> Page:
     table = Table(
         (), [[Cell(topic), Cell(text)] for topic, text in [("Rule", shown.on_terms(each)), *topics]]
     )
-    return Page(key, f"How {each.wave.name} was compared with the study", "Whatever was not the same", table)
+    return Page(
+        key, f"How {each.wave.name} was compared with the study", "What differs between the two", table
+    )
 
 
-def _headline(waves: list[Comparison], finding: str) -> str:
-    return f"{waves[0].wave.name}: " * (len(waves) == 1) + finding.removesuffix(".")
+def _page(key: str, each: Comparison, finding: str, *parts: Any) -> Page:
+    return Page(key, finding.removesuffix("."), *parts)._replace(subject=each.wave.name)
 
 
 def _segment(shown: Tracked, number: int) -> Cell:

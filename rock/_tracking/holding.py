@@ -55,9 +55,11 @@ class Holding:
     new_items: tuple[Trait, ...] = ()
 
 
-def holding(solution: Solution, ours: Items, theirs: Items, before: Side, after: Side) -> Holding:
-    """The items are in one vocabulary."""
-    was_poor, is_poor = _fit_poorly(ours, theirs, before, after)
+def holding(
+    solution: Solution, ours: Items, theirs: Items, before: Side, after: Side, is_own: np.ndarray
+) -> Holding:
+    """The items are in one vocabulary. `is_own` marks those of the wave's rows that are among ours."""
+    was_poor, is_poor = _fit_poorly(ours, theirs, before, after, is_own)
     old, new, p_value, _ = change(was_poor, is_poor, before, after)
     k, rows = max(solution.n_clusters, solution.parent.n_clusters), draw_sample(len(theirs), _MOST_ROWS, 0)
     overlaps, usual = _overlaps(solution, theirs, after, k), np.full(solution.n_clusters, np.nan)
@@ -83,7 +85,9 @@ def holding(solution: Solution, ours: Items, theirs: Items, before: Side, after:
     return replace(found, new_share=float(counts.totals[cluster] / counts.totals.sum()), new_items=items)
 
 
-def _fit_poorly(ours: Items, theirs: Items, before: Side, after: Side) -> list[np.ndarray]:
+def _fit_poorly(
+    ours: Items, theirs: Items, before: Side, after: Side, is_own: np.ndarray
+) -> list[np.ndarray]:
     """By the mean logarithm of how usual a row's answers are among the other members of its segment."""
     counts, owner = (
         Counts.of(replace(ours, weights=None), before.labels, before.n_clusters),
@@ -91,14 +95,14 @@ def _fit_poorly(ours: Items, theirs: Items, before: Side, after: Side) -> list[n
     )
     prior = (ours.counts + 1) / (len(ours) + 2)
 
-    def scores(items: Items, labels: np.ndarray, own: int) -> np.ndarray:
+    def scores(items: Items, labels: np.ndarray, counted: np.ndarray) -> np.ndarray:
         cells = items.matrix.tocoo()
-        groups = labels[cells.row] % (before.n_clusters + 1)
+        groups, own = labels[cells.row] % (before.n_clusters + 1), counted[cells.row]
         held = np.asarray(counts.plain.holders[groups, cells.col]).ravel() if cells.nnz else 0
         usual = (held - own + prior[cells.col]) / (counts.plain.bases[groups, owner[cells.col]] - own + 1)
         return ratio(np.bincount(cells.row, np.log(usual), len(items)), items.sizes, -1e9)
 
-    old, new = scores(ours, before.labels, 1), scores(theirs, after.labels, 0)
+    old, new = scores(ours, before.labels, np.ones(len(ours))), scores(theirs, after.labels, is_own)
     bars = np.full(before.n_clusters + 1, np.inf)  # No outlier fits.
     for cluster in np.unique(before.labels[before.labels >= 0]):
         bars[cluster] = np.quantile(old[before.labels == cluster], POOR_SHARE) - 1e-9

@@ -75,22 +75,37 @@ class Match:
         return replace(self, how=SET_ASIDE, reason=reason) if reason and self.is_used else self
 
 
-class TooFewQuestions(RockError):
+class Mismatch(RockError):
     """`matches` let the user correct the matching."""
 
-    def __init__(self, matches: list[Match], agreement: str = "") -> None:
-        self.matches, forming = matches, [match for match in matches if match.forms]
-        lacking, aside = (
-            [m for m in forming if not m.is_used and bool(m.column) == has] for has in (False, True)
-        )
-        super().__init__(
-            f"It shares only {len(forming) - len(lacking) - len(aside):,} of the {len(forming):,} "
-            f"questions that formed the segments, too few to compare{agreement}.",
-            f" It lacks {named([match.question for match in lacking], 30)}." if lacking else "",
-            *(f" {quoted(match.question)} is set aside, since {match.reason}." for match in aside[:3]),
-            f" So are {named([match.question for match in aside[3:]], 20)}." if aside[3:] else "",
-            " Check that this is the right file, or correct the matching.",
-        )
+    def __init__(self, matches: list[Match], message: str) -> None:
+        super().__init__(message)
+        self.matches = matches
+
+
+def too_few(matches: list[Match], agreement: str = "") -> Mismatch:
+    forming = [match for match in matches if match.forms]
+    return Mismatch(
+        matches,
+        f"It shares only {sum(match.is_used for match in forming):,} of the {len(forming):,} questions that "
+        f"formed the segments, too few to compare{agreement}. {' '.join(on_unused(forming, 30))} "
+        "Check that this is the right file, or correct the matching.",
+    )
+
+
+def on_unused(matches: list[Match], most: int = 5) -> Iterator[str]:
+    """Sentences on the questions that are lacking or set aside."""
+    if lacking := [match.question for match in matches if not match.column]:
+        yield f"It lacks {named(lacking, most)}."
+    aside = defaultdict(list)
+    for match in (match for match in matches if match.reason):
+        aside[match.reason].append(match.question)
+    reasons = sorted(aside, key=lambda reason: -len(aside[reason]))
+    for reason in reasons[:3]:
+        verb = "are set aside. For each," if aside[reason][1:] else "is set aside, since"
+        yield f"{named(aside[reason], most)} {verb} {reason}."
+    if rest := [question for reason in reasons[3:] for question in aside[reason]]:
+        yield f"Also set aside: {named(rest, most)}."
 
 
 def match_questions(

@@ -17,7 +17,7 @@ from rock._analysis.judged import judged_rows
 from rock._base.errors import RockError
 from rock._base.files import scratch_folder
 from rock._base.progress import report
-from rock._base.wording import quoted
+from rock._base.wording import named, quoted
 from rock._data.dataset import Dataset, SourceFile
 from rock._data.filters import DROP, KEEP, POOR, Filter, column_names, excluded
 from rock._data.kinds import MultiSelect, Nominal, Numeric, Sequence, TickBox, Use
@@ -35,7 +35,16 @@ from rock._io.options import ReadPlan
 from rock._io.reader import dataset_of, item_lookup, with_details
 from rock._io.streaming.stream import Reading, Stream, opened
 from rock._tracking.cells import Cells
-from rock._tracking.matching import NEW, SAME, Answer, Match, TooFewQuestions, match_answers, match_questions
+from rock._tracking.matching import (
+    NEW,
+    SAME,
+    Answer,
+    Match,
+    Mismatch,
+    match_answers,
+    match_questions,
+    too_few,
+)
 from rock._tracking.wave import Correction, Wave
 
 _MOST_ANSWERS = 10_000
@@ -124,6 +133,15 @@ def replayable(study: Dataset, wave: Wave, rows: WaveRows) -> tuple[list[Filter]
     matches = {match.question: match for match in rows.matches}
     for each in study.filters:
         called, match = f"The filter on {quoted(each.column)}", matches.get(each.column)
+        # A value that is gone while others have come may only be reworded. One value alone is a year or so.
+        if match and match.reason and match.answers[1:]:
+            alone = (replace(each, kind=DROP, values=(value,)) for value in each.values)
+            if gone := [one.values[0] for one in alone if not _excluded(rows.sample, one).any()]:
+                raise Mismatch(
+                    rows.matches,
+                    f"{called} could exclude the wrong rows. No row has {named(gone)}, and {match.reason}. "
+                    "Match those answers, or accept the question.",
+                )
         if each.kind != POOR and each.column not in column_names(rows.sample):
             warnings.append(f"{called} is not applied, since that column is lacking.")
         elif _excluded(rows.sample, each).all():
@@ -134,8 +152,6 @@ def replayable(study: Dataset, wave: Wave, rows: WaveRows) -> tuple[list[Filter]
             filters.append(each)
             if each == Filter(POOR, "speeder") and not rows.sample.quality["speeder"].any():
                 warnings.append("No speeder was found to exclude. Check that it has the times taken.")
-            if match and not match.is_used:
-                warnings.append(f"{called} may exclude the wrong rows, since {match.reason}.")
     return filters, warnings
 
 
@@ -201,7 +217,7 @@ def _table(study: Dataset, wave: Wave, cells: Cells) -> WaveRows:
         Match("", name, NEW, wording=_wording(sample, name)) for name in sample.names if name not in taken
     ]
     if not any(match.forms and match.column for match in told):
-        raise TooFewQuestions(told)
+        raise too_few(told)
     first, notes = chunk(sample), notes + (cells.note_on_rest(wave) if wave.column else [])
     chunks = (lambda: map(chunk, parts())) if cells.is_streamed else (lambda: iter([first]))
     return WaveRows(chunks, first.rows, positions, told, notes)

@@ -9,23 +9,25 @@ import numpy as np
 import pandas as pd
 
 from rock._analysis.naming import names_of
+from rock._analysis.phrases import capital, phraser
 from rock._analysis.significance import LEVEL, holm
 from rock._base.errors import RockError
 from rock._base.messages import Message, unnamed, worded
-from rock._base.wording import counted, fixed, listed, named, percent, quoted
+from rock._base.wording import counted, listed, named, percent, quoted
 from rock._model.agreement import LOW_AGREEMENT
 from rock._solution.contingency import OUTLIERS
 from rock._solution.solution import Solution
 from rock._tracking.changes import MEAN, Move
 from rock._tracking.comparing import Comparison, compare
 from rock._tracking.holding import COMES_BACK, DISSOLVES
-from rock._tracking.matching import NEW, NO_ANSWER, REWORDED, SAME, UNMATCHED
+from rock._tracking.matching import NEW, NO_ANSWER, REWORDED, SAME, UNMATCHED, on_unused
 from rock._tracking.reading import Reader
 from rock._tracking.wave import Wave
 
 STUDY = "Study"
 
-_CLEAR_FALL = 0.15
+_CLEAR_FALL, _LONGEST_LABEL = 0.15, 60
+_CLEAR, _AS_BEFORE, _WEAKER, _LOST = "clear", "blurred, as before", "less clear than before", "not found"
 
 
 class WaveResult(NamedTuple):
@@ -232,15 +234,26 @@ class Tracked:
         }
 
     def moves_of(self, each: Comparison) -> list[Move]:
-        """Surest first. Of one question in one cluster, its mean speaks, or else the answer that rose."""
+        """Surest first. Of one question in one cluster, an end of its scale speaks, or what rose."""
         moves = [
             m for m in self._all_moves[each] if m.p_value <= LEVEL and (m.is_told or not self.solution.pooled)
         ]
         schema, kept = self.solution.dataset.schema, dict[tuple[object, ...], Move]()
-        for move in sorted(moves, key=lambda m: (m.answer != MEAN, m.after < m.before, m.p_value)):
+        for move in sorted(
+            moves, key=lambda m: (m.answer == MEAN, not m.answers[1:], m.after < m.before, m.p_value)
+        ):
             is_set = move.question not in schema or schema[move.question].is_set
             kept.setdefault((move.cluster, move.question, is_set and move.answer), move)
         return sorted(kept.values(), key=lambda move: move.p_value)
+
+    def label_of(self, move: Move) -> str:
+        """In few words, as a result's slides have them."""
+        words, attribute = phraser(self.solution), self.solution.dataset.schema.get(move.question)
+        if move.answer == MEAN:
+            return capital(f"{words.subjects.of(move.title, _LONGEST_LABEL).text}: mean")
+        if attribute is None:
+            return capital(str(words.items(move.answers, _LONGEST_LABEL)))
+        return capital(str(words.phrase(attribute, move.answers, _LONGEST_LABEL)))
 
     def fit_p_value(self, each: Comparison) -> float:
         return float(
@@ -255,10 +268,10 @@ class Tracked:
         if np.isnan(overlap):
             return "too few rows to tell"
         if round(overlap, 2) >= COMES_BACK:
-            return "comes back"
+            return _CLEAR
         if overlap > usual - _CLEAR_FALL:
-            return "as unstable within the study"
-        return "a tendency" if overlap > DISSOLVES else "not found"
+            return _AS_BEFORE
+        return _WEAKER if overlap > DISSOLVES else _LOST
 
     def findings_of(self, each: Comparison) -> Iterator[str]:
         yield self.on_shares([each])
@@ -271,23 +284,24 @@ class Tracked:
         changes = [(e, n) for e in waves for n in self.numbers if self.p_values_of(e)[n] <= LEVEL]
         if not changes:
             return "No segment's share differs significantly from the study's."
-        each, number = max(
-            changes, key=lambda pair: abs(pair[0].after.shares - pair[0].before.shares)[pair[1]]
-        )
-        old, new = each.before.shares[number], each.after.shares[number]
-        where = f" in {each.wave.name}" if len(waves) > 1 else ""
-        others = f", and {counted(len(changes) - 1, 'other share differs', 'other shares differ')}"
-        return (
-            f"“{self.name_of(number)}” is {'up' if new > old else 'down'} from {percent(old)} to "
-            f"{percent(new)}{where}{others if changes[1:] else ''}."
-        )
+        gaps = {(each, n): each.after.shares[n] - each.before.shares[n] for each, n in changes}
+        each, first = max(gaps, key=lambda pair: abs(gaps[pair]))
+        # The largest change, and the largest that made up for it.
+        opposite = [n for one, n in gaps if one is each and gaps[one, n] * gaps[each, first] < 0]
+        said = [
+            f"{_quoted(self.name_of(n))} is {'up' if gaps[each, n] > 0 else 'down'} from "
+            f"{percent(each.before.shares[n])} to {percent(each.after.shares[n])}"
+            for n in [first, *sorted(opposite, key=lambda n: -abs(gaps[each, n]))[:1]]
+        ]
+        return f"In {each.wave.name}, " * (len(waves) > 1) + ", and ".join(said) + "."
 
     def on_moves(self, each: Comparison) -> str:
         if not (moves := self.moves_of(each)):
             return "Within the segments, no answer has moved significantly."
-        titles = list(dict.fromkeys(move.title or move.answer for move in moves))
-        moved = counted(len(titles), "question")
-        return f"Within the segments, {moved} moved, most clearly {quoted(titles[0])}."
+        first = moves[0]
+        where, what = _quoted(self.name_of(first.cluster)), _quoted(self.label_of(first))
+        way = "up" if first.after > first.before else "down"
+        return f"Within {where}, {what} is {way} from {first.texts[0]} to {first.texts[1]}."
 
     def on_panel(self, each: Comparison) -> str:
         table = each.pairs.crossed(each.before, each.after, weighted=True)
@@ -298,19 +312,23 @@ class Tracked:
 
     def on_holding(self, each: Comparison) -> Iterator[str]:
         (old, new), is_worse = each.holding.poor, self.fit_p_value(each) <= LEVEL
-        figures = f"{percent(new)} fit their segment poorly, against {percent(old)} in the study"
-        yield f"The rows fit {'less well' if is_worse else 'about as well as before'}: {figures}."
+        figures = f"{percent(new)} are untypical of their segment, against {percent(old)} in the study"
+        yield f"The segments fit {'less well than' if is_worse else 'about as well as'} before: {figures}."
         readings = [self.reading_of(each, number) for number in range(self.solution.n_clusters)]
-        if lost := [self.name_of(n) for n, reading in enumerate(readings) if reading == "not found"]:
-            yield f"Clustering afresh does not find {listed([f'“{name}”' for name in lost], 2)} again."
+        lost, weak = (
+            [_quoted(self.name_of(n)) for n, reading in enumerate(readings) if reading == own]
+            for own in (_LOST, _WEAKER)
+        )
+        if lost:
+            yield f"Segmenting from scratch no longer finds {listed(lost, 2)}."
         elif np.isnan(each.holding.overlaps).all():
-            yield "The rows are too few to be clustered afresh."
-        elif weak := readings.count("a tendency"):
-            yield f"Clustering afresh finds {weak:,} of the {len(readings):,} segments less clearly."
-        elif set(readings) == {"comes back"}:
-            yield "Clustering afresh finds the same segments."
+            yield "The rows are too few to be segmented from scratch."
+        elif weak:
+            yield f"{listed(weak, 2)} {'are' if weak[1:] else 'is'} {_WEAKER}."
+        elif set(readings) == {_CLEAR}:
+            yield "Segmenting from scratch finds the same segments."
         else:
-            yield "Clustering afresh finds the segments about as well as it does within the study."
+            yield "The segments are about as clear as they were in the study."
         if share := self.new_share(each):
             told = [item for item in each.holding.new_items if item.is_told or not self.solution.pooled]
             traits = [f"{quoted(i.caption)} ({percent(i.share)}, against {percent(i.usual)})" for i in told]
@@ -330,15 +348,7 @@ class Tracked:
 
     def warnings_of(self, each: Comparison) -> Iterator[str]:
         forming = [match for match in each.matches if match.forms]
-        if lacking := [match.question for match in forming if not match.column]:
-            yield f"It lacks {named(lacking)}."
-        aside = [match for match in forming if match.reason]
-        for reason in list(dict.fromkeys(match.reason for match in aside))[:3]:
-            names = [match.question for match in aside if match.reason == reason]
-            yield f"{named(names)} {'are each' if names[1:] else 'is'} set aside, since {reason}."
-            aside = [match for match in aside if match.reason != reason]
-        if aside:
-            yield f"Also set aside: {named([match.question for match in aside])}."
+        yield from on_unused(forming)
         skipped = {
             m.question: sum(a.rows for a in m.answers if a.how in (UNMATCHED, NO_ANSWER))
             for m in forming
@@ -352,10 +362,8 @@ class Tracked:
         yield from each.warnings
 
 
-def points(change: float) -> str:
-    """A difference of shares, as in ``+3.1``."""
-    text = fixed(100 * abs(change), 1)
-    return text if text == "0.0" else f"{'+' if change > 0 else '−'}{text}"
+def _quoted(text: str) -> str:
+    return f"“{text.replace('“', '‘').replace('”', '’')}”"
 
 
 def _records(table: pd.DataFrame) -> list[dict[str, Any]]:

@@ -19,7 +19,7 @@ from rock._io.source import load
 from rock._io.streaming.stream import Reading, is_large
 
 MOST_WAVES = 60
-PERIODS = {"year": 365, "quarter": 91, "month": 30}
+PERIODS = {"year": 365, "half-year": 182, "quarter": 91, "month": 30}
 """With their usual days."""
 
 

@@ -89,6 +89,20 @@ def test_what_moved_within_a_segment(run, second):
     assert line["Now"] == pytest.approx(np.average(ages, weights=members["weight"]))
 
 
+def test_a_scale_that_moved_is_told_by_one_of_its_ends(run, second):
+    changed = second.assign(q6=second["q6"].mask(second.index % 2 == 0, "Agree"))
+    tracking = run.track({"next": changed})
+    line = tracking.changes.query("Cluster == 0").iloc[0]
+    members = changed[tracking.waves[0].labels == 0]
+    assert line["Now"] == pytest.approx(np.average(members["q6"].isin(SCALE[3:]), weights=members["weight"]))
+
+
+@slow
+def test_the_own_rows_fit_as_they_did(run, first):
+    fit = run.track({"own": first}).to_dict()["waves"][0]["poor_fit"]
+    assert fit["share"] == pytest.approx(fit["reference_share"])
+
+
 @slow
 def test_the_segments_hold_until_a_new_one_comes(run, second):
     (held,) = run.track({"same": second}).to_dict()["waves"]
@@ -158,6 +172,8 @@ def test_periods_of_customers_with_a_newer_lookup(tmp_path, stream):
     assert "of the spend" in tracking.warnings[0]
     tracking = run.track(path, wave_column="date", period="year", items=aisles(600), stream=stream)
     assert [wave.name for wave in tracking.waves] == ["2024", "2025"] and not tracking.warnings
+    halves = run.track(path, wave_column="date", period="half-year", stream=stream)
+    assert [wave.name for wave in halves.waves] == ["2024H1", "2025H1"]
     assert tracking.waves[1].shares == pytest.approx(run.solution.contingency.shares[:-1].tolist())
 
 

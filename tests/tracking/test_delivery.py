@@ -101,3 +101,19 @@ def test_files_for_others_have_native_charts_and_give_nobody_away(run, tmp_path)
     drawn = {series.name: list(series.values) for series in chart.plots[0].series}
     assert drawn["All"] == pytest.approx(each.waves[0].shares, abs=1e-3)
     assert drawn["Study"] == pytest.approx(each.waves[0].reference_shares, abs=1e-3)
+
+
+@pytest.mark.slow
+def test_the_slides_name_their_bars_and_give_each_segment_its_moves(run, tmp_path):
+    from pptx import Presentation
+
+    table = survey(1500, 3, (0.3, 0.3, 0.4), first_id=1000).drop(columns="weight")
+    table.loc[::3, QUESTIONS[:6]] = "Neither"
+    (tracking := run.track({"Spring": table})).slides(tmp_path / "waves.pptx")
+    shares, moves = (list(slide.shapes) for slide in list(Presentation(tmp_path / "waves.pptx").slides)[1:3])
+    chart = next(shape.chart for shape in shares if shape.has_chart)
+    assert not chart.has_legend and b"Spring&quot;" in chart.part.blob
+    assert any("unweighted" in shape.text for shape in shares if shape.has_text_frame)
+    rows = list(next(shape.table for shape in moves if shape.has_table).rows)[1:]
+    assert len(rows) < len(tracking.changes) and any(shape.has_chart for shape in moves)
+    assert {row.cells[0].text.split()[-1] for row in rows} == set(tracking.changes["Name"])

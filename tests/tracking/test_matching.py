@@ -1,6 +1,7 @@
 """A changed questionnaire is matched, or set aside on both sides. It never passes for a change of mind."""
 
 import numpy as np
+import pandas as pd
 import pyreadstat
 import pytest
 
@@ -142,6 +143,38 @@ def test_a_reversed_scale_that_tells_no_segments_apart_is_caught_by_its_correlat
     run, table = rock.cluster(rock.read(with_three(10)), "kmeans", n_clusters=3), with_three(20)
     assert wave_of(run, table.assign(a=6 - table["a"])).unmatched == ["a"]
     assert wave_of(run, table).unmatched == []
+
+
+@pytest.mark.slow
+def test_a_reversed_block_that_would_pass_for_another_segment_is_caught():
+    def with_traits(seed):
+        rng = np.random.default_rng(seed)
+        traits = rng.multivariate_normal([0.6, 0.6, 0.2], np.eye(3) * 0.5 + 0.4, 800)
+        points = (3 + traits.repeat(4, axis=1) + rng.normal(0, 0.7, (800, 12))).round().clip(1, 5)
+        return pd.DataFrame(points.astype(int), columns=QUESTIONS)
+
+    run, table = rock.cluster(rock.read(with_traits(0)), "kmeans", n_clusters=6), with_traits(1)
+    assert wave_of(run, table.assign(**{q: 6 - table[q] for q in QUESTIONS[8:]})).unmatched == QUESTIONS[8:]
+    assert wave_of(run, table).unmatched == []
+
+
+def test_a_question_that_fewer_or_more_were_asked_is_set_aside(run, first, second):
+    def split(table):
+        return table.assign(q1=table["q1"].where(table.index % 3 > 0))
+
+    assert wave_of(run, split(second)).unmatched == ["q1"]
+    routed = rock.cluster(rock.read(split(first)), "kmeans", n_clusters=3)
+    assert [wave_of(routed, table).unmatched for table in (second, split(second))] == [["q1"], []]
+
+
+@pytest.mark.parametrize("kept", [["North"], ["North", "South"]])
+def test_a_filter_on_a_reworded_answer_waits_for_its_match(run, second, kept):
+    filtered = rock.cluster(run.solution.dataset.keep({"region": kept}), "kmeans", n_clusters=3)
+    changed = second.replace("North", "Highlands")
+    with pytest.raises(rock.RockError, match="North"):
+        wave_of(filtered, changed)
+    wave = wave_of(filtered, changed, answers={"region": {"Highlands": "North"}})
+    assert wave.rows == second["region"].isin(kept).sum()
 
 
 @pytest.mark.slow

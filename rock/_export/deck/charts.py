@@ -7,15 +7,15 @@ from typing import Any
 
 from xlsxwriter.utility import xl_col_to_name
 
-from rock._base.wording import cleaned
+from rock._base.wording import cleaned, shortened
 from rock._export.deck.fitting import LINE, Box, Font
 from rock._export.deck.template import Template
-from rock._export.pages import Bars
+from rock._export.pages import Bars, Series
 from rock._export.spreadsheets import spreadsheet_bytes, write_text
 
 LEGEND_SIZE = 11
 
-_THICKEST_BAR, _KEY = 26, 26
+_THICKEST_BAR, _KEY, _LONGEST_NAME = 26, 26, 24
 _BOUNDS = {"<0.1%": '[<0.001]"<0.1%";0.0%', ">99.9%": '[>0.999]">99.9%";0.0%'}
 
 
@@ -36,7 +36,8 @@ class Chart:
         labels = [row[0].text for row in bars.table.rows]
         self._columns: list[tuple[str, list[Any]]] = [("", labels)]
         low, high = bars.span
-        room = 0 if bars.stacked else 10 + max(font.width(text) for one in bars.series for text in one.texts)
+        texts = (text + self._name(one) for one in bars.series for text in one.texts)
+        room = 0 if bars.stacked else 10 + max(map(font.width, texts))
         self._per_point = (high - low) / max(1, box.width - room * ((low < 0) + (high > 0)))
         span = low - (low < 0) * room * self._per_point, high + (high > 0) * room * self._per_point
         series = [self._series(place) for place in range(len(bars.series))]
@@ -51,7 +52,7 @@ class Chart:
         gap = round(100 * min(5, max(0.45, row / _THICKEST_BAR - abreast)))
         plot = 0, top / box.height, 1, 1 - top / box.height
         height = legend_height(bars, box.width, font.stretch) / box.height
-        legend = (0, max(0, plot[1] - height), 1, height) if len(series) > 1 else None
+        legend = (0, max(0, plot[1] - height), 1, height) if len(series) > 1 and bars.stacked else None
         self._xml = str(shapes.chart(labels, series, bars.stacked, span, font.size, gap, plot, legend))
 
     def xml_bytes(self, _kind: object) -> bytes:
@@ -69,6 +70,11 @@ class Chart:
                 sheet.write_column(1, column, figures)
 
         return spreadsheet_bytes(fill, in_memory=True)
+
+    def _name(self, one: Series) -> str:
+        """Bars side by side say whose they are. Programs differ on the order of a legend."""
+        is_named = len(self._bars.series) > 1 and not self._bars.stacked
+        return " " + shortened(one.name, _LONGEST_NAME).replace('"', "'") if is_named else ""
 
     def _column(self, name: str, values: Any) -> tuple[str, list[float | None]]:
         self._columns.append((name, [cleaned(value) if math.isfinite(value) else None for value in values]))
@@ -88,6 +94,8 @@ class Chart:
             if high > value >= 0 and ";" not in formats[row]:  # The figure steps past its interval.
                 spaces = math.ceil((high - value) / self._per_point / self._font.size / 0.24)
                 formats[row] = '"' + "\u00a0" * min(spaces, 120) + f'"{formats[row]}'
+        if name := self._name(one):
+            formats = [";".join(f'{part}"{name}"' for part in form.split(";")) for form in formats]
         column, figures = self._column(one.name, one.values)
         ink = template.ink_on(own) if bars.stacked else template.ink
         drawn = {"name": one.name, "column": column, "figures": figures, "paint": own, "paints": paints}

@@ -20,7 +20,7 @@ from rock._study.study import id_of
 from rock._tracking import documents
 from rock._tracking.cells import divided, headings
 from rock._tracking.comparing import Comparison
-from rock._tracking.matching import NEW, SAME, Match, TooFewQuestions
+from rock._tracking.matching import NEW, SAME, Match, Mismatch
 from rock._tracking.tracking import STUDY, Tracked, comparisons
 from rock._tracking.wave import Wave, stem
 from rock._ui import messages, state
@@ -117,7 +117,7 @@ def _refusal(view: View, wave: Wave, error: RockError) -> None:
         )
     key = f"wave-{wave in state.study().waves}-{wave.name}"
     _options(view, wave, change, key)
-    if isinstance(error, TooFewQuestions):
+    if isinstance(error, Mismatch):
         _corrections(view, wave, error.matches, change, key)
 
 
@@ -183,7 +183,7 @@ def _moves(view: View, tracked: Tracked, each: Comparison) -> None:
     if (moves := view.compute("wave-moves", partial(tracked.moves_of, each), each.wave.name)) is not None:
         st.markdown(literal(tracked.on_moves(each)))
     if moves:
-        lines = [(tracked.name_of(move.cluster), *documents.move_texts(move)) for move in moves]
+        lines = [(tracked.name_of(move.cluster), tracked.label_of(move), *move.texts) for move in moves]
         st.dataframe(
             pd.DataFrame(lines, columns=["Segment", "Question", STUDY, "Now", "Change"]), hide_index=True
         )
