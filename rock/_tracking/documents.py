@@ -156,8 +156,7 @@ def _panel_page(shown: Tracked, each: Comparison, key: str) -> Page:
             or not weights[old].any()
         ):
             return Cell("–")
-        share = weights[old, new] / weights[old].sum()
-        return Cell(percent(share), share / 2, strong=old == new)
+        return Cell(percent(weights[old, new] / weights[old].sum()), strong=old == new)
 
     headings = [Cell("In the study"), *(_segment(shown, number) for number in numbers)]
     rows = [[_segment(shown, old), *(cell(old, new) for new in numbers)] for old in numbers]
@@ -203,11 +202,8 @@ def _matching_page(shown: Tracked, each: Comparison, key: str) -> Page:
             f"“{a.text}” is " + (f"read as “{a.read_as}”" if a.read_as else a.how)
             for a in common[:_MOST_ANSWERS]
         ]
-        said += (
-            [counted(rest, "other answer differs", "other answers differ")]
-            if (rest := len(answers) - len(said))
-            else []
-        )
+        if rest := len(answers) - len(said):
+            said.append(f"{rest:,} more" if said else counted(rest, "answer differs", "answers differ"))
         column = f"now {brief(match.column, 60)}" * (match.column not in ("", match.question))
         details = "; ".join(filter(None, [match.reason, column, *said]))
         title = brief(schema[match.question].title if match.question in schema else match.question, 110)

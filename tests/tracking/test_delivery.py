@@ -112,7 +112,7 @@ def test_the_slides_name_their_bars_and_give_each_segment_its_moves(run, tmp_pat
     (tracking := run.track({"Spring": table})).slides(tmp_path / "waves.pptx")
     shares, moves = (list(slide.shapes) for slide in list(Presentation(tmp_path / "waves.pptx").slides)[1:3])
     chart = next(shape.chart for shape in shares if shape.has_chart)
-    assert not chart.has_legend and b"Spring&quot;" in chart.part.blob
+    assert not chart.has_legend and b"(Spring)" in chart.part.blob
     assert any("unweighted" in shape.text for shape in shares if shape.has_text_frame)
     rows = list(next(shape.table for shape in moves if shape.has_table).rows)[1:]
     assert len(rows) < len(tracking.changes) and any(shape.has_chart for shape in moves)

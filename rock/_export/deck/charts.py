@@ -74,7 +74,7 @@ class Chart:
     def _name(self, one: Series) -> str:
         """Bars side by side say whose they are. Programs differ on the order of a legend."""
         is_named = len(self._bars.series) > 1 and not self._bars.stacked
-        return " " + shortened(one.name, _LONGEST_NAME).replace('"', "'") if is_named else ""
+        return f" ({shortened(one.name, _LONGEST_NAME)})".replace('"', "'") if is_named else ""
 
     def _column(self, name: str, values: Any) -> tuple[str, list[float | None]]:
         self._columns.append((name, [cleaned(value) if math.isfinite(value) else None for value in values]))
