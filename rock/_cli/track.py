@@ -144,7 +144,7 @@ def run(arguments: Namespace) -> None:
 
 def _lines(tracking: "Tracking") -> list[str]:
     from rock._base.wording import counted, percent, shortened
-    from rock._tracking.changes import points
+    from rock._tracking.changes import p_text, points
     from rock._tracking.matching import SAME
 
     lines = []
@@ -154,7 +154,9 @@ def _lines(tracking: "Tracking") -> list[str]:
         for n in tracking.numbers:
             old, new, p = each.before.shares[n], each.after.shares[n], tracking.p_values_of(each)[n]
             ends = " to ".join(percent(end, 1) for end in each.after.intervals[n])
-            figures = f"{percent(old, 1):>7}{percent(new, 1):>7}{ends:>17}{points(new - old):>8}{p:>8.3f}"
+            figures = (
+                f"{percent(old, 1):>7}{percent(new, 1):>7}{ends:>17}{points(new - old):>8}{p_text(p):>8}"
+            )
             lines.append(f"{n:>7} {figures}  {tracking.name_of(n)}")
         lines += ["", *tracking.findings_of(each), ""]
         for move in tracking.moves_of(each)[:_LISTED]:

@@ -142,6 +142,10 @@ def points(change: float) -> str:
     return text if text == "0.0" else f"{'+' if change > 0 else '−'}{text}"
 
 
+def p_text(p_value: float) -> str:
+    return "<0.001" if p_value < 0.001 else fixed(p_value, 3)
+
+
 def share_p_values(before: Side, after: Side, pairs: Pairs) -> np.ndarray:
     """Fisher's exact test of each cluster's share on the effective counts, or with pairs `change`."""
     if len(pairs.after):

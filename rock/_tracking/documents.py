@@ -40,7 +40,10 @@ ON_HOLDING = (
 
 _WAVES_ON_A_PAGE, _MOST_SEGMENTS, _MOST_CROSSED, _MOST_MOVES, _MOST_ANSWERS = 4, 30, 10, 8, 7
 _NUMBER = r"-?(0|[1-9]\d{0,10})(\.\d+)?"
-_FORMATS = dict.fromkeys(("Share", "Low", "High"), "0.0%") | {"p": "0.000", "Overlap": "0.00"}
+_FORMATS = dict.fromkeys(("Share", "Low", "High"), "0.0%") | {
+    "p": '[<0.001]"<0.001";0.000',
+    "Overlap": "0.00",
+}
 
 
 def story_of(tracked: Tracked, title: str = "") -> Story:

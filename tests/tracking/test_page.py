@@ -50,6 +50,9 @@ def test_a_wave_is_added_corrected_undone_and_there_after_a_reload(visitor, run,
     choose(visitor, "Its column in the wave", "cheese")
     expected = pytest.approx([100 * share for share in run.track({"all": second}).waves[0].shares], abs=0.05)
     assert shares(visitor) == shares(visitor.reloaded()) == expected
+    table = next(t.value for t in opened(visitor, "Shares").app.dataframe if "Share" in t.value)
+    changes = table["Change, points"].str.replace("−", "-").astype(float).tolist()
+    assert changes == pytest.approx((table["Share"] - table["Study"]).tolist(), abs=0.15)
     for tab in ("What moved", "Do the segments hold?"):
         assert not opened(visitor, tab).app.error
     assert not visitor.click("Undo").session.study.waves[0].corrections

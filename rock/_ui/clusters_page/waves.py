@@ -19,6 +19,7 @@ from rock._study import actions
 from rock._study.study import id_of
 from rock._tracking import documents
 from rock._tracking.cells import divided, headings
+from rock._tracking.changes import p_text, points
 from rock._tracking.comparing import Comparison
 from rock._tracking.matching import NEW, SAME, Match, Mismatch
 from rock._tracking.tracking import STUDY, Tracked, comparisons
@@ -175,7 +176,9 @@ def _table(table: pd.DataFrame, each: Comparison, percents: tuple[str, ...] = ()
 
 
 def _shares(_: View, tracked: Tracked, each: Comparison) -> None:
-    _table(tracked.shares, each, ("Share", "Low", "High", STUDY, "Change"), p=3)
+    table = tracked.shares
+    table = table.assign(Change=table["Change"].map(points), p=table["p"].map(p_text))
+    _table(table.rename(columns={"Change": "Change, points"}), each, ("Share", "Low", "High", STUDY))
     st.caption("Low and High are the 95% interval. Each p is corrected for the number of segments and waves.")
 
 
