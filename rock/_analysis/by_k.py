@@ -38,6 +38,7 @@ HELP = {
     "of the rows: their mean overlap with their best matches. "
     "From 0.75 they are stable, and at 0.5 they dissolve.",
     "Log-likelihood": "Of the latent class model, on the rows that were sampled.",
+    "Factors": "Through how many shared factors scales and numbers correlate within a cluster.",
     "Parameters": "How many free parameters that model has.",
     "BIC": "Minus twice the log-likelihood, plus the parameters times the log of the rows. Lower is better.",
     "AIC": "Minus twice the log-likelihood, plus twice the parameters. Lower is better.",
@@ -55,6 +56,7 @@ _COLUMNS = (
     *("k", "theta", "clusters", "share_clustered", "fit", "clarity"),
     *("smallest_share", "smallest_rows", "stability", "purity", "ari"),
     *Criteria._fields,
+    "factors",
 )
 
 _searches: WeakKeyDictionary[Dataset, dict[str, "KSearch"]] = WeakKeyDictionary()
@@ -90,6 +92,7 @@ class ByK:
             {
                 "k": list(map(_k_in_words, table["k"], table["clusters"], table["suggested"])),
                 "Log-likelihood": table["log_likelihood"].map(one_place),
+                **({"Factors": table["factors"].map(fixed)} if table["factors"].any() else {}),
                 "Parameters": table["n_parameters"].map(fixed),
                 "BIC": table["bic"].map(one_place),
                 "AIC": table["aic"].map(one_place),
@@ -116,6 +119,10 @@ class KSearch:
     @property
     def suggested(self) -> int:
         return self._suggestion.k
+
+    def fit_of(self, labels: np.ndarray) -> float:
+        """Under the model of the suggested k. Under any other, the figures would not bear out its reason."""
+        return fit_score(self._items, labels, self._at_suggested.parameters)
 
     def possible(self, n_clusters: Iterable[int]) -> list[int]:
         rows = min(len(self._items), self._parameters.sample_size or len(self._items))
@@ -162,8 +169,16 @@ class KSearch:
     def _resamples(self) -> stability.Resamples:
         return stability.Resamples(self._items)
 
+    @cached_property
+    def _at_suggested(self) -> Clustering:
+        is_at_hand = self._start.parameters.n_clusters == self.suggested and not self._fitted
+        return self._start if is_at_hand else self._at(self.suggested)
+
+    def _at(self, k: int) -> Clustering:
+        return cut_again(automatic, self._start, replace(self._parameters, n_clusters=k))
+
     def _line(self, k: int) -> dict[str, Any]:
-        found = cut_again(automatic, self._start, replace(self._parameters, n_clusters=k))
+        found = self._at_suggested if k == self.suggested else self._at(k)
         items, labels = self._items, found.labels
         self.labels[k] = labels.astype(np.min_scalar_type(-found.n_clusters - 1))
         table = Contingency.for_items(labels, self._classes, items)
@@ -179,7 +194,7 @@ class KSearch:
             "theta": found.parameters.as_dict()["theta"],
             "clusters": found.n_clusters,
             "share_clustered": table.share_clustered,
-            "fit": fit_score(items, labels),
+            "fit": self.fit_of(labels),
             "clarity": clarity(items, labels, found.rule),
             "smallest_share": 0.0 if smallest is None else table.shares[smallest],
             "smallest_rows": 0 if smallest is None else table.sizes[smallest],
@@ -187,6 +202,7 @@ class KSearch:
             "purity": table.purity,
             "ari": table.ari,
             **information_criteria(found)._asdict(),
+            "factors": found.parameters.as_dict()["factors"] or 0,
         }
 
 

@@ -65,9 +65,14 @@ class Resamples:
         """`parameters` are those that were chosen, which name the model."""
         n_clusters, model = int(labels.max()) + 1, (parameters.centre, parameters.factors)
         if model not in self._growths:
-            self._growths[model] = [
-                Growth(mixture_of(people_at(self._items, r), parameters)) for r in self._parts
-            ]
+            # Another number of factors needs no new scores.
+            known = [growths for other, growths in self._growths.items() if other[0] == parameters.centre]
+            mixtures = (
+                (growth.mixture.with_factors(parameters.factors or 0) for growth in known[0])
+                if known
+                else (mixture_of(people_at(self._items, rows), parameters) for rows in self._parts)
+            )
+            self._growths[model] = [*map(Growth, mixtures)]
 
         def again(turn: int) -> np.ndarray:
             rows, growth = self._parts[turn], self._growths[model][turn]

@@ -117,7 +117,9 @@ def _findings(solution: Solution) -> tuple[bool, Gaps, dict[int, str]]:
         return False, Gaps(), artefacts
     # Straight-liners that were set aside lie between all clusters, and would fill every gap.
     kept = np.flatnonzero((solution.labels >= 0) | ~StraightLining.of(items).rows(items))
-    gaps = find_gaps(items if len(kept) == len(items) else items.take(kept), solution.labels[kept])
+    judged_items = items if len(kept) == len(items) else items.take(kept)
+    centre = bool(getattr(solution.clustering.parameters, "centre", False))
+    gaps = find_gaps(judged_items, solution.labels[kept], centre=centre)
     if len(gaps.groups) < solution.n_clusters and (selected := subspaces_of(solution)):
         # The noise of all other columns can fill a gap.
         column_of = columns_of_attributes(solution)
@@ -159,9 +161,13 @@ def _structure(dataset: Dataset) -> Structure:
 
 @cached_while_alive
 def _groups_elsewhere(dataset: Dataset) -> bool:
-    """A poor clustering of separate groups has no gaps, but that does not make the data a continuum."""
+    """A poor clustering of separate groups has no gaps, but that does not make the data a continuum.
+
+    Straight-liners stand apart too, but they are no group that clusters should follow.
+    """
     structure = _structure(dataset)
-    return _parted(find_gaps(people_at(dataset.items, structure.rows), structure.labels))
+    kept = ~StraightLining.of(dataset.items).rows(dataset.items)[structure.rows]
+    return _parted(find_gaps(people_at(dataset.items, structure.rows[kept]), structure.labels[kept]))
 
 
 def _parted(gaps: Gaps) -> bool:

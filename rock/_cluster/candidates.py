@@ -161,7 +161,10 @@ def _may_correlate(mixture: Mixture) -> bool:
 
 def centred_if_better(plain: Candidate) -> Candidate | None:
     """The same rows centred, if clusters would only slice how high people rate, and hide what they prefer."""
-    mixture = plain.mixture
+    mixture, everyone = plain.mixture, np.arange(plain.n_rows)
+    if mixture.has_column_weights:  # They rule out the factors that the tests below need.
+        equal = centred_if_better(Candidate(mixture.of_rows(everyone, equal_say=True), None))
+        return equal and Candidate(mixture.of_rows(everyone, centre=True), None)
     rated = batteries(mixture.items.vocabulary)
     scoring = Scoring(tuple(scale for scale in mixture.scoring.uncorrected().scales if scale.name in rated))
     if len(scoring) < _FEWEST_RATINGS:
@@ -185,7 +188,7 @@ def centred_if_better(plain: Candidate) -> Candidate | None:
             correlated.has_gaps(k) and by_level(correlated.fit(k).labels) >= _MOSTLY
         ):
             return None
-    centred = Candidate(mixture.of_rows(np.arange(mixture.n_rows), centre=True), None)
+    centred = Candidate(mixture.of_rows(everyone, centre=True), None)
     if max(centred.gain(k).fit for k in _FEW) < _PATTERN_GAIN:
         return None
     # Ranks close the gap beside a small group at one end of the scale. The verdict's test still sees it.

@@ -69,8 +69,8 @@ class Suggestion(NamedTuple):
             ),
             "elbow": f"With more than {self.k} clusters the fit improves too little for their number.",
             "slices": (
-                f"The rows show no natural number of clusters. {self.k} give the most fit among a handful, "
-                "and more would only cut finer."
+                f"The rows show no natural number of clusters. Of up to {_MOST_SLICES}, {self.k} give "
+                "the most fit for their number, and more would only cut finer."
             ),
             "no clear clusters": f"No number of clusters divides the rows clearly, so {self.k} is suggested.",
             "most tried": f"The fit is still rising at {self.k} clusters, the most that are tried here.",

@@ -4,6 +4,7 @@ In cluster c the scores are normal with mean μ(c) and covariance ΛΛ' + Ψ, wh
 Ψ is diagonal. As the covariance is shared, a row's log-odds of two clusters are linear in its scores.
 """
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -131,12 +132,15 @@ class FactorGaussians:
     def __init__(self, moments: Moments, factors: int) -> None:
         self._moments, self.factors, self.sums = moments, factors, moments.sums
         self._table, self.free_parameters = moments.table, moments.table.shape[1]
-        axes = np.linalg.eigh(moments.products)[1][:, ::-1]
-        self.first_component = self._table @ axes[:, 0]
-        # Clusters are halved by these. The direction of most variance is most often a factor's.
-        self.scores = _flat_components(self._table, axes[:, : factors + 1], moments.weights)
+        self._axes = np.linalg.eigh(moments.products)[1][:, ::-1]
+        self.first_component = self._table @ self._axes[:, 0]
         self.shared_parameters = self.free_parameters + covariance_parameters(self.free_parameters, factors)
-        self.totals = self.sums(np.ones((len(self.scores), 1)))[:, 0]
+        self.totals = self.sums(np.ones((len(self._table), 1)))[:, 0]
+
+    @cached_property
+    def scores(self) -> np.ndarray:
+        """Clusters are halved by these. The direction of most variance is most often a factor's."""
+        return _flat_components(self._table, self._axes[:, : self.factors + 1], self._moments.weights)
 
     def likelihoods(self, coefficients: np.ndarray, offsets: np.ndarray) -> np.ndarray:
         return self._table @ coefficients[1:].astype(np.float32) + (coefficients[0] + offsets)

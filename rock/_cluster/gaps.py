@@ -13,6 +13,7 @@ from scipy import sparse
 
 from rock._base.progress import report
 from rock._cluster.continuum import Continuum
+from rock._cluster.scores import Scoring
 from rock._data.encoding import with_unticked
 from rock._data.items import Items, incidence
 from rock._data.sampling import people_at, probe, probe_sample, rank_order
@@ -73,12 +74,15 @@ class Gaps:
         )
 
 
-def find_gaps(items: Items, labels: np.ndarray, subspaces: Sequence[Collection[str]] = ()) -> Gaps:
+def find_gaps(
+    items: Items, labels: np.ndarray, subspaces: Sequence[Collection[str]] = (), *, centre: bool = False
+) -> Gaps:
     """Join the nearest clusters that have no gap between them, until every pair that is left has one.
 
     Outliers and the rows of very small clusters count with the nearest cluster: leaving out the rows
     in between would make a gap. Each respondent is one piece of evidence, whatever their sampling weight.
     `subspaces` names each projected cluster's columns. Two such clusters are compared on theirs alone.
+    With `centre` the clusters are of patterns, so a row's level does not move it along the line.
     """
     rows, _ = probe(items, _ROWS)
     rows = rows[items.sizes[rows] > 0]
@@ -90,7 +94,7 @@ def find_gaps(items: Items, labels: np.ndarray, subspaces: Sequence[Collection[s
     if len(judged) < 2:
         return Gaps()
     people = people_at(items, rows)
-    answers = _Answers.of(with_unticked(people))
+    answers = _Answers.of(with_unticked(people), Scoring.of(people, centre=True).centred if centre else ())
     labels = _nearest(answers.matrix, labels[rows], judged)
     members = {(n,): labels == n for n in judged}
     centres = {group: answers.centre(own) for group, own in members.items()}
@@ -116,7 +120,7 @@ def find_gaps(items: Items, labels: np.ndarray, subspaces: Sequence[Collection[s
 class _Answers:
     """Rows of items. For each item: its attribute, its score or NaN, and whether it is one of few steps.
 
-    `columns` has the name of each item's column.
+    `columns` has the name of each item's column, and `centred` those of the columns that lose their level.
     """
 
     matrix: sparse.csr_array
@@ -124,9 +128,10 @@ class _Answers:
     scores: np.ndarray
     coarse: np.ndarray
     columns: np.ndarray
+    centred: tuple[str, ...]
 
     @classmethod
-    def of(cls, items: Items) -> "_Answers":
+    def of(cls, items: Items, centred: tuple[str, ...]) -> "_Answers":
         """Numbers are cut anew into equal steps, since bins of equal size would close any gap."""
         vocabulary = items.vocabulary
         numbers = {
@@ -145,6 +150,7 @@ class _Answers:
             np.append(vocabulary.scores[kept], steps % _NUMBER_BINS),
             np.append(vocabulary.exclusive[vocabulary.attribute_of[kept]], np.zeros(len(steps), bool)),
             np.append(vocabulary.item_attributes[kept], np.array(list(numbers), object).repeat(_NUMBER_BINS)),
+            centred,
         )
 
     def on(self, columns: Collection[str]) -> "_Answers":
@@ -160,7 +166,12 @@ class _Answers:
         used = np.flatnonzero(np.bincount(matrix.indices))
         attribute_of = np.unique(self.attribute_of[used], return_inverse=True)[1]
         return _Answers(
-            matrix[:, used], attribute_of, self.scores[used], self.coarse[used], self.columns[used]
+            matrix[:, used],
+            attribute_of,
+            self.scores[used],
+            self.coarse[used],
+            self.columns[used],
+            self.centred,
         )
 
     def centre(self, members: np.ndarray) -> np.ndarray:
@@ -226,6 +237,11 @@ def _line_between(pair: _Answers, side: np.ndarray) -> tuple[np.ndarray, np.ndar
         scores - by_attribute(counts * scores) / np.maximum(by_attribute(counts * ordered), 1)
     )
     scores /= np.sqrt(by_attribute(counts * scores**2) + 1e-9)
+    level = scores * np.isin(pair.columns, pair.centred)
+
+    def without_level(weights: np.ndarray) -> np.ndarray:
+        return weights - level * (counts * level @ weights) / (counts @ level**2 + 1e-12)
+
     own_say = np.where(ordered, scores**2, (1 - counts / answered) / (counts + _PRIOR_ROWS))
     positions = side.astype(float)
     for left in reversed(range(_AVERAGING_ROUNDS)):
@@ -235,11 +251,12 @@ def _line_between(pair: _Answers, side: np.ndarray) -> tuple[np.ndarray, np.ndar
         sums = positions @ matrix
         sums -= counts * by_attribute(sums) / answered
         weights = np.where(ordered, scores * by_attribute(scores * sums), sums / (counts + _PRIOR_ROWS))
+        weights = without_level(weights)
         # As in factor scores, a question counts for more where it has less noise. Done in every round,
         # that would feed on itself.
         explained = by_attribute(counts * weights**2) / by_attribute(positions**2 @ matrix + 1e-12)
         precision = 1.0 if left else 1 / np.maximum(1 - explained, _LEAST_NOISE)
-        weights *= precision
+        weights = without_level(weights * precision)
         positions = _mean_by_row(matrix, weights) - _mean_by_row(matrix, precision * own_say) * positions
         start, end = positions[~side].mean(), positions[side].mean()
         if end - start < 1e-12:

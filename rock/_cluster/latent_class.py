@@ -129,6 +129,11 @@ def fit_latent_classes(
         plain = mixture.of_rows(np.arange(mixture.n_rows), leave_one_out=False)
         cut = np.where(alone, -1, groups) if alone.any() else cut
         return fit_latent_classes(plain, cut, n_clusters, keep_start=keep_start)
+    if (others := mixture.weights * ~alone).any() and mixture.weights[alone].any():
+        # It would win its cluster back in every fit in which it has a say.
+        options: dict[str, Any] = {"response_style": mixture.response_style, "centre": mixture.centre}
+        plain = Mixture(replace(mixture.items, weights=others), **options).with_factors(mixture.factors)
+        return fit_latent_classes(plain, np.where(alone, -1, groups), n_clusters, keep_start=keep_start)
     labels = np.where(groups >= 0, numbers[np.searchsorted(filled, groups)], -1)
     return labels, replace(_rule(mixture, fit, filled, numbers), temperature=temperature(mixture, fit))
 

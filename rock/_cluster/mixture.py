@@ -71,6 +71,7 @@ class Mixture:
     centre : take each row's level out of its ratings.
     leave_one_out : judge each row by clusters fitted without it. Otherwise a row with rare values
         makes its own cluster fit it, and never moves. Likelihoods are then cross-validated.
+    equal_say : ignore the column weights.
     like : a mixture of more rows, whose scores serve here too.
     """
 
@@ -81,6 +82,7 @@ class Mixture:
         response_style: bool = False,
         centre: bool = False,
         leave_one_out: bool = False,
+        equal_say: bool = False,
         like: "Mixture | None" = None,
     ) -> None:
         straight_lining = like.scoring.straight_lining if like else StraightLining.of(items)
@@ -94,7 +96,7 @@ class Mixture:
         self.response_style, self.centre, self.leave_one_out = response_style, centre, leave_one_out
         scoring = like.scoring if like else Scoring.of(items, response_style=response_style, centre=centre)
         self.scoring: Scoring = replace(scoring, straight_lining=straight_lining)
-        importance = _relative_importance(items.vocabulary)
+        importance = _relative_importance(items.vocabulary, equal_say)
         self.has_column_weights = any(own != 1 for own in importance.values())
         of_scores = np.array([importance.get(scale.name, 1) for scale in scoring.scales])
         floor = like.independent.gaussians.floor if like else None
@@ -127,6 +129,7 @@ class Mixture:
 
     def of_rows(self, rows: np.ndarray, **changes: bool) -> "Mixture":
         options = {name: getattr(self, name) for name in ("response_style", "centre", "leave_one_out")}
+        options["equal_say"] = not self.has_column_weights
         like = None if changes else self
         return Mixture(self.items.take(rows), **options | changes, like=like).with_factors(self.factors)
 
@@ -424,13 +427,13 @@ class Mixture:
         return own
 
 
-def _relative_importance(vocabulary: Vocabulary) -> dict[str, float]:
+def _relative_importance(vocabulary: Vocabulary, equal_say: bool) -> dict[str, float]:
     """Column weights with a mean of 1, or less if one would then count much more than once.
 
     Such a column would pay for clusters that are nothing but its own answers, as a repeated column does.
     """
     given = np.array([attribute.importance for attribute in vocabulary.described])
-    if len(set(given)) < 2:
+    if equal_say or len(set(given)) < 2:
         return dict.fromkeys(vocabulary.attributes, 1.0)
     relative = given / max(given.mean(), given.max() / _MOST_SAY)
     return dict(zip(vocabulary.attributes, relative.tolist(), strict=True))
