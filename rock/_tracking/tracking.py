@@ -247,7 +247,6 @@ class Tracked:
         return sorted(kept.values(), key=lambda move: move.p_value)
 
     def label_of(self, move: Move) -> str:
-        """In few words, as a result's slides have them."""
         words, attribute = phraser(self.solution), self.solution.dataset.schema.get(move.question)
         if move.answer == MEAN:
             return capital(f"{words.subjects.of(move.title, _LONGEST_LABEL).text}: mean")
