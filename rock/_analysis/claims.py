@@ -86,6 +86,8 @@ class Rows:
         if self._commercial:
             bought = self._commercial.bought
             wanted = np.fromiter(map(set(values).__contains__, bought.categories), float)
+            if kind == "any":
+                return np.asarray((bought.by_category > 0) @ wanted > 0)
             least = 0.5 if kind == "mostly" else max(0, self._commercial.shares(EVERYONE) @ wanted)
             return (
                 ratio(bought.by_category @ wanted, bought.by_category.sum(axis=1).clip(0), 0) > least + 1e-9

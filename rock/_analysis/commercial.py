@@ -141,8 +141,16 @@ class Commercial:
         totals = self._by_category[[group]].toarray()[0]
         return ratio(totals, np.maximum(totals.sum(), 0))
 
+    @cached_property
+    def is_told_by_spend(self) -> bool:
+        """Where money goes on what most rows buy, they differ in how much. Else it is in what they buy."""
+        return self.revenue is not None and bool(self.shares(EVERYONE) @ self.reach(EVERYONE) > 0.5)
+
     def standing_out(self, group: int, most: int, weakest: float = _WEAKEST_TOLD) -> list[tuple[int, float]]:
-        """Categories that are both distinctive and large, with the share times the logarithm of the index."""
+        """Categories that are both distinctive and large, with the share times the logarithm of the index.
+
+        The share is at most the members' mean share, which one large order cannot raise by much.
+        """
         shares, buyers = self.shares(group), self._buyers[[group]].toarray()[0]
         lift = ratio(shares, np.maximum(self.shares(EVERYONE), 0), 0)
         tells = (100 * lift >= _LEAST_INDEX) & (buyers >= _FEWEST_BUYERS * self.sizes[group])
@@ -150,7 +158,9 @@ class Commercial:
         tells &= ~np.isin(self.bought.categories, [NO_ITEM, NO_CATEGORY])
         found = np.flatnonzero(tells)
         reach = np.sqrt(buyers[found] / self.sizes[group])
-        strengths = (shares[found] * np.log(lift[found]) * reach).round(9)
+        members, amounts = self._weighted[[group]], self.bought.by_category.maximum(0)
+        typical = ratio(members.toarray()[0], members.sum() * amounts.sum(axis=1), 0) @ amounts
+        strengths = (np.minimum(shares, typical)[found] * np.log(lift[found]) * reach).round(9)
         order = np.argsort(-strengths, kind="stable")[:most]
         return [
             (int(found[at]), float(strengths[at]))

@@ -116,13 +116,13 @@ def _fullness(counts: Counts, cluster: int) -> list[str]:
         own, usual = 1 - bases[cluster] / counts.totals[cluster], 1 - bases.sum() / counts.totals.sum()
         if own - usual >= _MISSING_GAP:
             sentences.append(
-                f"{percent(round(own, 9))} of their cells are missing (everyone: {percent(usual)})."
+                f"{percent(round(own, 9))} of their values are missing (everyone: {percent(usual)})."
             )
     items = yes_or_no_items(counts.items)
     own, usual = counts.mean_row(cluster)[items].sum(), counts.mean_row()[items].sum()
     if usual and counts.totals[cluster] and not usual / _SIZE_RATIO < own < usual * _SIZE_RATIO:
-        what = "items" if BASKET in vocabulary.attributes else "ticked answers"
-        sentences.append(f"They hold {fixed(own, 1)} {what} on average (everyone: {fixed(usual, 1)}).")
+        verb, what = ("have", "items") if BASKET in vocabulary.attributes else ("tick", "answers")
+        sentences.append(f"They {verb} {fixed(own, 1)} {what} on average (everyone: {fixed(usual, 1)}).")
     return sentences
 
 

@@ -1,24 +1,32 @@
 """A cluster's gaps from everyone, as lines of the profile table under short labels."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from rock._analysis.claims import Claim, Rows
 from rock._analysis.commercial import INDICES, REACH, SALES, SHARES, commercial_of
-from rock._analysis.naming import proposals
+from rock._analysis.naming import THEME, proposals
 from rock._analysis.phrases import affirms, capital, is_ranking, is_statement, phraser
-from rock._analysis.pooling import POOLED, fewest_to_tell, people_by_cluster
+from rock._analysis.pooling import POOLED, enough_people, fewest_to_tell, people_by_cluster
 from rock._analysis.profile_table import all_questions
 from rock._analysis.questions import EVERYONE, Line, Question
 from rock._analysis.short_labels import TICKED, words_of
 from rock._base.bidi import isolated, without_overrides
+from rock._base.wording import counted
+from rock._data.counts import ratio
 from rock._data.items import BASKET
+from rock._data.purchases import NO_CATEGORY, NO_ITEM
+from rock._data.schema import Attribute
 from rock._solution.solution import Bands, Solution, derived
 
 LONGEST_LABEL = 60
 
 _YES_AND_NO = ({"yes", "no"}, {"y", "n"}, {"true", "false"}, {"1", "0"})
+_NAME, _NO_FINDING = "(name)", (POOLED, NO_ITEM, NO_CATEGORY)
+_HABITS = {"skips": "skipped most questions", "same": "nearly always give the same answer"}
 _OF_ITEMS = (BASKET, REACH, SHARES, INDICES)
 # A gap is worth telling if it is this wide, or else if the value is several times as common.
 _WIDE_GAP, _LEAST_GAP, _HIGH_LIFT = 0.05, 0.01, 2
@@ -30,8 +38,9 @@ _LONGEST_IN_A_CLAIM, _WORDS_OF_A_QUESTION = 60, 3
 class Gap(NamedTuple):
     """A share in one `group` of the profile table, beside everyone's.
 
-    `claim` can follow the share in a sentence, and `unit` says what it is a share of. Beside a share of
-    spend, `reach` has the share of the group who bought that category.
+    `claim` can follow the share in a sentence, and `unit` says what it is a share of. A share of spend
+    has `beside` it the share who bought that category, and the other way round. `answer` is the one that is
+    counted, if the label leaves it out. One that `is_named` is about what the cluster's proposed name says.
     """
 
     label: str
@@ -40,7 +49,13 @@ class Gap(NamedTuple):
     group: int
     claim: str
     unit: str = "of those who answered"
-    reach: Line | None = None
+    beside: Line | None = None
+    answer: str = ""
+    is_named: bool = False
+
+    @property
+    def full_label(self) -> str:
+        return f"{self.label}: {self.answer}" if self.answer else self.label
 
     @property
     def own(self) -> float:
@@ -84,11 +99,13 @@ def gaps_of(solution: Solution, cluster: int, most: int = 7, *, as_named: bool =
     A scale shows its top, and a yes-or-no question its yes, where that tells as much, so that gaps point both
     ways. With `as_named`, each shows the end that the cluster leans to.
     """
-    gaps: dict[object, Gap] = {}
-    for question, line in _ranked(solution, cluster, most, as_named, solution.bands):
+    group, gaps = cluster % (solution.n_clusters + 1), dict[object, Gap]()
+    if not as_named and cluster >= 0 and (whole := _of_whole_name(solution, cluster)):
+        gaps[None] = whole
+    for is_named, question, line in _ranked(solution, cluster, most, as_named, solution.bands):
         key = question.attribute.name, question.attribute.is_set and line.label
         if len(gaps) < most and key not in gaps:
-            gap = gap_of(solution, question, line, cluster % (solution.n_clusters + 1))
+            gap = gap_of(solution, question, line, group)._replace(is_named=is_named)
             if all(gap.label != other.label for other in gaps.values()):
                 gaps[key] = gap
     return list(gaps.values())
@@ -97,32 +114,88 @@ def gaps_of(solution: Solution, cluster: int, most: int = 7, *, as_named: bool =
 @derived
 def _ranked(
     solution: Solution, cluster: int, most: int, as_named: bool, _: Bands
-) -> list[tuple[Question, Line]]:
+) -> list[tuple[bool, Question, Line]]:
     group, questions = cluster % (solution.n_clusters + 1), all_questions(solution)
     claims = proposals(solution)[cluster].claims if cluster >= 0 else ()
-    if commercial := commercial_of(solution):
+    if (commercial := commercial_of(solution)) and commercial.is_told_by_spend:
         standing = (commercial.bought.categories[at] for at, _ in commercial.standing_out(group, 4 * most))
-        named = [value for claim in claims if len(claim.values) <= most for value in claim.values]
-        reach, shares = (next(q for q in questions if q.attribute.name == name) for name in (REACH, SHARES))
-        question = reach if commercial.bought.spend is None else shares
+        named = [value for claim in claims for value in claim.values]
+        question = _question(solution, SHARES)
         lines = {line.label: line for line in question.lines if not np.isnan(line.figures[group])}
         wanted = map(without_overrides, sorted(standing, key=lambda name: name not in named))
-        ranked = [(question, lines[name]) for name in wanted if name in lines]
+        ranked = [lines[name] for name in wanted if name in lines]
         lowest = sorted(_told(solution, question, group), key=lambda line: line.contrast[group])[: most // 3]
-        less = [(question, line) for line in lowest if line.contrast[group] <= -_LEAST_GAP]
+        less = [line for line in lowest if line.contrast[group] <= -_LEAST_GAP]
         ranked[most - len(less) : most - len(less)] = less
-    else:
-        found = list[tuple[int, float, int, Question, Line]]()
-        for question in (one for one in questions if not one.held_back):
-            named = [
-                value for claim in claims if claim.column == question.attribute.name for value in claim.values
-            ]
-            for strength, line in strengths(solution, question, group, as_named=as_named):
-                is_named = line.label in named if question.attribute.is_set else bool(named)
-                is_exact = as_named and list(line.answers) == named
-                found.append((-is_named - is_exact, -strength, len(found), question, line))
-        ranked = [(question, line) for *_, question, line in sorted(found)]
-    return ranked
+        return [(line.label in named, question, replace(line, places=1)) for line in ranked]
+    found = list[tuple[int, float, int, Question, Line]]()
+    for question in [_question(solution, REACH)] if commercial else questions:
+        attribute = question.attribute
+        own = [claim for claim in claims if commercial or claim.column == attribute.name]
+        named = [value for claim in own if len(claim.values) <= most for value in claim.values]
+        is_exact = as_named or not (is_statement(attribute) or _is_yes_or_no(question))
+        told = [] if question.held_back else [*strengths(solution, question, group, as_named=as_named)]
+        if is_exact and not as_named and (run := _run(question, named)) and run.contrast[group] > 0:
+            told.append((float(run.contrast[group]), run))
+        for strength, line in told:
+            is_named = line.label in named if attribute.is_set else bool(named)
+            rank = is_named + (is_exact and not attribute.is_set and list(line.answers) == named)
+            found.append((-rank, -strength, len(found), question, line))
+    return [(rank < 0, question, line) for rank, *_, question, line in sorted(found)]
+
+
+def _run(question: Question, answers: list[str]) -> Line | None:
+    """Neighbouring answers together, where the table has a line for each but none for all."""
+    lines = [line for line in question.lines if line.statistic == "share" and line.label in answers]
+    is_tabled = any(list(line.answers) == answers for line in question.lines)
+    if question.attribute.is_set or is_tabled or not 1 < len(lines) == len(answers):
+        return None
+    figures, rows = np.sum([(line.figures, line.rows) for line in lines], axis=0).round(12)
+    return Line(" or ".join(answers), "net", figures, rows, figures - figures[EVERYONE], answers=(*answers,))
+
+
+@derived
+def _of_whole_name(solution: Solution, cluster: int) -> Gap | None:
+    """A name such as “Tea or Cake” or “Skipped most questions” has no line in the table, so it gets one."""
+    (text, claims), commercial = proposals(solution)[cluster], commercial_of(solution)
+    if len(claims) != 1 or (commercial and commercial.is_told_by_spend):
+        return None
+    (kind, column, values), has_money = claims[0], commercial and commercial.revenue is not None
+    verb = "choose" if column != BASKET else "buy" if has_money else "have"
+    if kind in ("up to", "over"):
+        text = f"{kind} {counted(int(values[0]), 'item')}"
+    elif kind == "favours" and text.endswith(THEME):
+        text = f"more {text} than usual"
+    elif len(values) > 1 and (column == BASKET or solution.dataset.schema[column].is_set):
+        kind, text = "any", str(phraser(solution).items(values, LONGEST_LABEL))
+    elif kind not in _HABITS:
+        return None
+    counts, holds = solution.counts, Rows(solution).holding(Claim(kind, column, values))
+    groups, weights = slice(solution.n_clusters + bool(counts.sizes[-1])), counts.items.row_weights
+    held, rows, totals, sizes = (
+        np.append(sums := np.bincount(counts.groups, amounts, len(counts.sizes))[groups], sums.sum())
+        for amounts in (holds * weights, holds, weights, None)
+    )
+    few = [not enough_people(solution, count) for count in people_by_cluster(solution)[groups]]
+    shares = ratio(held, totals).round(12)
+    line = Line(text, "share", shares, rows, shares - shares[EVERYONE]).without(np.append(few, False))
+    if not line.contrast[cluster] >= _WIDE_GAP:
+        return None
+    question = Question(Attribute(_NAME, "set"), text, (line,), sizes)
+    gap = Gap(capital(text), question, line, cluster, _HABITS.get(kind, f"{verb} {text}"), is_named=True)
+    if has_money and (
+        spent := [one.figures for one in _question(solution, SHARES).lines if one.label in values]
+    ):
+        gap = gap._replace(beside=replace(line, figures=np.sum(spent, axis=0), places=1))
+    return gap if kind in _HABITS or column != BASKET else gap._replace(unit=f"{verb} it")
+
+
+def _question(solution: Solution, name: str) -> Question:
+    return next(question for question in all_questions(solution) if question.attribute.name == name)
+
+
+def _is_yes_or_no(question: Question) -> bool:
+    return not question.attribute.is_set and {line.label.casefold() for line in question.lines} in _YES_AND_NO
 
 
 def who_of(solution: Solution, cluster: int, columns: Sequence[str]) -> list[Gap]:
@@ -142,7 +215,7 @@ def strengths(
     attribute, size = question.attribute, solution.counts.sizes[group]
     is_reversed = is_ranking(attribute) or (is_statement(attribute) and affirms(attribute.order[:1]))
     netted = {answer for line in question.lines if line.statistic == "net" for answer in line.answers}
-    is_yes_or_no = not as_named and {line.label.casefold() for line in question.lines} in _YES_AND_NO
+    is_yes_or_no = not as_named and _is_yes_or_no(question)
     for line in _told(solution, question, group, _LEAST_GAP):
         own, gap = line.figures[group], line.contrast[group]
         is_common = gap >= _WIDE_GAP or (gap >= _LEAST_GAP and own >= _HIGH_LIFT * (own - gap))
@@ -170,7 +243,7 @@ def _told(solution: Solution, question: Question, group: int, least_gap: float =
     return [
         line
         for line in question.lines
-        if abs(line.contrast[group]) >= least_gap and line.is_share and line.label != POOLED
+        if abs(line.contrast[group]) >= least_gap and line.is_share and line.label not in _NO_FINDING
         if line.people[EVERYONE] >= fewest
         or (is_open and set(line.answers) <= {*(question.attribute.order or line.answers)})
     ]
@@ -181,16 +254,25 @@ def gap_of(solution: Solution, question: Question, line: Line, group: int) -> Ga
     gap = Gap(label_of(solution, question, line), question, line, group, "")
     if attribute.name in _OF_ITEMS:
         item = words.items([line.label], _LONGEST_IN_A_CLAIM)
-        if attribute.name != SHARES or not (commercial := commercial_of(solution)):
+        if (
+            attribute.name == BASKET
+            or not (commercial := commercial_of(solution))
+            or commercial.revenue is None
+        ):
             return gap._replace(claim=f"have {item}", unit="have it")
-        reach = next(one for one in all_questions(solution) if one.attribute.name == REACH)
-        beside, unit = (
-            next(one for one in reach.lines if one.label == line.label),
-            f"of {commercial.bought.basis}",
-        )
-        return gap._replace(claim=f"{unit} goes on {item}", unit=unit, reach=beside)
+        others = _question(solution, REACH if attribute.name == SHARES else SHARES).lines
+        beside, unit = next(one for one in others if one.label == line.label), f"of {commercial.bought.basis}"
+        if attribute.name == REACH:
+            return gap._replace(claim=f"buy {item}", unit="buy it", beside=replace(beside, places=1))
+        return gap._replace(claim=f"{unit} goes on {item}", unit=unit, beside=beside)
     statement, answer = is_statement(attribute), words.words(attribute, line.answers)
     subject = isolated(words.subjects.of(question.title, _LONGEST_IN_A_CLAIM, is_statement=statement).text)
+    if (
+        statement
+        and affirms(line.answers)
+        and not words.phrase(attribute, line.answers, LONGEST_LABEL).answer
+    ):
+        gap = gap._replace(answer=answer)
     if statement and answer in ("agree", "disagree"):
         return gap._replace(claim=f"{answer} with “{subject}”")
     if statement and answer in ("accurate", "inaccurate", "true", "false"):

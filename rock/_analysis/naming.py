@@ -21,12 +21,13 @@ from rock._solution.contingency import OUTLIERS, cluster_label
 from rock._solution.names import distinct
 from rock._solution.solution import Solution, derived
 
-LONGEST_NAME = 40
+LONGEST_NAME, THEME = 40, " items"
 
 _RIVALS, _CANDIDATES, _FINALISTS, _MOST_LISTED, _GLANCE = 30, 30, 12, 4, 14
 _LEAST_GAP, _HABIT_GAP, _FEWEST_IN_A_DRAW = 0.05, 0.3, 5_000
 # What these claims are worth to a reader, where one of an answer or of an end of a scale is worth 1.
 _ABSENCE, _MIDDLE, _UNTABLED, _LISTED, _SIZE, _TWO_PARTS, _ECHO = 0.3, 0.7, 0.8, 0.8, 0.2, 1.15, 0.7
+_BROKEN_OFF, _SIZE_GAP, _PACKAGING = 0.65, 0.2, 0.2
 
 
 class Name(NamedTuple):
@@ -139,19 +140,21 @@ class _Namer:
     def _merit(self, cluster: int, *parts: _Part) -> float:
         """The mean of the gaps from all other rows and from the cluster that comes nearest. 0 if untrue."""
         kept = min(part.phrase.kept for part in parts)
-        if kept < 0.1 or len(joined([part.phrase for part in parts])) > LONGEST_NAME:
+        if kept < 0.1 or len(text := joined([part.phrase for part in parts])) > LONGEST_NAME:
             return 0
         held, totals = self._held(tuple(part.claim for part in parts)), self._counts.totals
         shares = ratio(held, totals, 0)
         gap = shares[cluster] - ratio(held.sum() - held[cluster], totals.sum() - totals[cluster], 0)
-        if not self._is_most(cluster, held) or gap < _LEAST_GAP:
+        least = _SIZE_GAP if parts[0].claim.kind in ("up to", "over") else _LEAST_GAP
+        if not self._is_most(cluster, held) or gap < least:
             return 0
         if parts[0].claim.kind in ("same", "skips"):  # Then no opinion of theirs means anything.
             return 10 * parts[0].worth * bool(gap >= _HABIT_GAP)
         apart = max(
             gap / 10, (gap + shares[cluster] - shares[self._rivals[self._rivals != cluster]].max()) / 2
         )
-        return round(float(apart * np.mean([part.worth for part in parts]) * kept**0.7), 9)
+        worth = np.mean([part.worth for part in parts]) * _BROKEN_OFF ** ("…" in text)
+        return round(float(apart * worth * kept**0.7), 9)
 
     @cached_property
     def _sets(self) -> tuple[list[Claim], sparse.csr_array, np.ndarray, np.ndarray]:
@@ -221,9 +224,11 @@ class _Namer:
         )
         for word in (word for word, uses in words.most_common(_FINALISTS) if uses > 1):
             values = tuple(name for name in names if word in name and re.search(rf"\b{word}\b", name))
-            yield _Part(
-                Claim("favours", values=values), Phrase(f"items named “{word}”", is_whole=True), _MIDDLE
-            )
+            # A word that often counts, as in “set of 3”, only says how things are packed.
+            if sum(bool(re.search(rf"{word}[ /](?i:of |\d)", name)) for name in values) < _PACKAGING * len(
+                values
+            ):
+                yield _Part(Claim("favours", values=values), Phrase(word + THEME, is_whole=True), _MIDDLE)
 
     def _lists(self, longest: Claim) -> Iterator[_Part]:
         """Where most have no one item, they may have one of several."""
@@ -257,5 +262,5 @@ class _Namer:
         for answer in dict.fromkeys(answer for battery in self._rows.batteries for answer in battery):
             said[Claim("same")] = "Same answer nearly throughout", 0.5
             if answer in told and self._rows.holding(claim := Claim("same", values=(answer,))).any():
-                said[claim] = f"“{self._phraser.answer(answer)}” nearly throughout", 0.9
+                said[claim] = f"Nearly always: {self._phraser.answer(answer)}", 0.9
         return [_Part(claim, Phrase(text, is_whole=True), worth) for claim, (text, worth) in said.items()]

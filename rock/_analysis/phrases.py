@@ -58,11 +58,14 @@ class Phrase(NamedTuple):
 
 def joined(phrases: list[Phrase]) -> str:
     """As in ``parks and roads: too little``. A denial comes last, or it would seem to cover both."""
-    first, *rest = sorted(phrases, key=lambda one: one.leads or str(one).startswith(("no ", "not ")))
+    first, *rest = sorted(phrases, key=lambda one: one.leads or str(one).startswith(("no ", "not ", "not: ")))
     for second in rest:
         if first.subject and second.subject and first.answer and first[1::2] == second[1::2]:
             return str(first._replace(subject=f"{isolated(first.subject)} and {second.subject}"))
-        return f"{first}{'; ' if first.subject or second.subject else ', '}{second}"
+        # The second may begin with a proper name, so it is set off and keeps its capital.
+        return (
+            f"{first} · {capital(str(second))}" if first.subject or second.subject else f"{first}, {second}"
+        )
     return str(first)
 
 
@@ -202,10 +205,10 @@ class Phraser:
                 answer = worded if about(most - len(worded) - 2).kept >= _NEARLY_WHOLE else answer
         if leads and answers in (nets(attribute).values() or boxes(attribute)):
             is_held = affirms(answers)
-            text, kept = about(most - 6 * (not is_held), is_statement=True)
+            text, kept = about(most - 5 * (not is_held), is_statement=True)
             if kept == 1 and len(words_of(text)) > 1 and (is_held or answer == "inaccurate"):
                 is_double = not is_held and NEGATION.search(text)
-                return Phrase(text if is_held else f"not “{text}”", kept=_ALONE if is_double else 1)
+                return Phrase(text if is_held else f"not: {text}", kept=_ALONE if is_double else 1)
         said = cut(answer, most - 3 - min(_SHORTEST_SUBJECT, len(about(most).text)))
         subject = about(most - len(said.text) - 2 - is_number(answer), is_statement=leads)
         # Part of a list of answers would claim too much.

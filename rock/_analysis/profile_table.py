@@ -235,7 +235,13 @@ def _questions(solution: Solution, counts: Counts, *, held_back: bool) -> list[Q
         pooled=untold_items(solution, counts) if solution.pooled else None,
         classes=None if classes is None else str(classes.name),
     )
-    return [replace(one, separation=separation[one.attribute.name]) for one in tabulator.questions()]
+    questions = [replace(one, separation=separation[one.attribute.name]) for one in tabulator.questions()]
+    return [  # Whoever sets bands wants to see them.
+        replace(one, lines=tuple(replace(line, detail=False) for line in one.lines))
+        if one.attribute.name in dict(solution.bands)
+        else one
+        for one in questions
+    ]
 
 
 def _pooled_sales(commercial: Commercial) -> tuple[Question, ...]:

@@ -154,7 +154,7 @@ def _tidy(title: str) -> str:
     """Without a question's number, and with a column's name as words."""
     text = re.sub(r"^[(\[【]([^][()]+)[)\]】]$", r"\1", " ".join(title.split()))
     text = _NUMBERING.sub("", text) if " " in text or text[:1].isdigit() or _UNSPACED.search(text) else text
-    return text if " " in text else re.sub(r"(?<=[^\W\d_]{2})[_.](?=[^\W\d_]{2})", " ", text)
+    return re.sub(rf"(?<=[^\W\d_]{{2}})[_{'.' * (' ' not in text)}](?=[^\W\d_]{{2}})", " ", text)
 
 
 def _without_stems(texts: Mapping[str, str]) -> dict[str, str]:

@@ -16,9 +16,10 @@ from rock._solution.solution import Solution
 from rock._solution.wording import warnings_of
 
 _ADVICE = re.compile(r"(?<=\.) Try [^.]*\.$")  # It is for the analyst, who has seen it on the page.
+_STABLE = 0.75
 _KEY = (
     "Fit is how well the segments account for the data, and one segment scores 0. Stability is how well they "
-    "come back in random parts of the data: from 0.75 they are stable."
+    f"come back in random parts of the data: from {_STABLE} they are stable."
 )
 
 
@@ -66,15 +67,16 @@ def _why_this_number(solution: Solution) -> Page:
     fits = {1: 0.0} | {count: float(fixed(line[0], 2).replace(",", "")) for count, line in lines.items()}
     fewer = max((count for count in fits if count < k), default=k)
     step, after = fits[k] - fits[fewer], fits.get(k + 1, math.inf) - fits[k]
-    headline = f"Why {k:,} segments: they fit {fixed(step, 2)} better than {fewer}"
+    headline = f"Why {k:,} segments: they fit the data better than {fewer}"
     if step <= 0:
-        headline = f"Why {k:,} segments: the smallest holds {lines[k][1]}, though {fewer} fit no worse"
+        headline = f"Why {k:,} segments: they are a choice, as {fewer} would fit the data as well"
         headline = headline if k > 1 else "One segment is no division"
+    elif k + 1 in lines and lines[k][2] != "–" and float(lines[k][2]) >= _STABLE > float(lines[k + 1][2]):
+        headline += f", and {k + 1} are not stable"
     elif after < step:
-        headline += f", and one more adds {fixed(after, 2) if after > 0 else 'nothing'}"
-    lead = f"The smallest holds {lines[k][1]}" + f", and stability is {lines[k][2]}" * (lines[k][2] != "–")
-    if k + 1 in lines and lines[k][2] != "–":
-        lead += f". With {k + 1} segments, those are {lines[k + 1][1]} and {lines[k + 1][2]}"
+        headline += f", and {k + 1} add {'less' if after > 0 else 'nothing'}"
+    lead = f"The smallest segment holds {lines[k][1]}"
+    lead += f", and with {k + 1} it would hold {lines[k + 1][1]}" if k + 1 in lines else ""
     rows = [
         [Cell(text, strong=count == k) for text in (f"{count:,}{' (chosen)' * (count == k)}", *line[1:])]
         for count, line in lines.items()

@@ -7,6 +7,7 @@ from rock._analysis.profile_table import all_questions
 from rock._analysis.questions import Question
 from rock._base.errors import RockError
 from rock._base.wording import named, quoted
+from rock._data.settings import Reason
 from rock._solution.solution import Solution
 
 # In the order in which reports give them, with surveys' usual short names. Chinese has no ends of words.
@@ -57,7 +58,10 @@ def describing(solution: Solution, chosen: Sequence[str] = ()) -> list[Question]
     found = [next((one for one in told if _asks(one, pattern)), None) for pattern in _DEMOGRAPHICS]
     columns = list(dict.fromkeys(filter(None, found)))
     classes = None if dataset.classes is None else str(dataset.classes.name)
-    others = [question for question in told if question.held_back and question not in columns]
+    echoes = {column.name for column in dataset.settings.columns if column.reason == Reason.RECODE}
+    others = [
+        one for one in told if one.held_back and one not in columns and one.attribute.name not in echoes
+    ]
     for question in sorted(others, key=lambda one: (one.attribute.name != classes, -one.separation)):
         differs = any(line.marks.any() for line in question.lines)
         if len(columns) < (_MOST if differs else _FEWEST) or question.attribute.name == classes:

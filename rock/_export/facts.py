@@ -52,7 +52,10 @@ def row_noun(solution: Solution) -> str:
     if dataset.purchases and dataset.settings.reads_sales:
         return dataset.purchases.row
     if dataset.layout != "table":
-        return "basket" if dataset.layout == "baskets" else "record"
+        is_sale = re.search(
+            "(?i)order|transaction|invoice|receipt|basket", str(dataset.settings.order_column)
+        )
+        return "basket" if dataset.layout == "baskets" or is_sale else "record"
     asked = sum(one.is_scale or len(one.title.split()) > 3 for one in dataset.schema.values())
     return "respondent" if 3 * asked >= len(dataset.schema) or dataset.weights is not None else "record"
 

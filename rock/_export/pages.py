@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 LUMA = (0.3, 0.59, 0.11)
 """How light red, green and blue look, which decides the colour of a figure on a bar."""
-GREY = -1
-"""Any other colour is a place in the palette, which is the template's if there is one."""
+GREY, INK = -1, -2
+"""`INK` is no segment's colour. Any other is a place in the palette, which may be the template's."""
 
 
 @dataclass(frozen=True)
@@ -89,6 +89,8 @@ class Bars(NamedTuple):
         shades = [place for place, one in enumerate(self.series) if set(one.colours) != {GREY}]
         is_shade = self.ordered and series in shades[:-1]
         colour = colours[0 if row is None else row % len(colours)]
+        if self.stacked and colour == GREY:  # Paler than any shade.
+            return colour, 0.3
         return colour, 0.22 + 0.78 * shades.index(series) / (len(shades) - 1) if is_shade else 1
 
 

@@ -9,6 +9,7 @@ from itertools import groupby
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
+from rock._analysis.bands import written
 from rock._base.errors import RockError
 from rock._data.dataset import SourceFile
 from rock._data.filters import POOR, Filter
@@ -62,6 +63,7 @@ def python_recipe(solution: Solution, bundled: str | None = None) -> Recipe:
         if solution.method == GIVEN
         else _call("result = rock.cluster", ["data", repr(solution.method), *parameters]),
         *map(_editing, solution.edits),
+        *(f"result = result.with_bands({ {name: list(starts)} })" for name, starts in solution.bands),
         "labels = result.labels  # A cluster for each row, or -1 for an outlier.",
     ]
     return Recipe("\n".join(lines) + "\n", files)
@@ -93,6 +95,8 @@ def command_recipe(solution: Solution, bundled: str | None = None) -> Recipe:
         words += _parameter_option(name, value)
     for edit in solution.edits:
         words += _edit_option(edit)
+    for name, starts in solution.bands:
+        words += _option("--bands", f"{name}={written(starts).replace(' ', '')}")
     return Recipe(shlex.join([*words, "-o", _path(_beside(solution, "clusters.csv"))]), files)
 
 

@@ -18,7 +18,7 @@ from rock._analysis.short_labels import brief as shortened
 from rock._base.bidi import isolated
 from rock._export.appendix import listing
 from rock._export.facts import data_facts_for_others, result_facts
-from rock._export.pages import LUMA, Bars, Brief, Cell, Page, Story, Table
+from rock._export.pages import GREY, INK, LUMA, Bars, Brief, Cell, Page, Story, Table
 from rock._export.story import cell_text, story_of
 from rock._plots.style import ABOVE, BELOW, cluster_colour, faded
 from rock._solution.methods import GIVEN
@@ -87,14 +87,16 @@ def _look(template: bytes) -> tuple[tuple[str, ...], str]:
 @lru_cache(8)
 def _macros(palette: tuple[str, ...] = (), font: str = "") -> Any:
     def colour(place: int) -> str:
+        if place == INK:
+            return "#12304a"
         return palette[place % len(palette)] if palette and place >= 0 else cluster_colour(place)
 
     def paint(place: int, opacity: float = 1) -> str:
-        is_pale = place < 0 or 0 < len(palette) <= place
+        is_pale = place == GREY or 0 < len(palette) <= place
         return faded(colour(place), opacity * (0.55 if is_pale else 1))
 
     def is_dark(place: int, opacity: float) -> bool:
-        return place >= 0 and opacity * (255 - np.dot([*bytes.fromhex(colour(place)[1:])], LUMA)) > 120
+        return place != GREY and opacity * (255 - np.dot([*bytes.fromhex(colour(place)[1:])], LUMA)) > 120
 
     templates = jinja2.Environment(
         autoescape=True,

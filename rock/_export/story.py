@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import accumulate, chain, zip_longest
 from statistics import median_high
@@ -11,7 +12,7 @@ import numpy as np
 
 from rock._analysis.commercial import INDICES
 from rock._analysis.describing import remarks
-from rock._analysis.gaps import Gap, gaps_of, label_of, title_of, who_of
+from rock._analysis.gaps import Gap, gap_of, gaps_of, title_of, who_of
 from rock._analysis.naming import names_of
 from rock._analysis.pooling import POOLED, for_others
 from rock._analysis.profile_table import MARKS, profile_of
@@ -23,15 +24,16 @@ from rock._base.wording import counted, fixed, percent
 from rock._export.appendix import appendix
 from rock._export.describing import describing
 from rock._export.facts import row_noun
-from rock._export.pages import GREY, Bars, Brief, Cell, Fact, Page, Panel, Series, Story, Table
+from rock._export.pages import GREY, INK, Bars, Brief, Cell, Fact, Page, Panel, Series, Story, Table
 from rock._solution.solution import Solution
 
 MOST_SEGMENTS = 30
 
-_GAPS, _MOST_ABREAST, _DIVIDING, _MOST_ANSWERS, _IN_PANEL = 8, 6, 10, 8, 4
+_GAPS, _MOST_ABREAST, _DIVIDING, _IN_PANEL = 8, 6, 10, 4
+_MOST_IN_ORDER, _MOST_UNORDERED = 8, 5  # Of answers whose shades a reader can tell apart.
 _LETTERS_ABREAST = 72
 _SMALL_BASE, _ALIKE_BASES = 30, 0.8
-_LONGEST_NAME, _LONGEST_TITLE, _LONGEST_ANSWER, _LONGEST_HEADLINE = 60, 150, 40, 130
+_LONGEST_NAME, _LONGEST_TITLE, _LONGEST_ANSWER, _LONGEST_IN_HEADLINE = 60, 150, 40, 110
 _READING = {
     "separate": "The data holds distinct groups, with few in between.",
     "continuum": "The segments shade into each other, so read them as tendencies.",
@@ -78,6 +80,7 @@ class Teller:
         self.columns = describing(solution, describe_by)
         self.segments = list(range(min(solution.n_clusters, MOST_SEGMENTS)))
         self._has_money = bool(self.profile.commercial and self.profile.commercial.revenue is not None)
+        self._by_spend = bool(self.profile.commercial and self.profile.commercial.is_told_by_spend)
         self._outliers = [solution.n_clusters] * (-1 in self.profile.numbers)
 
     def glance(self, reading: str) -> Page:
@@ -109,19 +112,24 @@ class Teller:
             return None
         room = self._room([gap.label for gap in gaps.values()])
         chosen = sorted(list(gaps.values())[:room], key=lambda gap: -self._range(gap.line))
-        lead = f"What divides the segments: {self._unit(chosen)}"
-        lead += ", and in brackets the % who buy it" * bool(chosen[0].reach)
-        table = self._heat([(gap.label, gap.line, gap.reach) for gap in chosen])
-        headline = self._ranging(_quoted(chosen[0].label), chosen[0].line)
+        (unit, labels), widest = self._labelled(chosen), chosen[0].line
+        lead = f"What divides the segments: {unit}" + ", and in brackets the % who buy it" * self._by_spend
+        lines = zip(labels, chosen, strict=True)
+        table = self._heat(
+            [(label, gap.line, gap.beside if self._by_spend else None) for label, gap in lines]
+        )
+        low, high = (
+            widest.text(int(at(widest.figures[self.segments]))) for at in (np.nanargmin, np.nanargmax)
+        )
+        headline = f"The segments differ most on {_quoted(labels[0])}: from {low} to {high}"
         return Page("divides", headline, lead, table, self._base([gap.question for gap in chosen]))
 
     def worth(self) -> Page | None:
-        sales, commercial = self.profile.sales, self.profile.commercial
-        if not sales or not commercial or not self.segments:
+        if not self._sales or not (commercial := self.profile.commercial) or not self.segments:
             return None
-        size, first, *_ = sales.lines
+        size, first, *_ = self._sales
         lead = "When they last came" if commercial.bought.trips is None else "How often they come"
-        headline = self._ranging(first.label, first)
+        headline = self._standing_out(first.label, first)
         if self._has_money:
             lead, revenue = "What each segment is worth", first.label.removeprefix("Share of ")
             best = max(self.segments, key=lambda group: np.nan_to_num(first.contrast[group], nan=-1))
@@ -130,7 +138,7 @@ class Teller:
                 f"and brings {first.text(best)} of {revenue}"
             )
         lead += f", in {commercial.bought.currency}" if commercial.bought.currency else ""
-        table = self._heat([(line.label, line, None) for line in sales.lines], is_of_all=True)
+        table = self._heat([(line.label, line, None) for line in self._sales], is_of_all=True)
         return Page("sales", headline, lead, table, self._base(), [commercial.reconciliation])
 
     def portrait(self, number: int, artefact: str = "", most: int = _GAPS) -> Page:
@@ -140,24 +148,24 @@ class Teller:
         headline, gaps = self._finding(gaps), sorted(gaps, key=lambda gap: -_points(gap)[0])
         usual = median_high([gap.base for gap in gaps] or [size])
         usual = size if usual >= _ALIKE_BASES * size else usual
-        unit = self._unit(gaps) + f" (about {usual:,})" * (usual < size)
-        reach = [Cell("Buy it")] * any(gap.reach for gap in gaps)
+        unit, labels = self._labelled(gaps)
+        unit += f" (about {usual:,})" * (usual < size)
+        beside = [Cell("Buy it" if self._by_spend else "Of their spend")] * any(gap.beside for gap in gaps)
         rows = [
             [
                 Cell(
-                    gap.label
-                    + f" (n\u00a0=\u00a0{gap.base:,})" * (abs(gap.base / usual - 1) > 1 - _ALIKE_BASES)
+                    label + f" (n\u00a0=\u00a0{gap.base:,})" * (abs(gap.base / usual - 1) > 1 - _ALIKE_BASES)
                 ),
                 Cell(gap.line.text(group), strong=True),
                 Cell(gap.line.text(EVERYONE)),
-                *(Cell(gap.reach.text(group) if gap.reach else "") for _ in reach),
+                *(Cell(gap.beside.text(group) if gap.beside else "") for _ in beside),
             ]
-            for gap in gaps
+            for label, gap in zip(labels, gaps, strict=True)
         ]
         values, texts = zip(*map(_points, gaps), strict=True) if gaps else ((), ())
         series = Series("Gap, in points", values, texts, [colour if value > 0 else GREY for value in values])
         body = Bars(
-            Table([Cell(unit), Cell("Segment"), Cell("Everyone"), *reach], rows), [series], axis=self._axis
+            Table([Cell(unit), Cell("Segment"), Cell("Everyone"), *beside], rows), [series], axis=self._axis
         )
         sections: dict[str, Sequence[Fact | None]] = {
             "What they are worth" if self._has_money else "Their visits": self._worth_of(group),
@@ -170,17 +178,17 @@ class Teller:
         base += "; shares are weighted" * profile.weighted + "; the base is small" * (usual < _SMALL_BASE)
         notes = [f"This segment mostly reflects {artefact}."] * bool(artefact)
         notes += [MARKED] * any(fact.figure.endswith(("▲", "▼")) for _, facts in told for fact in facts)
-        notes += ["“Buy it” is the share of the segment who bought any.", *self._leading_items(group)] * len(
-            reach
-        )
-        name = shortened(profile.headings[group], _LONGEST_NAME)
+        notes += ["“Buy it” is the share of the segment who bought any."] * (self._by_spend and bool(beside))
+        notes += self._leading_items(group) * len(beside)
+        name = self._heading(group)
         return Page(f"cluster{number}", headline, "", body, f"{base}.", notes, panel, name)
 
     def who(self, question: Question) -> Page | None:
         """Few answers are stacked bars. Of many, a table has those that differ most."""
         every = [line for line in question.lines if line.statistic == "share"]
         means = [line for line in question.lines if line.statistic == "mean" and question.attribute.is_number]
-        is_whole = not question.attribute.is_set and 1 < len(every) <= _MOST_ANSWERS
+        most = _MOST_IN_ORDER if question.attribute.order else _MOST_UNORDERED
+        is_whole = not question.attribute.is_set and 1 < len(every) <= most
         widest = sorted(every, key=lambda line: -self.profile.spread(line))
         widest = widest[: self._room([line.label for line in widest]) - len(means)]
         answers = [line for line in every if is_whole or line in widest]
@@ -191,10 +199,14 @@ class Teller:
         title += "" if title.endswith("?") else ":"
         headline, leading = f"{title} no segment differs clearly from the rest", means
         # A top box or a scale's mean can differ where no single answer does.
-        if clear := self._differing(question, told) or self._differing(question, question.told_lines)[:1]:
+        summaries = sorted(question.told_lines, key=lambda line: not line.is_share)
+        if clear := self._differing(question, told) or self._differing(question, summaries)[:1]:
             line = clear[0] if clear[0] in means else max(clear, key=self._range)
-            subject = _quoted(shortened(line.label, _LONGEST_ANSWER)) if line.is_share else "the average"
-            headline, leading = self._ranging(f"{title} {subject}", line), list(dict.fromkeys([*means, line]))
+            subject = _quoted(_column(line)) if line.is_share else f"the {_column(line).lower()}"
+            headline, leading = (
+                self._standing_out(f"{title} {subject}", line),
+                [*dict.fromkeys([*means, line])],
+            )
         rows = [(shortened(one.label, _LONGEST_NAME), one, None) for one in leading if one not in answers]
         rows += [(shortened(one.label, _LONGEST_NAME), one, None) for one in answers]
         body = self._stacked(question, answers, leading) if is_whole else self._heat(rows)
@@ -210,24 +222,20 @@ class Teller:
     def _stacked(self, question: Question, answers: Sequence[Line], leading: Sequence[Line]) -> Bars:
         """`leading` lines have columns too, since a thin bar has no room for its figure."""
         groups, order = [*self.segments, EVERYONE], question.attribute.order
-        columns = [[Cell(""), *(self._cell(group)._replace(colour=None) for group in groups)]]
+        columns = [[Cell(""), *(self._cell(group) for group in groups)]]
         for line in leading:
-            heading = shortened(line.label, _LONGEST_ANSWER) if line.is_share else "Average"
-            columns.append([Cell(heading), *(Cell(cell_text(line, group)) for group in groups)])
+            columns.append([Cell(_column(line)), *(Cell(cell_text(line, group)) for group in groups)])
         if (question.bases[groups] < _ALIKE_BASES * self.profile.sizes[groups]).any():
             columns.append([Cell("Base"), *(Cell(f"{base:,}") for base in question.bases[groups])])
         if not order and not question.attribute.listed:
             answers = sorted(answers, key=lambda line: (line.label == POOLED, -line.figures[EVERYONE]))
         series = []
-        for place, line in enumerate(answers):
+        for line in answers:
             is_aside = line.label not in order if order else line.label == POOLED
-            colours, name = (
-                [GREY if is_aside else 0 if order else place],
-                shortened(line.label, _LONGEST_ANSWER),
-            )
+            colours, name = [GREY if is_aside else INK], _column(line)
             series.append(Series(name, line.figures[groups].tolist(), list(map(line.text, groups)), colours))
         headings, *rows = zip(*columns, strict=True)
-        return Bars(Table(headings, rows), series, stacked=True, ordered=bool(order))
+        return Bars(Table(headings, rows), series, stacked=True, ordered=True)
 
     def _heat(self, lines: Sequence[tuple[str, Line, Line | None]], *, is_of_all: bool = False) -> Table:
         """Each line has a label, and may have its reach. Many segments run down the table."""
@@ -258,21 +266,27 @@ class Teller:
         figures = line.figures[self.segments]
         return float(np.ptp(known)) if len(known := figures[~np.isnan(figures)]) else -1
 
-    def _ranging(self, subject: str, line: Line) -> str:
-        known = [group for group in self.segments if not np.isnan(line.figures[group])] or self.segments
-        low, high = (pick(known, key=line.figures.__getitem__) for pick in (min, max))
-        if line.text(low) == line.text(high):
-            return f"{subject} is {line.text(low)} in {'every segment' if low != high else self._name(low)}"
-        start, end = f"{subject} ranges from {line.text(low)}", f"to {line.text(high)}"
-        whole = f"{start} in {self._name(low)} {end} in {self._name(high)}"
-        return whole if _width(whole) <= _LONGEST_HEADLINE else f"{start} {end} across the segments"
+    def _standing_out(self, subject: str, line: Line) -> str:
+        """In the segment that is furthest above everyone, unless only one below passed the test."""
+        gaps = np.nan_to_num(line.figures - line.figures[EVERYONE])
+        group = max(self.segments, key=lambda at: (abs(line.marks[at]), gaps[at] > 0, abs(gaps[at])))
+        name = (
+            self._name(group)
+            if _width(subject + self._name(group)) <= _LONGEST_IN_HEADLINE
+            else "one segment"
+        )
+        return f"{subject} is {line.text(group)} in {name}, against {line.text(EVERYONE)} overall"
+
+    @cached_property
+    def _sales(self) -> list[Line]:
+        """Large sums lose their cents."""
+        lines = self.profile.sales.lines if self.profile.sales else ()
+        return [replace(one, places=0) if abs(one.figures[EVERYONE]) >= 100 else one for one in lines]
 
     @cached_property
     def _axis(self) -> list[float]:
         """One scale for all portraits. Shares of spend differ too much in size for that."""
-        return (
-            [] if self._has_money else [_points(gap)[0] for one in self.segments for gap in self._gaps(one)]
-        )
+        return [] if self._by_spend else [_points(gap)[0] for one in self.segments for gap in self._gaps(one)]
 
     def _gaps(self, group: int, most: int = _GAPS) -> list[Gap]:
         return [
@@ -280,10 +294,10 @@ class Teller:
         ]
 
     def _finding(self, gaps: Sequence[Gap]) -> str:
-        """What a segment has says more than what it lacks."""
+        """It bears out the name. What a segment has says more than what it lacks."""
         if not gaps:
             return "Nothing that can be told sets it apart"
-        gap = next((one for one in gaps[:3] if one.gap > 0), gaps[0])
+        gap = max(gaps[:3], key=lambda one: (one.is_named, one.gap > 0))
         own = gap.line.text(gap.group)
         own = f"Only {own}" if 0 < gap.own < min(0.5, gap.everyone) else own
         return f"{own} {gap.claim}, against {gap.line.text(EVERYONE)} overall"
@@ -291,14 +305,18 @@ class Teller:
     def _summary(self, group: int) -> str:
         return "They fit no segment" if self.profile.numbers[group] < 0 else self._finding(self._gaps(group))
 
-    def _unit(self, gaps: Sequence[Gap]) -> str:
+    def _labelled(self, gaps: Sequence[Gap]) -> tuple[str, list[str]]:
+        """The unit and the labels. The answer that is counted stands in the one, or else in the others."""
+        if len({gap.answer for gap in gaps}) == 1 and (answer := gaps[0].answer):
+            return f"% who {answer if answer == 'agree' else f'say “{answer}”'}", [gap.label for gap in gaps]
         unit = gaps[0].unit if len({gap.unit for gap in gaps}) == 1 else "of those who answered"
         unit = unit if self.noun == "respondent" else unit.replace("who answered", "with a value")
-        return f"% {unit}" if unit.startswith("of ") else f"% who {unit}"
+        return f"% {unit}" if unit.startswith("of ") else f"% who {unit}", [gap.full_label for gap in gaps]
 
     def _worth_of(self, group: int) -> list[Fact]:
-        lines = self.profile.sales.lines[1:] if self.profile.sales else ()
-        known = [line for line in lines if line.statistic != "sum" and not np.isnan(line.figures[group])]
+        known = [
+            line for line in self._sales[1:] if line.statistic != "sum" and not np.isnan(line.figures[group])
+        ]
         return [_fact(line.label, line, group, is_compared=not line.is_share) for line in known]
 
     def _who_of(self, number: int, question: Question) -> Fact | None:
@@ -313,7 +331,7 @@ class Teller:
             answers = [one for one in question.lines if one.statistic == "share" and one.label != POOLED]
             line = max(answers, key=lambda one: np.nan_to_num(one.figures[group]), default=line)
         label = (
-            label_of(solution, question, line)
+            gap_of(solution, question, line, group).full_label
             if line.is_share
             else f"{title_of(solution, question)}, on average"
         )
@@ -335,18 +353,30 @@ class Teller:
         return base + ("; shares are weighted." if self.profile.weighted else ".")
 
     def _name(self, group: int) -> str:
-        return _quoted(shortened(self.profile.headings[group], _LONGEST_NAME))
+        return _quoted(self._heading(group))
+
+    def _heading(self, group: int) -> str:
+        return (
+            "Unassigned"
+            if group in self._outliers
+            else shortened(self.profile.headings[group], _LONGEST_NAME)
+        )
 
     def _colour(self, group: int) -> int:
         return self.solution.clusters[group].id if 0 <= group < self.solution.n_clusters else GREY
 
     def _cell(self, group: int, *, strong: bool = False) -> Cell:
-        name = shortened(self.profile.headings[group], _LONGEST_NAME)
+        name = self._heading(group)
         return Cell(name, strong=True) if group == EVERYONE else Cell(name, 0, self._colour(group), strong)
 
 
 def cell_text(line: Line, group: int) -> str:
     return f"{line.text(group)}\u00a0{MARKS[line.marks[group]]}".strip()
+
+
+def _column(line: Line) -> str:
+    """A scale's mean keeps its range, as in ``Average (1 to 5)``."""
+    return shortened(line.label, _LONGEST_ANSWER) if line.is_share else line.label.replace("Mean", "Average")
 
 
 def _width(text: str) -> int:

@@ -24,7 +24,7 @@ def test_baskets_are_named_and_described_by_hand_checked_shares():
         "50% have nuts (everyone: 20%).",
         "None have milk (everyone: 50%).",
     ]
-    assert "They hold 1.0 items on average (everyone: 2.3)." in describe(run.solution, -1).sentences
+    assert "They have 1.0 items on average (everyone: 2.3)." in describe(run.solution, -1).sentences
 
 
 def test_the_held_back_class_describes_a_cluster_but_never_names_it():
@@ -45,7 +45,7 @@ def test_a_cluster_of_skipped_questions_says_so():
         layout="table",
     )
     run = run_of(data, "kmeans", n_clusters=2)
-    assert "75% of their cells are missing (everyone: 23%)." in describe(run.solution, 1).sentences
+    assert "75% of their values are missing (everyone: 23%)." in describe(run.solution, 1).sentences
     assert run.names[1] == "Skipped most questions"
 
 

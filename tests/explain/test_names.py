@@ -169,6 +169,15 @@ def test_a_cluster_is_not_named_for_what_a_third_of_it_have():
     check_names(run)
 
 
+def test_a_name_holds_no_quotation_marks_and_rather_a_short_question_than_half_a_long_one():
+    accuracy = ("Very inaccurate", "Moderately inaccurate", "Moderately accurate", "Very accurate")
+    assert rated(accuracy, "Panic easily").names == ["Not: Panic easily", "Panic easily"]
+    labels, long = np.repeat([0, 1], 60), "Customers choose between weekly deliveries near home"
+    table = pd.DataFrame({long: np.array(["yes", "no"])[labels], "car": np.array(["yes", "no"])[labels]})
+    table.loc[::15, "car"] = table["car"].map({"yes": "no", "no": "yes"})
+    assert with_labels(table, labels).names == ["Car: yes", "Car: no"]
+
+
 def test_a_number_that_belongs_to_an_answer_stays():
     labels = np.arange(60) % 2
     run = with_labels(pd.DataFrame({"car": np.where(labels, "2-door", "4-door"), "other": "x"}), labels)

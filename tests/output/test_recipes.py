@@ -55,6 +55,12 @@ def check(tmp_path, monkeypatch):
     return lambda run, bundled=None: repeat(run, bundled, tmp_path, monkeypatch)
 
 
+def test_bands_are_repeated(check):
+    run = run_of(rock.read(survey(), name="s.csv"), "auto", n_clusters=3).with_bands({"age": [30, 45.5]})
+    python, command = check(run)
+    assert "--bands age=30,45.5 " in command and ".with_bands({'age': [30.0, 45.5]})" in python
+
+
 def test_the_common_case_is_short(check):
     content = survey()
     first = rock.read(content, name="survey.csv")

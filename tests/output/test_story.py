@@ -134,22 +134,22 @@ def test_the_headline_of_the_heat_map_gives_the_ends_of_its_widest_row(made):
     shares = (
         pd.DataFrame(rows, columns=headings).set_index("").iloc[:, :-1].map(lambda text: float(text[:-1]))
     )
-    pattern = rf"“(.+)” ranges from {SHARE} in “(.+)” to {SHARE} in “(.+)”"
-    label, low, lowest, high, highest = re.fullmatch(pattern, made[2]["divides"].shapes.title.text).groups()
+    label, low, high = re.search(
+        rf"“(.+)”.* {SHARE} to {SHARE}", made[2]["divides"].shapes.title.text
+    ).groups()
     row = shares.loc[label]
-    assert (row[lowest], row[highest]) == (float(low[:-1]), float(high[:-1])) == (row.min(), row.max())
+    assert (float(low[:-1]), float(high[:-1])) == (row.min(), row.max())
     assert np.ptp(row) >= np.ptp(shares, axis=1).max() - 1
 
 
 def test_headlines_on_who_they_are_follow_from_the_rows_and_chance_is_no_finding(made):
     table, _, slides, _ = made
     ages, headline = by_segment(table, table["age"]), slides["who-age"].shapes.title.text
-    assert f"{ages.min():.1f} in “{ages.idxmin()}” to {ages.max():.1f} in “{ages.idxmax()}”" in headline
+    assert f"{ages.max():.1f} in “{ages.idxmax()}”" in headline
+    assert f"{np.average(table['age'], weights=table['w']):.1f} overall" in headline
     headline = slides["who-gender"].shapes.title.text
     shares = by_segment(table, table["gender"] == re.search("“(.+?)”", headline)[1])
-    assert (
-        f"{shares.min():.0%} in “{shares.idxmin()}” to {shares.max():.0%} in “{shares.idxmax()}”" in headline
-    )
+    assert f"{shares.max():.0%} in “{shares.idxmax()}”" in headline
     assert not re.search(r"\d", slides["who-income"].shapes.title.text)
     assert not any(re.search("(low|high): ", text_of(slides[f"cluster{number}"])) for number in range(3))
 
@@ -161,8 +161,8 @@ def test_the_evidence_is_for_the_number_that_was_chosen(k, made, tmp_path):
     counts = [int(label.split()[0]) for label in chart_of(slide).plots[0].categories]
     fit = {1: 0} | dict(zip(counts, chart_of(slide).series[0].values, strict=True))
     assert re.findall(r"(\d+) segments", slide.shapes.title.text) == [str(k)]
-    told = re.search(r"\d+\.\d\d", slide.shapes.title.text)
-    assert float(told[0] if told else 0) == pytest.approx(max(0, fit[k] - fit[k - 1]), abs=0.011)
+    assert ("better" in slide.shapes.title.text) == (round(fit[k], 2) > round(fit[k - 1], 2))
+    assert not re.search(r"\d\.\d", slide.shapes.title.text)
     assert [row[0] for row in rows_of(slide) if "chosen" in row[0]] == [f"{k} (chosen)"]
 
 

@@ -13,7 +13,7 @@ from pptx.util import Pt
 
 from rock._base.errors import RockError
 from rock._export.deck.fitting import Box, Font
-from rock._export.pages import LUMA
+from rock._export.pages import INK, LUMA
 from rock._plots.style import cluster_colour
 
 _MOST_BYTES = 500_000_000
@@ -80,6 +80,7 @@ class Template:
         self.ink = self._paint(_inherited(content, body, "a:defRPr/a:solidFill/*"), "tx1")
         if math.dist(self.paper.rgb, self.ink.rgb) < _VISIBLE:  # A picture covers the paper.
             self.paper = _hex(bytes(255 - part for part in self.ink.rgb).hex())
+        self._neutral = self._paint([], "tx2") if is_ours else self.ink
         self.stretch = self._stretch("+mn")
         colours = [self._paint([], f"accent{number}") for number in range(1, 7)]
         self._colours: list[Paint] = []
@@ -95,7 +96,7 @@ class Template:
     def colour(self, place: int) -> Paint:
         """Beyond the template's own, the same come darker and then lighter."""
         if place < 0:
-            return self.muted(0.35)
+            return self._neutral if place == INK else self.muted(0.35)
         turn, place = divmod(place, len(self._colours))
         colour = self._colours[place]
         return (colour, colour._replace(brightness=0.6), colour.faded(0.5))[turn % 3]
