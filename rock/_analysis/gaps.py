@@ -150,7 +150,7 @@ def _run(question: Question, answers: list[str]) -> Line | None:
     is_tabled = any(list(line.answers) == answers for line in question.lines)
     if question.attribute.is_set or is_tabled or not 1 < len(lines) == len(answers):
         return None
-    figures, rows = np.sum([(line.figures, line.rows) for line in lines], axis=0).round(12)
+    figures, rows = np.sum([(line.figures, line.rows) for line in lines], axis=0).round(9)
     return Line(" or ".join(answers), "net", figures, rows, figures - figures[EVERYONE], answers=(*answers,))
 
 

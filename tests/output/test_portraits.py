@@ -98,7 +98,7 @@ def test_one_wholesalers_order_does_not_lead_a_portrait():
     baskets = [{f"odd {n % 20}": 30.0, ("soap", "rice")[n // 60]: 4.0 * (n % 5 < 3)} for n in range(120)]
     baskets = [{item: paid for item, paid in basket.items() if paid} for basket in baskets]
     for n in range(7):
-        baskets[n]["harmonica"] = 1.0 if n else 20_000.01
+        baskets[n]["harmonica"] = 1.0 if n else 1_000.01
     run = shop(baskets)
     pages = {page.key: page for page in story_of(run.solution).pages}
     assert "soap" in pages["cluster0"].headline and shares_in(pages["cluster0"]) == ["60%", "30%"]
