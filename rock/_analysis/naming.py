@@ -13,7 +13,7 @@ from scipy import sparse
 from rock._analysis.claims import Claim, Rows
 from rock._analysis.commercial import commercial_of
 from rock._analysis.judged import judged
-from rock._analysis.phrases import Phrase, boxes, capital, joined, nets, phraser
+from rock._analysis.phrases import Phrase, affirms, boxes, capital, is_statement, joined, nets, phraser
 from rock._analysis.pooling import for_others, untold_items
 from rock._data.counts import ratio, yes_or_no_items
 from rock._data.items import BASKET, incidence
@@ -24,10 +24,10 @@ from rock._solution.solution import Solution, derived
 LONGEST_NAME, THEME = 40, " items"
 
 _RIVALS, _CANDIDATES, _FINALISTS, _MOST_LISTED, _GLANCE = 30, 30, 12, 4, 14
-_LEAST_GAP, _HABIT_GAP, _FEWEST_IN_A_DRAW = 0.05, 0.3, 5_000
+_LEAST_GAP, _SIZE_GAP, _HABIT_GAP, _PACKAGING, _FEWEST_IN_A_DRAW = 0.05, 0.2, 0.3, 0.2, 5_000
 # What these claims are worth to a reader, where one of an answer or of an end of a scale is worth 1.
 _ABSENCE, _MIDDLE, _UNTABLED, _LISTED, _SIZE, _TWO_PARTS, _ECHO = 0.3, 0.7, 0.8, 0.8, 0.2, 1.15, 0.7
-_BROKEN_OFF, _SIZE_GAP, _PACKAGING = 0.65, 0.2, 0.2
+_BROKEN_OFF, _DENIAL = 0.65, 0.6
 
 
 class Name(NamedTuple):
@@ -171,6 +171,9 @@ class _Namer:
                 run: 1 if attribute.is_number else _UNTABLED for run in runs if 3 * len(run) <= 2 * len(order)
             }
             worth |= dict.fromkeys([*nets(attribute, values).values(), *boxes(attribute)], 1)
+            if is_statement(attribute):  # What members say of themselves tells more than what they deny.
+                worth = {(value,): _MIDDLE for value in values} | worth
+                worth = {run: own * (1 if affirms(run) else _DENIAL) for run, own in worth.items()}
             found |= {Claim("any", attribute.name, run): own for run, own in worth.items()}
         pairs = [
             (at, self._rows.items_of(claim.column).get(value, -1))

@@ -178,6 +178,13 @@ def test_a_name_holds_no_quotation_marks_and_rather_a_short_question_than_half_a
     assert with_labels(table, labels).names == ["Car: yes", "Car: no"]
 
 
+def test_a_name_says_what_members_agree_with_rather_than_what_they_deny():
+    labels = np.repeat([0, 1], 60)
+    points = {"I cook daily": 4 * labels, "I eat out": np.where(np.arange(120) % 10, 4 - 4 * labels, 2)}
+    table = pd.DataFrame({title: np.array(AGREEMENT)[own] for title, own in points.items()})
+    assert with_labels(table, labels).names == ["I eat out", "I cook daily"]
+
+
 def test_a_number_that_belongs_to_an_answer_stays():
     labels = np.arange(60) % 2
     run = with_labels(pd.DataFrame({"car": np.where(labels, "2-door", "4-door"), "other": "x"}), labels)
