@@ -4,8 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 
-from rock._analysis.by_k import why_this_k
-from rock._analysis.likelihood_score import fit_score
+from rock._analysis.by_k import search_for, why_this_k
 from rock._analysis.verdict import Verdict
 from rock._base.messages import unnamed, worded
 from rock._base.wording import fixed, percent
@@ -61,7 +60,7 @@ def _why_this_number(solution: Solution) -> Page:
         or solution.clustering.parameters.n_clusters != k
         or k not in lines
     ):
-        lines[k] = fit_score(solution.dataset.items, solution.labels), percent(scores.shares[:k].min()), "–"
+        lines[k] = search_for(solution).fit_of(solution.labels), percent(scores.shares[:k].min()), "–"
         notes = ["The analyst chose this result. The other rows are those of the automatic settings."]
     lines = dict(sorted(lines.items()))
     fits = {1: 0.0} | {count: float(fixed(line[0], 2).replace(",", "")) for count, line in lines.items()}
