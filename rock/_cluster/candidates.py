@@ -39,7 +39,7 @@ class Candidate(Growth):
         super().__init__(mixture)
         self.n_rows, self._factors = mixture.n_rows, factors
         self._gains = {1: Gain(0, 0, mixture.n_rows)}
-        self._halves: dict[int, tuple[np.ndarray, Growth]] = {}
+        self._halves: dict[tuple[int, int], tuple[np.ndarray, Growth]] = {}  # By side and factors.
 
     @cached_property
     def correlated(self) -> "Candidate | None":
@@ -47,8 +47,9 @@ class Candidate(Growth):
         mixture, factors = self.mixture, self._factors
         if factors is None and _may_correlate(mixture):
             factors = count_factors(mixture.moments.products, mixture.n_rows)
-        other = mixture.with_factors(factors or 0)
-        return Candidate(other) if other.factors else None
+        other = Candidate(mixture.with_factors(factors or 0))
+        other._halves = self._halves
+        return other if other.mixture.factors else None
 
     def gain(self, k: int) -> Gain:
         """A background takes part, so that outliers do not count as a cluster.
@@ -89,7 +90,7 @@ class Candidate(Growth):
     def leaves_factors(self, fit: Fit) -> bool:
         """Whether BIC still finds any within these clusters. If not, none need be tried."""
         moments = self.mixture.moments
-        return count_factors(moments.within(moments.sums(fit.shares)), self.n_rows) > 0
+        return count_factors(moments.within(moments.sums(fit.shares, fit.sizes)), self.n_rows) > 0
 
     def predicts_worse(self, k: int) -> bool:
         """Than with factors."""
@@ -126,12 +127,15 @@ class Candidate(Growth):
         return float((np.diff(told, axis=0) * mixture.exclusive).max(axis=1, initial=0).sum())
 
     def _half(self, side: int) -> tuple[np.ndarray, Growth]:
-        if side not in self._halves:
+        if (side, 0) not in self._halves:
             # The rows are in the order of their ranks, and the halves must not mirror each other.
             order = sample_keys(0).permutation(self.n_rows)
             rows = np.sort(order[self.mixture.weights[order] > 0][side::2])
-            self._halves[side] = rows, Growth(self.mixture.of_rows(rows))
-        return self._halves[side]
+            self._halves[side, 0] = rows, Growth(self.mixture.independent.of_rows(rows))
+        if (side, factors := self.mixture.factors) not in self._halves:
+            rows, plain = self._halves[side, 0]
+            self._halves[side, factors] = rows, Growth(plain.mixture.with_factors(factors))
+        return self._halves[side, factors]
 
 
 def best_overlaps(

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rock._base.parallel import blocks
-from rock._cluster.gaussian import ROWS_AT_THE_MEAN, Gaussians
+from rock._cluster.gaussian import ROWS_AT_THE_MEAN, Gaussians, weighted
 
 MOST_FACTORS = 8
 _BLOCK_ROWS = 1000
@@ -34,16 +34,24 @@ class Covariance(NamedTuple):
 
     def inverse(self) -> tuple[np.ndarray, float]:
         """And what the factors add to the log-determinant. As `fitted`, Λ'Ψ⁻¹Λ is diagonal."""
-        weighted = self.loadings / self.uniquenesses[:, None]
-        inner = 1 + (weighted * self.loadings).sum(axis=0)
-        return np.diag(1 / self.uniquenesses) - (weighted / inner) @ weighted.T, float(np.log(inner).sum())
+        scaled = self.loadings / self.uniquenesses[:, None]
+        inner = 1 + (scaled * self.loadings).sum(axis=0)
+        return np.diag(1 / self.uniquenesses) - (scaled / inner) @ scaled.T, float(np.log(inner).sum())
 
     def solve(self, vectors: np.ndarray, known: np.ndarray | bool = True) -> np.ndarray:
         """The inverse covariance of the `known` scores, (..., scores), times `vectors`, by Woodbury."""
         precisions = (known / self.uniquenesses)[..., None]
-        weighted = precisions * self.loadings
-        inner = np.eye(self.loadings.shape[1]) + self.loadings.T @ weighted
-        return precisions * vectors - weighted @ np.linalg.solve(inner, weighted.swapaxes(-1, -2) @ vectors)
+        scaled = precisions * self.loadings
+        inner = np.eye(self.loadings.shape[1]) + self.loadings.T @ scaled
+        return precisions * vectors - scaled @ np.linalg.solve(inner, scaled.swapaxes(-1, -2) @ vectors)
+
+    def expected(self, scores: np.ndarray, known: np.ndarray) -> np.ndarray:
+        """(rows, scores): what the factors give, when they are estimated from each row's `known` scores."""
+        loadings, precisions = self.loadings, known / self.uniquenesses
+        count = loadings.shape[1]
+        inner = precisions @ (loadings[:, :, None] * loadings[:, None]).reshape(len(loadings), count**2)
+        inner = np.eye(count) + inner.reshape(len(scores), count, count)
+        return np.linalg.solve(inner, (precisions * scores @ loadings)[..., None])[..., 0] @ loadings.T
 
 
 def _spectrum(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -84,8 +92,7 @@ class Moments:
                 rough = Covariance.fitted(self.products, min(MOST_FACTORS, gaussians.count - 1))
                 for block in blocks(len(rows), _BLOCK_ROWS):
                     known, own = gaussians.missing[rows[block]].toarray() == 0, self.scores[rows[block]]
-                    expected = rough.solve(own[..., None], known)[..., 0] @ rough.loadings @ rough.loadings.T
-                    self.scores[rows[block]] = np.where(known, own, expected)
+                    self.scores[rows[block]] = np.where(known, own, rough.expected(own, known))
                 self.products = self._products(
                     gaussians.floor + self.skipped / self.total * rough.uniquenesses
                 )
@@ -94,10 +101,9 @@ class Moments:
     def _products(self, added: np.ndarray) -> np.ndarray:
         return (self.scores.T * self.weights) @ self.scores / self.total + np.diag(added)
 
-    def sums(self, shares: np.ndarray) -> np.ndarray:
+    def sums(self, shares: np.ndarray, sizes: np.ndarray) -> np.ndarray:
         """(1 + scores, groups): the groups' sizes, and their summed scores."""
-        weighted = np.multiply(shares, self.weights[:, None], dtype=np.float32)
-        return np.vstack([self.weights @ shares, (weighted.T @ self.table).T])
+        return np.vstack([sizes, (weighted(shares, self.weights, np.float32).T @ self.table).T])
 
     def within(self, sums: np.ndarray) -> np.ndarray:
         """The covariance within groups. Rows that are in no group count as far from the mean."""
@@ -135,7 +141,7 @@ class FactorGaussians:
         self._axes = np.linalg.eigh(moments.products)[1][:, ::-1]
         self.first_component = self._table @ self._axes[:, 0]
         self.shared_parameters = self.free_parameters + covariance_parameters(self.free_parameters, factors)
-        self.totals = self.sums(np.ones((len(self._table), 1)))[:, 0]
+        self.totals = self.sums(np.ones((len(self._table), 1)), np.array([moments.total]))[:, 0]
 
     @cached_property
     def scores(self) -> np.ndarray:

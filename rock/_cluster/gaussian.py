@@ -28,6 +28,13 @@ def feature_count(scoring: Scoring) -> int:
     return 2 * len(scoring) + len(_numbers(scoring))
 
 
+def weighted(shares: np.ndarray, weights: np.ndarray, kind: type = float) -> np.ndarray:
+    """Most rows have no weights, and NumPy is slow to spread a number over each row's few groups."""
+    if (weights == 1).all():
+        return shares.astype(kind, copy=False)
+    return np.multiply(shares, weights[:, None], dtype=kind)
+
+
 def _numbers(scoring: Scoring) -> np.ndarray:
     return np.flatnonzero([scale.knots is not None and not scale.is_share for scale in scoring.scales])
 
@@ -52,7 +59,7 @@ class Gaussians:
         self._squares = weights @ table[:, self.count : 2 * self.count] ** 2
         # Each round of EM takes two products with this table, so it is kept small: in single precision,
         # and with the few missing scores listed apart.
-        self.missing = sparse.csr_array(1 - table[:, : self.count])
+        self.missing = sparse.csr_array(table[:, : self.count] == 0, dtype=float)
         self._missing_by_scale = self.missing.T.multiply(weights).tocsr()
         self._table = np.ascontiguousarray(table[:, self.count :], np.float32)
         self.scores = self._table[:, : self.count]
@@ -63,10 +70,9 @@ class Gaussians:
         self._shares = np.flatnonzero([scale.is_share for scale in scoring.scales])
         self.shared_parameters = int(self._shared.sum()) - max(0, len(self._shares) - 1)
 
-    def sums(self, shares: np.ndarray) -> np.ndarray:
-        weighted = np.multiply(shares, self._weights[:, None], dtype=np.float32)
-        answers = np.maximum(self._weights @ shares - self._missing_by_scale @ shares, 0)
-        return np.concatenate([answers, (weighted.T @ self._table).T])
+    def sums(self, shares: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+        answers = np.maximum(sizes - self._missing_by_scale @ shares, 0)
+        return np.concatenate([answers, (weighted(shares, self._weights, np.float32).T @ self._table).T])
 
     def likelihoods(self, coefficients: np.ndarray, offsets: np.ndarray) -> np.ndarray:
         """(rows, groups)."""
@@ -122,9 +128,15 @@ class Gaussians:
 
 def _least_variances(scoring: Scoring, items: Items, weights: np.ndarray) -> np.ndarray:
     floor = np.full(len(scoring), _LEAST_VARIANCE)
-    for j, column in enumerate(scoring.uncorrected().values(items).T):
+    column_of, scores, _ = scoring.looked_up(items.vocabulary)
+    held = weights @ items.matrix
+    for j, scale in enumerate(scoring.scales):
         report(STAGE, j / len(scoring))
-        floor[j] += 0 if scoring.scales[j].is_share else _variance_of_ties(column, weights)
+        if scale.knots and scale.name in items.numbers:
+            answers = np.interp(items.numbers[scale.name], *scale.knots), weights
+        else:
+            answers = scores[column_of == j], held[column_of == j]
+        floor[j] += 0 if scale.is_share else _variance_of_ties(*answers)
     return floor
 
 

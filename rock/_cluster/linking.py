@@ -56,7 +56,7 @@ def balanced_histories(similarity: Similarity, points: Points, thetas: Sequence[
     def count_thetas(block: slice) -> None:
         similarities = compare(block)
         for theta in thetas:
-            reached[block] += similarities >= theta - TOLERANCE
+            reached[block] += (similarities >= theta - TOLERANCE).view(np.uint8)
 
     run_tasks(count_thetas, blocks(n, _CACHED_ROWS), "Comparing rows")
     np.fill_diagonal(reached, 0)

@@ -16,7 +16,7 @@ from scipy import sparse
 from rock._base.entropy import entr, xlogy
 from rock._base.progress import report
 from rock._cluster.factors import FactorGaussians, Moments
-from rock._cluster.gaussian import Gaussians
+from rock._cluster.gaussian import Gaussians, weighted
 from rock._cluster.scores import Scoring
 from rock._cluster.straight_lining import StraightLining
 from rock._data.encoding import with_unticked
@@ -72,7 +72,7 @@ class Mixture:
     leave_one_out : judge each row by clusters fitted without it. Otherwise a row with rare values
         makes its own cluster fit it, and never moves. Likelihoods are then cross-validated.
     equal_say : ignore the column weights.
-    like : a mixture of more rows, whose scores serve here too.
+    like : a mixture of these or more rows, whose scores serve here too.
     """
 
     def __init__(
@@ -95,6 +95,8 @@ class Mixture:
         self.n_rows, self.total_weight = len(items), float(self.weights.sum())
         self.response_style, self.centre, self.leave_one_out = response_style, centre, leave_one_out
         scoring = like.scoring if like else Scoring.of(items, response_style=response_style, centre=centre)
+        if like and centre and not like.centre:
+            scoring = scoring.centring(items.vocabulary)
         self.scoring: Scoring = replace(scoring, straight_lining=straight_lining)
         importance = _relative_importance(items.vocabulary, equal_say)
         self.has_column_weights = any(own != 1 for own in importance.values())
@@ -130,8 +132,7 @@ class Mixture:
     def of_rows(self, rows: np.ndarray, **changes: bool) -> "Mixture":
         options = {name: getattr(self, name) for name in ("response_style", "centre", "leave_one_out")}
         options["equal_say"] = not self.has_column_weights
-        like = None if changes else self
-        return Mixture(self.items.take(rows), **options | changes, like=like).with_factors(self.factors)
+        return Mixture(self.items.take(rows), **options | changes, like=self).with_factors(self.factors)
 
     def with_factors(self, factors: int) -> "Mixture":
         """The same rows, with scores that correlate through so many factors, or as many as can be.
@@ -286,7 +287,7 @@ class Mixture:
         """Each row's place along a direction of its group, after so many rounds of projection pursuit."""
         weights = np.maximum(self.weights, _TINY)
         sizes, width = np.bincount(labels, weights), len(self.counted)
-        position: np.ndarray = np.random.default_rng(0).standard_normal(self.n_rows)
+        position: np.ndarray = self._noise.copy()
         # A row has a cell for each of its items, in the column of that item in its own group.
         kind = np.int32 if len(sizes) * width < 2**31 else np.int64
         columns = self._csr[1] + np.repeat((labels * width).astype(kind), self.categories.sizes)
@@ -294,7 +295,7 @@ class Mixture:
         transposed, say = cells.T, np.tile(self._importance[:, 0], len(sizes))
         members = [np.flatnonzero(labels == group) for group in range(len(sizes) if len(self.scoring) else 0)]
         # Halved, a score varies about as much as an item does.
-        scores = [self.gaussians.scores[rows].astype(float) / 2 for rows in members]
+        scores = [np.multiply(self.gaussians.scores.take(rows, axis=0), 0.5, dtype=float) for rows in members]
         for done in range(for_variance + for_kurtosis):
             position -= (np.bincount(labels, weights * position) / sizes)[labels]
             position /= np.sqrt(np.bincount(labels, weights * position**2))[labels] + 1e-6
@@ -302,7 +303,7 @@ class Mixture:
                 position *= np.maximum(position**2 * sizes[labels] - 3, 0)
                 position -= (np.bincount(labels, weights * position) / sizes)[labels]
             pull = weights * position
-            position = cells @ (say * (transposed @ pull))
+            position = cells @ (say * (transposed @ pull)) if width else np.zeros(self.n_rows)
             for rows, own in zip(members, scores, strict=True):
                 position[rows] += own @ (self.independent.gaussians.importance * (pull[rows] @ own))
         return position - (np.bincount(labels, weights * position) / sizes)[labels]
@@ -350,6 +351,10 @@ class Mixture:
         return numbers[labels]
 
     @cached_property
+    def _noise(self) -> np.ndarray:
+        return np.random.default_rng(0).standard_normal(self.n_rows)
+
+    @cached_property
     def _ones(self) -> np.ndarray:
         return np.ones(len(self._csr[1]))
 
@@ -375,9 +380,10 @@ class Mixture:
         counts = np.zeros((shares.shape[1], len(self.totals)))
         if len(self.counted):
             kernels.add_counts(*self._csr, self.weights, shares, counts)
+        sizes = self.weights @ shares
         if len(self.scoring):
-            counts[:, len(self.counted) :] = self.gaussians.sums(shares).T
-        return counts.T, self.weights @ shares
+            counts[:, len(self.counted) :] = self.gaussians.sums(shares, sizes).T
+        return counts.T, sizes
 
     def _scores_without_items(self, coefficients: np.ndarray, offsets: np.ndarray) -> np.ndarray:
         if not len(self.scoring):
@@ -388,14 +394,14 @@ class Mixture:
         self, shares: np.ndarray, counts: np.ndarray, sizes: np.ndarray, scores: np.ndarray
     ) -> None:
         """Take from `scores` what each row gains by being among the `counts`."""
-        parts = shares * self.weights[:, None]
+        parts = weighted(shares, self.weights)
         if len(self.counted):
             smoothed = counts[: len(self.counted)] + self._prior
             by_group = (np.ascontiguousarray(table.T) for table in (smoothed, self.by_attribute(smoothed)))
             kernels.leave_rows_out(*self._csr, self.attribute_of, self._peers, parts, *by_group, scores)
         if len(self.scoring):
             # To first order, each mean or variance that a row helps to fit gains it its share of the group.
-            scores -= parts * (self.gaussians.free_parameters / (sizes + 1))
+            scores -= parts @ np.diag(self.gaussians.free_parameters / (sizes + 1))
 
     def _e_step(
         self,

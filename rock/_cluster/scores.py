@@ -90,19 +90,22 @@ class Scoring:
         return len(self.scales)
 
     @classmethod
-    def of(cls, items: Items, *, response_style: bool = False, centre: bool = False) -> Self:
+    def of(cls, items: Items, *, response_style: bool = False, centre: bool = False) -> "Scoring":
         """Scores on which neither skew nor a few extreme numbers have much pull.
 
         Unless `response_style` is wanted, ratings are corrected for extreme response style. With `centre`
         they lose their level instead, which that correction would take for a style. Where there is no
         battery, all scales and numbers do.
         """
-        scoring = cls._fitted(items, _evened, _SHARE_POWER)
-        names = [scale.name for scale in scoring.scales if not scale.is_share]
-        if centre and len(names) > 1:
-            rated = batteries(items.vocabulary)
-            return replace(scoring, centred=tuple([name for name in names if name in rated] or names))
-        return scoring if response_style else scoring._without_extremity(items)
+        scoring: Scoring = cls._fitted(items, _evened, _SHARE_POWER)
+        scoring = scoring.centring(items.vocabulary) if centre else scoring
+        return scoring if response_style or scoring.centred else scoring._without_extremity(items)
+
+    def centring(self, vocabulary: Vocabulary) -> "Scoring":
+        """The same scores without each row's level, if it has more than one."""
+        names, rated = [scale.name for scale in self.scales if not scale.is_share], batteries(vocabulary)
+        centred = tuple([name for name in names if name in rated] or names)
+        return replace(self.uncorrected(), centred=centred) if len(names) > 1 else self
 
     @classmethod
     def standardised(cls, items: Items) -> Self:
@@ -131,18 +134,18 @@ class Scoring:
             return self
         scales = (_with_reach(s, rated[s.name]) if s.name in rated else s for s in self.scales)
         scoring = replace(self, scales=tuple(scales))
-        reach = scoring._looked_up(items.vocabulary)[2]
+        reach = scoring.looked_up(items.vocabulary)[2]
         held = items.counts if items.weights is None else items.weights @ items.matrix
         known = ~np.isnan(reach)
         return replace(scoring, usual_extremity=float(np.average(reach[known] ** 2, weights=held[known])))
 
     def uncorrected(self) -> "Scoring":
         """One in which equal answers have equal scores."""
-        return Scoring(tuple(replace(scale, reach={}) for scale in self.scales))
+        return Scoring(tuple(replace(scale, reach={}, midpoint=0.0) for scale in self.scales))
 
     def covers(self, vocabulary: Vocabulary) -> np.ndarray:
         """bool (items,): the values of the scored attributes, those off the scale too."""
-        return self._looked_up(vocabulary)[0] >= 0
+        return self.looked_up(vocabulary)[0] >= 0
 
     def values(self, items: Items) -> np.ndarray:
         """float (rows, scales), with NaN for a skipped question or an answer off the scale."""
@@ -150,7 +153,8 @@ class Scoring:
 
     def scorer(self, items: Items) -> Callable[[slice], np.ndarray]:
         """`values`, for one block of rows at a time."""
-        column_of, scores, reach = self._looked_up(items.vocabulary)
+        column_of, scores, reach = self.looked_up(items.vocabulary)
+        places = column_of % (len(self) + 1)
         numbers = [
             (j, s.knots, items.numbers[s.name])
             for j, s in enumerate(self.scales)
@@ -162,10 +166,10 @@ class Scoring:
 
         def values(block: slice) -> np.ndarray:
             matrix = items.matrix[block]
-            rows = np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+            starts = np.repeat(np.arange(matrix.shape[0]) * (len(self) + 1), np.diff(matrix.indptr))
             # Items of other attributes land in a spare last column.
             table = np.full((matrix.shape[0], len(self) + 1), np.nan)
-            table[rows, column_of[matrix.indices]] = scores[matrix.indices]
+            table.ravel()[starts + places.take(matrix.indices)] = scores.take(matrix.indices)
             table = table[:, :-1]
             for j, knots, column in numbers:
                 table[:, j] = np.interp(column[block], *knots)
@@ -187,15 +191,16 @@ class Scoring:
 
         return values
 
-    def _looked_up(self, vocabulary: Vocabulary) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def looked_up(self, vocabulary: Vocabulary) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each item's scale or -1, and its score and reach or NaN."""
         places = {scale.name: j for j, scale in enumerate(self.scales)}
         by_attribute = np.array([places.get(name, -1) for name in vocabulary.attributes], int)
         column_of = by_attribute[vocabulary.attribute_of]
         scores, reach = np.full((2, len(vocabulary)), np.nan)
-        for item in np.flatnonzero(column_of >= 0):
-            scale, value = self.scales[column_of[item]], vocabulary.values[item]
-            scores[item], reach[item] = scale.scores.get(value, np.nan), scale.reach.get(value, np.nan)
+        scored = column_of >= 0
+        pairs = [*zip(column_of[scored].tolist(), vocabulary.values[scored], strict=True)]
+        scores[scored] = [self.scales[j].scores.get(value, np.nan) for j, value in pairs]
+        reach[scored] = [self.scales[j].reach.get(value, np.nan) for j, value in pairs]
         return column_of, scores, reach
 
 

@@ -43,7 +43,7 @@ def pair_similarities(
     """The similarity of every pair in a sample of the rows, which are given by rank."""
     some = points.take(draw_sample(len(points), most_rows, plain_seed(0)))
     table = similarity.compare(some, some)(slice(0, len(some)))
-    return np.nan_to_num(table[np.triu_indices(len(some), 1)])
+    return np.nan_to_num(table[~np.tri(len(some), dtype=bool)])
 
 
 def candidate_thetas(similarities: np.ndarray, shares: Sequence[float] = NEIGHBOUR_SHARES) -> list[float]:
