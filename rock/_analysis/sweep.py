@@ -58,9 +58,9 @@ def sweep(
         With "auto", a line for each `k`: `theta`, `clusters`, `share_clustered`, `fit`, `clarity` (the
         mean probability of a row's own cluster), `smallest_share`, `smallest_rows`, `stability` (the quick
         one), `purity` and `ari` as above, the latent class model's `log_likelihood`, `n_parameters`, `bic`,
-        `aic` and relative `entropy`, `suggested` (true at the k that `AutoRock` chooses) and its
+        `aic`, relative `entropy` and `factors`, `suggested` (true at the k that `AutoRock` chooses) and its
         `reason`. The last two are also in `attrs`, as "suggested_k" and "reason", since that k may
-        lie outside the table.
+        lie outside the table. Here `fit` is under the centring and the factors of the suggested k.
     """
     if not isinstance(thetas, Iterable) or (isinstance(thetas, str) and thetas != "auto"):
         raise RockError(f'thetas must be a list of numbers from 0 to 1, or "auto", not {thetas!r}.')
