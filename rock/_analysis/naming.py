@@ -27,7 +27,7 @@ _RIVALS, _CANDIDATES, _FINALISTS, _MOST_LISTED, _GLANCE = 30, 30, 12, 4, 14
 _LEAST_GAP, _SIZE_GAP, _HABIT_GAP, _PACKAGING, _FEWEST_IN_A_DRAW = 0.05, 0.2, 0.3, 0.2, 5_000
 # What these claims are worth to a reader, where one of an answer or of an end of a scale is worth 1.
 _ABSENCE, _MIDDLE, _UNTABLED, _LISTED, _SIZE, _TWO_PARTS, _ECHO = 0.3, 0.7, 0.8, 0.8, 0.2, 1.15, 0.7
-_BROKEN_OFF, _DENIAL = 0.65, 0.6
+_BROKEN_OFF, _DENIAL = 0.65, 0.8
 
 
 class Name(NamedTuple):

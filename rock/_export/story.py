@@ -297,7 +297,7 @@ class Teller:
         """It bears out the name. What a segment has says more than what it lacks."""
         if not gaps:
             return "Nothing that can be told sets it apart"
-        gap = max(gaps[:3], key=lambda one: (one.is_named, one.gap > 0))
+        gap = max(gaps[:3], key=lambda one: (one.is_named, max(one.gap, -one.gap / 2)))
         own = gap.line.text(gap.group)
         own = f"Only {own}" if 0 < gap.own < min(0.5, gap.everyone) else own
         return f"{own} {gap.claim}, against {gap.line.text(EVERYONE)} overall"

@@ -181,9 +181,11 @@ def test_a_name_holds_no_quotation_marks_and_rather_a_short_question_than_half_a
 def test_a_name_says_what_members_agree_with_rather_than_what_they_deny():
     labels = np.repeat([0, 1], 60)
     points = {"I cook daily": 3 * labels + np.arange(120) % 2}
-    points["I eat out"] = np.where(np.arange(120) % 10, 3 - 3 * labels + np.arange(120) // 2 % 2, 2)
+    points["I eat out with friends"] = np.where(
+        np.arange(120) % 10, 3 - 3 * labels + np.arange(120) // 2 % 2, 2
+    )
     table = pd.DataFrame({title: np.array(AGREEMENT)[own] for title, own in points.items()})
-    assert with_labels(table, labels).names == ["I eat out", "I cook daily"]
+    assert with_labels(table, labels).names == ["I eat out with friends", "I cook daily"]
 
 
 def test_a_number_that_belongs_to_an_answer_stays():
