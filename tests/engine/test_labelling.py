@@ -119,7 +119,7 @@ def test_unseen_items_make_a_row_less_similar():
 def test_rows_of_another_form_are_refused(votes, model):
     model.fit(votes)
     for new in ([{"y", "n"}], pd.DataFrame({"other": ["y"]})):
-        with pytest.raises(rock.RockError, match="share no column"):
+        with pytest.raises(rock.RockError, match=r"none of the columns|cannot label baskets"):
             model.predict(new)
 
 

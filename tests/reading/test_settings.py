@@ -225,7 +225,7 @@ def test_settings_may_be_written_by_hand(version):
 
 
 def test_the_sentences_of_earlier_formats_become_codes():
-    later = {"netting", "with_unit", "pooled", "duration", "recode", "codes"}
+    later = {"netting", "with_unit", "pooled", "duration", "recode", "codes", "weight_shape"}
     coded = [Column("a", reason=reason, length=6, separator=";") for reason in Reason if reason not in later]
     old = {"rock_settings": 2, "columns": [{"name": "a", "reason": column.why} for column in coded]}
     assert [c.reason for c in Settings.from_json(json.dumps(old)).columns] == [c.reason for c in coded]

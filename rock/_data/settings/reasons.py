@@ -34,6 +34,7 @@ class Reason(StrEnum):
     POOLED = auto()
 
     WEIGHT_NAME = auto()
+    WEIGHT_SHAPE = auto()
     POSSIBLE_WEIGHT = auto()
     WEIGHT_WITH_GAPS = auto()
     SPARE_WEIGHT = auto()
@@ -83,7 +84,8 @@ _WORDS: dict[str, str] = {
     Reason.PARTLY_TEXT: "cells that are no number keep their text",
     Reason.WITH_UNIT: "numbers with a unit",
     Reason.POOLED: "one set of codes with its neighbours",
-    Reason.WEIGHT_NAME: "named or shaped like a weight",
+    Reason.WEIGHT_NAME: "named like a weight",
+    Reason.WEIGHT_SHAPE: "adds up to the rows, as a weight does",
     Reason.POSSIBLE_WEIGHT: "perhaps a weight",
     Reason.WEIGHT_WITH_GAPS: "named like a weight, but has gaps",
     Reason.SPARE_WEIGHT: "another weight",

@@ -77,7 +77,8 @@ def proposed_weight(name: str, label: str, values: Values, lines: Lines) -> Colu
         return Column(name, LEFT_OUT, Reason.WEIGHT_WITH_GAPS)
     if verdict == _PERHAPS:
         return Column(name, LEFT_OUT, Reason.POSSIBLE_WEIGHT)
-    return Column(name, WEIGHT, Reason.WEIGHT_NAME, stray_codes=strays or None)
+    reason = Reason.WEIGHT_NAME if _MAY_BE_NAMED.search(name + label) else Reason.WEIGHT_SHAPE
+    return Column(name, WEIGHT, reason, stray_codes=strays or None)
 
 
 def likeliest(names: Iterable[str], lines: Lines) -> list[str]:
