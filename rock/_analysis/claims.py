@@ -21,9 +21,10 @@ class Claim(NamedTuple):
     ``favours``: these categories have a larger share of its purchases than of everyone's. ``mostly``: they
     have over half. ``up to``, ``over``: it has that many items. ``skips``: over half of its cells are blank.
     ``same``: nine in ten of its ratings are its usual answer in their battery, or the answer given here.
+    ``flat``: the standard deviation of its ratings is under half that of the median row.
     """
 
-    kind: Literal["any", "none", "favours", "mostly", "up to", "over", "skips", "same"]
+    kind: Literal["any", "none", "favours", "mostly", "up to", "over", "skips", "same", "flat"]
     column: str = BASKET
     values: tuple[str, ...] = ()
 
@@ -77,6 +78,14 @@ class Rows:
         if kind == "skips":
             answered = self._items.matrix @ self.asked[self._vocabulary.attribute_of].astype(int)
             return np.asarray(2 * answered < self.asked.sum())
+        if kind == "flat":
+            is_scale = np.array([attribute.is_scale for attribute in self._vocabulary.described], bool)
+            scores = np.where(is_scale[self._vocabulary.attribute_of], self._vocabulary.scores, np.nan)
+            given, sums, squares = (
+                self._items.matrix @ np.where(np.isnan(scores), 0, scores**power) for power in range(3)
+            )
+            variances = ratio(squares, given, 0) - ratio(sums, given, 0) ** 2
+            return np.asarray((given >= _FEWEST_RATINGS) & (4 * variances < np.median(variances) - 1e-9))
         if kind == "same":
             given = sum(sum(own.values()) for own in self.batteries)
             same = sum(

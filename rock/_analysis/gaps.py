@@ -26,7 +26,11 @@ LONGEST_LABEL = 60
 
 _YES_AND_NO = ({"yes", "no"}, {"y", "n"}, {"true", "false"}, {"1", "0"})
 _NAME, _NO_FINDING = "(name)", (POOLED, NO_ITEM, NO_CATEGORY)
-_HABITS = {"skips": "skipped most questions", "same": "nearly always give the same answer"}
+_HABITS = {
+    "skips": "skipped most questions",
+    "same": "nearly always give the same answer",
+    "flat": "rate everything much alike",
+}
 _OF_ITEMS = (BASKET, REACH, SHARES, INDICES)
 # A gap is worth telling if it is this wide, or else if the value is several times as common.
 _WIDE_GAP, _LEAST_GAP, _HIGH_LIFT = 0.05, 0.01, 2

@@ -20,6 +20,7 @@ from rock._data.items import BASKET, incidence
 from rock._solution.contingency import OUTLIERS, cluster_label
 from rock._solution.names import distinct
 from rock._solution.solution import Solution, derived
+from rock._solution.wording import is_centred
 
 LONGEST_NAME, THEME = 40, " items"
 
@@ -97,6 +98,7 @@ class _Namer:
         self._rows, self._commercial = Rows(solution), commercial_of(solution)
         self._untold, self._phraser = untold_items(solution, solution.counts), phraser(solution)
         self._is_item, self._phrase = yes_or_no_items(solution.dataset.items), cache(self._worded)
+        self._is_centred = is_centred(solution)
         totals, weights = self._counts.totals, self._counts.items.row_weights
         places = self._counts.groups, np.arange(len(weights))
         self._members = sparse.csr_array((weights, places), (len(totals), len(weights)))
@@ -148,7 +150,7 @@ class _Namer:
         least = _SIZE_GAP if parts[0].claim.kind in ("up to", "over") else _LEAST_GAP
         if not self._is_most(cluster, held) or gap < least:
             return 0
-        if parts[0].claim.kind in ("same", "skips"):  # Then no opinion of theirs means anything.
+        if parts[0].claim.kind in ("same", "flat", "skips"):  # Then no opinion of theirs means anything.
             return 10 * parts[0].worth * bool(gap >= _HABIT_GAP)
         apart = max(
             gap / 10, (gap + shares[cluster] - shares[self._rivals[self._rivals != cluster]].max()) / 2
@@ -261,6 +263,8 @@ class _Namer:
                 said[claim] = f"Broad mix, {claim.kind} {usual} item{'s' * (usual != '1')} each", _SIZE
         elif self._rows.asked.any():
             said[Claim("skips")] = "Skipped most questions", 1
+        if self._is_centred:  # Such rows have no pattern to be named for.
+            said[Claim("flat")] = "Rate everything much alike", 0.4
         told = set(self._vocabulary.values[~self._untold])
         for answer in dict.fromkeys(answer for battery in self._rows.batteries for answer in battery):
             said[Claim("same")] = "Same answer nearly throughout", 0.5

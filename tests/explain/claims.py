@@ -23,6 +23,18 @@ def holding(data, claim):
     if kind == "skips":
         cells = data.table[[name for name in data.table if data.table[name].nunique() > 1]]
         return cells[[name for name in cells if not _attribute(data, name).is_set]].isna().mean(axis=1) > 0.5
+    if kind == "flat":
+        scales = [attribute for attribute in data.schema.values() if attribute.is_scale]
+        points = pd.DataFrame(
+            {
+                each.name: data.table[each.name]
+                .astype(object)
+                .map(dict(zip(each.order, np.linspace(0, 1, len(each.order)), strict=True)))
+                for each in scales
+            }
+        )
+        spread = points.std(axis=1, ddof=0).fillna(0)
+        return (points.count(axis=1) >= 5) & (spread < spread.median() / 2 - 1e-9)
     if kind == "same":
         return _repeats(data, values)
     return _has_any(data, column, values) == (kind == "any")

@@ -205,6 +205,19 @@ def test_straight_liners_are_not_named_for_an_opinion(answers):
     check_names(run)
 
 
+def test_rows_without_a_pattern_are_not_named_for_one():
+    random = np.random.default_rng(0)
+    patterns = np.repeat([np.tile([1.5, -1.5], 6), np.tile([-1.5, 1.5], 6)], 150, axis=0)
+    flat = np.repeat([[-3], [3]], [30, 20], axis=0) - np.sign(np.repeat([[-1], [1]], [30, 20], axis=0)) * (
+        random.random((50, 12)) < 0.25
+    )
+    points = np.vstack([np.round(patterns + random.normal(0, 0.8, (300, 12))), flat]).clip(-3, 3) + 4
+    table = pd.DataFrame(points.astype(int)).add_prefix("q_")
+    run = rock.cluster(rock.read(table), n_clusters=3, centre=True)
+    assert [claim.kind for claim in proposals(run.solution)[2].claims] == ["flat"]
+    check_names(run)
+
+
 def test_clusters_of_centred_answers_have_true_names():
     random, groups = np.random.default_rng(0), np.arange(400) % 2
     pattern = np.outer(2 * groups - 1, np.repeat([0.7, -0.7], 4))
