@@ -118,9 +118,10 @@ def test_unseen_items_make_a_row_less_similar():
 @BOTH
 def test_rows_of_another_form_are_refused(votes, model):
     model.fit(votes)
-    for new in ([{"y", "n"}], pd.DataFrame({"other": ["y"]})):
-        with pytest.raises(rock.RockError, match=r"none of the columns|cannot label baskets"):
-            model.predict(new)
+    with pytest.raises(rock.RockError, match="cannot label baskets"):
+        model.predict([{"y", "n"}])
+    with pytest.raises(rock.RockError, match="none of the columns"):
+        model.predict(pd.DataFrame({"other": ["y"]}))
 
 
 @pytest.mark.parametrize(
