@@ -65,6 +65,7 @@ class Purchases:
     spend : float (rows,), if the lines have amounts.
     trips, recency : float (rows,) for customers, if the lines have orders or dates. Recency is the days
         from the last purchase to the file's last day, and NaN without one.
+    period : the days that customers' lines span, or NaN if that is not known.
     unplaced : the money on lines that belong to no row.
     is_whole : whether these are all the rows of the file.
     currency : its symbol or code, if the lines name it.
@@ -83,6 +84,7 @@ class Purchases:
     spend: np.ndarray | None = None
     trips: np.ndarray | None = None
     recency: np.ndarray | None = None
+    period: float = np.nan
     unplaced: float = 0.0
     is_whole: bool = True
     currency: str = ""

@@ -127,6 +127,12 @@ class Move(NamedTuple):
     p_value: float
 
     @property
+    def size(self) -> float:
+        """From 0 to 1: the change in a share, or that in a mean as a part of the larger mean."""
+        gap = abs(self.after - self.before)
+        return gap if self.is_share else gap / (max(abs(self.before), abs(self.after), gap) or 1)
+
+    @property
     def texts(self) -> list[str]:
         """Both figures, and the change."""
         figures, gap = (self.before, self.after), self.after - self.before
@@ -143,7 +149,7 @@ def points(change: float) -> str:
 
 
 def p_text(p_value: float) -> str:
-    return "<0.001" if p_value < 0.001 else fixed(p_value, 3)
+    return "–" if np.isnan(p_value) else "<0.001" if p_value < 0.001 else fixed(p_value, 3)
 
 
 def share_p_values(before: Side, after: Side, pairs: Pairs) -> np.ndarray:

@@ -12,7 +12,7 @@ from rock._analysis.judged import judged_rows
 from rock._base.caching import cached_while_alive
 from rock._base.errors import RockError
 from rock._base.messages import Message, Setting
-from rock._base.wording import counted, fixed, named, percent
+from rock._base.wording import percent
 from rock._cluster.assignment import cross_validated
 from rock._cluster.learned_rules import LogisticRule, RuleWithExceptions, row_digests
 from rock._cluster.rules import Rule
@@ -29,16 +29,15 @@ from rock._solution.fitting import rule_to_save
 from rock._solution.solution import Solution, derived
 from rock._tracking.changes import Move, Pairs, Side, moves, share_p_values
 from rock._tracking.checks import objections
+from rock._tracking.doubts import Doubt, on_items, on_period
 from rock._tracking.holding import Holding, holding
 from rock._tracking.matching import NO_ANSWER, UNMATCHED, Match, too_few
-from rock._tracking.reading import Reader, WaveRows, excluded_by, replayable
+from rock._tracking.reading import Reader, excluded_by, replayable
 from rock._tracking.wave import Wave
 
 # With under half of the questions, a wave needs this many and this agreement, as a typing tool would have.
 _FEWEST_QUESTIONS, _LEAST_AGREEMENT = 5, 0.75
-_MOST_UNKNOWN = 0.9
 _MOST_LEARNED_ROWS, _CLEAR_LEAD = 10_000, 0.02
-_OTHER_LENGTH = 1.25
 
 
 class Terms(NamedTuple):
@@ -76,7 +75,12 @@ class Comparison:
     excluded: int
     unknown: list[str]
     columns: list[str]
-    warnings: list[str]
+    doubts: list[Doubt]
+
+    @property
+    def reach(self) -> float:
+        """How far a share may have moved without any change in the people."""
+        return sum(doubt.reach for doubt in self.doubts)
 
     @property
     def agreement(self) -> float:
@@ -124,7 +128,7 @@ class Comparison:
 
 def compare(solution: Solution, wave: Wave, reader: Reader) -> Comparison:
     study, rows = solution.dataset, reader.rows(wave)
-    filters, warnings = replayable(study, wave, rows)
+    filters, doubts = replayable(study, wave, rows)
     if not (is_in := excluded_by(rows.sample, filters) < 0).any():
         raise RockError("The study's filters leave none of its rows. Check that this is the right file.")
     matches, terms = _settled(solution, wave, rows.matches, rows.sample.take(is_in))
@@ -161,9 +165,17 @@ def compare(solution: Solution, wave: Wave, reader: Reader) -> Comparison:
     if (sample.weights is None) != (study.weights is None) and not before.are_counts:
         if sample.weights is None:
             before = replace(before, weights=np.ones(len(study)))
-            warnings.append(Message("It has no weight", Setting("weight"), ", so both sides are unweighted."))
-        else:
-            warnings.append("It is weighted and the study is not, which alone can move the shares.")
+            said = Message("It has no weight", Setting("weight"), ", so both sides are unweighted.")
+            doubts.append(Doubt(said))
+        elif not wave.options.weight:
+            said = Message(
+                "It is weighted and the study is not. Name its weight", Setting("weight"), " to confirm it."
+            )
+            doubts.append(
+                Doubt(said, np.abs(after.shares - replace(after, weights=np.ones(len(after))).shares).max())
+            )
+    if not rows.matches:
+        doubts += [*on_items(study, sample, findings), *on_period(study, sample)]
     pairs = Pairs.of(places, before, after, are_rows=bool(is_own.any()))
     if not (pairs.are_rows or study.settings.customer_column or pairs.agree(before, after)):
         pairs = Pairs.of(places[:0], before, after)  # Each wave has numbered its own rows.
@@ -184,7 +196,7 @@ def compare(solution: Solution, wave: Wave, reader: Reader) -> Comparison:
         int((~kept).sum()),
         unknown or [label for label, _ in findings.commonest_unseen(100)],
         list(next(rows.chunks()).typed().columns),
-        [*rows.notes, *warnings, *_on_items(study, rows, findings)],
+        [*map(Doubt, rows.notes), *doubts],
     )
 
 
@@ -277,37 +289,3 @@ def _same_people(study: Dataset, chunk: Dataset) -> np.ndarray:
 
 def _ids(cells: pd.Series) -> pd.Index:
     return pd.Index(cells.fillna("").str.strip().str.replace(r"^0+(?=\d+$)|\.0+$", "", regex=True))
-
-
-def _on_items(study: Dataset, rows: WaveRows, findings: Findings) -> list[str]:
-    """For baskets and customers: what the study does not know, and how much they bought."""
-    if rows.matches:
-        return []
-    warnings: list[str] = []
-    share = findings.unknown_share or 0
-    if max(share, findings.blank_rows / findings.contingency.rows) > _MOST_UNKNOWN:
-        lacks = [label for label, _ in findings.commonest_unseen(5)] or list(findings.unknown_products)[:5]
-        raise RockError(
-            f"It shares too few items with the study, which has none such as {named(lacks)}. Check that "
-            "this is the right file, or give a newer file of items",
-            Setting("items"),
-            ".",
-        )
-    if share:
-        products = counted(len(findings.unknown_products), "product")
-        said = f"{percent(share)} of the {findings.basis} went to {products} that the study does not know."
-        remedy = (" Give a newer file of items", Setting("items"), ".") if study.settings.item_groups else ()
-        warnings.append(Message(said, *remedy))
-    elif findings.unseen_rows:
-        warnings.append(f"{counted(findings.unseen_rows, 'row holds', 'rows hold')} items that are new.")
-    ours, theirs = (each.purchases.trips if each.purchases else None for each in (study, rows.sample))
-    if (
-        ours is not None
-        and theirs is not None
-        and abs(np.log(theirs.mean() / ours.mean())) > np.log(_OTHER_LENGTH)
-    ):
-        warnings.append(
-            f"A {study.row_noun} came {fixed(theirs.mean(), 1)} times on average, and "
-            f"{fixed(ours.mean(), 1)} in the study. Periods of unequal length alone can move the shares."
-        )
-    return warnings

@@ -103,6 +103,8 @@ def _share_page(shown: Tracked, waves: list[Comparison], key: str) -> Page:
 
     def change(each: Comparison, number: int) -> Cell:
         gap = each.after.shares[number] - each.before.shares[number]
+        if np.isnan(shown.p_values_of(each)[number]):
+            return Cell(f"({points(gap)})")
         is_marked = bool(shown.p_values_of(each)[number] <= LEVEL)
         return Cell(points(gap) + (" ▲" if gap > 0 else " ▼") * is_marked, strong=is_marked)
 
@@ -113,11 +115,12 @@ def _share_page(shown: Tracked, waves: list[Comparison], key: str) -> Page:
     )
     # What can move the shares by itself stands beside them.
     cautions = [
-        f"{each.wave.name}: {worded(said, unnamed)}"
+        f"{each.wave.name}: {worded(doubt.said, unnamed)}"
         for each in waves
-        for said in each.warnings
-        if (shown.p_values_of(each)[numbers] <= LEVEL).any()
+        for doubt in each.doubts
+        if not (shown.p_values_of(each)[numbers] > LEVEL).all()
     ]
+    cautions += ["That alone could explain a change in brackets."] * any(map(shown.is_in_doubt, waves))
     return Page(
         key,
         shown.on_shares(waves).removesuffix("."),
@@ -215,7 +218,7 @@ def _matching_page(shown: Tracked, each: Comparison, key: str) -> Page:
         reworded += match.how == REWORDED and not details
     if reworded:
         topics.append(("Reworded", f"{counted(reworded, 'question')} with the same name and answers."))
-    topics += [("Caution", worded(warning, unnamed)) for warning in each.warnings]
+    topics += [("Caution", worded(doubt.said, unnamed)) for doubt in each.doubts]
     topics += [("Filters", f"The study's filters exclude {counted(each.excluded, 'row')}.")] * bool(
         each.filters
     )
@@ -273,6 +276,7 @@ def workbook_bytes(tracked: Tracked) -> bytes:
     about += [("Rule", f"{each.wave.name}: {tracked.on_terms(each)}") for each in tracked.compared]
     about += [
         ("Tests", "Each p is corrected by Holm's method for the tests of its sheet."),
+        ("Tests", "A change has no p if the cause of a warning could explain it."),
         ("Fit", ON_HOLDING),
     ]
     tables = {

@@ -16,6 +16,7 @@ import pyarrow as pa
 from rock._analysis.judged import judged_rows
 from rock._base.errors import RockError
 from rock._base.files import scratch_folder
+from rock._base.messages import Message, Setting
 from rock._base.progress import report
 from rock._base.wording import named, quoted
 from rock._data.dataset import Dataset, SourceFile
@@ -35,6 +36,7 @@ from rock._io.options import ReadPlan
 from rock._io.reader import dataset_of, item_lookup, with_details
 from rock._io.streaming.stream import Reading, Stream, opened
 from rock._tracking.cells import Cells
+from rock._tracking.doubts import Doubt
 from rock._tracking.matching import (
     NEW,
     SAME,
@@ -127,9 +129,9 @@ class Reader(ExitStack):
         return path, settings.changed(**storage | {"separator": ",", "header": True, "encoding": "utf-8"})
 
 
-def replayable(study: Dataset, wave: Wave, rows: WaveRows) -> tuple[list[Filter], list[str]]:
-    """The study's filters that apply to the wave, and warnings on the others."""
-    filters, warnings = [], []
+def replayable(study: Dataset, wave: Wave, rows: WaveRows) -> tuple[list[Filter], list[Doubt]]:
+    """The study's filters that apply to the wave, and doubts about the others."""
+    filters, doubts = [], []
     matches = {match.question: match for match in rows.matches}
     for each in study.filters:
         called, match = f"The filter on {quoted(each.column)}", matches.get(each.column)
@@ -143,16 +145,30 @@ def replayable(study: Dataset, wave: Wave, rows: WaveRows) -> tuple[list[Filter]
                     "Match those answers, or accept the question.",
                 )
         if each.kind != POOR and each.column not in column_names(rows.sample):
-            warnings.append(f"{called} is not applied, since that column is lacking.")
+            doubts.append(
+                _unapplied(study, wave, each, f"{called} is not applied, since that column is lacking.")
+            )
         elif _excluded(rows.sample, each).all():
             # As when the study was one year or one country of the file.
             if wave.column != (match.column if match else each.column):
-                warnings.append(f"{called} is not applied, since it would leave no row.")
+                doubts.append(Doubt(f"{called} is not applied, since it would leave no row."))
         else:
             filters.append(each)
             if each == Filter(POOR, "speeder") and not rows.sample.quality["speeder"].any():
-                warnings.append("No speeder was found to exclude. Check that it has the times taken.")
-    return filters, warnings
+                doubts.append(
+                    _unapplied(study, wave, each, "No speeder was found, as if the times taken were lacking.")
+                )
+    return filters, doubts
+
+
+def _unapplied(study: Dataset, wave: Wave, by: Filter, said: str) -> Doubt:
+    """Rows that should have been excluded can move a share by as much as they are of all."""
+    if any(each.accept and each.question.casefold() == by.column.casefold() for each in wave.corrections):
+        return Doubt(said, 0, by.column)
+    said = Message(said, " If it holds no rows to exclude, accept that", Setting("accept", by.column), ".")
+    return Doubt(
+        said, np.average(excluded(study.whole, by), weights=study.whole.items.row_weights), by.column
+    )
 
 
 def excluded_by(rows: Dataset, filters: list[Filter]) -> np.ndarray:
@@ -227,7 +243,10 @@ def _matches(
     study: Dataset, wave: Wave, sample: Lines, parts: Callable[[], Iterator[Lines]]
 ) -> tuple[dict[str, Match], list[str]]:
     columns, plans = {str(column.name): column for column in study.settings.columns}, study.plans
-    corrections = {column_named(each.question, list(columns)): each for each in wave.corrections}
+    flags = {each.column for each in study.filters if each.kind == POOR}
+    corrections = {
+        column_named(c.question, list(columns)): c for c in wave.corrections if c.question not in flags
+    }
     stated, notes = dict[str, str](), []
     for question, column in ((q, each.column) for q, each in corrections.items() if each.column is not None):
         if (place := position_of(column, sample.names)) is None and column:

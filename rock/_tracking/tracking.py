@@ -19,6 +19,7 @@ from rock._solution.contingency import OUTLIERS
 from rock._solution.solution import Solution
 from rock._tracking.changes import MEAN, Move
 from rock._tracking.comparing import Comparison, compare
+from rock._tracking.doubts import beyond
 from rock._tracking.holding import COMES_BACK, DISSOLVES
 from rock._tracking.matching import NEW, NO_ANSWER, REWORDED, SAME, UNMATCHED, on_unused
 from rock._tracking.reading import Reader
@@ -38,7 +39,8 @@ class WaveResult(NamedTuple):
     rows : those that the study's filters leave.
     shares : weighted, and of all these rows, outliers included.
     reference_shares : the study's own, by the same rule and the same questions.
-    p_values : of the difference, corrected for the number of clusters and waves.
+    p_values : of the difference, corrected for the number of clusters and waves. NaN where a significant
+        one may come from how the wave was collected, which the warnings then explain.
     agreement : how often that rule gives the study's rows their own clusters.
     unmatched : of what formed the clusters, the questions that are not used, and what matches nothing.
     labels : each row's cluster, or -1.
@@ -184,6 +186,7 @@ class Tracked:
         for each, result in zip(self.compared, self.waves, strict=True):
             held, name = each.holding, each.wave.name
             facts = {key: value for key, value in result._asdict().items() if key != "labels"} | {
+                "p_values": [*map(_or_none, result.p_values)],
                 "intervals": each.after.intervals[:-1].tolist(),
                 "sizes": each.after.sizes[:-1].tolist(),
                 "outliers": int(each.after.sizes[-1]),
@@ -193,9 +196,9 @@ class Tracked:
                 "poor_fit": {
                     "share": held.poor[1],
                     "reference_share": held.poor[0],
-                    "p_value": self.fit_p_value(each),
+                    "p_value": _or_none(self.fit_p_value(each)),
                 },
-                "overlaps": [None if np.isnan(overlap) else overlap for overlap in held.overlaps.tolist()],
+                "overlaps": [*map(_or_none, held.overlaps.tolist())],
                 "new_segment_share": self.new_share(each) or None,
                 "findings": list(self.findings_of(each)),
                 "warnings": [worded(said, unnamed) for said in self.warnings_of(each)],
@@ -224,7 +227,10 @@ class Tracked:
         return table
 
     def p_values_of(self, each: Comparison) -> np.ndarray:
-        return self._corrected[self.compared.index(each)]
+        tests = zip(
+            each.after.shares - each.before.shares, self._corrected[self.compared.index(each)], strict=True
+        )
+        return np.array([beyond(each.reach, *test) for test in tests])
 
     @cached_property
     def _all_moves(self) -> dict[Comparison, list[Move]]:
@@ -236,7 +242,9 @@ class Tracked:
     def moves_of(self, each: Comparison) -> list[Move]:
         """Surest first. Of one question in one cluster, an end of its scale speaks, or what rose."""
         moves = [
-            m for m in self._all_moves[each] if m.p_value <= LEVEL and (m.is_told or not self.solution.pooled)
+            m
+            for m in self._all_moves[each]
+            if beyond(each.reach, m.size, m.p_value) <= LEVEL and (m.is_told or not self.solution.pooled)
         ]
         schema, kept = self.solution.dataset.schema, dict[tuple[object, ...], Move]()
         for move in sorted(
@@ -255,9 +263,11 @@ class Tracked:
         return capital(str(words.phrase(attribute, move.answers, _LONGEST_LABEL)))
 
     def fit_p_value(self, each: Comparison) -> float:
-        return float(
-            holm(np.array([one.holding.p_value for one in self.compared]))[self.compared.index(each)]
+        corrected, (old, new) = (
+            holm(np.array([one.holding.p_value for one in self.compared])),
+            each.holding.poor,
         )
+        return beyond(each.reach, new - old, float(corrected[self.compared.index(each)]))
 
     def new_share(self, each: Comparison) -> float:
         return each.holding.new_share if self.fit_p_value(each) <= LEVEL else 0.0
@@ -279,9 +289,14 @@ class Tracked:
             yield self.on_panel(each)
         yield from self.on_holding(each)
 
+    def is_in_doubt(self, each: Comparison) -> bool:
+        return bool(np.isnan(self.p_values_of(each)[self.numbers]).any())
+
     def on_shares(self, waves: Sequence[Comparison]) -> str:
         changes = [(e, n) for e in waves for n in self.numbers if self.p_values_of(e)[n] <= LEVEL]
         if not changes:
+            if any(map(self.is_in_doubt, waves)):
+                return "The shares differ, but that may come from how the data was collected."
             return "No segment's share differs significantly from the study's."
         gaps = {(each, n): each.after.shares[n] - each.before.shares[n] for each, n in changes}
         each, first = max(gaps, key=lambda pair: abs(gaps[pair]))
@@ -296,6 +311,8 @@ class Tracked:
 
     def on_moves(self, each: Comparison) -> str:
         if not (moves := self.moves_of(each)):
+            if any(move.p_value <= LEVEL and move.is_told for move in self._all_moves[each]):
+                return "What moved within the segments may come from how the data was collected."
             return "Within the segments, no answer has moved significantly."
         first = moves[0]
         where, what = _quoted(self.name_of(first.cluster)), _quoted(self.label_of(first))
@@ -310,9 +327,13 @@ class Tracked:
         return f"Of the {both} on both sides, {stayed} stayed in their segment."
 
     def on_holding(self, each: Comparison) -> Iterator[str]:
-        (old, new), is_worse = each.holding.poor, self.fit_p_value(each) <= LEVEL
+        (old, new), p_value = each.holding.poor, self.fit_p_value(each)
         figures = f"{percent(new)} are untypical of their segment, against {percent(old)} in the study"
-        yield f"The segments fit {'less well than' if is_worse else 'about as well as'} before: {figures}."
+        if np.isnan(p_value):
+            yield f"The fit is worse, but that may come from how the data was collected: {figures}."
+        else:
+            how = "less well than" if p_value <= LEVEL else "about as well as"
+            yield f"The segments fit {how} before: {figures}."
         readings = [self.reading_of(each, number) for number in range(self.solution.n_clusters)]
         lost, weak = (
             [_quoted(self.name_of(n)) for n, reading in enumerate(readings) if reading == own]
@@ -358,7 +379,11 @@ class Tracked:
             yield f"In {named(where, 3)}, {answers} none of the study's. They count as skipped."
         if each.terms.lacking or each.agreement < LOW_AGREEMENT:
             yield self.on_terms(each)
-        yield from each.warnings
+        yield from (doubt.said for doubt in each.doubts)
+
+
+def _or_none(figure: float) -> float | None:
+    return None if np.isnan(figure) else figure
 
 
 def _quoted(text: str) -> str:

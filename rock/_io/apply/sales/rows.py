@@ -34,6 +34,7 @@ from rock._io.names import distinct_names
 from rock._io.recoding import attribute_of, renamed
 
 _DIGITS = 6  # Sums in another order differ in the last digit.
+_STRAY = 2  # In interquartile ranges from the median.
 
 
 def part_of(field: str) -> str:
@@ -139,12 +140,20 @@ def purchases_of(plan: SalesPlan, totals: Totals) -> Purchases:
         spend=None if units is None else units.sum(axis=1) / UNITS,
         trips=totals.trips.astype(float) if has_trips else None,
         recency=last_day - totals.last_day if of_customers and np.isfinite(last_day) else None,
+        period=_period(plan.days) if of_customers and np.isfinite(last_day) else np.nan,
         unplaced=0.0 if units is None else tally["no row money"] / UNITS,
         currency=plan.currencies.of_totals,
         is_new=found.is_new,
         net_of=tuple(what for what, lines in taken_off.items() if lines),
         is_gross=settings.discount_unit == "unknown" or bool(plan.unnetted),
     )
+
+
+def _period(days: np.ndarray) -> float:
+    """A stray date far from all others, such as a placeholder, does not lengthen it."""
+    days = np.unique(days[~np.isnan(days)])
+    low, high = np.quantile(days, [0.25, 0.75])
+    return float(np.ptp(days[np.abs(days - np.median(days)) <= _STRAY * (high - low)]) + 1)
 
 
 def sizes_of(plan: SalesPlan, totals: Totals, purchases: Purchases) -> sparse.csr_array:
