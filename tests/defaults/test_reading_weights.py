@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from rock import RockError, Settings, read
+from rock._data.settings import Reason
 from rock._io.streaming import sources, tallies
 from rock._io.streaming.stream import Reading, opened
 
@@ -67,7 +68,7 @@ def test_a_body_weight_is_a_number(columns):
         ("weight", KILOS),
         ("weight", KILOS / 5),
         ("commonweight", WEIGHTS * 900),
-        ("v99", WEIGHTS / WEIGHTS.mean() * 1.001),
+        ("v99", WEIGHTS / WEIGHTS.mean() * 1.005),
         ("weight", np.where(np.arange(ROWS) % 2, WEIGHTS, np.nan)),
     ],
 )
@@ -150,3 +151,11 @@ def test_streamed_weights_are_the_same(tmp_path, monkeypatch, are_counts):
     assert len(chunks) > 1
     assert np.concatenate([c.weights for c in chunks]).tolist() == read(path, settings).weights.tolist()
     assert {chunk.weights_are_counts for chunk in chunks} == {are_counts}
+
+
+@pytest.mark.parametrize("name", ["v99", "answer_9", "réponse"])
+def test_a_weight_that_is_known_by_its_shape_says_so_and_yields_to_a_named_one(name):
+    shaped = {name: (WEIGHTS / WEIGHTS.mean()).round(3)}
+    reasons = {column.name: column.reason for column in read(csv(survey(**shaped))).settings.columns}
+    assert reasons[name] == Reason.WEIGHT_SHAPE
+    assert read(csv(survey(**shaped, weight=WEIGHTS))).settings.weight == "weight"

@@ -53,8 +53,9 @@ _FEWEST_QUESTIONS = 3
 _IN_STEP = 0.5
 """A rank correlation. What things weigh goes with their other measurements, and a survey weight does not."""
 _RATING_STEPS, _RARE = range(4, 12), 0.05
-_USUAL_MEAN, _EXACT_MEAN = (0.5, 2.0), (0.998, 1.002)
-_NORMALISED = 1e-4
+_USUAL_MEAN = (0.5, 2.0)
+_NORMALISED = 1e-3
+"""How far rounding to two decimals can take the mean from 1."""
 _NEAR_ONE, _PARTS = 0.1, (*range(11, 31), 100)
 """A mean of ratings, or an amount, is whole when it is multiplied by one of these."""
 _ADULT_WEIGHT = (40, 250)
@@ -77,7 +78,9 @@ def proposed_weight(name: str, label: str, values: Values, lines: Lines) -> Colu
         return Column(name, LEFT_OUT, Reason.WEIGHT_WITH_GAPS)
     if verdict == _PERHAPS:
         return Column(name, LEFT_OUT, Reason.POSSIBLE_WEIGHT)
-    reason = Reason.WEIGHT_NAME if _MAY_BE_NAMED.search(name + label) else Reason.WEIGHT_SHAPE
+    reason = (
+        Reason.WEIGHT_NAME if _is_named(name, label) or _SHORT_NAME.fullmatch(name) else Reason.WEIGHT_SHAPE
+    )
     return Column(name, WEIGHT, reason, stray_codes=strays or None)
 
 
@@ -85,8 +88,8 @@ def likeliest(names: Iterable[str], lines: Lines) -> list[str]:
     """The file's own weight, or else the first with more of a name than ``W1``. Empty if there is none."""
 
     def rank(name: str) -> tuple[bool, bool]:
-        is_unnamed = bool(_SHORT_NAME.fullmatch(name)) or not _MAY_BE_NAMED.search(name)
-        return lines.declared.get(name, Column(name)).role != WEIGHT, is_unnamed
+        declared = lines.declared.get(name, Column(name))
+        return declared.role != WEIGHT, not _is_named(name, declared.label or "")
 
     return sorted(names, key=rank)[:1]
 
@@ -170,6 +173,18 @@ def _words_of(name: str) -> list[str]:
     return words_of(re.sub(r"(?i)(?<=[^\W\d_]{3})(?=(weight|wgt|gewicht)\b)", " ", name))
 
 
+def _is_of_a_survey(words: list[str], said: list[str]) -> bool:
+    """By the words of its name and of its wording, it can be no other kind of weight."""
+    ends_so = said[-1:] == ["weight"] and not _OF_A_SURVEY.isdisjoint(said)
+    return ends_so or any(_SURVEY_WEIGHT.fullmatch("".join(each)) for each in (words, said))
+
+
+def _is_named(name: str, label: str) -> bool:
+    words, said = _words_of(name), _words_of(label)
+    has_word = any(map(_WORD.fullmatch, words)) or bool(said and all(map(_WORD.fullmatch, said)))
+    return has_word or _is_of_a_survey(words, said)
+
+
 def _judged(name: str, label: str, values: Values, lines: Lines) -> int:
     """By its name, its shape and the company that it keeps."""
     is_usable = values.numbers >= 0
@@ -179,21 +194,15 @@ def _judged(name: str, label: str, values: Values, lines: Lines) -> int:
     words, said = _words_of(name), _words_of(label)
     if any(map(_OF_A_THING.fullmatch, [*words, *said[-2:]])):
         return _NO
-    if any(_SURVEY_WEIGHT.fullmatch("".join(each)) for each in (words, said)) or (
-        said[-1:] == ["weight"] and not _OF_A_SURVEY.isdisjoint(said)
-    ):
+    if _is_of_a_survey(words, said):
         return _YES
     mean, has_fractions = numbers @ counts / counts.sum(), bool((numbers % 1).any())
     is_short = _SHORT_NAME.fullmatch(name) is not None
-    if (
-        not is_short
-        and not any(map(_WORD.fullmatch, words))
-        and not (said and all(map(_WORD.fullmatch, said)))
-    ):
+    if not (is_short or _is_named(name, label)):
         is_shaped = has_fractions and _is_shaped(numbers, counts) and not MONEY.search(name)
         if not (is_shaped and _stands_alone(name, lines)):
             return _NO
-        return _YES if _sums_to_the_rows(values) else _PERHAPS
+        return _YES if _sums_to_the_rows(numbers, counts) else _PERHAPS
     is_around_one = has_fractions and _USUAL_MEAN[0] <= mean <= _USUAL_MEAN[1]
     if is_around_one and not is_short:
         return _YES
@@ -234,7 +243,7 @@ def _is_shaped(numbers: np.ndarray, counts: np.ndarray) -> bool:
     """
     mean = numbers @ counts / counts.sum()
     are_long = len(numbers) > 2 and not any(np.allclose(n := numbers * k, n.round(), 0, 0.02) for k in _PARTS)
-    if _EXACT_MEAN[0] < mean < _EXACT_MEAN[1]:
+    if _sums_to_the_rows(numbers, counts):
         return are_long or len(numbers) > _MOST_ANSWERS
     if not (are_long and numbers.min() > 0 and numbers.max() > 1):
         return False
@@ -243,9 +252,9 @@ def _is_shaped(numbers: np.ndarray, counts: np.ndarray) -> bool:
     return sum([are_shared, has_tail, abs(mean - 1) < _NEAR_ONE]) > 1
 
 
-def _sums_to_the_rows(values: Values) -> bool:
+def _sums_to_the_rows(numbers: np.ndarray, counts: np.ndarray) -> bool:
     """Far more closely than a measurement would by chance."""
-    return abs(np.nansum(values.numbers * values.counts) / values.filled - 1) < _NORMALISED
+    return abs(np.nansum(numbers * counts) / counts.sum() - 1) < _NORMALISED
 
 
 def _stands_alone(name: str, lines: Lines) -> bool:
@@ -257,7 +266,7 @@ def _stands_alone(name: str, lines: Lines) -> bool:
     ]
     few = [len(values.distinct) <= _MOST_ANSWERS for values in others]
     has_fractions = any(
-        values.share(values.numbers % 1 > 0) > 1 / 2 and not _sums_to_the_rows(values)
+        values.share(values.numbers % 1 > 0) > 1 / 2 and not _sums_to_the_rows(values.numbers, values.counts)
         for values, is_few in zip(others, few, strict=True)
         if not is_few
     )
