@@ -24,6 +24,7 @@ from rock._base.errors import RockError, RockWarning
 from rock._base.files import PathLike, check_output, write_whole
 from rock._base.wording import counted
 from rock._data.dataset import Dataset
+from rock._export.describing import fitting
 from rock._export.files import (
     brief_of,
     report_bytes,
@@ -32,6 +33,7 @@ from rock._export.files import (
     slides_bytes,
     typing_tool_bytes,
 )
+from rock._export.pages import Brief
 from rock._io import read
 from rock._solution import edits
 from rock._solution.fitting import completed, describing_by, fit, is_repeatable, recut
@@ -42,7 +44,7 @@ from rock._solution.wording import title_of, warnings_of
 
 if TYPE_CHECKING:
     from rock._api.tracking import Tracking
-    from rock._tracking.wave import Wave
+    from rock._study.study import Study
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -53,7 +55,7 @@ class Run:
     """
 
     solution: Solution
-    _waves: tuple["Wave", ...] = ()
+    _study: "Study | None" = None
 
     @property
     def dataset(self) -> Dataset:
@@ -123,7 +125,7 @@ class Run:
 
     def with_names(self, names: Sequence[str] | Mapping[int, str]) -> "Run":
         """A copy under other names: a list of all, or some by number. A blank one restores the proposal."""
-        return Run(self.solution.with_names(names), self._waves)
+        return Run(self.solution.with_names(names), self._study)
 
     def with_bands(self, bands: Mapping[str, Sequence[float] | None]) -> "Run":
         """A copy whose tables show numbers in bands that start at these, as in ``{"age": [25, 45, 65]}``.
@@ -131,29 +133,29 @@ class Run:
         The clusters stay as they are. None restores a column's proposal.
         """
         return Run(
-            self.solution.with_bands(changed_bands(self.solution.bands, self.dataset, bands)), self._waves
+            self.solution.with_bands(changed_bands(self.solution.bands, self.dataset, bands)), self._study
         )
 
     def recut(self, n_clusters: int | None) -> "Run":
         """The run for another k, from the same merge history where the method keeps one. Edits go."""
         again = _with_warnings(recut(self.solution, n_clusters).with_bands(self.solution.bands))
-        return Run(again.solution, self._waves)
+        return Run(again.solution, self._study)
 
     def merge(self, clusters: Iterable[int]) -> "Run":
         """With these clusters as one, in the place of the first. The others keep their names and colours."""
-        return Run(edits.merge(self.solution, clusters), self._waves)
+        return Run(edits.merge(self.solution, clusters), self._study)
 
     def split(self, cluster: int, into: int = 2) -> "Run":
         """With one cluster divided by a latent class model. Its largest part stays, and the rest go last."""
-        return Run(edits.split(self.solution, cluster, into), self._waves)
+        return Run(edits.split(self.solution, cluster, into), self._study)
 
     def move(self, rows: ArrayLike, to: int) -> "Run":
         """With some rows, given by positions or a mask, in that cluster. -1 makes them outliers."""
-        return Run(edits.move(self.solution, rows, to), self._waves)
+        return Run(edits.move(self.solution, rows, to), self._study)
 
     def order(self, clusters: Iterable[int]) -> "Run":
         """With the clusters in this order, and numbered anew from 0."""
-        return Run(edits.order(self.solution, clusters), self._waves)
+        return Run(edits.order(self.solution, clusters), self._study)
 
     @property
     def edits(self) -> list[str]:
@@ -163,7 +165,7 @@ class Run:
     @property
     def parent(self) -> "Run":
         """The run before any edit by hand."""
-        return Run(self.solution.parent, self._waves) if self.solution.edits else self
+        return Run(self.solution.parent, self._study) if self.solution.edits else self
 
     def shortlist(self) -> list[tuple["Run", str]]:
         """Up to four stable runs on these rows that differ from each other, each with what it is good for.
@@ -245,7 +247,7 @@ class Run:
         describe_by: Iterable[str] | None = None,
     ) -> None:
         """Write one HTML file that opens offline. See `slides`. A `template` gives its colours and font."""
-        write_whole(path, lambda: report_bytes(self.solution, brief_of(title, template, describe_by)))
+        write_whole(path, lambda: report_bytes(*self._told(title, template, describe_by)))
 
     def slides(
         self,
@@ -259,9 +261,20 @@ class Run:
 
         `template` is a .pptx or .potx, which gives the layouts, fonts, colours and size. `describe_by` names
         the columns that say who the segments are, in order. By default the demographics come first.
+        A run from `rock.load_study` has its study's choices as the defaults, and its second opinions.
         """
         check_output(Path(path), [template] if isinstance(template, str | PurePath) else [])
-        write_whole(path, lambda: slides_bytes(self.solution, brief_of(title, template, describe_by)))
+        write_whole(path, lambda: slides_bytes(*self._told(title, template, describe_by)))
+
+    def _told(self, *choices: Any) -> tuple[Solution, Brief, list[str]]:
+        if self._study is None:
+            return self.solution, brief_of(*choices), []
+        brief = brief_of(*choices, stored=fitting(self._study.brief, self.solution))
+        return (
+            self.solution,
+            brief,
+            self._study.second_opinions(self.solution, lambda r: fit(self.dataset, r.method, **r.parameters)),
+        )
 
     def typing_tool(self, path: PathLike, questions: int | None = None) -> TypingTool:
         """Write a workbook that puts new people in these clusters by that many `questions`, or by few.
@@ -322,7 +335,7 @@ class Run:
 
         given, corrections = waves_of(waves, stream), (questions, answers, reverse, accept)
         options |= {"items": items, "join": join}
-        found = tracking_of(self.solution, self._waves, given, wave_column, period, corrections, **options)
+        found = tracking_of(self.solution, self._study, given, wave_column, period, corrections, **options)
         for sentence in found.warnings:
             warnings.warn(str(sentence), RockWarning, stacklevel=2)
         return found
@@ -337,7 +350,7 @@ class Run:
         if not isinstance(pins := pins or {}, Mapping) or not all(isinstance(r, Run) for r in pins.values()):
             raise RockError("pins must be a dictionary of runs by name, such as {'Four': run}.")
         save_study(
-            self.solution, path, [(run.solution, str(name)) for name, run in pins.items()], waves=self._waves
+            self.solution, path, [(run.solution, str(name)) for name, run in pins.items()], self._study
         )
 
     def _repr_html_(self) -> str:

@@ -57,4 +57,4 @@ def load_study(path: PathLike | bytes, *, pin: int | str | None = None) -> Run:
         If the study is damaged, too large, or from a newer release.
     """
     opened = open_study(path, pin)
-    return Run(opened.solution, opened.study.waves)
+    return Run(opened.solution, opened.study)

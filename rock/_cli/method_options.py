@@ -57,7 +57,10 @@ def _add_flags(add: Callable[..., Any], names: Iterable[str]) -> None:
 
 def _form(parameter: Parameter) -> dict[str, Any]:
     if isinstance(parameter, Choice):
-        return {"choices": [*parameter.options, *parameter.also]}
+        # A file is read as rows, and never as a matrix of similarities.
+        return {
+            "choices": [value for value in (*parameter.options, *parameter.also) if value != "precomputed"]
+        }
     if isinstance(parameter, Number):
         return {"type": float, "metavar": "X"}
     if isinstance(parameter, Whole):

@@ -7,7 +7,8 @@
   sizes, outliers       the rows in each cluster, and in none
   shares, intervals     each cluster's weighted share, and its 95% interval
   reference_shares      the study's, by the same rule and the same questions
-  p_values              of the differences, corrected by Holm's method
+  p_values              of the differences, corrected by Holm's method; null
+                        where a warning's cause could explain one
   agreement             how often that rule gives the study's rows their own
                         clusters
   unmatched             questions that are not used, answers that match none
@@ -25,7 +26,6 @@ import json
 from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -77,7 +77,12 @@ def add_arguments(parser: ArgumentParser) -> None:
         **many,
     )
     add("--reverse", metavar="QUESTION", help="the wave's scale runs the other way", **many)
-    add("--accept", metavar="QUESTION", help="use it, although it would be set aside", **many)
+    add(
+        "--accept",
+        metavar="QUESTION",
+        help="use it although it would be set aside, or do without its filter",
+        **many,
+    )
     add = parser.add_argument_group("output").add_argument
     add("-o", "--output", metavar="FILE", help="a workbook if it ends in .xlsx, or else the rows as CSV")
     add("--report", metavar="FILE", help="one HTML file that opens offline")
@@ -103,26 +108,25 @@ def run(arguments: Namespace) -> None:
     form, names = export_format(arguments.output), arguments.name or []
     if names and not len(set(names)) == len(names) == len(arguments.files):
         raise RockError("Give each file a --name of its own, or none.")
-    brief = brief_of(arguments.title, arguments.template, None)
     answers: dict[str, dict[str, str]] = {}
     for question, new, old in arguments.answer:
         answers.setdefault(question, {})[new] = old
     guarded: list[int] = []
     with progress_bar():
         opened = open_study(arguments.source)
+        brief = brief_of(arguments.title, arguments.template, stored=opened.study.brief)
         given = waves_of(dict(zip(names, arguments.files, strict=False)) or arguments.files, arguments.stream)
         corrections = dict(arguments.match), answers, arguments.reverse, arguments.accept
         options = {name: getattr(arguments, name) for name in ("weight", "sheet", "items", "join", "rates")}
         tracking = tracking_of(
             opened.solution,
-            opened.study.waves,
+            opened.study,
             given,
             arguments.wave_column,
             arguments.period,
             corrections,
             **options,
         )
-        brief = replace(brief, template=brief.template or opened.study.brief.template)
         writers: dict[PathLike, Callable[[Path], object]] = {
             arguments.output: lambda to: guarded.append(write_export(tracking, form, to, raw=arguments.raw)),
             arguments.report: lambda to: to.write_bytes(documents.report_bytes(tracking, brief)),

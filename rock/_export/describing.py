@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
+from rock._analysis.pooling import for_others
 from rock._analysis.profile_table import all_questions
 from rock._analysis.questions import Question
 from rock._base.errors import RockError
 from rock._base.wording import named, quoted
 from rock._data.settings import Reason
+from rock._export.pages import Brief
 from rock._solution.solution import Solution
 
 # In the order in which reports give them, with surveys' usual short names. Chinese has no ends of words.
@@ -36,6 +39,12 @@ def candidates(solution: Solution) -> dict[str, Question]:
     known = {*solution.dataset.schema, *solution.dataset.held_back}
     questions = sorted(all_questions(solution), key=lambda question: not question.held_back)
     return {one.attribute.name: one for one in questions if one.attribute.name in known and one.lines}
+
+
+def fitting(brief: Brief, solution: Solution) -> Brief:
+    """A study's brief without the describing columns that this result lacks."""
+    columns = candidates(for_others(solution)) if brief.describe_by else ()
+    return replace(brief, describe_by=tuple(name for name in brief.describe_by if name in columns))
 
 
 def describing(solution: Solution, chosen: Sequence[str] = ()) -> list[Question]:

@@ -45,14 +45,24 @@ def rows_bytes(solution: "Solution", form: str, *, probabilities: bool = False, 
     return csv_bytes(solution.dataset, solution.labels, names_of(solution), raw=raw, probabilities=chances)
 
 
-def brief_of(title: object, template: PathLike | bytes | None, describe_by: Iterable[str] | None) -> Brief:
-    """From a user's arguments. A file that is no template is refused here, before any long work."""
+def brief_of(
+    title: object = None,
+    template: PathLike | bytes | None = None,
+    describe_by: Iterable[str] | None = None,
+    *,
+    stored: Brief | None = None,
+) -> Brief:
+    """A user's arguments over a study's own. A file that is no template is refused before any long work."""
     if not isinstance(title, str | None):
         raise RockError(f"The title must be text, not {type(title).__name__}.")
     if not isinstance(describe_by, Iterable | None):
         raise RockError('describe_by takes the names of columns, as in ["age", "region"].')
-    columns = [describe_by] if isinstance(describe_by, str) else () if describe_by is None else describe_by
-    brief = Brief(title or "", tuple(map(str, columns)))
+    brief = stored or Brief()
+    if title is not None:
+        brief = replace(brief, title=title)
+    if describe_by is not None:
+        columns = [describe_by] if isinstance(describe_by, str) else describe_by
+        brief = replace(brief, describe_by=tuple(map(str, columns)))
     if template is None:
         return brief
     if not isinstance(template, str | bytes | os.PathLike):

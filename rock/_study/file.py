@@ -5,14 +5,13 @@ import zipfile
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from rock._base.checks import check_choice, check_integer
 from rock._base.errors import RockError
 from rock._base.files import PathLike, write_whole
 from rock._base.memory import fits
 from rock._data.limits import MOST_BYTES
-from rock._export.pages import Brief
 from rock._io.failures import damage_refused
 from rock._io.source import load
 from rock._solution.solution import Solution
@@ -94,10 +93,10 @@ def save_study(
     solution: Solution,
     path: PathLike,
     pins: Sequence[tuple[Solution, str]] = (),
-    brief: Brief | None = None,
-    waves: Sequence[Wave] = (),
+    like: Study | None = None,
+    **fields: Any,
 ) -> None:
-    write_whole(path, lambda: study_bytes(Packed.showing(solution, pins, brief, waves)))
+    write_whole(path, lambda: study_bytes(Packed.showing(solution, pins, like, **fields)))
 
 
 def open_study(path: PathLike | bytes, pin: int | str | None = None) -> Opened:

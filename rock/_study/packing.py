@@ -41,6 +41,7 @@ from rock._study.choices import TRADITIONAL, Choices, K, ProjectedChoices, Reque
 from rock._study.study import (
     KINDS,
     LABEL_TYPE,
+    ROCK,
     Reading,
     Result,
     Source,
@@ -123,11 +124,24 @@ class Packed:
         cls,
         solution: Solution,
         pins: Sequence[tuple[Solution, str]] = (),
-        brief: Brief | None = None,
-        waves: Sequence[Wave] = (),
+        like: Study | None = None,
+        **fields: Any,
     ) -> Self:
-        study = replace(actions.keep_all(Study.showing(solution), pins), brief=brief or Brief())
-        return cls.of(actions.put_waves(study, waves), {study.focus: solution.parent})
+        """It is handed over `like` the study that the solution came from, but for any `fields` of its own."""
+        study = actions.keep_all(Study.showing(solution), pins)
+        if like:
+            rivals = {
+                name: like.choices[name]
+                for name in compared_defaults().keys() - METHODS[ROCK].defaults().keys()
+            }
+            study = replace(
+                study,
+                choices=study.choices.changed(**rivals),
+                checked=like.checked,
+                brief=like.brief,
+                waves=like.waves,
+            )
+        return cls.of(replace(study, **fields), {study.focus: solution.parent})
 
     @classmethod
     def gathered(cls, manifest: bytes, read_part: Callable[[str], bytes]) -> Self:

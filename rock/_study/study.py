@@ -2,13 +2,14 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Any, Self
 
 import numpy as np
 
+from rock._analysis.comparison import second_opinions
 from rock._base.caching import cached_while_alive
 from rock._base.checks import check_choice
 from rock._base.errors import RockError
@@ -17,7 +18,7 @@ from rock._data.filters import Filter
 from rock._data.settings import Settings
 from rock._export.pages import Brief
 from rock._io import read
-from rock._solution.methods import METHODS
+from rock._solution.methods import METHODS, RIVALS
 from rock._solution.methods import PROJECTED as PROJECTED_FAMILY
 from rock._solution.solution import Bands, Edit, Solution, derived
 from rock._solution.stored import restored_solution, stored_solution
@@ -218,6 +219,13 @@ class Study:
 
     def is_checked(self, solution: Solution) -> bool:
         return short_key(solution.parent) in self.checked
+
+    def second_opinions(self, solution: Solution, solve: Callable[[Request], Solution]) -> list[str]:
+        """In sentences, if they were asked for on these clusters of ROCK. `solve` gives a rival's result."""
+        if (rock := solution.parent).method not in ("auto", ROCK) or not self.is_checked(rock):
+            return []
+        first, *rest = second_opinions(rock, [solve(self.choices.rival_request(rock, n)) for n in RIVALS])
+        return ["Before the edits by hand: " * bool(solution.edits) + first, *rest]
 
     def is_kept(self, solution: Solution) -> bool:
         wanted = id_of(solution.parent), solution.edits
