@@ -10,11 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from rock._base.parallel import blocks
-from rock._cluster.gaussian import ROWS_AT_THE_MEAN, Gaussians, weighted
+from rock._cluster.gaussian import Gaussians
+from rock._kernels.gaussian import ROWS_AT_THE_MEAN, add_products, add_sums
+from rock._kernels.lanes import in_lanes, lanes_for
 
 MOST_FACTORS = 8
 _BLOCK_ROWS = 1000
 _ICA_ROUNDS = 20
+_POWER_ROUNDS = 4
 
 
 class Covariance(NamedTuple):
@@ -22,14 +25,20 @@ class Covariance(NamedTuple):
     uniquenesses: np.ndarray  # (scores,)
 
     @classmethod
-    def fitted(cls, matrix: np.ndarray, factors: int) -> "Covariance":
-        """By Jöreskog's image factor analysis, which needs no iteration.
+    def fitted(cls, matrix: np.ndarray, factors: int, near: np.ndarray) -> "Covariance":
+        """By Jöreskog's image factor analysis: uniquenesses are in proportion to what other scores leave.
 
-        Each uniqueness is in proportion to the variance that the other scores leave unexplained.
+        The leading axes are found by subspace iteration from those `near` them, since finding all would
+        take most of a round of EM.
         """
-        unexplained, values, vectors = _spectrum(matrix)
-        noise = values[factors:].mean()
-        loadings = vectors[:, :factors] * np.sqrt(np.maximum(values[:factors] - noise, 0))
+        unexplained, scaled = _in_unexplained_units(matrix)
+        for _ in range(_POWER_ROUNDS):
+            near = scaled @ near
+        basis = np.linalg.qr(near)[0]
+        values, turn = np.linalg.eigh(basis.T @ scaled @ basis)
+        values, vectors = values[: -factors - 1 : -1], basis @ turn[:, : -factors - 1 : -1]
+        noise = (scaled.trace() - values.sum()) / (len(scaled) - factors)
+        loadings = vectors * np.sqrt(np.maximum(values - noise, 0))
         return cls(loadings * np.sqrt(unexplained)[:, None], noise * unexplained)
 
     def inverse(self) -> tuple[np.ndarray, float]:
@@ -54,11 +63,16 @@ class Covariance(NamedTuple):
         return np.linalg.solve(inner, (precisions * scores @ loadings)[..., None])[..., 0] @ loadings.T
 
 
-def _spectrum(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """What the other scores leave unexplained of each, and in those units the falling eigenpairs."""
-    unexplained = 1 / np.diag(np.linalg.inv(matrix))
-    values, vectors = np.linalg.eigh(matrix / np.sqrt(np.outer(unexplained, unexplained)))
-    return unexplained, values[::-1], vectors[:, ::-1]
+def _in_unexplained_units(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """What the other scores leave unexplained of each, and the matrix in those units."""
+    precisions = np.linalg.inv(matrix).diagonal()
+    roots = np.sqrt(precisions)
+    return 1 / precisions, matrix * roots * roots[:, None]
+
+
+def _leading_axes(matrix: np.ndarray) -> np.ndarray:
+    """With some to spare, for those that clusters will take up."""
+    return np.linalg.eigh(_in_unexplained_units(matrix)[1])[1][:, : -2 * MOST_FACTORS - 1 : -1].copy()
 
 
 def covariance_parameters(scores: int, factors: int) -> int:
@@ -68,8 +82,8 @@ def covariance_parameters(scores: int, factors: int) -> int:
 
 def count_factors(matrix: np.ndarray, n_rows: float) -> int:
     """The number with the best BIC."""
-    unexplained, values, _ = _spectrum(matrix)
-    size = len(values)
+    unexplained, scaled = _in_unexplained_units(matrix)
+    values, size = np.linalg.eigvalsh(scaled)[::-1], len(matrix)
 
     def bic(factors: int) -> float:
         spread = np.log(values[:factors]).sum() + (size - factors) * np.log(values[factors:].mean())
@@ -88,22 +102,30 @@ class Moments:
         self.scores, self.skipped = gaussians.scores.astype(float), weights @ gaussians.missing
         self.products = self._products(gaussians.floor)
         if len(rows := np.flatnonzero(np.diff(gaussians.missing.indptr))):
+            factors = min(MOST_FACTORS, gaussians.count - 1)
             for _ in range(2):  # The zeros of the first round make the correlations too weak.
-                rough = Covariance.fitted(self.products, min(MOST_FACTORS, gaussians.count - 1))
+                rough = Covariance.fitted(self.products, factors, _leading_axes(self.products))
                 for block in blocks(len(rows), _BLOCK_ROWS):
                     known, own = gaussians.missing[rows[block]].toarray() == 0, self.scores[rows[block]]
                     self.scores[rows[block]] = np.where(known, own, rough.expected(own, known))
                 self.products = self._products(
                     gaussians.floor + self.skipped / self.total * rough.uniquenesses
                 )
-        self.table = self.scores.astype(np.float32)  # For the two products in each round of EM.
+        self.axes = _leading_axes(self.products)
+        self.table = self.scores.astype(np.float32, order="C")  # For the two products in each round of EM.
+
+    @cached_property
+    def principal_axes(self) -> np.ndarray:
+        return np.linalg.eigh(self.products)[1][:, ::-1]
 
     def _products(self, added: np.ndarray) -> np.ndarray:
         return (self.scores.T * self.weights) @ self.scores / self.total + np.diag(added)
 
     def sums(self, shares: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-        """(1 + scores, groups): the groups' sizes, and their summed scores."""
-        return np.vstack([sizes, (weighted(shares, self.weights, np.float32).T @ self.table).T])
+        """(1 + scores, groups): the groups' sizes, and their summed scores. `shares` are in lanes."""
+        sums = lanes_for(self.table.shape[1], len(sizes))
+        add_sums(self.table, self.weights, shares, sums)
+        return np.concatenate([sizes[None], sums[:, : len(sizes)]])
 
     def within(self, sums: np.ndarray) -> np.ndarray:
         """The covariance within groups. Rows that are in no group count as far from the mean."""
@@ -138,21 +160,27 @@ class FactorGaussians:
     def __init__(self, moments: Moments, factors: int) -> None:
         self._moments, self.factors, self.sums = moments, factors, moments.sums
         self._table, self.free_parameters = moments.table, moments.table.shape[1]
-        self._axes = np.linalg.eigh(moments.products)[1][:, ::-1]
-        self.first_component = self._table @ self._axes[:, 0]
+        self._axes = moments.principal_axes
         self.shared_parameters = self.free_parameters + covariance_parameters(self.free_parameters, factors)
-        self.totals = self.sums(np.ones((len(self._table), 1)), np.array([moments.total]))[:, 0]
+        self.totals = np.append(moments.total, moments.weights @ moments.scores)
 
     @cached_property
-    def scores(self) -> np.ndarray:
-        """Clusters are halved by these. The direction of most variance is most often a factor's."""
-        return _flat_components(self._table, self._axes[:, : self.factors + 1], self._moments.weights)
+    def first_component(self) -> np.ndarray:
+        return self._table @ self._axes[:, 0]
 
-    def likelihoods(self, coefficients: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-        return self._table @ coefficients[1:].astype(np.float32) + (coefficients[0] + offsets)
+    @cached_property
+    def for_halving(self) -> np.ndarray:
+        """Not the scores themselves, since the direction of most variance is most often a factor's."""
+        return in_lanes(
+            _flat_components(self._table, self._axes[:, : self.factors + 1], self._moments.weights)
+        )
+
+    def add_scores(self, coefficients: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        add_products(self._table, in_lanes(coefficients[1:]), scores)
+        return coefficients[0]
 
     def covariance(self, sums: np.ndarray) -> Covariance:
-        return Covariance.fitted(self._moments.within(sums), self.factors)
+        return Covariance.fitted(self._moments.within(sums), self.factors, self._moments.axes)
 
     def pooled(self, sums: np.ndarray) -> np.ndarray:
         """The inverse of the covariance."""
@@ -166,12 +194,9 @@ class FactorGaussians:
         per_score = (moments.total - moments.skipped) @ np.log(
             covariance.uniquenesses
         ) - moments.skipped.sum()
-        return self._coefficients(sums, inverse), -0.5 * float(moments.total * per_row + per_score)
+        return self.estimate(sums, inverse), -0.5 * float(moments.total * per_row + per_score)
 
-    def group_likelihoods(self, sums: np.ndarray, pooled: np.ndarray) -> np.ndarray:
-        return (sums * self._coefficients(sums, pooled)).sum(axis=0)
-
-    def _coefficients(self, sums: np.ndarray, inverse: np.ndarray) -> np.ndarray:
+    def estimate(self, sums: np.ndarray, inverse: np.ndarray) -> np.ndarray:
         means = means_of(sums)
         slopes = inverse @ means
         return np.vstack([-0.5 * (means * slopes).sum(axis=0), slopes])

@@ -4,16 +4,19 @@ A scale has one variance for all clusters, or clusters would form by how widely 
 A number has one for each. Shares of one whole have a single variance between them, as in k-means.
 """
 
+from functools import cached_property
+
 import numpy as np
 from scipy import sparse
 
 from rock._base.progress import report
+from rock._cluster.categories import entries
 from rock._cluster.scores import STAGE, Scoring
 from rock._data.items import Items
+from rock._kernels import gaussian as kernels
+from rock._kernels.lanes import in_lanes, lanes_for
+from rock._kernels.mixture import add_counts, add_scores
 
-# As if a cluster also had this many rows with the overall mean, and with the pooled variance.
-ROWS_AT_THE_MEAN = 0.5
-_ROWS_AT_THE_VARIANCE = 10
 _LEAST_VARIANCE = 0.02
 
 
@@ -26,13 +29,6 @@ def features(scoring: Scoring, values: np.ndarray) -> np.ndarray:
 
 def feature_count(scoring: Scoring) -> int:
     return 2 * len(scoring) + len(_numbers(scoring))
-
-
-def weighted(shares: np.ndarray, weights: np.ndarray, kind: type = float) -> np.ndarray:
-    """Most rows have no weights, and NumPy is slow to spread a number over each row's few groups."""
-    if (weights == 1).all():
-        return shares.astype(kind, copy=False)
-    return np.multiply(shares, weights[:, None], dtype=kind)
 
 
 def _numbers(scoring: Scoring) -> np.ndarray:
@@ -50,7 +46,7 @@ class Gaussians:
         importance: np.ndarray,
         floor: np.ndarray | None,
     ) -> None:
-        self.importance = importance
+        self.importance = importance.astype(float)
         self.count, self._numbers = len(scoring), _numbers(scoring)
         self.free_parameters = self.count + len(self._numbers)
         table = features(scoring, scoring.values(items))
@@ -60,7 +56,7 @@ class Gaussians:
         # Each round of EM takes two products with this table, so it is kept small: in single precision,
         # and with the few missing scores listed apart.
         self.missing = sparse.csr_array(table[:, : self.count] == 0, dtype=float)
-        self._missing_by_scale = self.missing.T.multiply(weights).tocsr()
+        self._missing = entries(self.missing)
         self._table = np.ascontiguousarray(table[:, self.count :], np.float32)
         self.scores = self._table[:, : self.count]
         self._weights = weights
@@ -70,16 +66,27 @@ class Gaussians:
         self._shares = np.flatnonzero([scale.is_share for scale in scoring.scales])
         self.shared_parameters = int(self._shared.sum()) - max(0, len(self._shares) - 1)
 
-    def sums(self, shares: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-        answers = np.maximum(sizes - self._missing_by_scale @ shares, 0)
-        return np.concatenate([answers, (weighted(shares, self._weights, np.float32).T @ self._table).T])
+    @cached_property
+    def for_halving(self) -> np.ndarray:
+        return in_lanes(self.scores)
 
-    def likelihoods(self, coefficients: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-        """(rows, groups)."""
-        constants = coefficients[: self.count]
-        scores = offsets + constants.sum(axis=0) - self.missing @ constants
-        scores += self._table @ coefficients[self.count :].astype(np.float32)
-        return scores
+    def sums(self, shares: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+        """`shares` are in lanes."""
+        sums = lanes_for(len(self.totals), len(sizes))
+        if self.missing.nnz:
+            add_counts(*self._missing, self._weights, shares, sums[: self.count])
+        kernels.add_sums(self._table, self._weights, shares, sums[self.count :])
+        sums = sums[:, : len(sizes)].astype(float)
+        sums[: self.count] = np.maximum(sizes - sums[: self.count], 0)
+        return sums
+
+    def add_scores(self, coefficients: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        """Add the rows' log-likelihoods to `scores`, in lanes. Each group's offset is returned instead."""
+        table = in_lanes(coefficients)
+        if self.missing.nnz:
+            add_scores(*self._missing, -table[: self.count], scores)
+        kernels.add_products(self._table, table[self.count :], scores)
+        return coefficients[: self.count].sum(axis=0)
 
     def terms(self, coefficients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """(rows, scores): what each score adds by one column of coefficients. And which are known."""
@@ -91,8 +98,8 @@ class Gaussians:
 
     def pooled(self, sums: np.ndarray) -> np.ndarray:
         """Each score's variance within groups. Rows that are in no group count as far from the mean."""
-        answers, totals, means = self._means(sums)
-        explained = (means * (2 * totals - means * answers)).sum(axis=1)
+        explained = np.zeros(self.count)
+        kernels.explained_squares(sums, explained)
         variances = np.maximum(self._squares - explained, 0) / self._answers + self.floor
         if len(self._shares):
             variances[self._shares] = variances[self._shares].mean()
@@ -101,29 +108,14 @@ class Gaussians:
     def coefficients(self, sums: np.ndarray) -> tuple[np.ndarray, float]:
         """(features, groups) for the log-likelihood, and the part of it that no group changes."""
         pooled = self.pooled(sums)
-        return self._coefficients(sums, pooled), -0.5 * float(
+        return self.estimate(sums, pooled), -0.5 * float(
             self._shared @ (self.importance * self._squares / pooled)
         )
 
-    def group_likelihoods(self, sums: np.ndarray, pooled: np.ndarray) -> np.ndarray:
-        return (sums * self._coefficients(sums, pooled)).sum(axis=0)
-
-    def _means(self, sums: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        answers, totals = sums[: self.count], sums[self.count : 2 * self.count]
-        return answers, totals, totals / (answers + ROWS_AT_THE_MEAN)
-
-    def _coefficients(self, sums: np.ndarray, pooled: np.ndarray) -> np.ndarray:
-        answers, totals, means = self._means(sums)
-        own, floor = self._numbers, self.floor[:, None]
-        variances = np.repeat(pooled[:, None], sums.shape[1], axis=1)
-        if len(own):
-            spread = sums[2 * self.count :] - (means * (2 * totals - means * answers) - floor * answers)[own]
-            variances[own] = (spread + _ROWS_AT_THE_VARIANCE * variances[own]) / (
-                answers[own] + _ROWS_AT_THE_VARIANCE
-            )
-        constant = -0.5 * ((means**2 + floor) / variances + np.log(variances))
-        say = self.importance[:, None]
-        return np.concatenate([say * constant, say * means / variances, -0.5 * say[own] / variances[own]])
+    def estimate(self, sums: np.ndarray, pooled: np.ndarray) -> np.ndarray:
+        coefficients = np.empty(sums.shape)
+        kernels.estimate_scores(sums, pooled, self.floor, self.importance, self._shared, coefficients)
+        return coefficients
 
 
 def _least_variances(scoring: Scoring, items: Items, weights: np.ndarray) -> np.ndarray:

@@ -4,6 +4,7 @@ A step takes a fraction of the time of a fit from scratch, and the likelihoods m
 """
 
 from rock._cluster.mixture import Fit, Mixture
+from rock._cluster.moves import halves, joined_down, tails
 
 ROUGH_ROUNDS = 3
 ROWS_FOR_SMALL_GROUPS = 1000
@@ -24,7 +25,7 @@ class Growth:
     def fit(self, k: int) -> Fit:
         """The step to k may have missed a split that the next one finds, so that one's fit is joined too."""
         if k not in self._fits:
-            own, joined = self.grown(k), self.mixture.joined(self.grown(k + 1), k, ROUGH_ROUNDS)
+            own, joined = self.grown(k), joined_down(self.mixture, self.grown(k + 1), k, ROUGH_ROUNDS)
             self._fits[k] = self.mixture.continued(joined, _ROUNDS) if merit(joined) > merit(own) else own
         return self._fits[k]
 
@@ -36,12 +37,12 @@ class Growth:
 
     def _step(self, fewer: Fit, k: int) -> Fit:
         mixture = self.mixture
-        own = mixture.joined(
-            mixture.from_labels(mixture.halves(fewer.labels), _ROUNDS_FOR_HALVES), k, _ROUNDS
+        own = joined_down(
+            mixture, mixture.from_labels(halves(mixture, fewer.labels), _ROUNDS_FOR_HALVES), k, _ROUNDS
         )
         if mixture.n_rows > ROWS_FOR_SMALL_GROUPS and mixture.gain(own) < _STALLED * mixture.gain(fewer):
-            tails = mixture.from_labels(mixture.tails(fewer.labels), ROUGH_ROUNDS)
-            return max(own, mixture.joined(tails, k, _ROUNDS), key=merit)
+            parts = mixture.from_labels(tails(mixture, fewer.labels), ROUGH_ROUNDS)
+            return max(own, joined_down(mixture, parts, k, _ROUNDS), key=merit)
         return own
 
 

@@ -14,6 +14,7 @@ from rock._cluster.clustering import Clustering
 from rock._cluster.factors import means_of
 from rock._cluster.growth import ROUGH_ROUNDS, ROWS_FOR_SMALL_GROUPS, Growth, merit
 from rock._cluster.mixture import Fit, Mixture
+from rock._cluster.moves import halves, joined, joins, merged_down, tails
 from rock._cluster.parameters import (
     Centre,
     ClusterCount,
@@ -168,7 +169,7 @@ def start_from(mixture: Mixture, cut: np.ndarray, n_clusters: int, rounds: int =
     """A fit with k groups, also when the cut has more or fewer."""
     fit = mixture.from_labels(groups_of(mixture, cut, n_clusters), rounds)
     while fit.filled < n_clusters:
-        larger = mixture.from_labels(mixture.merged_down(mixture.halves(fit.labels), n_clusters), rounds)
+        larger = mixture.from_labels(merged_down(mixture, halves(mixture, fit.labels), n_clusters), rounds)
         if larger.filled <= fit.filled:
             break
         fit = larger
@@ -181,26 +182,25 @@ def split_and_merge(mixture: Mixture, fit: Fit, n_clusters: int) -> Fit:
         return fit
     for _ in range(_SPLIT_ROUNDS):
         if not (
-            moved := _joined_anew(mixture, fit, mixture.halves(fit.labels), n_clusters, _ROUNDS_FOR_HALVES)
+            moved := _joined_anew(mixture, fit, halves(mixture, fit.labels), n_clusters, _ROUNDS_FOR_HALVES)
         ):
             break
         fit = moved
     if mixture.leave_one_out and not mixture.factors and mixture.n_rows > ROWS_FOR_SMALL_GROUPS:
-        return _joined_anew(mixture, fit, mixture.tails(fit.labels), n_clusters, ROUGH_ROUNDS) or fit
+        return _joined_anew(mixture, fit, tails(mixture, fit.labels), n_clusters, ROUGH_ROUNDS) or fit
     return fit
 
 
 def _joined_anew(mixture: Mixture, fit: Fit, labels: np.ndarray, n_clusters: int, rounds: int) -> Fit | None:
     """The fit from these parts, of which cluster c has 2c and 2c + 1, if it is the better one."""
     parts = mixture.from_labels(labels, rounds)
-    homes = mixture.joins(parts.counts, parts.sizes, n_clusters)
+    homes = joins(mixture, parts.counts, parts.sizes, n_clusters)
     if rounds == ROUGH_ROUNDS and np.array_equal(
         homes, np.flatnonzero(np.bincount(labels, mixture.weights)) // 2
     ):
         return None  # The parts have hardly moved, and are joined as they were.
-    joined = np.eye(len(parts.sizes))[homes, :n_clusters]
-    moved = mixture.fit_em(parts.counts @ joined, parts.sizes @ joined, shares=parts.shares @ joined)
-    worthwhile = moved.likelihood >= fit.likelihood + _WORTH_A_MOVE * mixture.negligible(fit)
+    moved = joined(mixture, parts, homes)
+    worthwhile = moved.likelihood >= fit.likelihood + _WORTH_A_MOVE * mixture.negligible(fit.likelihood)
     return moved if worthwhile and moved.filled >= fit.filled else None
 
 
@@ -210,23 +210,23 @@ def weigh_attributes(mixture: Mixture, fit: Fit) -> tuple[Fit, np.ndarray | None
     The strongest columns keep their full weight: among few, weights would only feed on themselves. Where
     most columns tell something, weights lose more than they gain, and the fit is returned as it came.
     """
-    plain, relevance = fit, None
-    if mixture.exclusive.sum() <= _ALWAYS_RELEVANT or mixture.has_column_weights:
+    plain, relevance, exclusive = fit, None, mixture.categories.exclusive
+    if exclusive.sum() <= _ALWAYS_RELEVANT or mixture.has_column_weights:
         return fit, relevance
     for _ in range(_RELEVANCE_ROUNDS):
-        information = mixture.information(fit.counts) * mixture.exclusive
+        information = mixture.information(fit.counts) * exclusive
         if information.sum() < 1e-9:
             break
         proposed = np.minimum(1, information / np.average(information, weights=information))
         strongest = information >= np.sort(information)[-_ALWAYS_RELEVANT]
-        proposed[strongest | ~mixture.exclusive] = 1
+        proposed[strongest | ~exclusive] = 1
         weighed = mixture.fit_em(fit.counts, fit.sizes, rounds=10, relevance=proposed)
         if weighed.filled < fit.filled:
             break
         fit, relevance, before = weighed, proposed, fit.labels
         if np.array_equal(fit.labels, before):
             break
-    if relevance is None or np.median(relevance[mixture.exclusive]) >= _MOSTLY_NOISE:
+    if relevance is None or np.median(relevance[exclusive]) >= _MOSTLY_NOISE:
         return plain, None
     return fit, relevance
 
@@ -246,7 +246,7 @@ def find_background(mixture: Mixture, fit: Fit, relevance: np.ndarray | None = N
         return None
     counts = wider.counts[:, -1:]
     # Among random rows this is half a chi-squared, so its mean is half the number of free values.
-    unevenness = xlogy(counts, mixture.frequencies(counts) / mixture.uniform).sum()
+    unevenness = xlogy(counts, mixture.categories.frequencies(counts) / mixture.categories.uniform).sum()
     weights = mixture.weights[members]
     random = unevenness < 0.75 * mixture.free_values * np.average(weights, weights=weights)
     certain = np.average(wider.certainty[members], weights=weights) >= _BACKGROUND_CERTAINTY
@@ -256,8 +256,8 @@ def find_background(mixture: Mixture, fit: Fit, relevance: np.ndarray | None = N
 def groups_of(mixture: Mixture, cut: np.ndarray, n_clusters: int) -> np.ndarray:
     """The cut with at most k groups. Of a cut with very many clusters, the largest serve."""
     labels = np.where(cut < 2 * n_clusters + 10, cut, -1)
-    return mixture.merged_down(
-        labels if mixture.weights[labels >= 0].any() else np.zeros_like(cut), n_clusters
+    return merged_down(
+        mixture, labels if mixture.weights[labels >= 0].any() else np.zeros_like(cut), n_clusters
     )
 
 

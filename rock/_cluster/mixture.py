@@ -1,34 +1,32 @@
-"""A latent class model, fitted by EM: how likely the rows are, and the moves that make them likelier.
+"""A latent class model, fitted by EM.
 
 A category's values have their own frequencies in each cluster, a basket's items are draws from one set
 of frequencies, and scales and numbers have normal scores. Only scores may correlate within a cluster.
 So neither a skipped question nor the size of a basket says anything about a row's cluster.
 """
 
+from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from rock._base.entropy import entr, xlogy
 from rock._base.progress import report
+from rock._cluster.categories import Categories, Estimate
 from rock._cluster.factors import FactorGaussians, Moments
-from rock._cluster.gaussian import Gaussians, weighted
+from rock._cluster.gaussian import Gaussians
 from rock._cluster.scores import Scoring
 from rock._cluster.straight_lining import StraightLining
 from rock._data.encoding import with_unticked
 from rock._data.items import Items, Vocabulary
 from rock._kernels import mixture as kernels
+from rock._kernels.lanes import in_lanes, lanes_for
 
-_PRIOR_ROWS_PER_VALUE = 0.5
 _CONVERGED = 1e-4  # In log-likelihood per row.
 _CONVERGED_SHARE = 3e-4  # Of the gain. Cross-validated fits go on trading single rows long after that.
-_POWER_ROUNDS = 10
-_ROUGH_POWER_ROUNDS = 4  # Enough where rows are left out, since they then leave a wrong half freely.
-_TAIL = 2.5  # Standard deviations.
 _TINY = 1e-9
 _MOST_SAY = 1.25
 
@@ -45,9 +43,13 @@ class Fit:
     shares: np.ndarray  # (rows, groups): each row's probability of each group
     counts: np.ndarray  # (features, groups): the rows' features, summed by those shares and their weights
     sizes: np.ndarray  # (groups,), likewise
-    labels: np.ndarray  # each row's most likely group
     likelihood: float
-    hard: bool  # whether each row went wholly to one group
+    hard: bool = False  # whether each row went wholly to one group
+
+    @cached_property
+    def labels(self) -> np.ndarray:
+        """Each row's most likely group."""
+        return self.shares.argmax(axis=1)
 
     @cached_property
     def certainty(self) -> np.ndarray:
@@ -112,22 +114,12 @@ class Mixture:
             by_others = held - self.weights**2 @ items.matrix / np.maximum(held, _TINY)
         # An item that one row alone holds can tell nothing about it.
         self.counted = np.flatnonzero((by_others > _TINY) & ~self.scoring.covers(items.vocabulary))
-        self.categories = categories = items.only(self.counted)
-        self._csr = tuple(
-            part.astype(np.int32) for part in (categories.matrix.indptr, categories.matrix.indices)
+        of_attributes = np.array([*importance.values()])
+        self.categories = Categories(
+            items.only(self.counted), self.weights, by_others[self.counted], of_attributes
         )
-        used, self._firsts, self.attribute_of = np.unique(
-            categories.vocabulary.attribute_of, return_index=True, return_inverse=True
-        )
-        self.exclusive = items.vocabulary.exclusive[used]
-        self._importance = np.array([*importance.values()])[categories.vocabulary.attribute_of, None]
-        self.free_values = len(self.counted) - len(used) + self.gaussians.free_parameters
+        self.free_values = len(self.counted) - len(self.categories.exclusive) + self.gaussians.free_parameters
         self.totals = np.append(held[self.counted], self.gaussians.totals)
-        self.overall = self.frequencies(by_others[self.counted, None])
-        values = np.bincount(self.attribute_of)[self.attribute_of, None]
-        self.uniform = 1 / values
-        # Leaning to the overall frequencies, a small cluster does not take rare items for common ones.
-        self._prior = _PRIOR_ROWS_PER_VALUE * values * self.overall
 
     def of_rows(self, rows: np.ndarray, **changes: bool) -> "Mixture":
         options = {name: getattr(self, name) for name in ("response_style", "centre", "leave_one_out")}
@@ -164,7 +156,7 @@ class Mixture:
 
     def n_parameters(self, n_clusters: int) -> int:
         """The free ones: frequencies, means, variances, loadings and the clusters' shares."""
-        own = len(self.counted) - len(self.exclusive) + self.gaussians.free_parameters
+        own = len(self.counted) - len(self.categories.exclusive) + self.gaussians.free_parameters
         return n_clusters * (own + 1) - 1 + self.gaussians.shared_parameters
 
     @cached_property
@@ -175,30 +167,32 @@ class Mixture:
         """The log-likelihood per row, over that of one cluster."""
         return (fit.likelihood - self.one_cluster.likelihood) / self.total_weight
 
-    def negligible(self, fit: Fit) -> float:
-        """A change in log-likelihood that is not worth another round."""
-        relative = _CONVERGED_SHARE * self.gain(fit) if self.leave_one_out else 0
-        return max(_CONVERGED, relative) * self.total_weight
+    def negligible(self, likelihood: float) -> float:
+        """A change from this log-likelihood that is not worth another round."""
+        relative = _CONVERGED_SHARE * (likelihood - self.one_cluster.likelihood) if self.leave_one_out else 0
+        return max(_CONVERGED * self.total_weight, relative)
 
-    def by_attribute(self, per_item: np.ndarray) -> np.ndarray:
-        return np.add.reduceat(per_item, self._firsts)
-
-    def frequencies(self, counts: np.ndarray) -> np.ndarray:
-        """Each category's share of its attribute, per group."""
-        counts = counts[: len(self.counted)]
-        totals = np.maximum(self.by_attribute(counts), 1e-300)
-        return counts / (totals if len(totals) == 1 else totals[self.attribute_of])
-
-    def smoothed(self, counts: np.ndarray) -> np.ndarray:
-        return self.frequencies(counts[: len(self.counted)] + self._prior)
+    def groups_in(self, labels: np.ndarray) -> np.ndarray:
+        """The labels that have rows which count. Label -1 is left out."""
+        return np.flatnonzero(np.bincount(labels + 1, self.weights)[1:])
 
     def tally(self, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The summed features and the sizes of the groups that have rows. Label -1 is left out."""
-        return self._summed(self._memberships(labels))
+        """The summed features and the sizes of `groups_in` these labels."""
+        return self._tally(labels)[:2]
 
-    def from_labels(self, labels: np.ndarray, rounds: int = 60, *, background: bool = False) -> Fit:
-        shares = self._memberships(labels)
-        return self.fit_em(*self._summed(shares), rounds, shares=shares, background=background)
+    def _tally(self, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        sizes = np.bincount(labels + 1, self.weights)[1:]
+        used = np.flatnonzero(sizes)
+        by_label, shares = (
+            in_lanes(np.arange(-1, len(sizes))[:, None] == used),
+            lanes_for(self.n_rows, len(used)),
+        )
+        by_label.take(labels + 1, axis=0, out=shares, mode="clip")
+        return self._summed(shares, sizes[used]), sizes[used], shares
+
+    def from_labels(self, labels: np.ndarray, rounds: int = 60) -> Fit:
+        counts, sizes, shares = self._tally(labels)
+        return self._em(counts, sizes, shares, rounds)
 
     def continued(self, fit: Fit, rounds: int = 60) -> Fit:
         return self.fit_em(fit.counts, fit.sizes, rounds, shares=fit.shares)
@@ -218,43 +212,79 @@ class Mixture:
         `shares` are those that gave the counts; without them, the first round can leave no row out.
         `relevance` weights each unordered attribute. With `background`, the last group stays uniform.
         """
-        before = -np.inf
+        in_use = None if shares is None else in_lanes(shares, len(sizes))
+        return self._em(np.ascontiguousarray(counts), sizes, in_use, rounds, relevance, background)
+
+    def _em(
+        self,
+        counts: np.ndarray,
+        sizes: np.ndarray,
+        shares: np.ndarray | None,
+        rounds: int,
+        relevance: np.ndarray | None = None,
+        background: bool = False,
+    ) -> Fit:
+        categories, items, groups = self.categories, len(self.counted), len(sizes)
+        say = categories.importance * (1 if relevance is None else relevance[categories.attribute_of])
+        # Items are scored against their overall frequencies, so that single precision is enough.
+        usual = say * categories.log_overall
+        of_usual, likelihood = float(usual @ self.totals[:items]), -np.inf
         for done in range(rounds):
             report("Refining clusters", done / rounds)
-            frequencies = self.smoothed(counts)
-            if background:
-                frequencies[:, -1:] = self.uniform
-            coefficients, constant = self._importance * np.log(frequencies), 0.0
-            if relevance is not None:
-                coefficients *= relevance[self.attribute_of, None]
-            if len(self.scoring):
-                normal, constant = self.gaussians.coefficients(counts[len(self.counted) :])
-                coefficients = np.concatenate([coefficients, normal])
-            offsets = np.log(np.maximum(sizes, 1e-9) / sizes.sum())
-            scores = self._scores_without_items(coefficients, offsets)
-            if self.leave_one_out and shares is not None and relevance is None:
-                self._leave_out(shares, counts[:, : len(sizes) - background], sizes, scores)
-            fit = self._e_step(coefficients, offsets, scores, constant, hard=False)
-            if done and abs(fit.likelihood - before) < self.negligible(fit):
+            of_items = categories.estimate(counts, say, background=background) if items else None
+            of_scores, constant = self._coefficients(counts)
+            held_out = shares if self.leave_one_out and relevance is None else None
+            scores, terms = self._scores(of_items, of_scores, sizes, held_out)
+            before, earlier, earlier_sizes = likelihood, shares, sizes
+            likelihood = kernels.share_rows(
+                self.weights, terms, scores if earlier is None else earlier, scores
+            )
+            likelihood += constant + of_usual
+            shares, sizes = scores, terms[2, :groups].astype(float)
+            counts = self._summed(shares, sizes)
+            if done and abs(likelihood - before) < self.negligible(likelihood):
                 break
-            if shares is not None and np.array_equal(fit.sizes, sizes) and np.array_equal(fit.shares, shares):
+            if earlier is not None and (sizes == earlier_sizes).all() and (shares == earlier).all():
                 break  # The next round would be this one again.
-            counts, sizes, shares, before = fit.counts, fit.sizes, fit.shares, fit.likelihood
-        return fit
+        if of_items:
+            of_scores = np.concatenate([of_items.lifts[:, :groups] + usual[:, None], of_scores])
+        return Fit(of_scores, _log_shares(earlier_sizes), scores[:, :groups], counts, sizes, likelihood)
 
-    def hard_step(self, coefficients: np.ndarray) -> Fit:
-        """Each row goes wholly to the group in which its features score highest."""
-        offsets = np.zeros(coefficients.shape[1])
-        return self._e_step(
-            coefficients, offsets, self._scores_without_items(coefficients, offsets), 0, hard=True
+    def _coefficients(self, counts: np.ndarray) -> tuple[np.ndarray, float]:
+        sums = counts[len(self.counted) :]
+        return self.gaussians.coefficients(sums) if len(sums) else (sums, 0.0)
+
+    def hard_step(self, lifts: np.ndarray, counts: np.ndarray) -> Fit:
+        """Each row goes wholly to the group where its scores and the `lifts` of its items are highest."""
+        of_scores, groups = self._coefficients(counts)[0], counts.shape[1]
+        scores, terms = self._scores(None, of_scores, np.ones(groups), None)
+        scores = (scores + terms[0])[:, :groups] + self.categories.matrix @ lifts
+        shares = in_lanes(scores.argmax(axis=1)[:, None] == np.arange(groups))
+        sizes, likelihood = (
+            (self.weights @ shares)[:groups],
+            self.weights @ (scores.max(axis=1) + np.log(groups)),
+        )
+        return Fit(
+            np.concatenate([lifts, of_scores]),
+            np.zeros(groups),
+            shares[:, :groups],
+            self._summed(shares, sizes),
+            sizes,
+            float(likelihood),
+            hard=True,
         )
 
     def scores_of(self, fit: Fit) -> np.ndarray:
-        """(rows, groups): the log-likelihoods behind a fit's shares."""
-        scores = self._scores_without_items(fit.coefficients, fit.offsets)
-        if self.leave_one_out and not fit.hard:
-            self._leave_out(fit.shares, fit.counts, fit.sizes, scores)
-        return scores + self.categories.matrix @ fit.coefficients[: len(self.counted)]
+        """(rows, groups): the log-likelihoods behind a fit's shares, but for an amount in each row."""
+        categories, groups = self.categories, len(fit.sizes)
+        lifts, of_scores = np.split(fit.coefficients, [len(categories)])
+        of_items = categories.estimate(fit.counts, categories.importance)._replace(
+            lifts=in_lanes(lifts - lifts[:, :1])
+        )
+        held_out = in_lanes(fit.shares) if self.leave_one_out and not fit.hard else None
+        scores, terms = self._scores(of_items, of_scores, fit.sizes, held_out)
+        offsets = terms[0, :groups] + fit.offsets - _log_shares(fit.sizes)
+        return scores[:, :groups] + offsets - terms[1, :groups] * fit.shares * self.weights[:, None]
 
     def clarity(self, fit: Fit) -> float:
         """The mean probability of a row's most likely group."""
@@ -262,175 +292,64 @@ class Mixture:
 
     def entropy(self, fit: Fit) -> float:
         """Classification entropy: the mean entropy of a row's posterior probabilities."""
-        return float(self.weights @ entr(fit.shares).sum(axis=1)) / self.total_weight
+        return (
+            float(self.weights @ (entr(fit.shares) @ np.ones(len(fit.sizes), np.float32))) / self.total_weight
+        )
 
     def information(self, counts: np.ndarray) -> np.ndarray:
         """The mutual information of each unordered attribute with the groups."""
-        gains = xlogy(counts[: len(self.counted)], self.frequencies(counts) / self.overall).sum(axis=1)
-        return np.maximum(self.by_attribute(gains), 0) / self.total_weight
-
-    def halves(self, labels: np.ndarray) -> np.ndarray:
-        """Cut every group in two, across the direction in which its rows vary most."""
-        labels = np.unique(labels, return_inverse=True)[1]
-        rounds = _ROUGH_POWER_ROUNDS if self.leave_one_out else _POWER_ROUNDS
-        return 2 * labels + (self._positions(labels, rounds, 0) > 1e-6)
-
-    def tails(self, labels: np.ndarray) -> np.ndarray:
-        """Cut off every group's longest tail. That is where a group lies that is too small for halving."""
-        labels = np.unique(labels, return_inverse=True)[1]
-        position = self._positions(labels, _ROUGH_POWER_ROUNDS, _POWER_ROUNDS)
-        spread = np.sqrt(np.bincount(labels, position**2) / np.bincount(labels))
-        side = np.sign(np.bincount(labels, position**2 * position))
-        return 2 * labels + (position * side[labels] > _TAIL * spread[labels])
-
-    def _positions(self, labels: np.ndarray, for_variance: int, for_kurtosis: int) -> np.ndarray:
-        """Each row's place along a direction of its group, after so many rounds of projection pursuit."""
-        weights = np.maximum(self.weights, _TINY)
-        sizes, width = np.bincount(labels, weights), len(self.counted)
-        position: np.ndarray = self._noise.copy()
-        # A row has a cell for each of its items, in the column of that item in its own group.
-        kind = np.int32 if len(sizes) * width < 2**31 else np.int64
-        columns = self._csr[1] + np.repeat((labels * width).astype(kind), self.categories.sizes)
-        cells = sparse.csr_array((self._ones, columns, self._csr[0]), shape=(self.n_rows, len(sizes) * width))
-        transposed, say = cells.T, np.tile(self._importance[:, 0], len(sizes))
-        members = [np.flatnonzero(labels == group) for group in range(len(sizes) if len(self.scoring) else 0)]
-        # Halved, a score varies about as much as an item does.
-        scores = [np.multiply(self.gaussians.scores.take(rows, axis=0), 0.5, dtype=float) for rows in members]
-        for done in range(for_variance + for_kurtosis):
-            position -= (np.bincount(labels, weights * position) / sizes)[labels]
-            position /= np.sqrt(np.bincount(labels, weights * position**2))[labels] + 1e-6
-            if done >= for_variance:  # Only the rows that lie far out pull.
-                position *= np.maximum(position**2 * sizes[labels] - 3, 0)
-                position -= (np.bincount(labels, weights * position) / sizes)[labels]
-            pull = weights * position
-            position = cells @ (say * (transposed @ pull)) if width else np.zeros(self.n_rows)
-            for rows, own in zip(members, scores, strict=True):
-                position[rows] += own @ (self.independent.gaussians.importance * (pull[rows] @ own))
-        return position - (np.bincount(labels, weights * position) / sizes)[labels]
-
-    def joins(self, counts: np.ndarray, sizes: np.ndarray, n_groups: int) -> np.ndarray:
-        """Each group's new number, after joining the pairs that cost the least until `n_groups` are left."""
-        homes = np.arange(len(sizes))
-        if len(sizes) <= n_groups:
-            return homes
-        counts, sizes = counts.copy(), sizes.copy()
-        pooled = self.gaussians.pooled(counts[len(self.counted) :])
-        alone = self._group_likelihoods(counts, sizes, pooled)
-        costs = np.full((len(sizes), len(sizes)), np.inf)
-
-        def price(group: int, others: np.ndarray) -> None:
-            report("Refining clusters", 0)
-            both = counts[:, others] + counts[:, [group]], sizes[others] + sizes[group]
-            united = self._group_likelihoods(*both, pooled)
-            costs[group, others] = costs[others, group] = alone[group] + alone[others] - united
-
-        for group in range(1, len(sizes)):
-            price(group, np.arange(group))
-        for left in range(len(sizes) - 1, n_groups - 1, -1):
-            kept, gone = divmod(int(costs.argmin()), len(sizes))
-            counts[:, kept] += counts[:, gone]
-            sizes[kept] += sizes[gone]
-            alone[kept] += alone[gone] - costs[kept, gone]
-            homes[homes == gone], costs[gone], costs[:, gone] = kept, np.inf, np.inf
-            if left > n_groups:
-                price(kept, np.flatnonzero((homes == np.arange(len(homes))) & (homes != kept)))
-        return np.unique(homes, return_inverse=True)[1]
-
-    def joined(self, parts: Fit, n_groups: int, rounds: int = 60) -> Fit:
-        """EM from a fit's groups, after `joins`."""
-        homes = np.eye(len(parts.sizes))[self.joins(parts.counts, parts.sizes, n_groups), :n_groups]
-        return self.fit_em(parts.counts @ homes, parts.sizes @ homes, rounds, shares=parts.shares @ homes)
-
-    def merged_down(self, labels: np.ndarray, n_groups: int) -> np.ndarray:
-        """The labels, with the groups joined until at most `n_groups` are left."""
-        used = np.flatnonzero(np.bincount(labels + 1, self.weights)[1:])
-        numbers = np.full(labels.max() + 2, -1)
-        numbers[used] = (
-            np.arange(len(used)) if len(used) <= n_groups else self.joins(*self.tally(labels), n_groups)
+        categories = self.categories
+        gains = xlogy(counts[: len(categories)], categories.frequencies(counts) / categories.overall).sum(
+            axis=1
         )
-        return numbers[labels]
+        return np.maximum(categories.by_attribute(gains), 0) / self.total_weight
 
-    @cached_property
-    def _noise(self) -> np.ndarray:
-        return np.random.default_rng(0).standard_normal(self.n_rows)
+    def group_likelihoods(self, counts: np.ndarray) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
+        """From groups' counts and sizes: what each adds to the log-likelihood if its rows are wholly in it.
 
-    @cached_property
-    def _ones(self) -> np.ndarray:
-        return np.ones(len(self._csr[1]))
+        The variances are those within the groups given here. What no partition changes is left out.
+        """
+        items = len(self.counted)
+        pooled = self.gaussians.pooled(counts[items:]) if len(self.scoring) else None
 
-    @cached_property
-    def _peers(self) -> np.ndarray:
-        """For each item of each row, the row's number of items of that attribute."""
-        if self.exclusive.all():
-            return np.ones(len(self._csr[1]), np.float32)
-        runs = self.categories.sizes
-        if len(self._firsts) > 1:
-            cells = (
-                np.repeat(np.arange(self.n_rows) * len(self._firsts), runs) + self.attribute_of[self._csr[1]]
-            )
-            runs = np.diff(np.flatnonzero(np.diff(cells, prepend=-1, append=-1)))
-        return np.repeat(runs.astype(np.float32), runs)
+        def likelihoods(counts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+            own = xlogy(sizes, sizes / self.total_weight)
+            if items:
+                own += self.categories.group_likelihoods(counts)
+            if pooled is not None:
+                own += np.einsum("fg,fg->g", counts[items:], self.gaussians.estimate(counts[items:], pooled))
+            return own
 
-    def _memberships(self, labels: np.ndarray) -> np.ndarray:
-        used = np.flatnonzero(np.bincount(labels + 1, self.weights)[1:])
-        return (labels[:, None] == used).astype(float)
+        return likelihoods
 
-    def _summed(self, shares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The counts lie in memory group by group, as the kernels and the sums by attribute read them."""
-        counts = np.zeros((shares.shape[1], len(self.totals)))
-        if len(self.counted):
-            kernels.add_counts(*self._csr, self.weights, shares, counts)
-        sizes = self.weights @ shares
+    def _summed(self, shares: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+        """The counts, from shares in lanes."""
+        counts, items = np.empty((len(self.totals), len(sizes))), len(self.counted)
+        if items:
+            counts[:items] = self.categories.sums(shares)[:, : len(sizes)]
         if len(self.scoring):
-            counts[:, len(self.counted) :] = self.gaussians.sums(shares, sizes).T
-        return counts.T, sizes
+            counts[items:] = self.gaussians.sums(shares, sizes)
+        return counts
 
-    def _scores_without_items(self, coefficients: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-        if not len(self.scoring):
-            return np.tile(offsets, (self.n_rows, 1))
-        return self.gaussians.likelihoods(coefficients[len(self.counted) :], offsets)
-
-    def _leave_out(
-        self, shares: np.ndarray, counts: np.ndarray, sizes: np.ndarray, scores: np.ndarray
-    ) -> None:
-        """Take from `scores` what each row gains by being among the `counts`."""
-        parts = weighted(shares, self.weights)
-        if len(self.counted):
-            smoothed = counts[: len(self.counted)] + self._prior
-            by_group = (np.ascontiguousarray(table.T) for table in (smoothed, self.by_attribute(smoothed)))
-            kernels.leave_rows_out(*self._csr, self.attribute_of, self._peers, parts, *by_group, scores)
+    def _scores(
+        self, of_items: Estimate | None, of_scores: np.ndarray, sizes: np.ndarray, held_out: np.ndarray | None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The `scores` and `terms` of `share_rows`. `held_out` are the shares behind the estimates."""
+        scores, terms = lanes_for(self.n_rows, len(sizes)), lanes_for(3, len(sizes))
+        offsets = _log_shares(sizes)
+        if of_items:
+            self.categories.add_scores(of_items, held_out, scores)
         if len(self.scoring):
-            # To first order, each mean or variance that a row helps to fit gains it its share of the group.
-            scores -= parts @ np.diag(self.gaussians.free_parameters / (sizes + 1))
+            offsets += self.gaussians.add_scores(of_scores, scores)
+            if held_out is not None:
+                # To first order, a row gains its share of the group by each mean or variance it helps fit.
+                terms[1, : len(sizes)] = self.gaussians.free_parameters / (sizes + 1)
+        terms[0], terms[0, : len(sizes)] = kernels.NEVER, offsets
+        return scores, terms
 
-    def _e_step(
-        self,
-        coefficients: np.ndarray,
-        offsets: np.ndarray,
-        scores: np.ndarray,
-        constant: float,
-        *,
-        hard: bool,
-    ) -> Fit:
-        table, labels = (
-            kernels.padded_columns(coefficients[: len(self.counted)]),
-            np.empty(self.n_rows, np.int64),
-        )
-        likelihood = kernels.e_step(
-            *self._csr, self.weights, table, hard, scores, labels, np.zeros(table.shape[1])
-        )
-        return Fit(coefficients, offsets, scores, *self._summed(scores), labels, likelihood + constant, hard)
 
-    def _group_likelihoods(self, counts: np.ndarray, sizes: np.ndarray, pooled: Any) -> np.ndarray:
-        """What each group adds to the log-likelihood of a partition, if every row is wholly in its own."""
-        own = xlogy(sizes, sizes / self.total_weight)
-        if len(self.counted):
-            own += (self._importance * counts[: len(self.counted)] * np.log(self.smoothed(counts))).sum(
-                axis=0
-            )
-        if len(self.scoring):
-            own += self.gaussians.group_likelihoods(counts[len(self.counted) :], pooled)
-        return own
+def _log_shares(sizes: np.ndarray) -> np.ndarray:
+    return np.log(np.maximum(sizes, 1e-9) / sizes.sum())
 
 
 def _relative_importance(vocabulary: Vocabulary, equal_say: bool) -> dict[str, float]:

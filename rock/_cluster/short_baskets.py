@@ -99,12 +99,11 @@ def _hard_fit(mixture: Mixture, start: np.ndarray) -> Fit:
     Cluster sizes do not count, or the largest would swallow every short basket. Rare items count less,
     and rounds are few, or clusters would drift from what their baskets share to lists of oddities.
     """
-    counts, _ = mixture.tally(start)
+    categories, (counts, _) = mixture.categories, mixture.tally(start)
     rows = mixture.totals[: len(mixture.counted)]
     commonness = np.sqrt(np.minimum(1, rows / np.average(rows, weights=rows)))[:, None]
     for _ in range(_HARD_ROUNDS):
-        normal, _ = mixture.gaussians.coefficients(counts[len(rows) :])
-        lifts = commonness * np.log(mixture.smoothed(counts) / mixture.overall)
-        fit = mixture.hard_step(np.concatenate([lifts, normal]))
+        lifts = commonness * np.log(categories.smoothed(counts) / categories.overall)
+        fit = mixture.hard_step(lifts, counts)
         counts = fit.counts
     return fit

@@ -56,11 +56,12 @@ def _dispersion(odds: np.ndarray, members: np.ndarray) -> float:
 
 def _design_effect(mixture: Mixture, odds: np.ndarray, members: np.ndarray) -> float:
     """`odds` are the coefficients of the log-odds. Each answer is one term, less its column's mean."""
-    of_items, of_scores = np.split(odds, [len(mixture.counted)])
-    counts = members @ mixture.categories.matrix
-    means = mixture.by_attribute(counts * of_items) / (mixture.by_attribute(counts) + _TINY)
-    of_items = of_items - means[mixture.attribute_of]
-    sums, squares = mixture.categories.matrix @ of_items, counts @ of_items**2
+    categories = mixture.categories
+    of_items, of_scores = np.split(odds, [len(categories)])
+    counts = members @ categories.matrix
+    means = categories.by_attribute(counts * of_items) / (categories.by_attribute(counts) + _TINY)
+    of_items = of_items - means[categories.attribute_of]
+    sums, squares = categories.matrix @ of_items, counts @ of_items**2
     if len(mixture.scoring):
         terms, known = mixture.gaussians.terms(of_scores)
         terms -= known * (members @ terms / (members @ known + _TINY))

@@ -111,6 +111,8 @@ class Vocabulary:
 
     def positions_of(self, other: "Vocabulary") -> np.ndarray:
         """Where each item of `other` stands here, or -1."""
+        if other is self:
+            return np.arange(len(self), dtype=np.int32)
         items = zip(other.item_attributes, other.values, strict=True)
         return np.fromiter((self._positions.get(item, -1) for item in items), np.int32, len(other))
 

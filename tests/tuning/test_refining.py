@@ -8,6 +8,7 @@ from sklearn.metrics import adjusted_rand_score
 import rock
 from rock._cluster import latent_class
 from rock._cluster.mixture import Mixture
+from rock._cluster.moves import merged_down
 from rock._data.encoding import as_items, basket_items, join_items
 from rock.datasets import make_baskets, make_table
 from tests.tuning import reference
@@ -43,7 +44,7 @@ def test_soft_refinement_equals_the_plain_version(seed, k):
 def test_merging_down_equals_the_plain_version(seed):
     items, rng = survey(seed)
     mixture, labels = Mixture(items), rng.integers(7, size=len(items))
-    sizes = np.bincount(mixture.merged_down(labels, 3))
+    sizes = np.bincount(merged_down(mixture, labels, 3))
     assert sorted(sizes) == reference.merged_down(as_rows(items), labels.tolist(), 3)
 
 
