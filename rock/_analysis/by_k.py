@@ -111,7 +111,7 @@ class KSearch:
         if unknown := sorted(parameters.keys() - (METHODS["auto"].defaults().keys() - {"n_clusters"})):
             raise RockError(f"Automatic settings take no {unknown[0]}. Give thetas instead, or leave it out.")
         self._parameters = AutoParameters(**parameters)
-        self._parameters.check()
+        self._parameters._check()
         self._classes = data.classes if isinstance(data, Dataset) else None
         self._lines: dict[int, dict[str, Any]] = {}
         self.labels: dict[int, np.ndarray] = {}
@@ -191,7 +191,7 @@ class KSearch:
         smallest = int(table.shares[:-1].argmin()) if found.n_clusters else None
         return {
             "k": k,
-            "theta": found.parameters.as_dict()["theta"],
+            "theta": found.parameters._as_dict()["theta"],
             "clusters": found.n_clusters,
             "share_clustered": table.share_clustered,
             "fit": self.fit_of(labels),
@@ -202,7 +202,7 @@ class KSearch:
             "purity": table.purity,
             "ari": table.ari,
             **information_criteria(found)._asdict(),
-            "factors": found.parameters.as_dict()["factors"] or 0,
+            "factors": found.parameters._as_dict()["factors"] or 0,
         }
 
 
@@ -220,7 +220,7 @@ def possible_counts(n_clusters: Iterable[int], n_rows: int) -> list[int]:
 
 def automatic_parameters(solution: Solution) -> dict[str, Any]:
     """The settings of Automatic, k aside, that are nearest to those of any solution."""
-    own, defaults = solution.origin.requested.as_dict(), METHODS["auto"].defaults()
+    own, defaults = solution.origin.requested._as_dict(), METHODS["auto"].defaults()
     skipped = {"n_clusters"} if solution.method == "auto" else {"n_clusters", "refine", "factors"}
     return {
         name: own[name]

@@ -89,9 +89,9 @@ def distinct_titles(solutions: Sequence[Solution]) -> list[str]:
 
 def _settings_in_words(solution: Solution) -> dict[str, str]:
     """All but those that the solution's title and subtitle give."""
-    declared, words = solution.origin.requested.declared(), {}
+    declared, words = solution.origin.requested._declared(), {}
     told = {"n_clusters", "theta", "f", "goodness"} | ({"refine"} if solution.method == "rock" else set())
-    for name, value in solution.origin.requested.as_dict().items():
+    for name, value in solution.origin.requested._as_dict().items():
         if name not in told and name != "init":
             words[name] = f"{(declared[name].label or name).lower()} {_value_in_words(value)}"
     vocabulary = solution.dataset.items.vocabulary

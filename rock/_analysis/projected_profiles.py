@@ -72,7 +72,7 @@ def trials_short(solution: Solution) -> tuple[int, float] | None:
     if not (isinstance(solution.clustering.rule, BoxRule) and is_repeatable(solution)):
         return None
     made, needed = (
-        solution.clustering.parameters.as_dict()["max_iter"],
+        solution.clustering.parameters._as_dict()["max_iter"],
         steps_of(solution).details.trials_needed,
     )
     return (made, needed) if needed > made else None

@@ -60,7 +60,9 @@ def has_history(solution: Solution) -> bool:
     """Whether its method merges. A study of release 1.1 holds no history, so its parameters must tell."""
     if solution.family == PROJECTED:
         return False
-    return bool(solution.clustering.merges) or "min_cluster_size" in solution.clustering.parameters.declared()
+    return (
+        bool(solution.clustering.merges) or "min_cluster_size" in solution.clustering.parameters._declared()
+    )
 
 
 def merges_of(solution: Solution) -> Merges:

@@ -27,7 +27,7 @@ from rock._solution.wording import column_weights_of, is_centred, level_or_patte
 def print_run(solution: Solution, warnings: Sequence[str], *, as_json: bool, **more: Any) -> None:
     parameters = {
         name: "expert" if isinstance(value, Mapping) else value
-        for name, value in solution.clustering.parameters.as_dict().items()
+        for name, value in solution.clustering.parameters._as_dict().items()
     }
     facts: dict[str, Any] = {"method": solution.method, "parameters": parameters, **more}
     if solution.family == ROCK and not solution.edits:

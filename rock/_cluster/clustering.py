@@ -95,7 +95,7 @@ class Method:
 
     def parameters(self) -> dict[str, Parameter]:
         """Those that a user may set."""
-        declared = self.parameter_class.declared()
+        declared = self.parameter_class._declared()
         return {name: each for name, each in declared.items() if name not in self.fixed}
 
     def defaults(self) -> dict[str, Any]:
@@ -109,7 +109,7 @@ class Method:
                 f"The method {self.name} has no parameter {unknown[0]!r}. It takes {', '.join(known)}."
             )
         parameters = self.parameter_class(**self.fixed, **given)
-        parameters.check()
+        parameters._check()
         return parameters
 
     def fit(self, data: Any, given: Mapping[str, Any]) -> Clustering:

@@ -108,47 +108,50 @@ class Choice(Parameter):
 
 
 class Parameters:
-    """The base of each method's frozen dataclass. One that lacks a parameter below has its value here."""
+    """The base of each method's frozen dataclass. One that lacks a parameter below has its value here.
+
+    Estimators inherit it, so its methods start with an underscore, as those of a named tuple do.
+    """
 
     n_clusters: Any = None
     sample_size: Any = None
     random_state: Any = 0
 
     @classmethod
-    def declared(cls) -> dict[str, Parameter]:
+    def _declared(cls) -> dict[str, Parameter]:
         """By name, in the order of their declaration."""
         kind: Any = cls
-        return _declared(kind)
+        return _declared_in(kind)
 
-    def as_dict(self) -> dict[str, Any]:
+    def _as_dict(self) -> dict[str, Any]:
         """Every value, in the alphabetical order of the names."""
-        return {name: getattr(self, name) for name in sorted(self.declared())}
+        return {name: getattr(self, name) for name in sorted(self._declared())}
 
-    def check(self) -> None:
-        for name, parameter in self.declared().items():
+    def _check(self) -> None:
+        for name, parameter in self._declared().items():
             parameter.check("n_clusters (k)" if name == "n_clusters" else name, getattr(self, name))
 
-    def check_sample_size(self) -> None:
+    def _check_sample_size(self) -> None:
         if self.sample_size and (self.n_clusters or 0) > self.sample_size:
             cause = f"is {self.n_clusters:,}, but the sample has only {self.sample_size:,} rows."
-            raise self.error("{n_clusters} " + cause + " Lower k, or raise {sample_size}.")
+            raise self._error("{n_clusters} " + cause + " Lower k, or raise {sample_size}.")
 
-    def worded(self, template: str) -> Message:
+    def _worded(self, template: str) -> Message:
         """With each ``{parameter}`` under its control's label, to which a front end may add its own name."""
         parts: list[str | Setting] = []
         for text, name, _, _ in Formatter().parse(template):
             parts.append(text)
             if name:
-                label = self.declared()[name].label
+                label = self._declared()[name].label
                 parts += [label if len(label) == 1 else f"“{label}”", Setting(name, of_method=True)]
         return Message(*parts)
 
-    def error(self, template: str) -> RockError:
-        return RockError(self.worded(template))
+    def _error(self, template: str) -> RockError:
+        return RockError(self._worded(template))
 
 
 @cache
-def _declared(kind: type) -> dict[str, Parameter]:
+def _declared_in(kind: type) -> dict[str, Parameter]:
     hints = (pair for owner in reversed(kind.__mro__) for pair in inspect.get_annotations(owner).items())
     return {name: part for name, hint in hints for part in get_args(hint) if isinstance(part, Parameter)}
 

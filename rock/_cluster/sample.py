@@ -217,7 +217,7 @@ def _people_among(lines: Items, parameters: Parameters, seed: int) -> np.ndarray
             "do not call them counts."
         )
     if parameters.sample_size is None and lines.n_people > MOST_PEOPLE_LISTED:
-        raise parameters.error(
+        raise parameters._error(
             f"The counts add up to {lines.n_people:,}, too many to cluster. Set {{sample_size}}."
         )
     return draw_people(lines, parameters.sample_size, seed)
@@ -232,10 +232,10 @@ def check_rows(points: Any) -> None:
 
 def check_cluster_count(parameters: Parameters, n_rows: int) -> None:
     if (k := parameters.n_clusters or 0) > n_rows:
-        raise parameters.error(
+        raise parameters._error(
             f"{{n_clusters}} is {shown(int(k))}, but there are only {n_rows:,} rows. Lower it."
         )
-    parameters.check_sample_size()
+    parameters._check_sample_size()
 
 
 def _check_filled(filled: int, parameters: Parameters) -> None:

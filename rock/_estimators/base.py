@@ -125,7 +125,7 @@ class Estimator(ClusterMixin, BaseEstimator):
     @classmethod
     def _of(cls, parameters: Parameters, clustering: Clustering, data: Any) -> Self:
         """An estimator that holds what its method made of `data`."""
-        estimator = cls(**parameters.as_dict())
+        estimator = cls(**parameters._as_dict())
         return estimator._set_result(clustering, estimator._input_of(data, clustering))
 
     def _set_result(self, clustering: Clustering, given: Input) -> Self:
@@ -148,8 +148,8 @@ class Estimator(ClusterMixin, BaseEstimator):
 
     def _parameters(self, **changes: Any) -> Any:
         kind = self._method.parameter_class
-        parameters = kind(**{name: getattr(self, name) for name in kind.declared()} | changes)
-        parameters.check()
+        parameters = kind(**{name: getattr(self, name) for name in kind._declared()} | changes)
+        parameters._check()
         return parameters
 
     def _new_points(self, data: Any) -> Any:

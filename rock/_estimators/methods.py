@@ -88,7 +88,7 @@ class Rock(WithProbabilities, Hierarchical, RockParameters):
 
     @property
     def criterion_(self) -> float:
-        return criterion(self._merges(), RockParameters(**self._clustering.parameters.as_dict()))
+        return criterion(self._merges(), RockParameters(**self._clustering.parameters._as_dict()))
 
 
 class AutoRock(WithProbabilities, AutoParameters):
@@ -146,7 +146,7 @@ class AutoRock(WithProbabilities, AutoParameters):
         return _structure(self._fitted).found
 
     def _set_result(self, clustering: Clustering, given: Input) -> Self:
-        self.best_params_ = clustering.parameters.as_dict()
+        self.best_params_ = clustering.parameters._as_dict()
         self.best_estimator_ = Rock(**self.best_params_)._set_result(clustering, given)
         return super()._set_result(clustering, given)
 

@@ -78,7 +78,7 @@ def result_facts(solution: Solution) -> Facts:
 def method_facts(solution: Solution) -> Facts:
     """For automatic settings, those that were chosen."""
     parameters = {
-        name: value for name, value in solution.clustering.parameters.as_dict().items() if value is not None
+        name: value for name, value in solution.clustering.parameters._as_dict().items() if value is not None
     }
     settings = [
         f"{_PARAMETER_NAMES.get(name, name.replace('_', ' '))} {_setting(value)}"

@@ -30,7 +30,7 @@ def model_of(solution: Solution, names: Sequence[str] | None = None) -> Model:
     parts = _concealed(solution)
     return Model(
         solution.method,
-        {name: _plain(value) for name, value in solution.clustering.parameters.as_dict().items()},
+        {name: _plain(value) for name, value in solution.clustering.parameters._as_dict().items()},
         _checked_names(names_of(for_others(solution)) if names is None else names, solution.n_clusters),
         parts.settings,
         parts.vocabulary,

@@ -169,7 +169,7 @@ def _budget_warnings(
         f"{len(growth.levels)} of the attributes at once. "
         f"Raise {{{stricter}}} or {{max_units}}, or use fewer columns."
     )
-    return [] if growth.complete else [parameters.worded(warning)]
+    return [] if growth.complete else [parameters._worded(warning)]
 
 
 def _adaptive_grid(table: Table, parameters: MafiaParameters) -> Grid:

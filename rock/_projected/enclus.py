@@ -107,7 +107,7 @@ def _search(
         shorter, interests, carried = np.array(list(carried)), carried, {}
         tried += partner_ranges(shorter, np.arange(d))[1].sum()
         if tried > parameters.max_candidates:
-            warning = parameters.worded(
+            warning = parameters._worded(
                 f"Subspaces of {size} attributes were not searched, as there are over "
                 f"{parameters.max_candidates:,}. Raise {{max_candidates}}, lower {{omega}}, "
                 "or leave attributes out."

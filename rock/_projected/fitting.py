@@ -89,9 +89,9 @@ class Assigned:
         """`advice` says how to find more clusters, and may name a ``{parameter}``."""
         notes, found, asked = [*self.table.notes, *warnings], len(self.order), parameters.n_clusters
         if not found:
-            notes.append(parameters.worded(f"No cluster was found. {advice}"))
+            notes.append(parameters._worded(f"No cluster was found. {advice}"))
         elif found < (asked or 0):
-            notes.append(parameters.worded(f"Found {found} of the {asked} clusters asked for. {advice}"))
+            notes.append(parameters._worded(f"Found {found} of the {asked} clusters asked for. {advice}"))
         sample = np.arange(len(self.table)) if sample is None else sample
         return Clustering(
             self.labels,
@@ -120,7 +120,7 @@ def refuse_baskets(table: Table, title: str, reason: str) -> None:
 
 def sampled_rows(table: Table, parameters: Parameters, seed: int) -> np.ndarray:
     """The positions of the rows to search on, rising. Rows without any value are never among them."""
-    parameters.check_sample_size()
+    parameters._check_sample_size()
     rows, size = table.filled_rows, parameters.sample_size
     if size is None or len(rows) <= size:
         return rows

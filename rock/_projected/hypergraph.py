@@ -91,7 +91,7 @@ def hypergraph(data: Any, parameters: HypergraphParameters, seed: int) -> Cluste
     edges, warnings = _edges(parameters, grid, grid.items_of(table.take(rows)), support)
     vertices = np.array(sorted({item for edge in edges for item in edge}), int)
     if len(vertices) < k:
-        raise parameters.error(
+        raise parameters._error(
             f"Only {len(vertices)} items are in a rule, too few for a k of {k}. Lower {{min_support}} "
             f"from {support:.3g}, or {{min_weight}} from {parameters.min_weight:g}."
             + (" For baskets, try 0.01 and 0.2." if table.encoding.baskets else "")
@@ -140,7 +140,7 @@ def _edges(
         if len(itemset) > 1 and (weight := mean_confidence(itemset, counts)) >= parameters.min_weight - 1e-12:
             weights[itemset] = weight
     if len(weights) > parameters.max_edges:
-        warning = parameters.worded(
+        warning = parameters._worded(
             f"Only the heaviest {parameters.max_edges:,} of {len(weights):,} itemsets were kept. "
             "Raise {max_edges} to use them all."
         )
@@ -174,7 +174,7 @@ def _mine(
         f", to stay within {parameters.max_candidates:,} candidates. "
         "Raise {max_candidates} or {min_support}, or leave attributes out."
     )
-    return counts, [parameters.worded(what + remedy) for what in skipped]
+    return counts, [parameters._worded(what + remedy) for what in skipped]
 
 
 def _longer_itemsets(

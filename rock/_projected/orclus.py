@@ -101,13 +101,13 @@ def _sizes(parameters: OrclusParameters, table: Table, n_rows: int) -> tuple[int
     n_dims = math.ceil(d / 2) if parameters.n_dims is None else parameters.n_dims
     k0 = max(k + 1, min(15 * k, n_rows // 5)) if parameters.k0 is None else parameters.k0
     if n_dims > table.n_given:
-        raise parameters.error(f"{{n_dims}} must be at most {table.n_given:,}, the number of attributes.")
+        raise parameters._error(f"{{n_dims}} must be at most {table.n_given:,}, the number of attributes.")
     if k0 <= k:
-        raise parameters.error(f"{{k0}} must be more than k, which is {k:,}.")
+        raise parameters._error(f"{{k0}} must be more than k, which is {k:,}.")
     k0 = min(k0, n_rows)
     needed = 8 * k0 * (6 * d * d + n_rows + k0) * thread_count()
     if needed > usable_bytes():
-        raise parameters.error(
+        raise parameters._error(
             f"ORCLUS with {k0:,} centres on {d:,} attributes needs about {needed / 1e9:,.1f} GB, "
             "more memory than is free. Lower {k0}, leave attributes out, or use HARP or PROCLUS."
         )

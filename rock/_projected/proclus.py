@@ -67,7 +67,7 @@ def _mean_attributes(parameters: ProclusParameters, table: Table) -> float:
     if parameters.n_dims is None:
         return min(d, max(2, math.ceil(d / 2)))
     if not (least := min(2, table.n_given)) <= float(parameters.n_dims) <= table.n_given:
-        raise parameters.error(
+        raise parameters._error(
             f"{{n_dims}} must be from {least} to {table.n_given:,}, the number of attributes."
         )
     return min(d, float(parameters.n_dims))

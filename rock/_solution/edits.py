@@ -47,7 +47,7 @@ def split(solution: Solution, cluster: int, into: int = 2) -> Solution:
         cause = "its rows are identical" if kinds == 1 else f"it has only {kinds:,} different rows"
         cause = "it has only one row" if len(items) == 1 else cause
         raise RockError(f"{name} cannot be split into {into:,}: {cause} in what forms the clusters.")
-    method, chosen = METHODS[_SPLITTER], solution.clustering.parameters.as_dict()
+    method, chosen = METHODS[_SPLITTER], solution.clustering.parameters._as_dict()
     options = {key: chosen[key] for key in method.parameters() if key in chosen and key not in _NOT_PASSED_ON}
     found = method.fit(items, options | {"n_clusters": into})
     if found.n_clusters < into:

@@ -58,7 +58,7 @@ def recut(solution: Solution, n_clusters: int | None) -> Solution:
 def by_hand(solution: Solution) -> Solution:
     """An automatic solution as that of ROCK with the settings that were chosen."""
     clustering = solution.clustering
-    return Solution.of(solution.dataset, Fitted("rock", clustering.parameters.as_dict(), clustering))
+    return Solution.of(solution.dataset, Fitted("rock", clustering.parameters._as_dict(), clustering))
 
 
 def rock_parameters(solution: Solution) -> RockParameters:

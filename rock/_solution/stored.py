@@ -51,7 +51,7 @@ def stored_solution(solution: Solution) -> dict[str, Any]:
         [part if isinstance(part, str) else StoredSetting(**vars(part)) for part in Message(warning).parts]
         for warning in clustering.warnings
     ]
-    chosen = plain_parameters(clustering.parameters.as_dict())
+    chosen = plain_parameters(clustering.parameters._as_dict())
     return to_plain(
         StoredResult(
             solution.method, given, chosen, int(clustering.seed), clustering.weighted, warnings, rule, steps
@@ -114,7 +114,7 @@ def _parameters(stored: StoredResult) -> Parameters:
     if stored.chosen is None:
         return requested
     chosen = METHODS["rock" if stored.method == "auto" else stored.method].parameter_class(**stored.chosen)
-    chosen.check()
+    chosen._check()
     return chosen
 
 

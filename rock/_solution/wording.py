@@ -47,7 +47,7 @@ def subtitle_of(solution: Solution) -> str:
 
 def sample_note_of(solution: Solution) -> str | None:
     """Says so when only a sample was clustered."""
-    chosen, table, notes = solution.clustering.parameters.as_dict(), solution.file_contingency, []
+    chosen, table, notes = solution.clustering.parameters._as_dict(), solution.file_contingency, []
     rows = table.rows
     if table.weights_are_counts and table.totals is not None and solution.family != PROJECTED:
         rows = max(rows, round(table.totals.sum()))
@@ -104,7 +104,7 @@ def warnings_of(solution: Solution) -> list[str]:
         *solution.clustering.warnings,
         *([UNWEIGHTED] if unweighted else []),
         *([_COLUMNS_UNWEIGHTED] if column_weights_of(solution.dataset) and not heeds_columns else []),
-        *_advice(solution.file_contingency, solution.origin.requested.as_dict()),
+        *_advice(solution.file_contingency, solution.origin.requested._as_dict()),
         *(note for note in solution.dataset.notes if note.kind == "recodes in use"),
     ]
 

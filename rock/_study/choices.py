@@ -96,7 +96,7 @@ class Choices:
 
     def showing(self, solution: Solution) -> Self:
         """With the settings that gave `solution`, so that a change by hand starts from it."""
-        return self._with(solution.clustering.parameters.as_dict(), automatic=solution.method == "auto")
+        return self._with(solution.clustering.parameters._as_dict(), automatic=solution.method == "auto")
 
     def asking_for(self, request: Request) -> Self:
         """The choices that give this request, which is ROCK's."""

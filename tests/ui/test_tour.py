@@ -84,10 +84,10 @@ def test_moving_theta_leaves_automatic_and_keeps_its_other_settings(app):
     tour.visit(app, "compare")
     tour.upload(app, "s.csv", make_table(90, 3)[0].to_csv(index=False).encode())
     session = app.session_state.session
-    found = session.shown["rock"].clustering.parameters.as_dict()
+    found = session.shown["rock"].clustering.parameters._as_dict()
     assert tour.widget(app.slider, "Theta").value == found["theta"]
     tour.widget(app.slider, "Theta").set_value(0.41).run()
-    assert session.shown["rock"].clustering.parameters.as_dict() == found | {"theta": 0.41}
+    assert session.shown["rock"].clustering.parameters._as_dict() == found | {"theta": 0.41}
 
 
 def test_one_visitor_never_sees_another_s_data(app):
