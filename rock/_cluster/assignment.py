@@ -99,6 +99,7 @@ def probabilities(rule: LikelihoodRule, points: Any) -> np.ndarray:
     from scipy.special import softmax
 
     table = np.zeros((len(points), rule.n_clusters))
-    if (clustered := rule.label_points(points) >= 0).any():
-        table[clustered] = softmax(rule.scores(points)[clustered] / rule.temperature, axis=1)
+    labels, scores = rule.labels_and_scores(points)
+    if (clustered := labels >= 0).any():
+        table[clustered] = softmax(scores[clustered] / rule.temperature, axis=1)
     return table

@@ -23,7 +23,17 @@ class Estimate(NamedTuple):
 
 def entries(matrix: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
     """A matrix as the kernels take it."""
-    return matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32)
+    starts, items = (
+        part.astype(np.int32, copy=False).view(np.uint32) for part in (matrix.indptr, matrix.indices)
+    )
+    return starts, items
+
+
+def held_by(items: Items, weights: np.ndarray) -> np.ndarray:
+    """The weight of the rows that hold each item. A sparse product would first copy the matrix as floats."""
+    held = np.zeros(len(items.vocabulary))
+    kernels.add_weights(*entries(items.matrix), weights.astype(float), held)
+    return held
 
 
 class Categories:

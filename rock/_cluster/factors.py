@@ -25,13 +25,16 @@ class Covariance(NamedTuple):
     uniquenesses: np.ndarray  # (scores,)
 
     @classmethod
-    def fitted(cls, matrix: np.ndarray, factors: int, near: np.ndarray) -> "Covariance":
+    def fitted(
+        cls, matrix: np.ndarray, precisions: np.ndarray, factors: int, near: np.ndarray
+    ) -> "Covariance":
         """By Jöreskog's image factor analysis: uniquenesses are in proportion to what other scores leave.
 
+        `precisions` is the diagonal of the matrix's inverse.
         The leading axes are found by subspace iteration from those `near` them, since finding all would
         take most of a round of EM.
         """
-        unexplained, scaled = _in_unexplained_units(matrix)
+        unexplained, scaled = 1 / precisions, _scaled(matrix, precisions)
         for _ in range(_POWER_ROUNDS):
             near = scaled @ near
         basis = np.linalg.qr(near)[0]
@@ -63,16 +66,10 @@ class Covariance(NamedTuple):
         return np.linalg.solve(inner, (precisions * scores @ loadings)[..., None])[..., 0] @ loadings.T
 
 
-def _in_unexplained_units(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """What the other scores leave unexplained of each, and the matrix in those units."""
-    precisions = np.linalg.inv(matrix).diagonal()
+def _scaled(matrix: np.ndarray, precisions: np.ndarray) -> np.ndarray:
+    """In units of what the other scores leave unexplained of each."""
     roots = np.sqrt(precisions)
-    return 1 / precisions, matrix * roots * roots[:, None]
-
-
-def _leading_axes(matrix: np.ndarray) -> np.ndarray:
-    """With some to spare, for those that clusters will take up."""
-    return np.linalg.eigh(_in_unexplained_units(matrix)[1])[1][:, : -2 * MOST_FACTORS - 1 : -1].copy()
+    return matrix * roots * roots[:, None]
 
 
 def covariance_parameters(scores: int, factors: int) -> int:
@@ -82,13 +79,13 @@ def covariance_parameters(scores: int, factors: int) -> int:
 
 def count_factors(matrix: np.ndarray, n_rows: float) -> int:
     """The number with the best BIC."""
-    unexplained, scaled = _in_unexplained_units(matrix)
-    values, size = np.linalg.eigvalsh(scaled)[::-1], len(matrix)
+    precisions = np.linalg.inv(matrix).diagonal()
+    values, size = np.linalg.eigvalsh(_scaled(matrix, precisions))[::-1], len(matrix)
 
     def bic(factors: int) -> float:
         spread = np.log(values[:factors]).sum() + (size - factors) * np.log(values[factors:].mean())
         # Without factors, each score simply has its own variance.
-        spread = spread + np.log(unexplained).sum() if factors else np.log(np.diag(matrix)).sum()
+        spread = spread - np.log(precisions).sum() if factors else np.log(np.diag(matrix)).sum()
         return n_rows * spread + np.log(n_rows) * covariance_parameters(size, factors)
 
     return min(range(min(size, MOST_FACTORS + 1)), key=bic)
@@ -100,26 +97,26 @@ class Moments:
     def __init__(self, gaussians: Gaussians, weights: np.ndarray) -> None:
         self.weights, self.total = weights, float(weights.sum())
         self.scores, self.skipped = gaussians.scores.astype(float), weights @ gaussians.missing
-        self.products = self._products(gaussians.floor)
+        self._multiply(gaussians.floor)
         if len(rows := np.flatnonzero(np.diff(gaussians.missing.indptr))):
             factors = min(MOST_FACTORS, gaussians.count - 1)
             for _ in range(2):  # The zeros of the first round make the correlations too weak.
-                rough = Covariance.fitted(self.products, factors, _leading_axes(self.products))
+                rough = self.covariance(np.zeros((1 + gaussians.count, 1)), factors)
                 for block in blocks(len(rows), _BLOCK_ROWS):
                     known, own = gaussians.missing[rows[block]].toarray() == 0, self.scores[rows[block]]
                     self.scores[rows[block]] = np.where(known, own, rough.expected(own, known))
-                self.products = self._products(
-                    gaussians.floor + self.skipped / self.total * rough.uniquenesses
-                )
-        self.axes = _leading_axes(self.products)
+                self._multiply(gaussians.floor + self.skipped / self.total * rough.uniquenesses)
         self.table = self.scores.astype(np.float32, order="C")  # For the two products in each round of EM.
 
     @cached_property
     def principal_axes(self) -> np.ndarray:
         return np.linalg.eigh(self.products)[1][:, ::-1]
 
-    def _products(self, added: np.ndarray) -> np.ndarray:
-        return (self.scores.T * self.weights) @ self.scores / self.total + np.diag(added)
+    def _multiply(self, added: np.ndarray) -> None:
+        self.products = (self.scores.T * self.weights) @ self.scores / self.total + np.diag(added)
+        self._inverse = np.linalg.inv(self.products)
+        axes = np.linalg.eigh(_scaled(self.products, self._inverse.diagonal()))[1]
+        self._axes = axes[:, : -2 * MOST_FACTORS - 1 : -1].copy()  # Some to spare, as clusters take some up.
 
     def sums(self, shares: np.ndarray, sizes: np.ndarray) -> np.ndarray:
         """(1 + scores, groups): the groups' sizes, and their summed scores. `shares` are in lanes."""
@@ -129,8 +126,19 @@ class Moments:
 
     def within(self, sums: np.ndarray) -> np.ndarray:
         """The covariance within groups. Rows that are in no group count as far from the mean."""
-        means = means_of(sums)
-        return self.products - (means * (sums[0] + 2 * ROWS_AT_THE_MEAN)) @ means.T / self.total
+        between = self._between(sums)
+        return self.products - between @ between.T
+
+    def covariance(self, sums: np.ndarray, factors: int) -> Covariance:
+        """The model of that. Its inverse is that of all rows, corrected by Woodbury's identity."""
+        between = self._between(sums)
+        turned = self._inverse @ between
+        inner = np.linalg.inv(np.eye(between.shape[1]) - between.T @ turned)
+        precisions = self._inverse.diagonal() + np.einsum("sg,sg->s", turned @ inner, turned)
+        return Covariance.fitted(self.products - between @ between.T, precisions, factors, self._axes)
+
+    def _between(self, sums: np.ndarray) -> np.ndarray:
+        return means_of(sums) * np.sqrt((sums[0] + 2 * ROWS_AT_THE_MEAN) / self.total)
 
 
 def means_of(sums: np.ndarray) -> np.ndarray:
@@ -180,7 +188,7 @@ class FactorGaussians:
         return coefficients[0]
 
     def covariance(self, sums: np.ndarray) -> Covariance:
-        return Covariance.fitted(self._moments.within(sums), self.factors, self._moments.axes)
+        return self._moments.covariance(sums, self.factors)
 
     def pooled(self, sums: np.ndarray) -> np.ndarray:
         """The inverse of the covariance."""
@@ -199,4 +207,4 @@ class FactorGaussians:
     def estimate(self, sums: np.ndarray, inverse: np.ndarray) -> np.ndarray:
         means = means_of(sums)
         slopes = inverse @ means
-        return np.vstack([-0.5 * (means * slopes).sum(axis=0), slopes])
+        return np.concatenate([-0.5 * np.einsum("sg,sg->g", means, slopes)[None], slopes])

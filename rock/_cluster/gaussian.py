@@ -4,15 +4,15 @@ A scale has one variance for all clusters, or clusters would form by how widely 
 A number has one for each. Shares of one whole have a single variance between them, as in k-means.
 """
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
-from scipy import sparse
 
 from rock._base.progress import report
-from rock._cluster.categories import entries
+from rock._cluster.categories import entries, held_by
 from rock._cluster.scores import STAGE, Scoring
-from rock._data.items import Items
+from rock._data.items import Items, from_rows
 from rock._kernels import gaussian as kernels
 from rock._kernels.lanes import in_lanes, lanes_for
 from rock._kernels.mixture import add_counts, add_scores
@@ -20,11 +20,16 @@ from rock._kernels.mixture import add_counts, add_scores
 _LEAST_VARIANCE = 0.02
 
 
-def features(scoring: Scoring, values: np.ndarray) -> np.ndarray:
-    """What a row's log-likelihood is linear in: which scores it has, those scores, and numbers' squares."""
-    known = ~np.isnan(values)
-    values = np.where(known, values, 0)
-    return np.hstack([known, values, values[:, _numbers(scoring)] ** 2])
+def likelihoods(scoring: Scoring, coefficients: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    """From scores to (rows, groups). They are linear in which a row has, in those, and in numbers' squares."""
+    by_group, numbers = np.ascontiguousarray(coefficients.T), _numbers(scoring)
+
+    def of_values(values: np.ndarray) -> np.ndarray:
+        known = ~np.isnan(values)
+        values = np.where(known, values, 0)
+        return np.einsum("rf,gf->rg", np.hstack([known, values, values[:, numbers] ** 2]), by_group)
+
+    return of_values
 
 
 def feature_count(scoring: Scoring) -> int:
@@ -49,15 +54,27 @@ class Gaussians:
         self.importance = importance.astype(float)
         self.count, self._numbers = len(scoring), _numbers(scoring)
         self.free_parameters = self.count + len(self._numbers)
-        table = features(scoring, scoring.values(items))
-        self.totals = weights @ table
-        self._answers = np.maximum(self.totals[: self.count], 1e-9)
-        self._squares = weights @ table[:, self.count : 2 * self.count] ** 2
         # Each round of EM takes two products with this table, so it is kept small: in single precision,
         # and with the few missing scores listed apart.
-        self.missing = sparse.csr_array(table[:, : self.count] == 0, dtype=float)
+        self._table = np.empty((len(items), self.free_parameters), np.float32)
+        skipped = np.empty((len(items), self.count), bool)
+        (sums, self._squares), values_of = np.zeros((2, self.count)), scoring.scorer(items)
+        for block in scoring.in_blocks(slice(0, len(items) if self.count else 0)):
+            values = values_of(block)
+            values[np.isnan(values, out=skipped[block])] = 0
+            squares = values**2
+            self._table[block, : self.count], self._table[block, self.count :] = (
+                values,
+                squares[:, self._numbers],
+            )
+            sums += weights[block] @ values
+            self._squares += weights[block] @ squares
+        starts = np.append(0, np.cumsum(np.count_nonzero(skipped, axis=1)))
+        self.missing = from_rows(np.flatnonzero(skipped) % max(1, self.count), starts, self.count)
         self._missing = entries(self.missing)
-        self._table = np.ascontiguousarray(table[:, self.count :], np.float32)
+        answers = np.maximum(weights.sum() - weights @ self.missing, 0)
+        self.totals = np.concatenate([answers, sums, self._squares[self._numbers]])
+        self._answers = np.maximum(answers, 1e-9)
         self.scores = self._table[:, : self.count]
         self._weights = weights
         self._shared = np.ones(self.count, bool)
@@ -88,9 +105,9 @@ class Gaussians:
         kernels.add_products(self._table, table[self.count :], scores)
         return coefficients[: self.count].sum(axis=0)
 
-    def terms(self, coefficients: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def terms(self, coefficients: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """(rows, scores): what each score adds by one column of coefficients. And which are known."""
-        known, table = self.missing.toarray() == 0, self._table
+        known, table = self.missing[rows].toarray() == 0, self._table[rows]
         constants, slopes, curves = np.split(coefficients, [self.count, 2 * self.count])
         terms = known * constants + table[:, : self.count] * slopes
         terms[:, self._numbers] += table[:, self.count :] * curves
@@ -119,25 +136,20 @@ class Gaussians:
 
 
 def _least_variances(scoring: Scoring, items: Items, weights: np.ndarray) -> np.ndarray:
-    floor = np.full(len(scoring), _LEAST_VARIANCE)
-    column_of, scores, _ = scoring.looked_up(items.vocabulary)
-    held = weights @ items.matrix
-    for j, scale in enumerate(scoring.scales):
-        report(STAGE, j / len(scoring))
-        if scale.knots and scale.name in items.numbers:
-            answers = np.interp(items.numbers[scale.name], *scale.knots), weights
-        else:
-            answers = scores[column_of == j], held[column_of == j]
-        floor[j] += 0 if scale.is_share else _variance_of_ties(*answers)
-    return floor
-
-
-def _variance_of_ties(column: np.ndarray, weights: np.ndarray) -> float:
     """Equal answers stand for a range of ranks. Without its variance, one column could explain any amount.
 
     A share p of the rows, spread evenly over their ranks, has p² times the variance of all ranks.
     """
-    known = ~np.isnan(column)
-    shares = np.bincount(np.unique(column[known], return_inverse=True)[1], weights[known])
-    ties = float(((shares / shares.sum()) ** 3).sum())
-    return ties / max(1 - ties, _LEAST_VARIANCE)
+    column_of, scores, _ = scoring.looked_up(items.vocabulary)
+    columns, held = column_of[~np.isnan(scores)], held_by(items, weights)[~np.isnan(scores)]
+    ties = np.bincount(columns, (held / np.bincount(columns, held)[columns]) ** 3, len(scoring))
+    for j, scale in enumerate(scoring.scales):
+        if scale.is_share:
+            ties[j] = 0
+        elif scale.knots and scale.name in items.numbers:
+            report(STAGE, j / len(scoring))
+            column = np.interp(items.numbers[scale.name], *scale.knots)
+            known = ~np.isnan(column)
+            shares = np.bincount(np.unique(column[known], return_inverse=True)[1], weights[known])
+            ties[j] = ((shares / shares.sum()) ** 3).sum()
+    return _LEAST_VARIANCE + ties / np.maximum(1 - ties, _LEAST_VARIANCE)

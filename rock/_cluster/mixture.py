@@ -15,7 +15,7 @@ import numpy as np
 
 from rock._base.entropy import entr, xlogy
 from rock._base.progress import report
-from rock._cluster.categories import Categories, Estimate
+from rock._cluster.categories import Categories, Estimate, held_by
 from rock._cluster.factors import FactorGaussians, Moments
 from rock._cluster.gaussian import Gaussians
 from rock._cluster.scores import Scoring
@@ -108,10 +108,10 @@ class Mixture:
         self.factors = 0
         self._without_factors: Mixture | None = None
 
-        held = self.weights @ items.matrix
+        held = held_by(items, self.weights)
         by_others = held
         if leave_one_out:
-            by_others = held - self.weights**2 @ items.matrix / np.maximum(held, _TINY)
+            by_others = held - held_by(items, self.weights**2) / np.maximum(held, _TINY)
         # An item that one row alone holds can tell nothing about it.
         self.counted = np.flatnonzero((by_others > _TINY) & ~self.scoring.covers(items.vocabulary))
         of_attributes = np.array([*importance.values()])
@@ -151,7 +151,7 @@ class Mixture:
     @cached_property
     def mostly_baskets(self) -> bool:
         """Whether most of the rows' items are those of baskets or multi-selects."""
-        vocabulary, held = self.items.vocabulary, self.weights @ self.items.matrix
+        vocabulary, held = self.items.vocabulary, held_by(self.items, self.weights)
         return bool(2 * held[~vocabulary.exclusive[vocabulary.attribute_of]].sum() > held.sum())
 
     def n_parameters(self, n_clusters: int) -> int:

@@ -92,16 +92,24 @@ class ScoringRule(Rule):
         score = self._scorer(points)
 
         def best(block: slice) -> np.ndarray:
-            scores = score(block)
-            groups = scores.argmax(axis=1)
-            return np.where(np.isneginf(scores[np.arange(len(groups)), groups]), -1, groups)
+            return _best(score(block))
 
         return np.concatenate(run_tasks(best, blocks(len(points), _BLOCK_ROWS), "Labelling rows"))
 
     def scores(self, points: Any) -> np.ndarray:
         """(rows, clusters), by cluster number: what `label` takes the highest of."""
-        order = np.argsort(self.numbers)
-        return self._scorer(points)(slice(0, len(points)))[:, order[self.numbers[order] >= 0]]
+        return self.labels_and_scores(points)[1]
+
+    def labels_and_scores(self, points: Any) -> tuple[np.ndarray, np.ndarray]:
+        order, scores = np.argsort(self.numbers), self._scorer(points)(slice(0, len(points)))
+        return renumbered(_best(scores), self.numbers), scores[:, order[self.numbers[order] >= 0]]
+
+
+def _best(scores: np.ndarray) -> np.ndarray:
+    if not scores.size:
+        return np.full(len(scores), -1)
+    groups = scores.argmax(axis=1)
+    return np.where(np.isneginf(scores[np.arange(len(groups)), groups]), -1, groups)
 
 
 @dataclass(frozen=True, eq=False)
@@ -181,8 +189,12 @@ class LinearRule(ScoringRule):
     def _scorer(self, points: Items) -> Scorer:
         known = points.in_vocabulary(self.vocabulary)
 
+        weighs_items = self.weights.any()
+
         def score(block: slice) -> np.ndarray:
-            scores = known.matrix[block] @ self.weights + self.offsets
+            scores = np.tile(self.offsets.astype(float), (len(known.sizes[block]), 1))
+            if weighs_items:
+                scores += known.matrix[block] @ self.weights
             if not self.places_blank_rows:
                 scores[known.sizes[block] == 0] = -np.inf
             return scores

@@ -1,13 +1,14 @@
 """Rules that read scales and numbers as scores, and all other values as items."""
 
 from abc import abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from rock._cluster.factors import Covariance
-from rock._cluster.gaussian import feature_count, features
+from rock._cluster.gaussian import feature_count, likelihoods
 from rock._cluster.rules import CentroidRule, LikelihoodRule, Scorer, masses
 from rock._cluster.scores import Scoring
 from rock._data.items import Items
@@ -23,21 +24,25 @@ class _WithScores(LikelihoodRule):
     scoring: Scoring
 
     @abstractmethod
-    def _likelihoods(self, values: np.ndarray) -> np.ndarray:
-        """(rows, groups). Not by a matrix product, whose rounding would depend on the other rows."""
+    def _likelihoods(self) -> Callable[[np.ndarray], np.ndarray]:
+        """From scores to (rows, groups). Not by a matrix product, whose rounding depends on the other rows."""
 
     def _scorer(self, points: Items) -> Scorer:
         of_items, values_of = super()._scorer(points), self.scoring.scorer(points)
         unordered = (~self.scoring.covers(points.vocabulary)) & (
             self.vocabulary.positions_of(points.vocabulary) >= 0
         )
-        silent = (points.matrix @ unordered.astype(np.int32) == 0) & (points.sizes > 0)
-        straight = self.scoring.straight_lining.rows(points)
+        goes_by_items, straight = points.sizes == 0, self.scoring.straight_lining.rows(points)
+        if unordered.any():
+            goes_by_items |= points.matrix @ unordered.astype(np.int32) > 0
+        of_values = self._likelihoods()
 
         def score(block: slice) -> np.ndarray:
-            values = values_of(block)
-            scores = of_items(block) + self._likelihoods(values)
-            scores[straight[block] | (silent[block] & np.isnan(values).all(axis=1))] = -np.inf
+            scores = of_items(block)
+            for part in self.scoring.in_blocks(block):
+                values, own = values_of(part), scores[part.start - block.start : part.stop - block.start]
+                own += of_values(values)
+                own[straight[part] | (~goes_by_items[part] & np.isnan(values).all(axis=1))] = -np.inf
             return scores
 
         return score
@@ -51,7 +56,10 @@ class FactorRule(_WithScores):
     loadings: np.ndarray
     uniquenesses: np.ndarray
 
-    def _likelihoods(self, values: np.ndarray) -> np.ndarray:
+    def _likelihoods(self) -> Callable[[np.ndarray], np.ndarray]:
+        return self._of_values
+
+    def _of_values(self, values: np.ndarray) -> np.ndarray:
         known = ~np.isnan(values)
         _, firsts, patterns = np.unique(np.packbits(known, axis=1), True, True, axis=0)
         slopes = Covariance(self.loadings, self.uniquenesses).solve(self.means, known[firsts])
@@ -70,8 +78,8 @@ class ScoredLikelihoodRule(_WithScores):
 
     coefficients: np.ndarray
 
-    def _likelihoods(self, values: np.ndarray) -> np.ndarray:
-        return np.einsum("rf,fg->rg", features(self.scoring, values), self.coefficients)
+    def _likelihoods(self) -> Callable[[np.ndarray], np.ndarray]:
+        return likelihoods(self.scoring, self.coefficients)
 
     def check(self) -> None:
         super().check()

@@ -7,15 +7,20 @@ from typing import Self
 
 import numpy as np
 
+from rock._base.caching import cached_while_alive
 from rock._base.progress import report
+from rock._cluster.categories import entries, held_by
 from rock._cluster.straight_lining import StraightLining
 from rock._data.items import Items, Vocabulary
 from rock._data.schema import Attribute
+from rock._kernels.gaussian import fill_scores
 
 STAGE = "Scoring scales and numbers"
 
 _FEWEST_POINTS = 3  # Any two values are in order, so a pair stays a category.
 _FEWEST_IN_A_BATTERY = 4  # In fewer answers, extreme response style cannot be told from opinion.
+_CACHED_SCORES = 40_000
+_KEPT_LOOK_UPS = 3
 _KNOTS = 65
 _TAIL = 0.02
 _SKEW_FOR_RANKS = 2
@@ -26,7 +31,10 @@ _SHARE_KNOTS = np.linspace(0, 1, 17) ** 3
 
 
 Transform = Callable[[np.ndarray, np.ndarray, bool], np.ndarray]
-"""(rising points, the weight at each, whether they are a number's) -> their scores, in any unit."""
+"""(rising points, the weight at each, whether they are a number's) -> their scores, in any unit.
+
+The points of scales come as a table, with a row for each scale.
+"""
 
 
 def ordered_attributes(vocabulary: Vocabulary) -> list[Attribute]:
@@ -115,17 +123,17 @@ class Scoring:
     @classmethod
     def _fitted(cls, items: Items, transform: Transform, share_power: float) -> Self:
         attributes = ordered_attributes(items.vocabulary)
-        given = cls(tuple(Scale(attribute.name, attribute.scores) for attribute in attributes))
-        weights = items.row_weights
-        shares = _share_scales(attributes, items, weights, share_power)
-        scales: list[Scale | None] = []
-        for attribute, points in zip(attributes, given.values(items).T, strict=True):
-            report(STAGE, len(scales) / len(attributes))
-            numbers = items.numbers.get(attribute.name)
-            scales.append(
-                shares.get(attribute.name) or _scale(attribute, points, numbers, weights, transform)
-            )
-        return cls(tuple(scale for scale in scales if scale))
+        numbers = [each for each in attributes if each.name in items.numbers]
+        bins = cls(tuple(Scale(attribute.name, attribute.scores) for attribute in numbers))
+        scales: dict[str, Scale | None] = dict(
+            _share_scales(attributes, items, items.row_weights, share_power)
+        )
+        for done, (attribute, points) in enumerate(zip(numbers, bins.values(items).T, strict=True)):
+            report(STAGE, done / len(numbers))
+            if attribute.name not in scales:
+                scales[attribute.name] = _number_scale(attribute, points, items, transform)
+        scales |= _answer_scales([each for each in attributes if each.name not in scales], items, transform)
+        return cls(tuple(scale for each in attributes if (scale := scales.get(each.name))))
 
     def _without_extremity(self, items: Items) -> Self:
         described = {attribute.name: attribute for attribute in items.vocabulary.described}
@@ -134,8 +142,7 @@ class Scoring:
             return self
         scales = (_with_reach(s, rated[s.name]) if s.name in rated else s for s in self.scales)
         scoring = replace(self, scales=tuple(scales))
-        reach = scoring.looked_up(items.vocabulary)[2]
-        held = items.counts if items.weights is None else items.weights @ items.matrix
+        reach, held = scoring.looked_up(items.vocabulary)[2], held_by(items, items.row_weights)
         known = ~np.isnan(reach)
         return replace(scoring, usual_extremity=float(np.average(reach[known] ** 2, weights=held[known])))
 
@@ -154,33 +161,21 @@ class Scoring:
     def scorer(self, items: Items) -> Callable[[slice], np.ndarray]:
         """`values`, for one block of rows at a time."""
         column_of, scores, reach = self.looked_up(items.vocabulary)
-        places = column_of % (len(self) + 1)
         numbers = [
             (j, s.knots, items.numbers[s.name])
             for j, s in enumerate(self.scales)
             if s.knots and s.name in items.numbers
         ]
-        in_battery = np.array([bool(scale.reach) for scale in self.scales], bool)
-        midpoints = np.array([scale.midpoint for scale in self.scales])
+        midpoints = np.array([scale.midpoint if scale.reach else np.nan for scale in self.scales])
+        starts, held = entries(items.matrix)
         centred = np.array([scale.name in self.centred for scale in self.scales], bool)
 
         def values(block: slice) -> np.ndarray:
-            matrix = items.matrix[block]
-            starts = np.repeat(np.arange(matrix.shape[0]) * (len(self) + 1), np.diff(matrix.indptr))
-            # Items of other attributes land in a spare last column.
-            table = np.full((matrix.shape[0], len(self) + 1), np.nan)
-            table.ravel()[starts + places.take(matrix.indices)] = scores.take(matrix.indices)
-            table = table[:, :-1]
+            rows = starts[block.start : block.stop + 1]
+            table = np.empty((len(rows) - 1, len(self)))
+            fill_scores(rows, held, column_of, scores, reach, midpoints, self.usual_extremity, table)
             for j, knots, column in numbers:
                 table[:, j] = np.interp(column[block], *knots)
-            if in_battery.any():
-                # One usual answer is added, so that a row of few answers is hardly changed.
-                squares = matrix @ np.nan_to_num(reach**2) / self.usual_extremity + 1
-                extremity = np.sqrt(squares / (matrix @ np.isfinite(reach).astype(float) + 1))
-                # The root leaves some of it in: holding strong views is partly an opinion too.
-                table = np.where(
-                    in_battery, midpoints + (table - midpoints) / np.sqrt(extremity)[:, None], table
-                )
             if centred.any():
                 own = np.ascontiguousarray(table[:, centred])
                 answers = np.maximum(np.isfinite(own).sum(axis=1), 1)
@@ -191,8 +186,19 @@ class Scoring:
 
         return values
 
+    def in_blocks(self, rows: slice) -> list[slice]:
+        """So few rows at a time that their scores stay in the processor's cache."""
+        size = 1 + _CACHED_SCORES // (1 + len(self))
+        return [slice(start, min(start + size, rows.stop)) for start in range(rows.start, rows.stop, size)]
+
     def looked_up(self, vocabulary: Vocabulary) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each item's scale or -1, and its score and reach or NaN."""
+        known = _last_looked_up(vocabulary)
+        if (found := next((found for scales, found in known if scales is self.scales), None)) is None:
+            known[:] = [(self.scales, found := self._look_up(vocabulary)), *known[: _KEPT_LOOK_UPS - 1]]
+        return found
+
+    def _look_up(self, vocabulary: Vocabulary) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         places = {scale.name: j for j, scale in enumerate(self.scales)}
         by_attribute = np.array([places.get(name, -1) for name in vocabulary.attributes], int)
         column_of = by_attribute[vocabulary.attribute_of]
@@ -204,12 +210,23 @@ class Scoring:
         return column_of, scores, reach
 
 
+@cached_while_alive
+def _last_looked_up(
+    _vocabulary: Vocabulary,
+) -> list[tuple[tuple[Scale, ...], tuple[np.ndarray, np.ndarray, np.ndarray]]]:
+    """Every fit and every rule asks again, and in a wide table that takes longer than the arithmetic."""
+    return []
+
+
 def _evened(points: np.ndarray, weights: np.ndarray, is_number: bool) -> np.ndarray:
     """Mid-ranks. They would close the gaps between groups, so a number turns to them only as it is skewed."""
-    below = np.cumsum(weights) / weights.sum()
-    ranks = below - weights / weights.sum() / 2
+    whole = weights.sum(axis=-1, keepdims=True)
+    below = np.cumsum(weights, axis=-1) / whole
+    ranks = below - weights / whole / 2
+    if not is_number:
+        return ranks
     low, high = points[np.searchsorted(below, [_TAIL, 1 - _TAIL])]
-    if not is_number or low == high:
+    if low == high:
         return ranks
     own = _standardised(points.clip(low, high), weights)
     share = min(1, abs(np.average(own**3, weights=weights)) / _SKEW_FOR_RANKS)
@@ -217,39 +234,55 @@ def _evened(points: np.ndarray, weights: np.ndarray, is_number: bool) -> np.ndar
 
 
 def _standardised(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    values = values / np.abs(values).max()  # The squares of huge numbers would overflow.
-    values = values - np.average(values, weights=weights)
-    return values / np.sqrt(np.average(values**2, weights=weights))
+    """Along the last axis."""
+    values = values / np.abs(values).max(
+        axis=-1, keepdims=True
+    )  # The squares of huge numbers would overflow.
+    values = values - np.average(values, -1, weights, keepdims=True)
+    return values / np.sqrt(np.average(values**2, -1, weights, keepdims=True))
 
 
-def _scale(
-    attribute: Attribute,
-    points: np.ndarray,
-    numbers: np.ndarray | None,
-    weights: np.ndarray,
-    transform: Transform,
-) -> Scale | None:
-    """`points` are the rows' places on the scale, or their bins. None if the rows do not differ."""
-    levels = np.array(list(attribute.scores.values()))
-    given = points if numbers is None else numbers
-    known = np.isfinite(given) & (weights > 0)
-    distinct = levels if numbers is None else np.unique(given[known])
-    places = np.searchsorted(distinct, given[known])
-    held = np.bincount(places, weights[known], len(distinct))
-    if np.count_nonzero(held) < 2:
+def _answer_scales(attributes: list[Attribute], items: Items, transform: Transform) -> dict[str, Scale]:
+    """Those on which the rows differ. All that have as many answers are scored at once."""
+    vocabulary, scales = items.vocabulary, {}
+    held = dict(
+        zip(
+            zip(vocabulary.item_attributes, vocabulary.values, strict=True),
+            held_by(items, items.row_weights).tolist(),
+            strict=True,
+        )
+    )
+    for length in {len(attribute.order) for attribute in attributes}:
+        report(STAGE, len(scales) / len(attributes))
+        alike = [attribute for attribute in attributes if len(attribute.order) == length]
+        weights = np.array([[held.get((a.name, value), 0) for value in a.order] for a in alike], float)
+        differ = np.flatnonzero(np.count_nonzero(weights, axis=1) > 1)
+        levels = np.array([[*attribute.scores.values()] for attribute in alike])
+        if len(differ):
+            table = _standardised(transform(levels[differ], weights[differ], False), weights[differ])
+            for j, scores in zip(differ, table.tolist(), strict=True):
+                scales[alike[j].name] = Scale(alike[j].name, dict(zip(alike[j].order, scores, strict=True)))
+    return scales
+
+
+def _number_scale(attribute: Attribute, bins: np.ndarray, items: Items, transform: Transform) -> Scale | None:
+    """None if the rows do not differ."""
+    numbers, weights = items.numbers[attribute.name], items.row_weights
+    known = np.isfinite(numbers) & (weights > 0)
+    distinct, places = np.unique(numbers[known], return_inverse=True)
+    if len(distinct) < 2:
         return None
-    scores = _standardised(transform(distinct, held, numbers is not None), held)
-    if numbers is None:
-        return Scale(attribute.name, dict(zip(attribute.order, scores.tolist(), strict=True)))
+    held = np.bincount(places, weights[known])
+    scores = _standardised(transform(distinct, held, True), held)
     # The last of each step, so that a number that many rows share is a knot with its neighbours.
     steps = np.searchsorted(np.cumsum(held), np.linspace(0, held.sum(), _KNOTS))
     kept = np.unique(np.concatenate([steps, steps + 1]).clip(max=len(distinct) - 1))
-    bins = {
+    of_bins = {
         name: float(np.average(scores[places[inside]], weights=weights[known][inside]))
         for name, level in attribute.scores.items()
-        if (inside := points[known] == level).any()
+        if (inside := bins[known] == level).any()
     }
-    return Scale(attribute.name, bins, (distinct[kept].tolist(), scores[kept].tolist()))
+    return Scale(attribute.name, of_bins, (distinct[kept].tolist(), scores[kept].tolist()))
 
 
 def _share_scales(
@@ -280,7 +313,8 @@ def _share_scales(
 
 
 def _with_reach(scale: Scale, attribute: Attribute) -> Scale:
-    levels = np.array(list(attribute.scores.values()))
+    levels = list(attribute.scores.values())
     middle, half = (levels[-1] + levels[0]) / 2, (levels[-1] - levels[0]) / 2
-    reach = dict(zip(attribute.order, (np.abs(levels - middle) / half).tolist(), strict=True))
-    return replace(scale, reach=reach, midpoint=float(np.interp(middle, levels, list(scale.scores.values()))))
+    reach = {value: abs(level - middle) / half for value, level in attribute.scores.items()}
+    midpoint = float(np.interp(middle, levels, list(scale.scores.values())))
+    return Scale(scale.name, scale.scores, scale.knots, reach, midpoint)

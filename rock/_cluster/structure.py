@@ -9,7 +9,7 @@ from rock._base.parallel import run_tasks
 from rock._cluster.latent_class import start_from
 from rock._cluster.mixture import Mixture
 from rock._data.encoding import with_unticked
-from rock._data.items import Items, incidence
+from rock._data.items import Items, from_rows
 from rock._data.sampling import people_at, probe, rank_order
 
 _ROWS = 4000
@@ -19,6 +19,9 @@ _CLUSTERS = 4
 _SHUFFLES = 8
 _FIRST_SHUFFLES = 3
 _FAR_AHEAD = 5  # Data that gains this many times more than the first copies needs no further ones.
+_WITHIN_CHANCE = (
+    2.5  # In spreads of the first copies. No further ones could then leave it five spreads ahead.
+)
 _STAGE = "Comparing with shuffled data"
 _SPREADS = 5
 _MARGIN = 0.05  # With many rows, a gain far too small to matter would pass any number of spreads.
@@ -67,9 +70,13 @@ def measure_structure(items: Items) -> Structure:
         return _fit(shuffled(items, np.random.default_rng(copy)) if copy else items)
 
     (gain, labels), *copies = run_tasks(fit, range(1 + _FIRST_SHUFFLES), _STAGE)
-    if gain < _FAR_AHEAD * (max(other for other, _ in copies) + _MARGIN):
-        copies += run_tasks(fit, range(1 + _FIRST_SHUFFLES, 1 + _SHUFFLES), _STAGE)
     others = [other for other, _ in copies]
+    if (
+        np.mean(others) + _WITHIN_CHANCE * np.std(others, ddof=1)
+        < gain
+        < _FAR_AHEAD * (max(others) + _MARGIN)
+    ):
+        others += [other for other, _ in run_tasks(fit, range(1 + _FIRST_SHUFFLES, 1 + _SHUFFLES), _STAGE)]
     return Structure(gain, float(np.mean(others)), float(np.std(others, ddof=1)), rows, labels)
 
 
@@ -96,15 +103,16 @@ def saving_in_subspaces(items: Items, labels: np.ndarray) -> float:
 
 def shuffled(items: Items, rng: np.random.Generator) -> Items:
     """Each column is shuffled on its own. Basket items are dealt out again, to baskets of the same sizes."""
-    vocabulary = items.vocabulary
-    rows, columns = np.repeat(np.arange(len(items)), items.sizes), items.matrix.indices
-    order = np.argsort(vocabulary.attribute_of[columns], kind="stable")
-    rows, columns = rows[order], columns[order]
-    edges = np.searchsorted(vocabulary.attribute_of[columns], np.arange(len(vocabulary.attributes) + 1))
+    vocabulary, by_item = items.vocabulary, items.matrix.tocsc()
+    edges = by_item.indptr[
+        np.searchsorted(vocabulary.attribute_of, np.arange(len(vocabulary.attributes) + 1))
+    ]
     for exclusive, start, stop in zip(vocabulary.exclusive, edges, edges[1:], strict=False):
-        holders = rows[start:stop]
+        holders = by_item.indices[start:stop]
         holders[:] = rng.permutation(len(items))[holders] if exclusive else rng.permutation(holders)
-    return replace(items, matrix=incidence(rows, columns, items.matrix.shape))
+    by_row = by_item.tocsr()
+    by_row.sum_duplicates()
+    return replace(items, matrix=from_rows(by_row.indices, by_row.indptr, len(vocabulary)))
 
 
 def _without_rare_basket_items(items: Items, fewest_rows: int = 20) -> Items:

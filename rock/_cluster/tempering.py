@@ -58,12 +58,14 @@ def _design_effect(mixture: Mixture, odds: np.ndarray, members: np.ndarray) -> f
     """`odds` are the coefficients of the log-odds. Each answer is one term, less its column's mean."""
     categories = mixture.categories
     of_items, of_scores = np.split(odds, [len(categories)])
-    counts = members @ categories.matrix
+    rows = np.flatnonzero(members > _TINY)
+    members, matrix = members[rows], categories.matrix[rows]
+    counts = members @ matrix
     means = categories.by_attribute(counts * of_items) / (categories.by_attribute(counts) + _TINY)
     of_items = of_items - means[categories.attribute_of]
-    sums, squares = categories.matrix @ of_items, counts @ of_items**2
+    sums, squares = matrix @ of_items, counts @ of_items**2
     if len(mixture.scoring):
-        terms, known = mixture.gaussians.terms(of_scores)
+        terms, known = mixture.gaussians.terms(of_scores, rows)
         terms -= known * (members @ terms / (members @ known + _TINY))
         sums, squares = sums + terms.sum(axis=1), squares + (members @ terms**2).sum()
     return float((members @ sums**2 + _TINY) / (squares + _TINY))

@@ -15,6 +15,40 @@ _ROWS_AT_THE_VARIANCE = 10
 
 
 @kernel_in_place
+def fill_scores(
+    starts: np.ndarray,
+    items: np.ndarray,
+    column_of: np.ndarray,
+    scores: np.ndarray,
+    reach: np.ndarray,
+    midpoints: np.ndarray,
+    usual_extremity: float,
+    table: np.ndarray,
+) -> None:
+    """Put each item's score in its column of `table`, (rows, scales), unless that is -1, and NaN elsewhere.
+
+    Scales that have `midpoints` are drawn towards them, as far as the row's `reach` is above the usual.
+    """
+    for row in range(len(table)):
+        own, squares, answers = table[row], 0.0, 0
+        for column in range(len(own)):
+            own[column] = np.nan
+        for entry in range(starts[row], starts[row + 1]):
+            item = items[entry]
+            if column_of[item] >= 0:
+                own[column_of[item]] = scores[item]
+            if reach[item] >= 0:
+                squares, answers = squares + reach[item] ** 2, answers + 1
+        # One usual answer is added, so that a row of few answers is hardly changed.
+        extremity = np.sqrt((squares / usual_extremity + 1) / (answers + 1))
+        # The root leaves some of it in: holding strong views is partly an opinion too.
+        stretch = np.sqrt(extremity)
+        for column in range(len(own)):
+            drawn = midpoints[column] + (own[column] - midpoints[column]) / stretch
+            own[column] = own[column] if np.isnan(drawn) else drawn
+
+
+@kernel_in_place
 def add_products(table: np.ndarray, coefficients: np.ndarray, scores: np.ndarray) -> None:
     """``scores += table @ coefficients``, both in lanes. BLAS is slower with so few columns."""
     last = len(table) - 1

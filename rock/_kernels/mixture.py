@@ -153,6 +153,14 @@ def share_rows(weights: np.ndarray, terms: np.ndarray, shares: np.ndarray, score
 
 
 @kernel_in_place
+def add_weights(starts: np.ndarray, items: np.ndarray, weights: np.ndarray, held: np.ndarray) -> None:
+    """As `add_counts` for one group, without lanes."""
+    for row in range(len(weights)):
+        for entry in range(starts[row], starts[row + 1]):
+            held[items[entry]] += weights[row]
+
+
+@kernel_in_place
 def add_counts(
     starts: np.ndarray, items: np.ndarray, weights: np.ndarray, shares: np.ndarray, counts: np.ndarray
 ) -> None:
