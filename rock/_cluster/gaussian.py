@@ -21,7 +21,7 @@ _LEAST_VARIANCE = 0.02
 
 
 def likelihoods(scoring: Scoring, coefficients: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
-    """From scores to (rows, groups). They are linear in which a row has, in those, and in numbers' squares."""
+    """From scores to (rows, groups). They are linear in which are known, the scores and numbers' squares."""
     by_group, numbers = np.ascontiguousarray(coefficients.T), _numbers(scoring)
 
     def of_values(values: np.ndarray) -> np.ndarray:

@@ -92,8 +92,9 @@ class Mixture:
             items = replace(items, weights=kept)
         relative = items.relative_weights
         self.weights = np.ones(len(items)) if relative is None else relative
-        self.items = replace(items.without_unused(), weights=self.weights)
-        self.answers = items = with_unticked(self.items)
+        items = items.without_unused()
+        self.items = replace(items, weights=self.weights)
+        self.answers = items = replace(with_unticked(items), weights=self.weights)
         self.n_rows, self.total_weight = len(items), float(self.weights.sum())
         self.response_style, self.centre, self.leave_one_out = response_style, centre, leave_one_out
         scoring = like.scoring if like else Scoring.of(items, response_style=response_style, centre=centre)

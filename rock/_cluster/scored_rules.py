@@ -25,7 +25,7 @@ class _WithScores(LikelihoodRule):
 
     @abstractmethod
     def _likelihoods(self) -> Callable[[np.ndarray], np.ndarray]:
-        """From scores to (rows, groups). Not by a matrix product, whose rounding depends on the other rows."""
+        """From scores to (rows, groups). Not by a matrix product, whose rounding depends on other rows."""
 
     def _scorer(self, points: Items) -> Scorer:
         of_items, values_of = super()._scorer(points), self.scoring.scorer(points)

@@ -244,7 +244,7 @@ def _standardised(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 def _answer_scales(attributes: list[Attribute], items: Items, transform: Transform) -> dict[str, Scale]:
     """Those on which the rows differ. All that have as many answers are scored at once."""
-    vocabulary, scales = items.vocabulary, {}
+    vocabulary, scales = items.vocabulary, dict[str, Scale]()
     held = dict(
         zip(
             zip(vocabulary.item_attributes, vocabulary.values, strict=True),

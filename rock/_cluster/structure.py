@@ -9,7 +9,7 @@ from rock._base.parallel import run_tasks
 from rock._cluster.latent_class import start_from
 from rock._cluster.mixture import Mixture
 from rock._data.encoding import with_unticked
-from rock._data.items import Items, from_rows
+from rock._data.items import Items, from_rows, incidence
 from rock._data.sampling import people_at, probe, rank_order
 
 _ROWS = 4000
