@@ -63,7 +63,7 @@ def fit_score(items: Items, labels: np.ndarray, model: Parameters | None = None)
     if used[0] == 0:
         counts[:, 0], shares[:, 0] = mixture.totals, 1
     fit = mixture.fit_em(counts, sizes, rounds=1, shares=shares)
-    return float(mixture.gain(fit))
+    return round(float(mixture.gain(fit)), 6) + 0.0  # Further digits are rounding, and would put a sign on 0.
 
 
 def clarity(items: Items, labels: np.ndarray, rule: Rule) -> float:

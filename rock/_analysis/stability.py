@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from rock._base.caching import cached_while_alive
 from rock._base.parallel import run_tasks
 from rock._base.progress import part_of
 from rock._cluster.candidates import best_overlaps
@@ -16,6 +17,7 @@ from rock._cluster.clustering import Clustering
 from rock._cluster.growth import Growth
 from rock._cluster.latent_class import fit_afresh, mixture_of
 from rock._cluster.parameters import Parameters
+from rock._cluster.sample import cut_again
 from rock._cluster.short_baskets import steadied
 from rock._data.items import Items
 from rock._data.sampling import draw_people, drawn_seed, people_at, rank_order
@@ -24,6 +26,7 @@ RESAMPLES = 10
 QUICK_RESAMPLES = 4
 
 _RESAMPLED_SHARE = 0.8
+_KEPT_SETTINGS = 2  # Those of ROCK and of the baseline beside it.
 _MOST_ROWS = 5000
 _MOST_QUICK_ROWS = 1500
 
@@ -37,15 +40,37 @@ def by_refitting(
 ) -> np.ndarray:
     """For each cluster of `labels`, its mean overlap with its best match when `function` clusters parts."""
     size, overlaps = max(parameters.n_clusters or 0, _part_size(items, _MOST_ROWS)), []
+    merged = _merged_parts(items, (function, size, *(parameters._as_dict() | {"n_clusters": None}).values()))
     for turn in range(resamples):
         rows = draw_people(items, size, turn + 1)
         part = people_at(items, rows)
         with part_of("Resampling", turn, resamples):
-            again = function(part, parameters, drawn_seed(parameters.random_state))
+            if turn in merged:
+                again = cut_again(function, merged[turn], parameters)
+            else:
+                again = function(part, parameters, drawn_seed(parameters.random_state))
+        if again.merges and turn < QUICK_RESAMPLES:
+            merged[turn] = again
         overlaps.append(
             best_overlaps(labels[rows], again.labels, int(labels.max()) + 1, part.relative_weights)
         )
     return _mean(overlaps)
+
+
+def _merged_parts(items: Items, settings: tuple[Any, ...]) -> dict[int, Clustering]:
+    """By turn, the last results with these settings, which another k need only cut anew."""
+    # A table or a function may not compare or hash. It is held here, so its id is not used again.
+    key = tuple(each if isinstance(each, str | int | float) else id(each) for each in settings)
+    kept = _kept_parts(items)
+    kept[key] = found = kept.pop(key, (settings, {}))
+    if len(kept) > _KEPT_SETTINGS:
+        kept.pop(next(iter(kept)), None)
+    return found[1]
+
+
+@cached_while_alive
+def _kept_parts(_items: Items) -> dict[tuple[Any, ...], tuple[Any, dict[int, Clustering]]]:
+    return {}
 
 
 class Resamples:

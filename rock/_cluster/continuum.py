@@ -8,17 +8,17 @@ import numpy as np
 from scipy import sparse
 
 from rock._base.progress import report
+from rock._cluster.categories import entries
+from rock._kernels.continuum import maximise
+from rock._kernels.lanes import LANES, in_lanes, lanes_for
+from rock._kernels.mixture import add_counts, add_scores, share_rows
 
-_TRAIT = np.linspace(-1, 1, 16)
+_TRAIT = np.linspace(-1, 1, LANES)
 _MOST_ROUNDS = 80  # Along a long gradient of baskets, the order of the rows settles slowly.
 _CONVERGED = 2e-4  # In log-likelihood per row.
-_NEWTON_STEPS = 3
 # In log-odds from one value to the next: a factor loading of about 0.87. Questions that flip more abruptly
 # could imitate any gap, and such a continuum is groups in all but name.
 _STEEPEST = 5.0
-_DENSE = 0.05  # From this share of filled cells, dense products are faster.
-_NEGLIGIBLE = -40  # Far smaller probabilities are slow to multiply in single precision.
-_RIDGE = 0.001  # Keeps the slope of a rare item finite.
 
 
 class Continuum:
@@ -29,26 +29,22 @@ class Continuum:
 
     def __init__(self, matrix: sparse.csr_array, attribute_of: np.ndarray, start: np.ndarray) -> None:
         self._matrix, self._attribute_of = matrix, attribute_of
-        self._firsts = np.flatnonzero(np.diff(attribute_of, prepend=-1))
-        self._intercepts, self._slopes = np.log(matrix.sum(axis=0)), np.zeros(len(attribute_of))
-        self._steepest = _STEEPEST * (np.bincount(attribute_of)[attribute_of] - 1) / 2
+        self._edges = np.append(np.flatnonzero(np.diff(attribute_of, prepend=-1)), len(attribute_of))
+        self._frequencies = np.empty((len(attribute_of), LANES))
+        lines = np.column_stack([np.log(matrix.sum(axis=0)), np.zeros(len(attribute_of))])
         ranks = np.argsort(np.argsort(start, kind="stable"))
-        posterior = np.eye(len(_TRAIT), dtype=np.float32)[:, ranks * len(_TRAIT) // len(ranks)]
-        rows = matrix.astype(np.float32)
-        rows = rows.toarray() if matrix.nnz > _DENSE * np.prod(matrix.shape) else rows
-        columns = rows.T
-        before = -np.inf
+        posterior = in_lanes(np.eye(LANES)[ranks * LANES // len(ranks)])
+        rows, weights, before = entries(matrix), np.ones(len(ranks)), -np.inf
         for _ in range(_MOST_ROUNDS):
             report("Looking for gaps", 0)
-            self._maximise(columns @ posterior.T)
-            scores = np.ascontiguousarray((rows @ np.log(self._frequencies()).astype(np.float32)).T)
-            best = scores.max(axis=0)
-            posterior = np.exp(np.maximum(scores - best, _NEGLIGIBLE))
-            totals = posterior.sum(axis=0)
-            posterior /= totals
-            if (likelihood := np.mean(best + np.log(totals), dtype=float)) < before + _CONVERGED:
+            add_counts(*rows, weights, posterior, counts := lanes_for(len(lines), LANES))
+            maximise(counts, self._edges, _TRAIT, _STEEPEST, lines, self._frequencies, np.empty((2, LANES)))
+            posterior[:] = 0
+            add_scores(*rows, in_lanes(np.log(self._frequencies)), posterior)
+            likelihood = share_rows(weights, lanes_for(3, LANES), posterior, posterior) / len(ranks)
+            if likelihood < before + _CONVERGED:
                 break
-            before = float(likelihood)
+            before = likelihood
 
     def draw(self, rng: np.random.Generator) -> sparse.csr_array:
         """As many rows, with the same skipped questions and basket sizes."""
@@ -56,30 +52,7 @@ class Continuum:
         points = rng.permutation(matrix.shape[0]) % len(_TRAIT)
         point_of_cell = np.repeat(points, np.diff(matrix.indptr))
         # Each attribute's frequencies add up to 1 at each point, so one running total serves every draw.
-        totals = np.cumsum(self._frequencies().T)
-        offsets = point_of_cell * len(self._firsts) + self._attribute_of[matrix.indices]
+        totals = np.cumsum(self._frequencies.T)
+        offsets = point_of_cell * (len(self._edges) - 1) + self._attribute_of[matrix.indices]
         drawn = np.searchsorted(totals, offsets + rng.random(matrix.nnz)) % n_items
         return sparse.csr_array((matrix.data, drawn, matrix.indptr), shape=matrix.shape)
-
-    def _by_attribute(self, per_item: np.ndarray) -> np.ndarray:
-        return np.add.reduceat(per_item, self._firsts)[self._attribute_of]
-
-    def _frequencies(self) -> np.ndarray:
-        """(items, points of the trait)."""
-        odds = np.exp(self._intercepts[:, None] + self._slopes[:, None] * _TRAIT)
-        return odds / self._by_attribute(odds)
-
-    def _maximise(self, counts: np.ndarray) -> None:
-        """Newton steps of a Poisson regression for each item, which together fit the multinomial."""
-        answers = self._by_attribute(counts)
-        for _ in range(_NEWTON_STEPS):
-            expected = answers * self._frequencies()
-            total = expected.sum(axis=1) + 1e-9
-            centre = expected @ _TRAIT / total
-            spread = expected @ _TRAIT**2 - total * centre**2
-            surplus = (counts - expected).sum(axis=1)
-            gradient = (counts - expected) @ _TRAIT - surplus * centre - _RIDGE * self._slopes
-            step = np.clip(gradient / (spread + _RIDGE), -2, 2)
-            step = np.clip(self._slopes + step, -self._steepest, self._steepest) - self._slopes
-            self._slopes += step
-            self._intercepts += np.clip(surplus / total, -1, 1) - step * centre

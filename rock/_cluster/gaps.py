@@ -11,6 +11,7 @@ from itertools import combinations
 import numpy as np
 from scipy import sparse
 
+from rock._base.caching import cached_while_alive
 from rock._base.progress import report
 from rock._cluster.continuum import Continuum
 from rock._cluster.scores import Scoring
@@ -24,6 +25,7 @@ FEWEST_ROWS = 5
 _ROWS = 4000
 _CELLS_PER_PAIR = 60_000  # More rows of a wide table add time, and little else.
 _FEWEST_SAMPLED = 1000
+_MOST_REMEMBERED = 2000
 _NUMBER_BINS = 16
 _PRIOR_ROWS = 3  # Shrinks what a rare item says.
 _AVERAGING_ROUNDS = 3
@@ -99,13 +101,17 @@ def find_gaps(
     members = {(n,): labels == n for n in judged}
     centres = {group: answers.centre(own) for group, own in members.items()}
     borders: dict[tuple[tuple[int, ...], tuple[int, ...]], Border] = {}
+    if len(known := _judged_pairs(items)) > _MOST_REMEMBERED:
+        known.clear()
     while untried := [pair for pair in combinations(sorted(members), 2) if pair not in borders]:
         report("Looking for gaps", len(borders) / (len(borders) + len(untried)))
         first, second = min(untried, key=lambda pair: np.square(centres[pair[0]] - centres[pair[1]]).sum())
-        seen = answers.on({name for n in first + second for name in subspaces[n]}) if subspaces else answers
-        border = borders[first, second] = Border(
-            first, second, *_judge(seen, members[first], members[second])
-        )
+        columns = frozenset(name for n in first + second for name in subspaces[n]) if subspaces else None
+        pair = centre, columns, np.packbits([members[first], members[second]]).tobytes()
+        if (found := known.get(pair)) is None:
+            seen = answers if columns is None else answers.on(columns)
+            found = known[pair] = _judge(seen, members[first], members[second])
+        border = borders[first, second] = Border(first, second, *found)
         if not border.gap:
             joined = tuple(sorted(first + second))
             members[joined] = members.pop(first) | members.pop(second)
@@ -114,6 +120,12 @@ def find_gaps(
     final = (one for one in borders.values() if not one.gap or {one.first, one.second} <= set(groups))
     shares = (float(np.average(members[group], weights=people.relative_weights)) for group in groups)
     return Gaps(groups, tuple(shares), tuple(final))
+
+
+@cached_while_alive
+def _judged_pairs(_: Items) -> dict[object, tuple[float, float | None, bool]]:
+    """Another k leaves most clusters as they were, and so the borders between them."""
+    return {}
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score as ari
 
 import rock
+from rock._analysis.comparison import overlaps_of
 
 
 def short_baskets(n_rows=2500, n_groups=4):
@@ -55,3 +56,14 @@ def test_slices_are_called_useful_only_if_they_repeat(traits, k, repeats):
     assert found == "continuum"
     assert ("useful" in found.meaning) == repeats
     assert any("not repeat" in warning for warning in found.warnings) != repeats
+
+
+@pytest.mark.parametrize("method", ["rock", "centroid"])
+def test_stability_after_another_k_equals_that_of_a_fresh_start(method):
+    def stability(data, k, **settings):
+        return overlaps_of(rock.cluster(data, method, n_clusters=k, **settings).solution, 3).tolist()
+
+    table, _ = rock.datasets.make_table(150, 4, noise=0.5, random_state=1)
+    used = rock.read(table)
+    stability(used, 2, sample_size=100)
+    assert stability(used, 2) != stability(used, 5) == stability(rock.read(table), 5)

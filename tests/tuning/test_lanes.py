@@ -1,0 +1,77 @@
+"""The single-precision kernels of EM, against the same sums in NumPy."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+from scipy.special import logsumexp, softmax
+
+from rock._cluster.categories import Categories
+from rock._cluster.continuous import with_numbers_found
+from rock._cluster.factors import Covariance
+from rock._cluster.mixture import Mixture
+from rock._data.encoding import as_items
+from rock._kernels import gaussian, mixture
+from rock._kernels.lanes import in_lanes, lanes_for
+
+SHAPES = [(1, 1), (2, 3), (7, 16), (30, 17), (41, 40)]
+
+
+@pytest.mark.parametrize(("rows", "groups"), SHAPES)
+def test_shares_are_the_softmax_and_the_likelihood_its_weighted_sum(rows, groups):
+    rng = np.random.default_rng(rows)
+    given, weights = rng.normal(-500, 4, (rows, groups)).astype(np.float32), rng.choice([0, 1, 1, 2.5], rows)
+    scores, terms = in_lanes(given), lanes_for(3, groups)
+    terms[0, groups:] = mixture.NEVER
+    likelihood = mixture.share_rows(weights, terms, scores, scores)
+    expected = softmax(given.astype(float), axis=1)
+    assert scores[:, :groups] == pytest.approx(expected, abs=1e-4)
+    assert not scores[:, groups:].any()
+    assert terms[2, :groups] == pytest.approx(weights @ expected, abs=1e-3)
+    assert likelihood == pytest.approx(weights @ logsumexp(given.astype(float), axis=1), abs=1e-2)
+
+
+@pytest.mark.parametrize(("rows", "groups"), SHAPES)
+def test_products_equal_those_of_numpy(rows, groups):
+    rng = np.random.default_rng(rows)
+    table, slopes = rng.normal(size=(rows, 5)).astype(np.float32), rng.normal(size=(5, groups))
+    shares, weights = rng.random((rows, groups)), rng.random(rows)
+    gaussian.add_products(table, in_lanes(slopes), scores := lanes_for(rows, groups))
+    gaussian.add_sums(table, weights, in_lanes(shares), sums := lanes_for(5, groups))
+    assert scores[:, :groups] == pytest.approx(table @ slopes, abs=1e-4)
+    assert sums[:, :groups] == pytest.approx(table.T * weights @ shares, abs=1e-4)
+
+
+@pytest.mark.parametrize("groups", [2, 20])
+def test_long_baskets_of_rare_items_are_left_out_without_underflow(groups):
+    rng = np.random.default_rng(groups)
+    items = as_items(sparse.csr_array(rng.random((40, 6000)) < 0.1)).without_unused()
+    held, weights = items.matrix.toarray().astype(float), rng.uniform(0.5, 2, 40)
+    shares = np.eye(groups)[np.arange(40) % groups]
+    categories = Categories(items, weights, weights @ held, np.ones(1))
+    counts = held.T * weights @ shares
+    estimate = categories.estimate(counts, categories.importance)
+    categories.add_scores(estimate, in_lanes(shares), scores := lanes_for(40, groups))
+    for row in range(0, 40, 7):
+        others = counts - np.outer(held[row], weights[row] * shares[row])
+        expected = held[row] @ np.log(categories.smoothed(others) / categories.overall)
+        assert scores[row, :groups] == pytest.approx(expected, abs=0.01)
+
+
+@pytest.mark.parametrize("factors", [1, 4, 8])
+def test_the_iterated_factors_explain_as_much_as_the_exact_ones(factors):
+    rng = np.random.default_rng(factors)
+    groups = rng.integers(4, size=500)
+    values = rng.normal(size=(500, 5)) @ rng.normal(size=(5, 40)) + rng.normal(size=(4, 40))[groups]
+    moments = Mixture(
+        as_items(with_numbers_found(pd.DataFrame(values + rng.normal(size=(500, 40))), ()))
+    ).moments
+    sums = moments.sums(in_lanes(np.eye(4)[groups]), np.bincount(groups).astype(float))
+    within = moments.within(sums)
+
+    def deviance(covariance):
+        matrix = covariance.loadings @ covariance.loadings.T + np.diag(covariance.uniquenesses)
+        return np.linalg.slogdet(matrix)[1] + np.linalg.solve(matrix, within).trace()
+
+    exact = Covariance.fitted(within, np.linalg.inv(within).diagonal(), factors, np.eye(40))
+    assert deviance(moments.covariance(sums, factors)) == pytest.approx(deviance(exact), abs=0.02)
