@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from sklearn.cluster import KMeans
 from threadpoolctl import threadpool_limits
@@ -15,6 +16,7 @@ from benchmarks.harness import RETAIL, Figure, faster_than, share_of
 _TYPED = RETAIL.parents[1] / "typed"
 _SETS = ("anes-traits", "sweden-candidates", "pisa-reading", "classic3")
 _COUNTS = range(2, 11)
+_SURVEY = 600, 70
 
 
 def processor_time(work: Callable[..., object], *arguments: object) -> float:
@@ -30,6 +32,10 @@ def every_k(data: rock.Dataset) -> None:
     model = rock.AutoRock().fit(data)
     for k in _COUNTS:
         model.recut(k)
+
+
+def table_by_k(data: rock.Dataset) -> None:
+    rock.sweep(data, "auto", _COUNTS)
 
 
 def one_hot(data: rock.Dataset) -> np.ndarray:
@@ -70,17 +76,32 @@ def _on_typed_sets() -> Iterator[Figure]:
     sets = {name: rock.read(_TYPED / f"{name}.csv", class_column="class") for name in _SETS}
 
     ours = {name: min(processor_time(every_k, data) for _ in range(2)) for name, data in sets.items()}
-    for work, form, points_of in (
-        (f"Every k from 2 to 10, on {', '.join(_SETS)}", "a dense 0/1 column for each value", one_hot),
-        ("The same", "scores, and 100 singular vectors of the words", reduced),
+    for work, form, points_of, repeats in (
+        (f"Every k from 2 to 10, on {', '.join(_SETS)}", "a dense 0/1 column for each value", one_hot, 1),
+        ("The same", "scores, and 100 singular vectors of the words", reduced, 2),
     ):
-        theirs = sum(processor_time(k_means_at_every_k, points_of, data) for data in sets.values())
+        theirs = sum(
+            min(processor_time(k_means_at_every_k, points_of, data) for _ in range(repeats))
+            for data in sets.values()
+        )
         yield faster_than(work, sum(ours.values()), f"k-means with ten starts, on {form}", theirs)
     survey = "sweden-candidates"
     theirs = sum(processor_time(peers.stepmix, peers.Typed.of(sets[survey]), k) for k in _COUNTS)
     yield faster_than(f"The same, on {survey} alone", ours[survey], "StepMix with three starts", theirs)
+    few = _some_answers("pisa-reading")
+    ours_with_stability = min(processor_time(table_by_k, _some_answers("pisa-reading")) for _ in range(3))
+    theirs = min(processor_time(k_means_at_every_k, reduced, few) for _ in range(3))
+    work = f"The table by k with stability, on {_SURVEY[0]} people and {_SURVEY[1]} questions of pisa-reading"
+    yield faster_than(
+        work, ours_with_stability, "k-means with ten starts, on scores, without stability", theirs
+    )
     left_open = sum(processor_time(rock.AutoRock().fit, data) for data in sets.values())
-    table = sum(processor_time(rock.sweep, data, "auto", _COUNTS) for data in sets.values())
-    yield share_of(
-        "k left open, on those four", left_open, "the table by k, which tests stability too", table
+    table = sum(processor_time(table_by_k, data) for data in sets.values())
+    yield share_of("k left open, on the four sets", left_open, "the table by k with stability", table)
+
+
+def _some_answers(name: str) -> rock.Dataset:
+    table = pd.read_csv(_TYPED / f"{name}.csv", dtype=str, keep_default_na=False).drop(columns="class")
+    return rock.read(
+        table.sample(_SURVEY[0], random_state=0).iloc[:, : _SURVEY[1]].to_csv(index=False).encode()
     )

@@ -28,8 +28,8 @@ from rock._solution.solution import Solution, derived
 Kind = Literal["separate", "continuum", "none"]
 
 GAP_HELP = (
-    "The density between two clusters is that of the emptiest place, against the thinner cluster: 0% is "
-    "empty, and 100% is no dip at all. It is a gap only if a continuum would leave it clearly fuller."
+    "The density says how many rows lie between two clusters: 0% is none, and 100% is as many as inside the "
+    "thinner one. It counts as a gap only if it is clearly lower than in data without groups."
 )
 
 _TOO_FEW_ROWS = 30
@@ -224,7 +224,8 @@ def _reading(gaps: Gaps, solution: Solution, called: _Names) -> tuple[Kind, str,
     if joined:
         slices = "slices" if _unsteady(solution) else "useful slices"
         meaning = (
-            f"The clusters form {len(gaps.groups)} groups with few rows between them. No clear gap divides "
+            f"The {sum(map(len, gaps.groups))} clusters form {len(gaps.groups)} groups with few rows between "
+            "them. No clear gap divides "
             f"{', or '.join(called(group) for group in joined)}: treat those as {slices} of one group."
         )
     if is_dust := trouble(scores, solution.n_clusters) == DUST:
@@ -277,8 +278,8 @@ def _on_artefact(numbers: list[int], cause: str, called: _Names) -> str:
 def _figures(has_structure: bool, gaps: Gaps, solution: Solution) -> list[str]:
     structure = _structure(solution.dataset)
     figures = [
-        f"The data has {structure.amount} structure than when it is shuffled: a few "
-        f"clusters raise the log-likelihood by {fixed(structure.gain, 2)} per row, against "
+        f"The data has {structure.amount} structure than when it is shuffled. Knowing a row's cluster, of a "
+        f"few, improves the prediction of its values by {fixed(structure.gain, 2)} in log-likelihood, and by "
         f"{fixed(structure.shuffled_gain, 2)} in shuffled copies."
     ]
     if has_structure and not structure.found:

@@ -63,7 +63,7 @@ class Suggestion(NamedTuple):
     @property
     def sentence(self) -> str:
         return {
-            "scree": f"The fit improves clearly up to {self.k} clusters, and then levels off.",
+            "scree": f"The fit improves clearly up to {self.k} clusters, where it first levels off.",
             "stable": (
                 f"{self.k} is the most clusters that improve the fit and all come back in halves of the rows."
             ),

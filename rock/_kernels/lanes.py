@@ -1,7 +1,6 @@
 """A type for kernels: sixteen single-precision numbers, on which one instruction works at once.
 
 LLVM does not vectorise a sum over a row's items by itself. It splits these lanes to suit the processor.
-After an edit here, delete numba's cache, which does not notice it.
 """
 
 import operator

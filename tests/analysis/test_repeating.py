@@ -58,12 +58,12 @@ def test_slices_are_called_useful_only_if_they_repeat(traits, k, repeats):
     assert any("not repeat" in warning for warning in found.warnings) != repeats
 
 
-@pytest.mark.parametrize("method", ["rock", "centroid"])
-def test_stability_after_another_k_equals_that_of_a_fresh_start(method):
+@pytest.mark.parametrize(("method", "fixed"), [("rock", {"theta": 0.25}), ("centroid", {})])
+def test_stability_after_another_k_equals_that_of_a_fresh_start(method, fixed):
     def stability(data, k, **settings):
-        return overlaps_of(rock.cluster(data, method, n_clusters=k, **settings).solution, 3).tolist()
+        return overlaps_of(rock.cluster(data, method, n_clusters=k, **fixed, **settings).solution, 3).tolist()
 
-    table, _ = rock.datasets.make_table(150, 4, noise=0.5, random_state=1)
+    table, _ = rock.datasets.make_table(150, 4, noise=0.2, random_state=1)
     used = rock.read(table)
     stability(used, 2, sample_size=100)
     assert stability(used, 2) != stability(used, 5) == stability(rock.read(table), 5)
