@@ -44,7 +44,7 @@ def sizes(
     names = [literal(legend.name(number), 90) for number in numbers]
     bars = [
         go.Bar(
-            y=heights.iloc[:, j].to_numpy(),
+            y=heights.iloc[:, j].tolist(),  # The browser would take a copy of an array for new data.
             name=literal(name),
             marker_color=class_colour(-1 if name == NO_CLASS else j)
             if by_class
@@ -60,7 +60,9 @@ def sizes(
     ticks = legend.column_ticks(numbers, _LETTERS_ACROSS // len(numbers))
     scale = {"title": "Rows"} if shares is None else {"title": "Weighted share", "tickformat": ".0%"}
     axes = {"xaxis": _cluster_axis(ticks), "yaxis": scale | {"automargin": True}}
-    return figure(bars, 260 + 20 * (len(bars) // 3), barmode="stack", showlegend=by_class, **axes)
+    margin = _margin(left=76, top=40 if by_class else 16, bottom=_height_of(ticks))
+    height = 260 + 20 * (len(bars) // 3)
+    return figure(bars, height, barmode="stack", showlegend=by_class, margin=margin, **axes)
 
 
 def frequency_map(shares: pd.DataFrame, overall: pd.Series, legend: Legend = PLAIN) -> go.Figure:
@@ -85,7 +87,19 @@ def frequency_map(shares: pd.DataFrame, overall: pd.Series, legend: Legend = PLA
         heat.update(texttemplate="%{text}", showscale=False)
     labels, line_height = line_labels(shares.index, 34)
     axes = {"xaxis": _cluster_axis(ticks, side="top"), "yaxis": labelled_axis(labels, autorange="reversed")}
-    return figure([heat], 70 + line_height * len(shares), **axes)
+    longest = max((len(line) for label in labels for line in label.split("<br>")), default=0)
+    left, right = 24 + round(5.3 * min(longest, 34)), 8 if heat.texttemplate else 68
+    margin = _margin(left=left, top=6 + _height_of(ticks), right=right)
+    return figure([heat], 70 + line_height * len(shares), margin=margin, **axes)
+
+
+def _margin(*, left: float, top: float, right: float = 8, bottom: float = 8) -> dict[str, float]:
+    """In pixels. Plotly widens a margin that is too narrow, but only by drawing everything again."""
+    return {"l": left, "r": right, "t": top, "b": bottom}
+
+
+def _height_of(ticks: Sequence[str]) -> int:
+    return 34 + 16 * max(tick.count("<br>") for tick in ticks)
 
 
 def value_bars(
@@ -179,8 +193,9 @@ def flow(
 def _node_name(legend: Legend, number: int, n_steps: int) -> str:
     if number == MOST_CLUSTERS:
         return "Smaller clusters"
-    crowded = n_steps > _MOST_NAMED_STEPS and number >= 0 and number not in legend.names
-    return str(number) if crowded else literal(legend.name(number), 32)
+    if n_steps > _MOST_NAMED_STEPS and number not in legend.names:
+        return str(number) if number >= 0 else "out"
+    return literal(legend.name(number), 32)
 
 
 def _shown(number: int) -> int:

@@ -149,7 +149,7 @@ def labelled_axis(labels: Sequence[str], **more: Any) -> dict[str, Any]:
     ticks = {"tickmode": "array", "tickvals": list(range(len(labels))), "ticktext": list(labels)}
     # Plotly would drop a slanted label that reaches past the edge, and not make room for it.
     whole = {"automargin": True, "ticklabeloverflow": "allow"}
-    return ticks | whole | {"showgrid": False, "zeroline": False} | more
+    return ticks | whole | {"ticks": "", "showgrid": False, "zeroline": False} | more
 
 
 def figure(traces: Sequence[Any], height: int, **layout: Any) -> go.Figure:

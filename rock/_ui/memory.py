@@ -3,6 +3,7 @@
 import ctypes
 import gc
 import platform
+import sys
 import threading
 import weakref
 from functools import cache
@@ -20,12 +21,24 @@ _M_ARENA_MAX = -8
 @cache
 def tune() -> None:
     """Call this once the libraries are loaded."""
-    # Streamlit collects garbage after every run, and walking the libraries takes as long as a page.
-    gc.collect()
-    gc.freeze()
+    freeze_libraries()
     # glibc would give each thread a heap of its own, and each would keep what its largest run had used.
     if _has_glibc():
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 2)
+
+
+def freeze_libraries() -> None:
+    """Streamlit collects garbage after every run, and walking the libraries takes as long as a page.
+
+    Pages load some of them late, so call this after each page too.
+    """
+    _freeze(len(sys.modules))
+
+
+@cache
+def _freeze(_modules: int) -> None:
+    gc.collect()
+    gc.freeze()
 
 
 def watch(visit: Visit) -> None:

@@ -23,9 +23,10 @@ _FOLLOW_ACTIONS = """<script>if (!window.rockFollows) {
         const refusal = document.querySelector("[class*=st-key-refused-]");
         if (refusal?.contains(target) || ["Tab", "Shift", "Control", "Meta"].includes(key)) return;
         refusal?.setAttribute("hidden", "");
-        const box = target.getBoundingClientRect(), style = document.body.style;
-        style.setProperty("--acted-x", `${clientX ?? box.left}px`);
-        style.setProperty("--acted-y", `${Math.min(box.bottom, (clientY ?? box.bottom) + 24)}px`);
+        const box = target.getBoundingClientRect();
+        const style = document.querySelector(".st-key-notices")?.style;
+        style?.setProperty("--acted-x", `${clientX ?? box.left}px`);
+        style?.setProperty("--acted-y", `${Math.min(box.bottom, (clientY ?? box.bottom) + 24)}px`);
     };
     for (const kind of ["pointerdown", "keydown"]) addEventListener(kind, follow, true);
 }</script>"""

@@ -69,7 +69,7 @@ def run() -> None:
 
 def _draw(page: st.Page) -> None:
     # One slot for all notices keeps the page's own elements in place from run to run.
-    notices = st.container()
+    notices = st.container(key="notices")
     with notices, st.spinner("Starting ROCK"):
         from rock._ui import memory, surroundings
 

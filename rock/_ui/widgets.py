@@ -9,7 +9,17 @@ import streamlit as st
 
 from rock._base.wording import rounded
 from rock._data.limits import MOST_UPLOAD_MEGABYTES
+from rock._plots.style import GREY, faded
 from rock._ui.state import held, visit
+
+_PLAIN_LAYOUT = {
+    "datarevision": 1,  # Nor are the copy's arrays new data.
+    "font": {"family": "Source Sans, sans-serif", "size": 11.25, "color": GREY},
+    "paper_bgcolor": "rgba(0,0,0,0)",
+    "plot_bgcolor": "rgba(0,0,0,0)",
+    "margin": {"pad": 6},
+    "yaxis": {"gridcolor": faded(GREY, 0.2), "zeroline": False},
+}
 
 
 def bound(
@@ -52,8 +62,8 @@ def uploader(label: str, key: str, on_file: Callable[[str, bytes], Any], **optio
 
     def received() -> None:
         if file := st.session_state[own]:
-            on_file(file.name, file.getvalue())
             editions[key] = editions.get(key, 0) + 1
+            on_file(file.name, file.getvalue())
 
     st.file_uploader(
         label, key=own, on_change=held(received), max_upload_size=MOST_UPLOAD_MEGABYTES, **options
@@ -70,6 +80,13 @@ def chart(figure: Any, key: str, **options: Any) -> Any:
     ink = "#FAFAFA" if st.context.theme.type == "dark" else "#31333F"
     figure.update_traces(textfont_color=ink, selector={"type": "heatmap"})
     return st.plotly_chart(figure, key=key, config=config, **options)
+
+
+def quick_chart(figure: Any, key: str) -> None:
+    """Streamlit hands plotly a new figure and then a copy, which is drawn again if it has a theme."""
+    figure.layout.template = None
+    figure.update_layout(_PLAIN_LAYOUT)
+    chart(figure, key, theme=None)
 
 
 def with_rounded(table: pd.DataFrame, places: Mapping[str, int]) -> pd.DataFrame:
