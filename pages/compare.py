@@ -10,7 +10,10 @@ with st.container(horizontal=True, vertical_alignment="center", gap="small"):
     st.title("Find the groups in categorical data", anchor=False)
     if state.session().source.bundled:
         controls.experiment_buttons()
-st.caption("ROCK groups survey answers, baskets and coded records by the neighbours that they share.")
+st.caption(
+    "ROCK groups survey answers, baskets and coded records by the neighbours that they share. "
+    "Theta is how alike neighbours must be, and k the number of clusters."
+)
 
 # The controls are drawn after the run, as they show the settings that a search has found.
 controls_place = st.container()

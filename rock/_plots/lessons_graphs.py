@@ -1,4 +1,4 @@
-"""A few baskets as circles, large enough for a projector."""
+"""A few baskets, large enough for a projector. Their shape is always their true group, if they have one."""
 
 from collections.abc import Iterable, Sequence
 from itertools import combinations, product
@@ -54,12 +54,8 @@ def pair_grid(walk: Walk, values: np.ndarray, pair: Edge, *, whole: bool) -> go.
 
 
 def neighbour_graph(walk: Walk) -> go.Figure:
-    """A line joins each two neighbours. Colours are the true groups, or else mark having a neighbour."""
-    places, groups = graph_places(walk), walk.baskets.groups
-    if groups is None:
-        colours = [ACCENT if flags.any() else PLAIN for flags in walk.neighbours]
-    else:
-        colours = list(map(cluster_colour, groups))
+    """A line joins each two neighbours. A basket without any is grey."""
+    places, colours = graph_places(walk), [ACCENT if flags.any() else PLAIN for flags in walk.neighbours]
     return _graph(walk, places, [_lines(places, _neighbour_edges(walk), faded(GREY, 0.8), 2)], colours)
 
 
@@ -110,13 +106,14 @@ def _graph(
 ) -> go.Figure:
     baskets = walk.baskets
     size = size if len(baskets) <= 14 else size * 3 // 4
+    shapes = "circle" if baskets.groups is None else ["square" if n else "circle" for n in baskets.groups]
     circles = go.Scatter(
         x=places[:, 0],
         y=places[:, 1],
         mode="markers+text",
         text=baskets.names,
         textfont={"size": size * 3 // 8, "color": [_ink(colour) for colour in colours], "weight": 600},
-        marker={"size": size, "color": colours, "opacity": 1, "line": _pen(GREY, 1)},
+        marker={"size": size, "color": colours, "opacity": 1, "line": _pen(GREY, 1), "symbol": shapes},
         hovertext=[literal(baskets.describe(row), 90) for row in range(len(baskets))],
         hoverinfo="text",
         cliponaxis=False,

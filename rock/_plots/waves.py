@@ -3,6 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
+from rock._base.wording import percent
 from rock._plots.style import cluster_colour, faded, figure, labelled_axis, line_labels, literal
 
 
@@ -25,10 +26,10 @@ def share_chart(
                     "color": "#888",
                     "width": 3,
                 },
-                text=[literal(wave, 30)] * len(names),
+                text=[f"{literal(wave.strip(), 30)}: {percent(share, 0)}" for share in own],
                 textposition="auto",
                 insidetextanchor="start",
-                hovertemplate="%{text}: %{x:.1%}<extra></extra>",
+                hovertemplate="%{text}<extra></extra>",
             )
         ]
     height = 50 + len(names) * (22 * len(shares) + 16)

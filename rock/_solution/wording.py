@@ -115,11 +115,13 @@ def why_collapsed(solution: Solution) -> str | None:
     if solution.method not in _COLLAPSES or not trouble(table, solution.parameters.get("n_clusters")):
         return None
     # Counts, since the shares beside this may be weighted.
-    if (largest := table.sizes.max(initial=0)) > table.outliers:
-        outcome = f"one cluster holds {largest:,} of the {table.rows:,} rows"
-    else:
-        outcome = f"{table.outliers:,} of the {table.rows:,} rows are in no cluster"
-    return f"It collapsed, and {outcome}: {_COLLAPSES[solution.method]}."
+    largest, reason = table.sizes.max(initial=0), _COLLAPSES[solution.method]
+    if largest > table.outliers:
+        return f"It collapsed, and one cluster holds {largest:,} of the {table.rows:,} rows: {reason}."
+    return (
+        f"It collapsed: {reason}. It had this many clusters only early in its merging, while "
+        f"{table.outliers:,} of the {table.rows:,} rows were still in none."
+    )
 
 
 def _advice(table: Contingency, parameters: Mapping[str, Any]) -> list[str]:

@@ -42,6 +42,7 @@ def draw() -> None:
         _choose_by_wording(dataset)
     elif sales.applies(dataset):
         with st.container(border=True, key="basis"):
+            st.markdown("Rows are grouped by the items that they hold.")
             sales.draw(dataset, "step")
             sales.account(dataset)
     else:
@@ -81,7 +82,10 @@ def _choose(dataset: Dataset, questions: Questions) -> None:
         bound(st.multiselect, label, f"step-{use}", current, change, **options_shown, **options)
 
     question_list("Form the clusters", FORM, DESCRIBE)
-    st.caption("Rows are grouped by these. One that you take away still describes the clusters.")
+    st.caption(
+        "Rows are grouped by these, which are usually attitudes or habits, and not age or gender. "
+        "One that you take away still describes the clusters."
+    )
     question_list("Only describe them", DESCRIBE, LEFT_OUT, placeholder="Age, region…")
     st.caption("These show who is in each cluster, and move no row. One that you take away is left out.")
     with st.container(horizontal=True, vertical_alignment="bottom"):

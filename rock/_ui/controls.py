@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from rock._cluster.parameters import Choice, Number, Parameter, Whole
+from rock._data.items import Items
 from rock._io.expert import read_expert_tables
 from rock._solution.methods import METHODS, RIVALS, ROCK, compared_parameters
 from rock._solution.solution import Solution
@@ -22,7 +23,8 @@ from rock._ui.widgets import bound, uploader
 
 _VERSIONS = {"automatic": "Automatic", "balanced": "Balanced", "paper": "As in the paper"}
 _IN_VIEW = ("n_clusters", "theta", "goodness")
-_OF_REFINEMENT = ("factors", "response_style", "leave_one_out")
+_OF_SCALES = ("factors", "response_style")
+_OF_REFINEMENT = (*_OF_SCALES, "leave_one_out")
 _OF_SAMPLING = ("sample_size", "merge_size", "random_state")
 # How far a control stays from a bound that is itself refused, in steps.
 _MARGIN = 0.01
@@ -102,6 +104,8 @@ class Controls:
         rival = {name: further.pop(name) for name in [*further] if name not in METHODS["rock"].defaults()}
         if not self._shown["refine"]:
             refining = {"refine": refining["refine"]}
+        elif not _has_scales_or_numbers(state.session().dataset.items):
+            refining = {name: each for name, each in refining.items() if name not in _OF_SCALES}
         with st.popover("More settings"):
             left, right = st.columns(2, gap="medium")
             with left:
@@ -157,6 +161,10 @@ class Controls:
         state.dispatch(doing, actions.use_choices, start.changed(**changes))
 
 
+def _has_scales_or_numbers(items: Items) -> bool:
+    return bool(items.numbers) or any(map(math.isfinite, items.vocabulary.scores))
+
+
 def find_k(found: int | None) -> None:
     """A switch that leaves k open. Turned off, it keeps the k that was found."""
     choices, about = (
@@ -197,8 +205,9 @@ def k_control(kind: str, key: str, current: int, **options: Any) -> None:
 
 def experiment_buttons() -> None:
     st.caption("The paper's experiments:", width="content")
-    for name, experiment in EXPERIMENTS.items():
-        st.button(experiment.title, key=f"experiment-{name}", on_click=state.run_experiment, args=(name,))
+    with st.container(horizontal=True, width="content", wrap=False):
+        for name, experiment in EXPERIMENTS.items():
+            st.button(experiment.title, key=f"experiment-{name}", on_click=state.run_experiment, args=(name,))
 
 
 def control(

@@ -18,7 +18,7 @@ _STEPS = {
 def draw(page: str) -> None:
     """Bundled data needs no such path."""
     now = state.session()
-    if now.refusal or page not in ("compare", "data", "basis", "clusters"):
+    if (now.refusal and page == "data") or page not in ("compare", "data", "basis", "clusters"):
         return
     if now.source.bundled and page != "basis":
         return

@@ -1,5 +1,7 @@
 """Notes and errors as a page words them: by its controls, never by flags or arguments."""
 
+from functools import partial
+
 from rock._base.errors import within_bounds
 from rock._base.messages import Setting, worded
 from rock._data.settings import MONEY_COLUMNS
@@ -45,14 +47,15 @@ _FILE_OPTIONS = {
 _ALWAYS_IN_VIEW = ("n_clusters", "theta", "goodness")
 
 
-def on_page(message: str | Exception) -> str:
+def on_page(message: str | Exception, *, on_data_page: bool = False) -> str:
     """A setting that has no control here goes unnamed."""
-    return within_bounds(worded(message, _control))
+    control = partial(_control, where="below" if on_data_page else "on the Data page")
+    return within_bounds(worded(message, control).replace("balanced goodness", "the version “Balanced”"))
 
 
-def _control(setting: Setting) -> str | None:
+def _control(setting: Setting, where: str) -> str | None:
     if label := _FILE_OPTIONS.get(setting.name):
-        return f"“{label}” on the Data page"
+        return f"“{label}” {where}"
     parameter = compared_parameters().get(setting.name)
     if parameter and parameter.label and setting.name not in _ALWAYS_IN_VIEW:
         return f"“{parameter.label}” under More settings"

@@ -83,7 +83,8 @@ def draw(dataset: Dataset, place: str) -> None:
                 _NONE: trips if terms.trip == "visit" else "Orders",
                 customer: f"{terms.row.capitalize()}s",
             }
-            _choice(_radio, "Cluster", f"{place}-rows", current, rows, partial(_set_part, "customer_column"))
+            change = partial(_set_part, "customer_column")
+            _choice(_radio, "What to cluster", f"{place}-rows", current, rows, change)
         if settings.customer_column is not None:
             measures = {"spend": "Spend", "trips": trips, "presence": "Only presence"}
             if not _has_money(dataset):

@@ -93,7 +93,7 @@ def show_refusal(*, on_data_page: bool) -> None:
     with st.container(horizontal=True, vertical_alignment="center", key="refusal"):
         for label, choices in answers.items():
             st.button(literal(label), on_click=_answer, args=(refusal, choices))
-        if not on_data_page:
+        if not on_data_page and refusal.source.content.strip():
             st.page_link("pages/data.py", label="Change how it is read", icon=":material/table_view:")
         st.button("Dismiss", type="tertiary", on_click=setattr, args=(now, "refusal", None))
 

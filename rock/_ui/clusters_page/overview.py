@@ -4,8 +4,9 @@ from functools import partial
 
 import streamlit as st
 
-from rock._analysis.describing import NO_SIGNIFICANCE, describe
+from rock._analysis.describing import describe
 from rock._analysis.naming import titled
+from rock._analysis.profile_table import NOT_TESTED
 from rock._export.describing import candidates
 from rock._export.report import card_html
 from rock._export.story import MARKED, Teller
@@ -37,7 +38,10 @@ def draw(view: View) -> None:
     if len(numbers) > most:
         more = partial(setattr, view.picks, "more_cards", most + _CARDS)
         st.button(f"Show more ({len(numbers) - most:,} left)", on_click=more)
-    st.caption(f"{NO_SIGNIFICANCE} {MARKED}" + " Shares are weighted." * teller.profile.weighted)
+    st.caption(
+        f"Each card has the widest gaps from everyone. {NOT_TESTED} {MARKED}"
+        + " Shares are weighted." * teller.profile.weighted
+    )
     editing.draw(view)
     with verdict_place:
         show_verdict(view.solution, "clusters", more=results.second_opinions(view.solution) or ())

@@ -66,9 +66,11 @@ def table(dataset: Dataset) -> None:
         if editable and search and len(lines):
             _role_for_all(list(lines.index))
         roles = ", ".join(f"{role} {count:,}" for role, count in lines["Role"].value_counts().items())
-        hint = " Double-click a role to change it." if editable else ""
+        hint = " To change a role, double-click it or press Enter on it." if editable else ""
         st.caption(
-            f"{counted(len(lines), 'column')}: {roles}.{hint}" if len(lines) else "No column has that text."
+            f"{counted(len(lines), 'column')}, by role: {roles}.{hint}"
+            if len(lines)
+            else "No column has that text."
         )
     if len(lines):
         edits = st.session_state.get(_EDITS, 0)
@@ -89,7 +91,8 @@ def _grid(lines: pd.DataFrame, key: str, editable: bool) -> None:
             {lines.index[int(i)]: cells["Role"] for i, cells in changes if cells.get("Role")},
         )
 
-    config = st.column_config
+    config, on_phone = st.column_config, "Mobi" in st.context.headers.get("User-Agent", "")
+    is_wide = lines["Column"].str.len().max() > 24 and not on_phone  # There the roles would be out of view.
     role = config.SelectboxColumn(options=_roles(), required=True, help=_ROLE_HELP, width=110)
     with st.container(key="roles"):
         st.data_editor(
@@ -102,8 +105,9 @@ def _grid(lines: pd.DataFrame, key: str, editable: bool) -> None:
             disabled=[name for name in lines if name != "Role" or not editable],
             column_order=["Column", "Role", "Why", "Distinct", "Missing", "Spread", "Values"],
             column_config={
-                "Column": config.TextColumn(width=330 if lines["Column"].str.len().max() > 24 else 170),
+                "Column": config.TextColumn(width=330 if is_wide else 170),
                 "Role": role if editable else config.TextColumn(width=110),
+                "Why": config.TextColumn(width=200),
                 "Distinct": config.NumberColumn(format="localized", width=70),
                 "Missing": config.NumberColumn(format="localized", width=70),
                 "Spread": config.BarChartColumn(y_min=0, width=80, color="blue"),

@@ -28,14 +28,16 @@ def reading(dataset: Dataset) -> None:
         # Of order lines, only the item can form the clusters.
         acted_on = [] if dataset.layout == "long" else list(filter(_has_action, dataset.notes))
         plain = [note for note in dataset.notes if note not in acted_on]
-        st.markdown("\n".join(f"- {literal(on_page(note))}" for note in (summary.storage(dataset), *plain)))
+        if plain:
+            st.markdown("\n".join(f"- {literal(on_page(note, on_data_page=True))}" for note in plain))
         for number, note in enumerate(acted_on):
             _note_with_action(note, f"note-{number}")
+        st.caption(literal(summary.storage(dataset)))
 
 
 def _note_with_action(note: Note, key: str) -> None:
     text, action = st.columns([4, 1], vertical_alignment="center")
-    text.markdown(f"- {literal(on_page(note))}")
+    text.markdown(f"- {literal(on_page(note, on_data_page=True))}")
     with action, st.container(horizontal_alignment="right"):
         _action(note, key)
 
@@ -76,7 +78,7 @@ def preview(dataset: Dataset) -> None:
     original = dataset.original
     shown = original.iloc[:_LINES, :_COLUMNS]
     st.subheader("Preview", anchor=False)
-    lines, items = st.columns([2, 1]) if dataset.table is None else (st.container(), None)
+    lines, items = st.columns([2, 1], gap="large") if dataset.table is None else (st.container(), None)
     with lines:
         # Names such as _index mean something to the grid, so they are only its labels.
         titles = {column.name: summary.column_title(column) for column in dataset.columns if column.label}

@@ -4,8 +4,10 @@ from pathlib import Path
 
 import streamlit as st
 
+from rock._base.wording import quoted
 from rock._ui.learn_page import distances, evidence, merges, settings, steps
 from rock._ui.learn_page.widgets import choose, follow_address, kept, record_address
+from rock._ui.text import literal
 from rock._ui.widgets import bound
 
 # By short name: the title, and what draws it. Each term is taught before a later lesson uses it.
@@ -29,7 +31,10 @@ LESSONS = {
 def draw() -> None:
     names = list(LESSONS)
     follow_address()
-    name = asked if (asked := kept("lesson", names[0])) in names else names[0]
+    asked = str(kept("lesson", names[0]))
+    name = next((each for each in names if each.casefold() == asked.casefold()), names[0])
+    if name.casefold() != asked.casefold():
+        st.toast(f"No lesson is called {literal(quoted(asked))}, so this is the first.", duration="long")
     record_address(name)
     title, lesson = LESSONS[name]
     st.html(Path(__file__).with_name("style.css"))

@@ -6,7 +6,6 @@ import streamlit as st
 from rock._base.wording import fixed
 from rock._plots import lessons as plots
 from rock._teaching import distances as lessons
-from rock._teaching.walk import sizes_text
 from rock._ui.learn_page.widgets import question, setting
 from rock._ui.widgets import chart
 
@@ -67,7 +66,8 @@ def fading() -> None:
 def chaining() -> None:
     st.markdown(
         "**Single link** merges the clusters with the most similar pair of baskets, so a few baskets in "
-        "between can tie two groups together."
+        "between can tie two groups together. Despite its name, it counts no links. Beside it stands "
+        "**group average**, which goes by the mean similarity of all pairs."
     )
     options = {"options": lessons.BRIDGES, "width": _SLIDER_WIDTH}
     _three_methods(lessons.chaining(setting(st.select_slider, "Baskets in between", "bridge", 4, **options)))
@@ -101,8 +101,8 @@ def _three_methods(trial: lessons.Trial) -> None:
             found = ":green[finds the groups]" if trial.finds_groups(method) else ":red[misses them]"
             st.subheader(f"{method} {found}", anchor=False)
             chart(plots.trial_map(trial, method), f"learn-map-{method}")
-            clusters = [tuple(np.flatnonzero(labels == number).tolist()) for number in np.unique(labels)]
-            st.caption(f"Sizes {sizes_text(clusters)}.")
+            sizes = sorted(np.unique(labels, return_counts=True)[1], reverse=True)
+            st.caption(f"Cluster sizes: {' + '.join(map(str, sizes))}.")
     st.caption(
         "A sketch of how the baskets were made. Shape is the true group (a diamond has none), and colour the "
         f"cluster found. Each method is asked for two clusters; ROCK's theta is {lessons.RIVAL_THETA:g}."

@@ -13,7 +13,7 @@ from rock._teaching import contest as lessons
 from rock._teaching.paper import EXPERIMENTS
 from rock._teaching.walk import sizes_text
 from rock._ui import results
-from rock._ui.learn_page.widgets import choose, controls, kept, question, setting
+from rock._ui.learn_page.widgets import PAPER, choose, cluster_key, controls, kept, question, setting
 from rock._ui.progress import attempt
 from rock._ui.widgets import chart
 
@@ -72,9 +72,7 @@ def paper() -> None:
     shown = {"Figure 1": _figure_1, "The baseline on mushrooms": _mushrooms, "The baseline on votes": _votes}
     options = {"options": list(shown), "required": True, "label_visibility": "collapsed"}
     shown[setting(st.segmented_control, "Claim", "claim", "Figure 1", **options)]()
-    st.caption(
-        "Guha, Rastogi and Shim, “ROCK: A Robust Clustering Algorithm for Categorical Attributes”, ICDE 1999."
-    )
+    st.caption(PAPER)
 
 
 def _claim(says: str, measured: str) -> None:
@@ -92,7 +90,7 @@ def _figure_1() -> None:
         with column:
             st.subheader(title, anchor=False)
             chart(graphs.cluster_graph(walk, walk.rock_steps[:-1], ringed=False), f"learn-claim-{title}")
-    walk = walks["The paper's f"]
+    cluster_key(walk := walks["The paper's f"])
     names, groups = walk.baskets.names, np.asarray(walk.baskets.groups)
     links = walk.links[names.index("167")]
     across = [

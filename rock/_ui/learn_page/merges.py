@@ -12,6 +12,7 @@ from rock._ui.learn_page.widgets import (
     basket_key,
     choose,
     choose_walk,
+    cluster_key,
     controls,
     kept,
     question,
@@ -31,12 +32,7 @@ def merges() -> None:
     done = min(kept("merge", 0), last)
     with row:
         _player(done, last)
-        downloads.button(
-            "Worked example",
-            lambda: handout.handout_html(walk),
-            "rock-worked-example.html",
-            help="A page to print, with every similarity, link and merge of these baskets.",
-        )
+        setting(st.number_input, "f", "own f", None, value=None, width=140, placeholder="Paper's", **F_LIMITS)
     left, right = st.columns(2, border=True)
     with left, st.container(key="rock-merges"):
         _side("ROCK", walk, walk.rock_steps, done)
@@ -44,12 +40,18 @@ def merges() -> None:
     with right, st.container(key="centroid-merges"):
         _side("Centroid", walk, walk.centroid_steps, done)
         _distance(walk, done)
-    basket_key(walk)
+    with st.container(horizontal=True):
+        cluster_key(walk)
+        basket_key(walk)
     question(*exercises.on_merges(walk))
     with controls():
-        downloads.button("Merges as CSV", lambda: handout.merges_csv(walk), "rock-merges.csv", icon=None)
-        options = F_LIMITS | {"placeholder": "As in the paper"}
-        setting(st.number_input, "f", "own f", None, value=None, width=200, **options)
+        downloads.button(
+            "Worked example",
+            lambda: handout.handout_html(walk),
+            "rock-worked-example.html",
+            help="A page to print, with every similarity, link and merge of these baskets.",
+        )
+        downloads.button("Merges as CSV", lambda: handout.merges_csv(walk), "rock-merges.csv")
     _passed_over(walk, done)
 
 
@@ -96,7 +98,9 @@ def _goodness(walk: Walk, done: int) -> None:
         st.markdown("No two of these clusters share a link, so **ROCK stops**.")
         return
     if not done:
-        st.markdown(f"Merge the pair with the highest goodness. Here f = {exactly(walk.f)}.")
+        st.markdown(
+            f"Merge the pair with the highest goodness, for sizes a and b. Here f = {exactly(walk.f)}."
+        )
         st.latex(_goodness_formula(r"\text{links}", "a", "b", "(a + b)", "1 + 2f" if walk.f else None))
         return
     step = walk.rock_steps[done - 1]

@@ -8,7 +8,7 @@ from rock._plots import lessons_graphs as graphs
 from rock._teaching import settings as lessons
 from rock._teaching.walk import sizes_text
 from rock._ui import results
-from rock._ui.learn_page.widgets import question, setting
+from rock._ui.learn_page.widgets import cluster_key, question, setting
 from rock._ui.widgets import chart
 
 _INDEX = "Adjusted Rand index"
@@ -17,7 +17,8 @@ _INDEX = "Adjusted Rand index"
 def theta() -> None:
     st.markdown(
         "On the same votes, a low theta makes nearly everyone a neighbour. A high theta leaves many with no "
-        "links. Those are **outliers**, and here they count as no cluster."
+        "links. Unlike in the last lesson, those are now **outliers** and not clusters. So ROCK can "
+        "stop at two real clusters, and need not join the parties to make room for a stray member."
     )
     chosen = _theta_slider("votes theta", 0.5)
     near, same = lessons.votes_neighbours(chosen)
@@ -65,6 +66,7 @@ def goodness() -> None:
         chart(graphs.cluster_graph(walk, walk.rock_steps[:-1], ringed=False, height=340), "learn-f-graph")
     found = "its two groups" if lessons.finds_groups(walk.baskets, clusters) else "not its two groups"
     st.markdown(f"At theta {walk.theta:g}, ROCK splits Figure 1 into **{sizes_text(clusters)}**: {found}.")
+    cluster_key(walk)
     question(
         "What is the lowest f that finds the two groups of Figure 1?",
         f"{lessons.least_f_for_figure_1():g}, in these steps. The paper's own f, {fixed(paper.f, 2)}, "
@@ -75,7 +77,8 @@ def goodness() -> None:
 def purity() -> None:
     st.markdown(
         "ROCK is asked for two clusters of US House members, by their votes in 1984. **Purity** is the share "
-        "who are of their cluster's main party. Every leftover member counts as a cluster, as in the paper."
+        "who are of their cluster's main party. As in the paper, a stray member counts as a cluster, and "
+        "ROCK stops with more than two when no links are left."
     )
     chosen, table = _theta_slider("purity theta", 0.73), lessons.votes_by_theta(1)
     scores = lessons.votes_scores(chosen, 1)

@@ -11,6 +11,7 @@ from rock._teaching.baskets import braced
 from rock._teaching.walk import Walk
 from rock._ui.learn_page.widgets import (
     FIGURE_1,
+    PAPER,
     basket_key,
     choose_walk,
     controls,
@@ -39,6 +40,7 @@ def similarity() -> None:
         chart(graphs.pair_grid(walk, walk.similarities, pair, whole=False), "learn-similarities")
     basket_key(walk)
     question(*exercises.on_similarity(walk))
+    st.caption(f"Figure 1 and Example 1.1 are from the paper that these lessons follow: {PAPER}")
 
 
 def neighbours() -> None:
@@ -49,7 +51,7 @@ def neighbours() -> None:
     with left:
         st.markdown(
             "Two baskets are **neighbours** when their similarity is at least **theta**. A line joins them."
-            + ("" if walk.baskets.groups is None else " The colours are the two true groups.")
+            + ("" if walk.baskets.groups is None else " Circles and squares are the two true groups.")
         )
         with st.container(key="neighbour-figures"):
             st.metric("Pairs of neighbours", f"{pairs} of {n * (n - 1) // 2}")
@@ -73,8 +75,10 @@ def links() -> None:
     )
     left, right = st.columns(2, gap="medium")
     with left:
+        st.caption("The two baskets are blue, and their common neighbours orange")
         chart(graphs.link_graph(walk, pair), "learn-link-graph")
     with right:
+        st.caption("The links between every two baskets")
         chart(graphs.pair_grid(walk, walk.links, pair, whole=True), "learn-links")
     basket_key(walk)
     question(*exercises.on_links(walk))

@@ -16,6 +16,7 @@ from rock._ui.widgets import bound
 
 FIGURE_1, EXAMPLE_1_1, TYPED = "Figure 1", "Example 1.1", "Your own"
 FIRST_THETA = {FIGURE_1: 0.5, EXAMPLE_1_1: 0.2, TYPED: 0.5}
+PAPER = "Guha, Rastogi and Shim, “ROCK: A Robust Clustering Algorithm for Categorical Attributes”, ICDE 1999."
 F_LIMITS = {"min_value": 0.0, "max_value": 10.0, "step": 0.05}
 
 _PREFIX, _RECORDED, _LAST_TYPED = "learn.", "recorded lesson", "last typed"
@@ -130,6 +131,11 @@ def basket_key(walk: Walk) -> None:
         st.caption(f"A basket is named by its items: {chosen.describe(0)}.")
     if chosen.notes:
         st.caption(literal(" ".join(chosen.notes)))
+
+
+def cluster_key(walk: Walk) -> None:
+    shapes = "" if walk.baskets.groups is None else " Circles and squares are the two true groups."
+    st.caption(f"Each colour is a cluster, and each line a merge.{shapes}")
 
 
 def _typed() -> baskets.Baskets:

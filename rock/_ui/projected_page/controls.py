@@ -39,7 +39,8 @@ def draw() -> None:
             bound(st.selectbox, "Beside", "projected-beside", chosen.beside, _put_beside, **options)
             with st.popover("More settings"):
                 _more(chosen, fields)
-        st.caption(METHODS[chosen.method].summary)
+        beside = f" Beside it: {METHODS[TRADITIONAL].summary}" if chosen.beside == TRADITIONAL else ""
+        st.caption(METHODS[chosen.method].summary + beside)
 
 
 def _put_beside(name: str) -> None:

@@ -112,10 +112,11 @@ def _values(solution: Solution) -> None:
             chart(
                 plots.value_panel(distribution, cluster, state.legend(solution)), f"projected-values-{number}"
             )
-    st.caption(
-        "For a number, the table gives the median and the middle 80%. The shift is how far the "
-        "cluster's mean lies from that of all rows, in standard deviations."
-    )
+    if solution.dataset.items.numbers:
+        st.caption(
+            "For a number, the table gives the median and the middle 80%. The shift is how far the "
+            "cluster's mean lies from that of all rows, in standard deviations."
+        )
     columns = {
         "Relevance": st.column_config.NumberColumn(format="%.2f"),
         "Shift": st.column_config.NumberColumn(format="%.2f"),

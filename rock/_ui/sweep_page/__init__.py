@@ -21,17 +21,18 @@ def draw(solution: Solution) -> None:
     options = {"options": (BY_K, MAP), "required": True, "label_visibility": "collapsed"}
     bound(st.segmented_control, "View", "sweep-view", plan.view, plan.setter("view"), **options)
     overview = TableByK(solution, plan) if plan.view == BY_K else SweepMap(solution, plan)
-    left, right = st.columns(2, border=True)
+    verdict_place = st.container(key="verdict", gap="xsmall")
+    left, *right = st.columns(2 if plan.view == MAP else 1, border=True)
     with left, st.container(key="result-rock"):
         results.summary(solution)
         results.run_table(solution)
         with st.container(horizontal=True, vertical_alignment="center"):
             pins.pin_button(solution)
             results.explain_button(state.ROCK, solution)
-    with right:
-        with st.container(key="verdict"):
-            show_verdict(solution, "sweep")
-        if plan.view == MAP:
+    for side in right:
+        with side:
             views.similarities(solution)
+    with verdict_place:
+        show_verdict(solution, "sweep")
     pins.pinned_runs()
     overview.fill()

@@ -12,7 +12,7 @@ import streamlit as st
 
 from rock._analysis.sweep import CLUSTER_COUNTS, THETAS, Sweep, labels_across_k, similarity_spread
 from rock._analysis.tables import cross_table
-from rock._base.wording import percent
+from rock._base.wording import listed, percent
 from rock._plots import results as result_plots
 from rock._plots import sweep as plots
 from rock._plots.style import Legend
@@ -82,6 +82,8 @@ def flow(cuts: Mapping[int, np.ndarray], solution: Solution, settings: str) -> N
     )
     legends = [*reversed(fewer), own, *more]
     chart(result_plots.flow(steps, [f"k {k}" for k in counts], legends, weighted), "sweep-flow")
+    if short := [str(k) for k in counts if cuts[k].max() + 1 < k]:
+        st.caption(f"At k {listed(short, _MOST_STAGES)}, ROCK finds fewer clusters than that.")
 
 
 def download(label: str, table: pd.DataFrame, file_name: str) -> None:
