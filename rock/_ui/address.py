@@ -9,7 +9,7 @@ import streamlit as st
 
 from rock._base.errors import RockError
 from rock._study.address import bundled_study, from_address, is_address_of, to_address
-from rock._ui import messages, state, studies
+from rock._ui import messages, progress, state, studies
 from rock._ui.text import literal
 
 LESSON = "lesson"
@@ -39,7 +39,7 @@ def restore(page: str) -> None:
         return
     st.session_state[_FIRST] = {page: address}
     try:
-        if _restore_study(address):
+        if not progress.is_just_stopped() and _restore_study(address):
             return
     except RockError as error:
         _warn(f"The study was not opened. {messages.worded(error)}")
@@ -66,7 +66,9 @@ def show(view: Mapping[str, object]) -> None:
 def record(page: str) -> None:
     now = state.session()
     address = st.session_state.get(_VIEWS, {}).get(page, {}) | to_address(now.study)
-    address |= {"study": now.place.id} if now.place else {}
+    # A lesson's link is passed on. Without the id, its owner gets their last study, and others no warning.
+    if now.place and (page != "learn" or "data" in address):
+        address["study"] = now.place.id
     if address != st.query_params.to_dict():
         st.query_params.from_dict(address)
 

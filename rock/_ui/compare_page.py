@@ -34,6 +34,10 @@ def side_by_side(solutions: Mapping[str, Solution]) -> None:
     notes = [note] if (note := sample_note_of(rock)) else []
     if rock.method == "auto" and rock.parameters.get("n_clusters") is None:
         notes.insert(0, "Theta and k were chosen from the data. Change either above.")
+    if (rival := solutions.get(state.RIVAL)) and any(
+        n != at for n, at in state.legend(rival).palette.items()
+    ):
+        notes.append("Each side numbers its clusters by size. Those that match share a colour and an order.")
     if notes:
         st.caption(f":material/info: {' '.join(notes)}")
     controls.offer_other_basis(rock)
@@ -58,7 +62,9 @@ def second_opinion(rock: Solution, rival: Solution | None) -> None:
                 ask = state.held(state.dispatch, "the check of stability", actions.check, rock)
                 st.button("Check stability and all other methods", on_click=ask, icon=":material/fact_check:")
                 return
-        if rivals := attempt("rivals", id_of(rock), lambda: results.all_rivals(rock)):
+        if rivals := attempt(
+            "rivals", id_of(rock), lambda: results.all_rivals(rock), title="Trying the other methods"
+        ):
             st.subheader("Scoreboard", anchor=False)
             results.score_table(comparison.scoreboard([rock, *rivals]))
             st.markdown(

@@ -14,7 +14,6 @@ from streamlit.delta_generator import DeltaGenerator
 
 from rock._ui.progress import attempt
 from rock._ui.state import held, visit
-from rock._ui.text import literal
 
 _HELD_SECONDS = 60
 
@@ -62,14 +61,12 @@ def make_asked(place: DeltaGenerator) -> None:
     `place` is the container in which `hold` was called.
     """
     for file in [each for each in _asked() if each.content is None]:
-        slot = st.empty()
-        with slot.container(key=f"making-{file.key}", border=True):
-            st.caption(literal(f"Making {file.name}"))
-            content = attempt(file.key, None, file.make, on_stop=held(_forget, file))
+        with st.container(key=f"making-{file.key}"):  # It shows any error wherever the page is scrolled to.
+            title = f"Making {file.name}"
+            content = attempt(file.key, None, file.make, title=title, on_stop=held(_forget, file))
         if content is None:
             _forget(file)
             return
-        slot.empty()
         file.content, file.made = content, time.monotonic()
         with place:
             _hand_over(file)

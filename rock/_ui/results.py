@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
-from rock._analysis import class_tables, comparison, tables
+from rock._analysis import class_tables, tables
 from rock._analysis.comparison import VARIANCE_HELP
 from rock._analysis.likelihood_score import FIT_HELP
 from rock._analysis.short_labels import briefs
@@ -25,7 +26,7 @@ from rock._ui import messages, state
 from rock._ui.count_table import count_table
 from rock._ui.progress import attempt
 from rock._ui.text import literal
-from rock._ui.widgets import chart, with_rounded
+from rock._ui.widgets import chart, quick_chart, with_rounded
 
 _MOST_CLASSES = 24
 _LONGEST_OPTION = 140
@@ -104,17 +105,11 @@ def all_rivals(rock: Solution) -> list[Solution]:
 
 def second_opinions(solution: Solution) -> list[str] | None:
     """In sentences, if they were asked for on these clusters of ROCK. None if finding them was stopped."""
-    if solution.edits:
-        found = second_opinions(solution.parent)
-        return found and [f"Before the edits by hand: {found[0]}", *found[1:]]
-    study, key = state.study(), id_of(solution)
-    if (
-        solution.method not in ("auto", state.ROCK)
-        or not study.is_checked(solution)
-        or not state.is_current(solution)
-    ):
+    study, cache = state.study(), state.visit().cache
+    if not (study.is_checked(solution) and state.is_current(solution.parent)):
         return []
-    return attempt("second-opinions", key, lambda: comparison.second_opinions(solution, all_rivals(solution)))
+    find = partial(study.second_opinions, solution, partial(cache.solution, study))
+    return attempt("second-opinions", id_of(solution), find, title="Trying the other methods")
 
 
 def purity_table(scores: Contingency, legend: Legend = PLAIN) -> None:
@@ -139,7 +134,7 @@ def sizes(solutions: Sequence[Solution], key: str) -> None:
     by_class = solutions[0].contingency.classes is not None
     st.subheader("Cluster sizes, by class" if by_class else "Cluster sizes", anchor=False)
     for side, solution, legend in _sides(solutions):
-        chart(gallery.sizes(solution, legend), f"{key}-sizes-{side}")
+        quick_chart(gallery.sizes(solution, legend), f"{key}-sizes-{side}")
 
 
 def frequencies(solutions: Sequence[Solution], key: str) -> None:
@@ -153,7 +148,7 @@ def frequencies(solutions: Sequence[Solution], key: str) -> None:
     ]  # A few stray rows differ most of all.
     leading = tables.separating_items(sound or solutions, gallery.TELLING_ITEMS)
     for side, solution, legend in _sides(solutions):
-        chart(plots.frequency_map(*tables.item_shares(solution, leading), legend), f"{key}-map-{side}")
+        quick_chart(plots.frequency_map(*tables.item_shares(solution, leading), legend), f"{key}-map-{side}")
     with _on_request("One attribute across the clusters", f"{key}-one-attribute") as is_open:
         if is_open:
             _one_attribute(solutions, key, leading)

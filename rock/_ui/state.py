@@ -14,6 +14,7 @@ from rock._base.paths import studies_folder
 from rock._base.wording import listed
 from rock._data.settings import Settings
 from rock._plots.style import Legend
+from rock._solution.methods import METHODS
 from rock._solution.solution import Solution
 from rock._study import actions
 from rock._study import session as sessions
@@ -27,8 +28,7 @@ from rock._study.study import RIVAL as RIVAL
 from rock._study.study import ROCK as ROCK
 from rock._study.study import Source as Source
 from rock._teaching.paper import EXPERIMENTS
-from rock._ui import browser, messages
-from rock._ui.progress import attempt
+from rock._ui import browser, messages, progress
 
 Arguments = ParamSpec("Arguments")
 Kept = TypeVar("Kept")
@@ -145,7 +145,8 @@ def dispatch(
 ) -> None:
     """Apply an action and save, or say why it was refused. `doing` completes "Undo …"."""
     before = study()
-    session().apply(doing, action, *arguments, **named)
+    with progress.action():
+        session().apply(doing, action, *arguments, **named)
     for notice in actions.side_effects(before, study()):
         messages.notify(notice)
     save()
@@ -298,8 +299,8 @@ def result(kind: str) -> Solution | None:
         return _old_result(kind)
     if request is None:
         return drawn.get(kind)
-    work = partial(now.cache.solution, now.study, request)
-    if not (solution := attempt(kind, (now.study.reading.digest, request), work)):
+    work, title = partial(now.cache.solution, now.study, request), METHODS[request.method].title
+    if not (solution := progress.attempt(kind, (now.study.reading.digest, request), work, title=title)):
         return _old_result(kind)
     names, before = now.study.names, drawn.get(kind)
     if before and partition_key(before) in names and partition_key(solution) not in names:
@@ -350,7 +351,7 @@ def _old_result(kind: str) -> Solution | None:
 
 
 def _read(source: Source, settings: Settings) -> Reading:
-    with st.spinner("Reading the data"):
+    with progress.action(f"Reading {source.name}"):
         return visit().cache.read(source, settings)
 
 

@@ -15,7 +15,7 @@ from rock._study import file, keys
 from rock._study.file import SUFFIX, study_bytes
 from rock._study.packing import Packed
 from rock._study.shelf import BROWSER_QUOTA, LONGEST_TITLE, Entry, Shelf
-from rock._ui import browser, downloads, messages, state
+from rock._ui import browser, downloads, messages, progress, state
 from rock._ui.text import literal
 from rock._ui.widgets import bound
 
@@ -168,7 +168,7 @@ def _held(study_id: str) -> dict[str, state.Session]:
 
 
 def _opened(packed: Packed, study_id: str | None = None) -> state.Session:
-    with st.spinner("Opening the study"):
+    with progress.action("Opening the study"):
         return state.Session.opened(packed, state.visit().cache, study_id)
 
 

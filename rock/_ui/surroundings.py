@@ -5,7 +5,7 @@ import warnings
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from rock._base.errors import RockError, RockWarning
+from rock._base.errors import RockWarning
 from rock._ui import address, downloads, memory, messages, path, progress, sidebar, state, studies
 
 
@@ -15,10 +15,14 @@ def draw(page: st.Page, notices: DeltaGenerator) -> None:
     visit.page, earlier_callbacks = "", set(visit.callbacks)
     memory.watch(visit)
     with notices:
+        progress.draw_bar()
         with (held_files := st.container(key="unseen-files")):
             downloads.hold()
         studies.bring_along()
         address.restore(name)
+        # After an undo or a long absence, the file may have to be read again.
+        if progress.attempt("reading", None, lambda: state.session().dataset) is None:
+            return
         state.save()
         # The address follows before a result is computed, which may take long. Learn first looks
         # whether Back has changed it.
@@ -38,14 +42,12 @@ def draw(page: st.Page, notices: DeltaGenerator) -> None:
     with st.container():
         path.draw(name)
     visit.page = name
-    try:
-        with progress.compiling_announced():
-            page.run()
-    except RockError as error:
-        messages.show_error(error)
+    with progress.compiling_announced():
+        progress.section("page", page.run)
     state.save()  # With the results that the page has computed.
     address.record(name)
     messages.show_notices()
     studies.show_problem(save_problem)
     downloads.make_asked(held_files)
     visit.callbacks -= earlier_callbacks
+    memory.freeze_libraries()

@@ -6,6 +6,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from rock._analysis.artefacts import SKIPPING
 from rock._analysis.verdict import GAP_HELP, Verdict, verdict
 from rock._base.wording import rounded
 from rock._solution.contingency import cluster_label
@@ -23,10 +24,14 @@ _ICONS = {
 
 def show_verdict(solution: Solution, key: str, *, subject: str = "", more: Sequence[str] = ()) -> None:
     """`more` are further sentences of evidence. The caller shows `run.warnings`, so they are left out."""
-    found = attempt(f"verdict-{key}", id_of(solution), partial(verdict, solution))
+    found = attempt(
+        f"verdict-{key}", id_of(solution), partial(verdict, solution), title="Finding the verdict"
+    )
     if found is None:
         return
     cautions = [caution for caution in found.cautions if caution not in warnings_of(solution)]
+    if SKIPPING in found.artefacts.values():
+        cautions.append("“Who is in”, on the Data page, can leave out those who skipped.")
     text = f"{subject}**{found.heading}.** {literal(' '.join([found.meaning, *cautions]))}"
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
         if found.kind == "none":
@@ -44,8 +49,8 @@ def _gap_table(found: Verdict, names: Sequence[str]) -> None:
     gaps = found.gaps
     table = pd.DataFrame(
         {
-            "Between": [names[number] for number in gaps["first"]],
-            "And": [names[number] for number in gaps["second"]],
+            "One cluster": [names[number] for number in gaps["first"]],
+            "The other": [names[number] for number in gaps["second"]],
             "Gap": gaps["gap"].map({True: "yes", False: "no"}),
             "Density between": rounded(100 * gaps["valley"]),
         }

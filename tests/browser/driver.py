@@ -241,6 +241,12 @@ class Dashboard:
             with self.rerun():
                 self.part(key).get_by_role("slider").press("ArrowRight" if steps > 0 else "ArrowLeft")
 
+    def stop(self, stage):
+        """Once the bar shows these words."""
+        bar = self.part("progress").filter(has_text=stage, visible=True)
+        with self.rerun():
+            bar.get_by_role("button", name="Stop").click()
+
     def download(self, name):
         """The path of the file that a button gives."""
         with self.page.expect_download() as started:

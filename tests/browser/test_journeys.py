@@ -247,7 +247,7 @@ def test_a_sweep_cell_opens_its_run_and_back_leaves_the_page_and_long_work_stops
     expect(dashboard.part("result-rock")).to_contain_text("k 4")
 
     dashboard.page.goto(f"{dashboard.address}/sweep?data=mushroom&theta=0.8&k=20")
-    dashboard.part("stop-sweep").get_by_role("button").click()
+    dashboard.stop("theta")
     expect(dashboard.page.get_by_role("button", name="Run again")).to_be_visible()
     assert len(sizes(dashboard)) == 21
 

@@ -1,6 +1,7 @@
 """The Clusters page around its sections: the result in focus, its k, and the tabs."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -11,7 +12,7 @@ from rock._solution.methods import GIVEN, METHODS, RIVALS
 from rock._solution.solution import Solution
 from rock._solution.wording import column_weights_of, sample_note_of, subtitle_of, title_of
 from rock._study.study import BESIDE, OTHER, PROJECTED, RIVAL, ROCK
-from rock._ui import address, results, state
+from rock._ui import address, progress, results, state
 from rock._ui.clusters_page import (
     details,
     differences,
@@ -61,10 +62,10 @@ def _more(shown: View) -> None:
 
 def _fill(tabs: Sequence[Any], sections: Mapping[str, Callable[[View], None]], shown: View) -> None:
     """Only the open one is computed."""
-    for tab, draw_section in zip(tabs, sections.values(), strict=True):
+    for tab, (name, draw_section) in zip(tabs, sections.items(), strict=True):
         if tab.open:
             with tab:
-                draw_section(shown)
+                progress.section(name, partial(draw_section, shown))
 
 
 def _introduce(solution: Solution) -> None:

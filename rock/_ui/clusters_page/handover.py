@@ -1,14 +1,11 @@
 """The report, the slides and the data; and a level down, the typing tool, the model and code."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
-from rock._analysis.by_k import why_this_k
 from rock._analysis.naming import names_of
 from rock._analysis.pooling import for_others
 from rock._analysis.short_labels import briefs
@@ -16,14 +13,14 @@ from rock._base.errors import RockError
 from rock._base.wording import shortened
 from rock._export import files, recipes, rows
 from rock._export.deck import check_template
-from rock._export.describing import candidates, describing
-from rock._export.pages import Brief
+from rock._export.describing import candidates, describing, fitting
 from rock._export.story import default_title
 from rock._export.workbook import check_fits
 from rock._model.file import model_bytes, model_of
 from rock._solution.fitting import is_repeatable
+from rock._solution.solution import Solution
 from rock._study import actions
-from rock._ui import downloads, messages, results, state
+from rock._ui import downloads, messages, state
 from rock._ui.clusters_page import typing_tool, waves
 from rock._ui.clusters_page.view import View
 from rock._ui.clusters_page.widgets import offer, refusal_of
@@ -36,10 +33,18 @@ def draw(view: View) -> None:
     if not state.is_current(view.solution):
         st.caption("An old result cannot be handed over. Change k or the settings until a run succeeds.")
         return
+    _title(view)
     report, slides, data = st.columns(3, border=True)
+    document = partial(_document, view.solution)
+    with report:
+        offer(view, "Report", "report.html", partial(document, files.report_bytes), type="primary")
+        st.caption("For readers: the story, and then every question. It opens offline and prints.")
+    with slides:
+        offer(view, "Slides", "slides.pptx", partial(document, files.slides_bytes), type="primary")
+        st.caption("For a meeting: the same story, with charts that you can edit in PowerPoint.")
     with data:
         _data(view)
-    brief = _brief(view)
+    _columns_and_template(view)
     folds: dict[str, Callable[[View], None]] = {
         "New waves or markets: label new rows, and see what has changed": waves.draw,
         "Typing tool: a few questions that put a new person in a cluster": typing_tool.draw,
@@ -51,38 +56,30 @@ def draw(view: View) -> None:
         if (fold := st.expander(label, key=key, on_change="rerun")).open:
             with fold:
                 fill(view)
-    _documents(view, report, slides, brief)
 
 
-def _documents(view: View, report: DeltaGenerator, slides: DeltaGenerator, brief: Brief) -> None:
-    """Both defend k. That takes longest, so it is done here, where its progress shows."""
-    with report:
-        found = results.second_opinions(view.solution)
-        waiting = view.compute("why-this-k", partial(why_this_k, view.solution)) is None or found is None
-    told = view.solution, brief, found or []
-    options = {"type": "primary", "disabled": waiting}
-    with report:
-        offer(view, "Report", "report.html", partial(files.report_bytes, *told), **options)
-        st.caption("For readers: the story, and then every question. It opens offline and prints.")
-    with slides:
-        offer(view, "Slides", "slides.pptx", partial(files.slides_bytes, *told), **options)
-        st.caption("For a meeting: the same story, with charts that you can edit in PowerPoint.")
+def _document(solution: Solution, write: Callable[..., bytes]) -> bytes:
+    """From the study as it then is: the click that asks for it may be the one that leaves the title's box."""
+    study = state.study()
+    opinions = study.second_opinions(solution, partial(state.visit().cache.solution, study))
+    return write(solution, fitting(study.brief, solution), opinions)
 
 
-def _brief(view: View) -> Brief:
-    """Draws the choices, and returns them without any column that this result lacks."""
-    brief, columns = state.study().brief, candidates(for_others(view.solution))
-    brief = replace(brief, describe_by=tuple(name for name in brief.describe_by if name in columns))
+def _title(view: View) -> None:
+    bound(
+        st.text_input,
+        "Title of the report and the slides",
+        "brief-title",
+        state.study().brief.title,
+        lambda title: state.dispatch("the title", actions.set_brief, title=title.strip()),
+        placeholder=default_title(view.solution),
+    )
+
+
+def _columns_and_template(view: View) -> None:
+    brief, columns = fitting(state.study().brief, view.solution), candidates(for_others(view.solution))
     words, design = st.columns((2, 1), gap="medium")
     with words:
-        bound(
-            st.text_input,
-            "Title of the report and the slides",
-            "brief-title",
-            brief.title,
-            lambda title: state.dispatch("the title", actions.set_brief, title=title.strip()),
-            placeholder=default_title(view.solution),
-        )
         if columns:
             titles = dict(zip(columns, briefs((one.title for one in columns.values()), 70), strict=True))
             bound(
@@ -105,7 +102,6 @@ def _brief(view: View) -> Brief:
             st.button(
                 f"Remove {name}", "brief-no-template", on_click=drop, type="tertiary", icon=":material/close:"
             )
-    return brief
 
 
 @messages.reporting
@@ -165,8 +161,7 @@ def _code(view: View) -> None:
     )
     for language, write in (("python", recipes.python_recipe), ("bash", recipes.command_recipe)):
         try:
-            with st.spinner("Checking how the file must be read"):
-                recipe = write(view.solution, state.session().source.bundled)
+            recipe = write(view.solution, state.session().source.bundled)
         except RockError as error:
             st.caption(literal(str(error)))
             continue

@@ -33,8 +33,7 @@ def draw_map(view: View) -> None:
                 persist_state="session",
                 label_visibility="collapsed",
             )
-    with st.spinner("Drawing the map"):
-        found = row_map(solution)
+    found = row_map(solution)
     figure = plots.map_of_rows(
         solution, found, view.names, by_class=colouring == "Class", named=True, legend=view.legend
     )

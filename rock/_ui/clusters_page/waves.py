@@ -24,7 +24,7 @@ from rock._tracking.comparing import Comparison
 from rock._tracking.matching import NEW, SAME, Match, Mismatch
 from rock._tracking.tracking import STUDY, Tracked, comparisons
 from rock._tracking.wave import Wave, stem
-from rock._ui import messages, state
+from rock._ui import messages, progress, state
 from rock._ui.clusters_page.view import View
 from rock._ui.clusters_page.widgets import offer
 from rock._ui.sales import rates_form
@@ -96,7 +96,7 @@ def _change(view: View, old: Wave | None, doing: str, make: Callable[[], Any]) -
     page, made = _page(view), make()
     new, page.refused = made if isinstance(made, list) else [made], None
     try:
-        with st.spinner("Comparing"):
+        with progress.action("Comparing the waves"):
             comparisons(view.solution, new, page.known)
     except RockError as error:
         if old in state.study().waves or len(new) != 1:
@@ -133,15 +133,6 @@ def _show(view: View, tracked: Tracked) -> None:
         intervals = [side.intervals[numbers] for side in sides.values()]
         chart(share_chart([*map(tracked.name_of, numbers)], colours, shares, intervals), f"waves-{number}")
         st.caption(literal(f"{documents.base_of(group)} {tracked.on_terms(group[0])}"))
-    files: dict[str, tuple[str, Callable[[], bytes]]] = {
-        "Slides of the waves": ("pptx", partial(documents.slides_bytes, tracked, brief)),
-        "Report of the waves": ("html", partial(documents.report_bytes, tracked, brief)),
-        "Workbook of the waves": ("xlsx", partial(documents.workbook_bytes, tracked)),
-        "New rows with clusters": ("csv", partial(documents.rows_bytes, tracked)),
-    }
-    with st.container(horizontal=True):
-        for label, (ending, make) in files.items():
-            offer(view, label, f"waves.{ending}", make, width="content")
     by_name = {each.wave.name: each for each in tracked.compared}
     name = page.wave if page.wave in by_name else next(iter(by_name))
     if len(by_name) > 1:
@@ -150,7 +141,7 @@ def _show(view: View, tracked: Tracked) -> None:
     if warnings := [
         worded(warning, unnamed) for warning in tracked.warnings_of(each) if warning != tracked.on_terms(each)
     ]:
-        st.warning(literal(" ".join(warnings)), icon=":material/warning:")
+        st.warning(literal(" ".join([f"About {quoted(name)}:", *warnings])), icon=":material/warning:")
     sections: dict[str, Callable[[View, Tracked, Comparison], None]] = {
         "Shares": _shares,
         "What moved": _moves,
@@ -163,6 +154,15 @@ def _show(view: View, tracked: Tracked) -> None:
         if tab.open:
             with tab:
                 fill(view, tracked, each)
+    files: dict[str, tuple[str, Callable[[], bytes]]] = {
+        "Slides of the waves": ("pptx", partial(documents.slides_bytes, tracked, brief)),
+        "Report of the waves": ("html", partial(documents.report_bytes, tracked, brief)),
+        "Workbook of the waves": ("xlsx", partial(documents.workbook_bytes, tracked)),
+        "New rows with clusters": ("csv", partial(documents.rows_bytes, tracked)),
+    }
+    with st.container(horizontal=True):
+        for label, (ending, make) in files.items():
+            offer(view, label, f"waves.{ending}", make, width="content")
 
 
 def _table(table: pd.DataFrame, each: Comparison, percents: tuple[str, ...] = (), **places: int) -> None:
@@ -213,7 +213,20 @@ def _matching(view: View, tracked: Tracked, each: Comparison) -> None:
             each,
         )
         _corrections(view, each.wave, each.matches, change, "wave")
+    for name in dict.fromkeys(doubt.filter for doubt in each.doubts if doubt.filter):
+        label = literal(f"It holds no rows that the filter on {quoted(name)} would exclude")
+        bound(
+            st.toggle,
+            label,
+            f"wave-unfiltered-{name}",
+            each.wave.correction(name).accept,
+            partial(_accept, change, each.wave, name),
+        )
     _options(view, each.wave, change, "wave")
+
+
+def _accept(change: Change, wave: Wave, name: str, on: bool) -> None:
+    change(f"the filter on {quoted(name)}", partial(wave.corrected, name, accept=on))
 
 
 def _corrections(view: View, wave: Wave, matches: list[Match], change: Change, key: str) -> None:

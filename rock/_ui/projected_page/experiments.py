@@ -13,7 +13,7 @@ from rock._teaching import projected as lessons
 from rock._teaching import review
 from rock._teaching.review_noise import ALL_ATTRIBUTE_PAIR, MOST_ROWS, noise_experiment
 from rock._ui import state
-from rock._ui.progress import attempt
+from rock._ui.progress import attempt, resume
 from rock._ui.widgets import chart
 
 
@@ -47,7 +47,8 @@ def comparison() -> None:
     st.markdown(
         "Yip, Cheung and Ng compared these methods in *A Review on Projected Clustering Algorithms* "
         "(Table 4), on six generated sets of 500 rows, 5 classes and 20 attributes. A class is tight on "
-        "about 12 attributes in the sets numbered 1, and about 7 in those numbered 2."
+        "about 12 attributes in the sets numbered 1, and about 7 in those numbered 2. Running them all "
+        "can take a minute."
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         runs = st.number_input(
@@ -85,7 +86,7 @@ def _on_demand(
     """The result for `request`, once its button has been pressed. The last one outlasts a change of page."""
     if pressed:
         st.session_state[f"{key} asked"] = request
-        st.session_state.get("stopped", {}).pop(key, None)
+        resume(key)
     done_for, result = st.session_state.get(f"{key} done", (None, None))
     if done_for == request:
         return result

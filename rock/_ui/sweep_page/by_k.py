@@ -16,6 +16,11 @@ from rock._ui.text import literal
 from rock._ui.widgets import bound
 
 _HIGHEST_K = 40
+_READING = (
+    "**Fit** is how well the clusters predict the rows, and higher is better. **Clarity** is how surely "
+    "rows belong to theirs. **Quick stability** is how well they come back in parts of the rows, "
+    "and 0.75 is good."
+)
 _K_WIDTH = 105  # In pixels. A phone would otherwise cut “suggested” short.
 
 
@@ -45,8 +50,9 @@ class TableByK:
             return counts
 
         with self._progress:
-            counts = attempt("by-k", (id(search), self._plan.table_ks), work)
+            counts = attempt("by-k", (id(search), self._plan.table_ks), work, title="Filling the table")
         with self._below:
+            st.caption(_READING)
             self._draw_controls(counts)
         if counts:
             self._draw(search.result(counts))

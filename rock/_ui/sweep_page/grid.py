@@ -38,7 +38,8 @@ class SweepMap:
         if shown.automatic:  # A search's own sizes suit its one theta and k, not the whole grid.
             shown = shown.changed(min_cluster_size=None, merge_size=None)
         self._choices = shown.changed(automatic=False, goodness=plan.goodness, refine=plan.refine)
-        self._progress, self._map, self._below = st.container(), st.empty(), st.container()
+        self._progress = st.container()
+        self._map, self._below = st.container(key="sweep-cells").empty(), st.container()
         self._sweep = self._recall()
         self._draw_map("sweep-map")
 
@@ -128,7 +129,8 @@ class SweepMap:
             elif best is not None and not beats(best, self._run, score):
                 advice, best = f"No theta is better for k {k}.", None
             st.caption(
-                f"Click a cell to open its run. To choose k, use the table by k. {advice}",
+                "Click a cell to open its run. Compare the cells of one k, since more clusters usually "
+                f"fit better. To choose k, use the table by k. {advice}",
                 help=f"**Fit**: {FIT_HELP}",
             )
             if best is not None:
