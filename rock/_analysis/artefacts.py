@@ -69,10 +69,11 @@ def _scale_answers(items: Items) -> np.ndarray:
     ]
     answers = np.full((len(items), len(scales)), np.nan, np.float32)
     by_item = items.matrix.tocsc() if scales else items.matrix
+    starts = np.searchsorted(vocabulary.attribute_of, np.arange(len(vocabulary.attributes) + 1))
     for column, (j, attribute) in enumerate(scales):
         order = attribute.order[::-1] if "disagree" in attribute.order[-1].lower() else attribute.order
         places = dict(zip(order, np.linspace(-1, 1, len(order)).round(6), strict=True))
-        for item in np.flatnonzero(vocabulary.attribute_of == j):
+        for item in range(*starts[j : j + 2]):
             holders = by_item.indices[by_item.indptr[item] : by_item.indptr[item + 1]]
             answers[holders, column] = places.get(vocabulary.values[item], np.nan)
     return answers

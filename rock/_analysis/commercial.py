@@ -13,8 +13,9 @@ from scipy import sparse
 
 from rock._analysis import value_tables
 from rock._analysis.pooling import People, fewest_to_tell, people_of
-from rock._analysis.questions import EVERYONE, Line, Question, Tabulator
+from rock._analysis.questions import EVERYONE, Line, Question
 from rock._analysis.short_labels import brief
+from rock._analysis.tabulating import Tabulator
 from rock._base.bidi import isolated, without_overrides
 from rock._base.wording import counted, fixed, listed, percent, rounded
 from rock._data.counts import Counts, ratio

@@ -10,8 +10,10 @@ from rock._analysis.bands import banded
 from rock._analysis.commercial import INDICES, SALES, Commercial, commercial_of
 from rock._analysis.naming import names_of
 from rock._analysis.pooling import POOLED, people_of, untold_items
-from rock._analysis.questions import EVERYONE, LETTERS, Line, Question, Tabulator
+from rock._analysis.questions import EVERYONE, LETTERS, Line, Question
 from rock._analysis.separation import SEPARATION, question_separation
+from rock._analysis.tabulating import Tabulator
+from rock._base.memory import collector_paused
 from rock._base.wording import counted, percent
 from rock._data.counts import FEWEST_PEOPLE, Counts
 from rock._data.items import BASKET
@@ -85,8 +87,10 @@ class Profile:
     @property
     def pooling_note(self) -> str:
         """Empty if nothing had to be kept back."""
-        lines = (line for question in self.questions for line in question.lines)
-        kept_back = any(line.label == POOLED or np.isnan(line.figures).any() for line in lines)
+        lines = [line for question in self.questions for line in question.lines]
+        kept_back = (
+            any(line.label == POOLED for line in lines) or np.isnan([line.figures for line in lines]).any()
+        )
         return POOLING if self.pooled and kept_back else ""
 
     @property
@@ -225,6 +229,7 @@ def _all_questions(solution: Solution, _: Bands) -> tuple[Question, ...]:
     return _corrected(questions)
 
 
+@collector_paused()
 def _questions(solution: Solution, counts: Counts, *, held_back: bool) -> list[Question]:
     separation, classes = question_separation(counts), solution.dataset.classes
     counts = banded(solution, counts)
@@ -269,4 +274,7 @@ def _corrected(questions: list[Question]) -> tuple[Question, ...]:
     def with_correction(line: Line) -> Line:
         return line if line.p_values is None else replace(line, p_values=next(corrected))
 
-    return tuple(replace(each, lines=tuple(map(with_correction, each.lines))) for each in questions)
+    return tuple(
+        replace(one, lines=tuple(map(with_correction, one.lines))) if one.held_back else one
+        for one in questions
+    )

@@ -1,8 +1,9 @@
 """Refuses work that would not fit, before anything is allocated."""
 
+import gc
 import math
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path, PurePosixPath
 
 import psutil
@@ -78,3 +79,15 @@ def check_pairs_fit(rows: int, bytes_per_pair: float, what: str, *, most_rows: f
             f"and {usable / 1e9:,.1f} GB are free. At most {fitting:,} rows can be merged at once here. "
             f"Cluster a sample and label the rest: a sample size of {round_size:,} would fit."
         )
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """While many lasting objects are made, as for a wide table, the search for cycles only takes time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

@@ -175,8 +175,6 @@ def _obstacle(arguments: Namespace, settings: Settings) -> str | None:
 def _write(result: "ClusteredFile", arguments: Namespace, brief: Brief) -> list[str]:
     """Returns notes on what was written."""
     from rock._analysis.naming import names_of
-    from rock._api.run import Run
-    from rock._study.file import save_study
 
     solution, notes = result.solution, list[str]()
     described = solution
@@ -211,14 +209,19 @@ def _write(result: "ClusteredFile", arguments: Namespace, brief: Brief) -> list[
         if guarded:
             notes.append(f"{rows.guard_note(guarded)} --raw leaves them as typed.")
 
+    def write_study(draft: Path) -> None:
+        from rock._study.file import save_study
+
+        save_study(solution, draft, brief=brief)
+
     def write_typing_tool(draft: Path) -> None:
-        tool = Run(described).typing_tool(draft, arguments.questions)
+        tool = rock.Run(described).typing_tool(draft, arguments.questions)
         asked = counted(len(tool.questions), "question")
         notes.append(f"The typing tool asks {asked}, and agrees on {percent(tool.agreement)} of unseen rows.")
 
     writers: dict[PathLike, Callable[[Path], object]] = {
-        arguments.save: lambda draft: rock.save_model(Run(solution), draft),
-        arguments.study: lambda draft: save_study(solution, draft, brief=brief),
+        arguments.save: lambda draft: rock.save_model(rock.Run(solution), draft),
+        arguments.study: write_study,
         arguments.report: lambda draft: draft.write_bytes(report_bytes(described, brief)),
         arguments.slides: lambda draft: draft.write_bytes(slides_bytes(described, brief)),
         arguments.typing_tool: write_typing_tool,

@@ -35,7 +35,7 @@ def cross_counts(
 
 def ratio(part: np.ndarray, whole: np.ndarray, empty: float = np.nan) -> np.ndarray:
     """`part` over `whole`, and `empty` where the whole is nothing."""
-    result = np.full(np.broadcast_shapes(np.shape(part), np.shape(whole)), empty, float)
+    result = np.full(np.broadcast(part, whole).shape, empty, float)
     return np.divide(part, whole, out=result, where=whole != 0)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from pandas.api.types import union_categoricals
 
 from rock._base.errors import RockError
+from rock._base.memory import collector_paused
 from rock._base.progress import report
 from rock._base.wording import quoted
 from rock._data.dataset import Dataset
@@ -20,6 +21,7 @@ from rock._io.lines import Lines
 from rock._io.options import ReadPlan
 
 
+@collector_paused()
 def build(plan: ReadPlan, lines: Lines) -> Dataset:
     settings = plan.settings
     builder, count = Builder(lines, settings), len(lines)

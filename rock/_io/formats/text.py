@@ -32,13 +32,13 @@ def encoding_of(file: BinaryIO, settings: Settings) -> str:
     """
     if stated := settings.stated("encoding"):
         return str(stated)
-    import chardet
-
     blocks = iter(lambda: file.read(_BLOCK_BYTES) + file.readline(_BLOCK_BYTES), b"")
     block = next((block for block in blocks if not _is_plain(block)), b"")
     lines = b"".join(line for line in block.splitlines(keepends=True) if not _is_plain(line))
-    if _is_damaged_utf8(lines):
+    if not lines or _is_damaged_utf8(lines):
         return "utf-8"
+    import chardet
+
     saved = [name for name in [settings.encoding] if name and not name.lower().startswith("utf")]
     candidates = [*_UNICODE, *(saved or _LEGACY)]
     guesses = chardet.detect_all(

@@ -39,7 +39,11 @@ def not_asked(columns: Mapping[str, Column], lines: Lines) -> dict[str, set[str]
         for at, text, count in _candidates(values):
             holders[text][name] = (values, at, count)
     for text, held in holders.items():
-        if len(held) >= _FEWEST_COLUMNS and not _NOTHING.fullmatch(text):
+        is_step = (
+            len(own.distinct) <= _MOST_VALUES and text in worded_scale(own.texts)
+            for own, _, _ in held.values()
+        )
+        if len(held) >= _FEWEST_COLUMNS and not _NOTHING.fullmatch(text) and not all(is_step):
             for name in _in_blocks(text, held, cells):
                 found[name].add(text)
     return {name: texts for name, texts in found.items() if texts}

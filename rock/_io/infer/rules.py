@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from enum import Flag, auto
 
+from rock._base.memory import collector_paused
 from rock._data.settings import LAYOUTS
 from rock._io.formats.parsed import Parsed
 from rock._io.infer import baskets, cells, columns, layouts, matrix, orders, series
@@ -117,6 +118,7 @@ RULES = (
 )
 
 
+@collector_paused()
 def infer(
     parsed: Parsed,
     options: ReadOptions,

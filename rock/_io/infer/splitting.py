@@ -30,7 +30,8 @@ def answers_of(values: Coded, column: Column, missing: Collection[str]) -> tuple
 def multi_select_mark(column: Coded) -> str | None:
     """The separator, if answers recombine around it. ``Yes, often`` beside ``Yes, rarely`` does not."""
     texts = _texts(column, ";")
-    joined = "".join(texts)
+    if (joined := "".join(texts)).isalnum() and not any(map(str.isupper, texts)):
+        return None
     counts = column.counts[: len(texts)]
     # A tail of write-ins has few of the rows, but most of the texts.
     usual = list(compress(texts, counts > 1)) if counts[counts > 1].sum() > _FREE * counts.sum() else []

@@ -88,8 +88,10 @@ def _translated(columns: Sequence[Column], lines: Lines) -> set[str]:
         one, other = map(lines.head.column, pair)
         if not all(1 < len(v.distinct) <= _MOST_TICK_TEXTS and not v.numeric_share for v in (one, other)):
             return False
+        if not set(one.texts).isdisjoint(other.texts):
+            return False
         both, either = (join(one.codes >= 0, other.codes >= 0) for join in (np.logical_and, np.logical_or))
-        if both.sum() > _EXPLAINED * either.sum() or not set(one.texts).isdisjoint(other.texts):
+        if both.sum() > _EXPLAINED * either.sum():
             return False
         pairs = np.unique(np.stack([one.codes[both], other.codes[both]]), axis=1)
         return 1 < pairs.shape[1] == len(set(pairs[0])) == len(set(pairs[1])) < both.sum() / 2

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import rel_entr
 
 from rock._base.errors import Question
 from rock._base.messages import Setting
@@ -114,6 +113,8 @@ def are_credit_notes(sales: Sales, settings: Settings) -> bool | None:
     for keys in (["row", "item", "spend"], ["row", "item"]):
         twins = lines.groupby(keys)["plain"].transform("sum").to_numpy()
         own, by_chance = np.mean(twins[returned] > 0), (np.sum(twins[plain] > 1) + 1) / (plain.sum() + 2)
+        from scipy.special import rel_entr
+
         surprise = count * (rel_entr(own, by_chance) + rel_entr(1 - own, 1 - by_chance))
         if own > by_chance and surprise > _BEYOND_CHANCE:
             twinned = max(twinned, own)
