@@ -7,6 +7,7 @@ import pyreadstat
 import pytest
 
 from rock import RockError, read
+from rock._io.formats import parsers
 from tests.reading.samples import csv, facts, item_sets, roles, survey, workbook
 
 ARFF = """% a comment
@@ -119,3 +120,8 @@ def test_a_workbook_is_read_whatever_time_stamps_its_archive_has():
             part.extra = b"UT\x0d\x00\x02" + bytes(12)  # Three times, where the flags announce one.
             copy.writestr(part, content)
     assert item_sets(read(odd.getvalue())) == item_sets(read(clean))
+    with zipfile.ZipFile(io.BytesIO(clean)) as source, zipfile.ZipFile(sound := io.BytesIO(), "w") as copy:
+        for part in source.infolist():
+            content, part.extra = source.read(part), b"UT\x05\x00\x01" + bytes(4)
+            copy.writestr(part, content)
+    assert [parsers.sheet_names(each.getvalue())[1] is None for each in (sound, odd)] == [True, False]

@@ -29,12 +29,24 @@ def factorised(cells: Iterable[Any]) -> Factorised:
     return list(positions), codes
 
 
-def sheet_names(data: bytes) -> dict[str, bool]:
-    """Whether each worksheet is visible."""
-    from python_calamine import SheetTypeEnum, SheetVisibleEnum
+def sheet_names(data: bytes) -> tuple[dict[str, bool], bytes | None]:
+    """Whether each worksheet is visible, and a copy of the file if only that can be opened.
 
-    sheets = _workbook(data).sheets_metadata
-    return {s.name: s.visible == SheetVisibleEnum.Visible for s in sheets if s.typ == SheetTypeEnum.WorkSheet}
+    Some programs write time stamps into the archive that calamine rejects, and spreadsheets ignore.
+    """
+    from python_calamine import CalamineError, SheetTypeEnum, SheetVisibleEnum
+
+    try:
+        book, copy = _workbook(data), None
+    except CalamineError:
+        if not data.startswith(b"PK"):
+            raise
+        with zipfile.ZipFile(io.BytesIO(data)) as archive, zipfile.ZipFile(plain := io.BytesIO(), "w") as to:
+            for name in archive.namelist():
+                to.writestr(name, archive.read(name))
+        book = _workbook(copy := plain.getvalue())
+    sheets = (sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet)
+    return {sheet.name: sheet.visible == SheetVisibleEnum.Visible for sheet in sheets}, copy
 
 
 def sheet_cells(data: bytes, candidates: list[str]) -> tuple[str, int, Factorised, list[Any], list[str]]:
@@ -53,16 +65,8 @@ def sheet_cells(data: bytes, candidates: list[str]) -> tuple[str, int, Factorise
 
 
 def _workbook(data: bytes) -> Any:
-    """Some programs write time stamps into the archive that calamine rejects, and spreadsheets ignore."""
     from python_calamine import CalamineWorkbook
 
-    if data.startswith(b"PK"):
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            if any(part.extra for part in archive.infolist()):
-                with zipfile.ZipFile(plain := io.BytesIO(), "w") as copy:
-                    for name in archive.namelist():
-                        copy.writestr(name, archive.read(name))
-                data = plain.getvalue()
     return CalamineWorkbook.from_filelike(io.BytesIO(data))
 
 

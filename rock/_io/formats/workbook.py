@@ -46,8 +46,8 @@ def recognises(data: bytes) -> bool:
 
 def parse(data: bytes, settings: Settings, proposed: str | None = None) -> Parsed:
     most_bytes = _LEAST_MEMORY + _MEMORY_PER_BYTE * _unpacked_size(data)
-    visible = isolated(parsers.sheet_names, data, kind=_KIND, library=CALAMINE, most_bytes=most_bytes)
-    sheets = list(visible)
+    visible, copy = isolated(parsers.sheet_names, data, kind=_KIND, library=CALAMINE, most_bytes=most_bytes)
+    sheets, data = list(visible), copy or data
     if (stated := settings.stated("sheet")) is not None:
         candidates = [stated_sheet(sheets, stated)]
     elif proposed or settings.sheet in sheets:
