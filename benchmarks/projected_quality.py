@@ -12,8 +12,9 @@ from sklearn.cluster import AgglomerativeClustering, KMeans
 from sklearn.preprocessing import scale
 
 from benchmarks.harness import markdown_table, write_section
+from rock._base.wording import rounded
 from rock._solution.contingency import agreement
-from rock._teaching.review import compare, side_by_side
+from rock._teaching.review import FASTDOC_K, K, compare
 from rock.projected import Harp, Proclus, error_rate, outlier_rate
 
 SEEDS = range(5)
@@ -60,6 +61,22 @@ def gene_expression(title: str, table: pd.DataFrame, classes: pd.Series) -> str:
             markdown_table(["Method", "Adjusted Rand index", "Error %", "Outliers %", "Clusters"], scores),
         ]
     )
+
+
+def side_by_side(comparison: pd.DataFrame) -> pd.DataFrame:
+    """`compare`'s result as the review lays it out: "error / outliers", with a column for each set."""
+    cells: dict[tuple[str, str, str], dict[str, str]] = {}
+    for name, method, run, error, outliers, clusters, their_error, their_outliers in comparison.to_numpy():
+        run = "one run" if method == "HARP" else run
+        count = "" if clusters == K else f" ({rounded(clusters, 1):g} clusters)"
+        cells.setdefault((method, run, "ours"), {})[name] = f"{error:.1f} / {outliers:.1f}{count}"
+        if not np.isnan(their_error):
+            count = f" ({FASTDOC_K} clusters)" if method == "FastDOC" else ""
+            cells.setdefault((method, run, "published"), {})[name] = (
+                f"{their_error} / {their_outliers}{count}"
+            )
+    table = pd.DataFrame(list(cells.values()), columns=comparison["set"].unique()).fillna("–")
+    return pd.concat([pd.DataFrame(list(cells), columns=["Method", "Run", "Figures"]), table], axis=1)
 
 
 def main() -> None:

@@ -12,8 +12,8 @@ from rock._store.model import (
     Ints,
     Shaped,
     StoredRuleWithExceptions,
-    rule_from_format_2,
 )
+from rock._store.model_migrations import rule_from_format_2
 
 
 class StoredHistory(Shaped, frozen=True):

@@ -8,7 +8,6 @@ import pandas as pd
 
 from rock._base.checks import check_integer
 from rock._base.progress import part_of
-from rock._base.wording import rounded
 from rock._projected.simulation import REVIEW_SETS, error_rate, make_projected, outlier_rate
 from rock._solution.methods import METHODS
 
@@ -19,7 +18,7 @@ CAVEAT = (
     "Lower errors here do not show that these methods beat the published ones."
 )
 
-_K, _FASTDOC_K = 5, 20
+K, FASTDOC_K = 5, 20
 # Error % / outlier % by set: the run with the best internal score, then the mean of the runs.
 _PUBLISHED = {
     "HARP": {
@@ -66,7 +65,7 @@ def compare(runs: int = RUNS, sets: Iterable[str] = REVIEW_SETS) -> pd.DataFrame
     results = []
     for done, (name, table, classes, method, key, given) in enumerate(jobs):
         with part_of(f"{method} on {name}", done, len(jobs)):
-            found = METHODS[key].fit(table, {"n_clusters": _K} | given)
+            found = METHODS[key].fit(table, {"n_clusters": K} | given)
         # HARP has no score, and needs none: it runs once.
         cost = 0.0 if method == "HARP" else found.details.score * (-1 if method == "FastDOC" else 1)
         results.append(
@@ -98,22 +97,6 @@ def of_best_runs(comparison: pd.DataFrame, figure: str) -> pd.DataFrame:
     return best[[f"published {figure}", figure]].set_axis(["Published", "Measured here"], axis=1)
 
 
-def side_by_side(comparison: pd.DataFrame) -> pd.DataFrame:
-    """`compare`'s result as the review lays it out: "error / outliers", with a column for each set."""
-    cells: dict[tuple[str, str, str], dict[str, str]] = {}
-    for name, method, run, error, outliers, clusters, their_error, their_outliers in comparison.to_numpy():
-        run = "one run" if method == "HARP" else run
-        count = "" if clusters == _K else f" ({rounded(clusters, 1):g} clusters)"
-        cells.setdefault((method, run, "ours"), {})[name] = f"{error:.1f} / {outliers:.1f}{count}"
-        if not np.isnan(their_error):
-            count = f" ({_FASTDOC_K} clusters)" if method == "FastDOC" else ""
-            cells.setdefault((method, run, "published"), {})[name] = (
-                f"{their_error} / {their_outliers}{count}"
-            )
-    table = pd.DataFrame(list(cells.values()), columns=comparison["set"].unique()).fillna("–")
-    return pd.concat([pd.DataFrame(list(cells), columns=["Method", "Run", "Figures"]), table], axis=1)
-
-
 def _runs(
     name: str, table: pd.DataFrame, classes: np.ndarray, planted: list[list[str]], runs: int
 ) -> Iterator[tuple[str, str, dict[str, Any]]]:
@@ -136,7 +119,7 @@ def _runs(
         yield "ORCLUS, classic", "orclus", classic | {"random_state": seed}
     settings = _fastdoc_settings(table, classes, planted)
     for seed in range(max(1, runs // 2)):
-        yield "FastDOC", "fastdoc", settings | {"n_clusters": _FASTDOC_K, "random_state": seed}
+        yield "FastDOC", "fastdoc", settings | {"n_clusters": FASTDOC_K, "random_state": seed}
 
 
 def _fastdoc_settings(table: pd.DataFrame, classes: np.ndarray, planted: list[list[str]]) -> dict[str, Any]:

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import rock
+from benchmarks.projected_quality import side_by_side
 from rock import RockError
 from rock._analysis import projected_profiles as profiles
 from rock._cli import main
@@ -105,7 +106,7 @@ def test_the_reviews_comparison_sets_fresh_figures_beside_the_published():
     assert shares[-1] >= 0.9
     table, classes, _ = review_set("Num1")
     labels = Harp(5).fit_predict(table)
-    cells = review.side_by_side(comparison).set_index(["Method", "Run", "Figures"])["Num1"]
+    cells = side_by_side(comparison).set_index(["Method", "Run", "Figures"])["Num1"]
     assert (
         cells["HARP", "one run", "ours"] == f"{error_rate(classes, labels):.1f} / {outlier_rate(labels):.1f}"
     )

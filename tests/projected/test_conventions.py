@@ -16,7 +16,8 @@ from sklearn.preprocessing import StandardScaler
 
 import rock
 from rock import RockError, RockWarning, projected
-from rock._store.model import MODEL, rule_from_format_2
+from rock._store.model import MODEL
+from rock._store.model_migrations import rule_from_format_2
 from rock.projected import Clique, Doc, Harp, Mafia, Orclus, Proclus, error_rate, make_projected
 from tests.projected.tables import fit_quietly, messy, repeated, review_set
 from tests.store.saving import opened, saved_again

@@ -28,6 +28,7 @@ from rock._io.infer.draft import Draft
 from rock._io.infer.not_asked import not_asked
 from rock._io.infer.recodes import with_recodes
 from rock._io.infer.stated import FORM, stated_choices, with_resolved
+from rock._io.infer.stated_orders import declared_order, in_own_spelling, with_stated_orders
 from rock._io.infer.tick_boxes import with_tick_boxes
 from rock._io.infer.timings import timings
 from rock._io.lines import Lines
@@ -120,7 +121,7 @@ def find_timings(draft: Draft) -> None:
 
 
 def find_scales(draft: Draft) -> None:
-    declared = {name: scales.declared_order(column) for name, column in draft.columns.items()}
+    declared = {name: declared_order(column) for name, column in draft.columns.items()}
     draft.columns = scales.with_scales(declared, draft.lines, draft.notes, draft.stated)
 
 
@@ -133,7 +134,7 @@ def blank_stray_codes(draft: Draft) -> None:
 
 
 def take_stated_orders(draft: Draft) -> None:
-    draft.columns |= scales.with_stated_orders(draft.present, draft.stated.orders, draft.lines, draft.notes)
+    draft.columns |= with_stated_orders(draft.present, draft.stated.orders, draft.lines, draft.notes)
 
 
 def find_tick_boxes(draft: Draft) -> None:
@@ -199,7 +200,7 @@ def complete(draft: Draft) -> None:
         if column.role == LEFT_OUT and column.is_personal:
             column = Column(name, LEFT_OUT, column.reason, label=column.label, is_personal=True)
         elif name in stated.orders or not draft.options.is_pinned or column != stated.columns.get(name):
-            column = scales.in_own_spelling(column, lines)
+            column = in_own_spelling(column, lines)
         draft.columns[name] = column
 
 
