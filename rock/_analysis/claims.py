@@ -29,6 +29,14 @@ class Claim(NamedTuple):
     values: tuple[str, ...] = ()
 
 
+HABITS = {
+    "skips": "skipped most questions",
+    "same": "nearly always give the same answer",
+    "flat": "rate everything much alike",
+}
+"""The claims on how people answer, whatever they think, with words that can follow "they"."""
+
+
 class Rows:
     """Tests claims on a solution's rows."""
 

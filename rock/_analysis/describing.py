@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from rock._analysis.claims import HABITS
 from rock._analysis.commercial import commercial_of, purchases_of
 from rock._analysis.gaps import gaps_of, strengths
 from rock._analysis.naming import proposals
@@ -18,7 +19,7 @@ from rock._data.counts import FEWEST_PEOPLE, Counts, tick_boxes, yes_or_no_items
 from rock._data.items import BASKET
 from rock._solution.solution import Solution
 
-NO_SIGNIFICANCE = f"Values are ranked by the size of the gap. {NOT_TESTED}"
+NO_SIGNIFICANCE = f"These values are the furthest from everyone's. {NOT_TESTED}"
 
 _MOST_SENTENCES, _MOST_HELD_BACK, _MOST_CATEGORIES = 4, 2, 3
 _LONGEST_TITLE, _LONGEST_ANSWER = 110, 60
@@ -56,14 +57,14 @@ def describe(solution: Solution, cluster: int) -> Description:
 
 def remarks(solution: Solution, cluster: int) -> list[str]:
     """What no gap shows: why there are none, a habit of answering, and what the method selected."""
-    counts, said = solution.counts, []
+    counts = solution.counts
     if not enough_people(solution, people_by_cluster(solution)[:-1][cluster]):
         return [f"A description of fewer than {FEWEST_PEOPLE} would show single people."]
     if commercial_of(solution):
         return [] if gaps_of(solution, cluster, 1) else ["No category stands out."]
-    if cluster >= 0 and any(claim.kind == "same" for claim in proposals(solution)[cluster].claims):
-        said = ["Most of them give one answer to nearly all ratings, whatever is asked."]
-    elif not gaps_of(solution, cluster, _MOST_SENTENCES, as_named=True):
+    claims = proposals(solution)[cluster].claims if cluster >= 0 else ()
+    said = [f"Most of them {HABITS[claim.kind]}." for claim in claims if claim.kind in HABITS]
+    if not said and not gaps_of(solution, cluster, _MOST_SENTENCES, as_named=True):
         said = ["No value is much more or less common than usual."]
         if (untold_items(solution, counts) & (counts.shares(cluster) > counts.overall)).any():
             said = [f"They differ only in what fewer than {FEWEST_PEOPLE} people said or have."]

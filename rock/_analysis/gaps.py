@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rock._analysis.claims import Claim, Rows
+from rock._analysis.claims import HABITS, Claim, Rows
 from rock._analysis.commercial import INDICES, REACH, SALES, SHARES, commercial_of
 from rock._analysis.naming import THEME, proposals
 from rock._analysis.phrases import affirms, capital, is_ranking, is_statement, phraser
@@ -26,11 +26,6 @@ LONGEST_LABEL = 60
 
 _YES_AND_NO = ({"yes", "no"}, {"y", "n"}, {"true", "false"}, {"1", "0"})
 _NAME, _NO_FINDING = "(name)", (POOLED, NO_ITEM, NO_CATEGORY)
-_HABITS = {
-    "skips": "skipped most questions",
-    "same": "nearly always give the same answer",
-    "flat": "rate everything much alike",
-}
 _OF_ITEMS = (BASKET, REACH, SHARES, INDICES)
 # A gap is worth telling if it is this wide, or else if the value is several times as common.
 _WIDE_GAP, _LEAST_GAP, _HIGH_LIFT = 0.05, 0.01, 2
@@ -168,11 +163,11 @@ def _of_whole_name(solution: Solution, cluster: int) -> Gap | None:
     verb = "choose" if column != BASKET else "buy" if has_money else "have"
     if kind in ("up to", "over"):
         text = f"{kind} {counted(int(values[0]), 'item')}"
-    elif kind == "favours" and text.endswith(THEME):
-        text = f"more {text} than usual"
+    elif text.endswith(THEME) and (kind == "favours" or len(values) > 1):
+        text = f"more {text} than usual" if kind == "favours" else text
     elif len(values) > 1 and (column == BASKET or solution.dataset.schema[column].is_set):
         kind, text = "any", str(phraser(solution).items(values, LONGEST_LABEL))
-    elif kind not in _HABITS:
+    elif kind not in HABITS:
         return None
     counts, holds = solution.counts, Rows(solution).holding(Claim(kind, column, values))
     groups, weights = slice(solution.n_clusters + bool(counts.sizes[-1])), counts.items.row_weights
@@ -186,12 +181,12 @@ def _of_whole_name(solution: Solution, cluster: int) -> Gap | None:
     if not line.contrast[cluster] >= _WIDE_GAP:
         return None
     question = Question(Attribute(_NAME, "set"), text, (line,), sizes)
-    gap = Gap(capital(text), question, line, cluster, _HABITS.get(kind, f"{verb} {text}"), is_named=True)
+    gap = Gap(capital(text), question, line, cluster, HABITS.get(kind, f"{verb} {text}"), is_named=True)
     if has_money and (
         spent := [one.figures for one in _question(solution, SHARES).lines if one.label in values]
     ):
         gap = gap._replace(beside=replace(line, figures=np.sum(spent, axis=0), places=1))
-    return gap if kind in _HABITS or column != BASKET else gap._replace(unit=f"{verb} it")
+    return gap if kind in HABITS or column != BASKET else gap._replace(unit=f"{verb} it")
 
 
 def _question(solution: Solution, name: str) -> Question:

@@ -2,15 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from itertools import combinations, islice
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from rock._analysis.claims import Claim, Rows
+from rock._analysis.claims import HABITS, Claim, Rows
 from rock._analysis.commercial import commercial_of
 from rock._analysis.judged import judged
 from rock._analysis.phrases import Phrase, affirms, boxes, capital, is_statement, joined, nets, phraser
@@ -29,6 +29,8 @@ _LEAST_GAP, _SIZE_GAP, _HABIT_GAP, _PACKAGING, _FEWEST_IN_A_DRAW = 0.05, 0.2, 0.
 # What these claims are worth to a reader, where one of an answer or of an end of a scale is worth 1.
 _ABSENCE, _MIDDLE, _UNTABLED, _LISTED, _SIZE, _TWO_PARTS, _ECHO = 0.3, 0.7, 0.8, 0.8, 0.2, 1.15, 0.7
 _BROKEN_OFF, _DENIAL = 0.65, 0.8
+_COMMON = 0.2
+"""To lack a rarer item says nothing, as most rows do."""
 
 
 class Name(NamedTuple):
@@ -88,6 +90,19 @@ def _likeness(one: Name, other: Name) -> int:
     own, others = ({claim.column or claim.values for claim in name.claims} for name in (one, other))
     is_part = one.text.startswith(other.text) or other.text.startswith(one.text)
     return (one.text[:_GLANCE] == other.text[:_GLANCE]) + (own == others) + is_part
+
+
+def _themes(
+    kind: Literal["any", "favours"], leading: list[str], names: Iterable[str], worth: float
+) -> Iterator[_Part]:
+    """In a large catalogue most share no product, but may share a word such as “Christmas”."""
+    words = Counter(word for name in leading for word in dict.fromkeys(re.findall(r"[^\W\d_]{3,}", name)))
+    for word in (word for word, uses in words.most_common(_FINALISTS) if uses > 1):
+        values = tuple(name for name in names if word in name and re.search(rf"\b{word}\b", name))
+        # A word that often counts, as in “set of 3”, only says how things are packed.
+        packed = sum(bool(re.search(rf"{word}[ /](?i:of |\d)", name)) for name in values)
+        if packed < _PACKAGING * len(values):
+            yield _Part(Claim(kind, values=values), Phrase(word + THEME, is_whole=True), worth)
 
 
 class _Namer:
@@ -150,7 +165,7 @@ class _Namer:
         least = _SIZE_GAP if parts[0].claim.kind in ("up to", "over") else _LEAST_GAP
         if not self._is_most(cluster, held) or gap < least:
             return 0
-        if parts[0].claim.kind in ("same", "flat", "skips"):  # Then no opinion of theirs means anything.
+        if parts[0].claim.kind in HABITS:  # Then no opinion of theirs means anything.
             return 10 * parts[0].worth * bool(gap >= _HABIT_GAP)
         apart = max(
             gap / 10, (gap + shares[cluster] - shares[self._rivals[self._rivals != cluster]].max()) / 2
@@ -196,7 +211,13 @@ class _Namer:
         rivals, gaps = shares[self._rivals != cluster], own - usual
         is_item = np.pad(self._is_item, (0, len(own) - len(vocabulary)))
         has = (of_all > 0.5) * (gaps > 1e-3) * (1 + 2 * gaps + own - rivals.max(axis=0))
-        lacks = is_item * (of_all < 0.5) * (gaps < -1e-3) * (1 - 2 * gaps + rivals.min(axis=0) - own)
+        lacks = (
+            is_item
+            * (of_all < 0.5)
+            * (gaps < -1e-3)
+            * (usual > _COMMON)
+            * (1 - 2 * gaps + rivals.min(axis=0) - own)
+        )
         worth = worth * np.where(lacks, _ABSENCE, 1)
         merits, uses = (np.maximum(has, lacks) * worth).round(9), Counter[str]()
         for at in np.argsort(-merits, kind="stable")[: min(5 * most, np.count_nonzero(merits))]:
@@ -211,9 +232,10 @@ class _Namer:
             items = np.fromiter(self._rows.items_of(column).values(), int)
             items = items[(gaps[items] > 1e-3) & (of_all[items] <= 0.5) & (worth[items] > 0)]
             order = np.argsort(-(own[items] * np.log(own[items] / usual[items])).round(9), kind="stable")
-            yield from self._lists(
-                Claim("any", column, tuple(vocabulary.values[items[order[:_MOST_LISTED]]]))
-            )
+            leading = vocabulary.values[items[order[:most]]].tolist()
+            yield from self._lists(Claim("any", column, tuple(leading[:_MOST_LISTED])))
+            if column == BASKET:
+                yield from _themes("any", leading, self._rows.items_of(column), _ABSENCE)
 
     def _purchases(self, cluster: int, most: int) -> Iterator[_Part]:
         assert self._commercial is not None
@@ -223,17 +245,7 @@ class _Namer:
                 worth = (strength / found[0][1]) ** 0.5 * (1.5 if claim.kind == "mostly" else 1)
                 yield _Part(claim, self._phrase(claim), worth)
         yield from self._lists(Claim("favours", values=tuple(names[at] for at, _ in found[:_MOST_LISTED])))
-        # In a large catalogue most share no product, but may share a word such as “Christmas”.
-        words = Counter(
-            word for at, _ in found for word in dict.fromkeys(re.findall(r"[^\W\d_]{3,}", names[at]))
-        )
-        for word in (word for word, uses in words.most_common(_FINALISTS) if uses > 1):
-            values = tuple(name for name in names if word in name and re.search(rf"\b{word}\b", name))
-            # A word that often counts, as in “set of 3”, only says how things are packed.
-            if sum(bool(re.search(rf"{word}[ /](?i:of |\d)", name)) for name in values) < _PACKAGING * len(
-                values
-            ):
-                yield _Part(Claim("favours", values=values), Phrase(word + THEME, is_whole=True), _MIDDLE)
+        yield from _themes("favours", [names[at] for at, _ in found], names, _MIDDLE)
 
     def _lists(self, longest: Claim) -> Iterator[_Part]:
         """Where most have no one item, they may have one of several."""
@@ -262,12 +274,12 @@ class _Namer:
             for claim in (Claim("up to", values=(usual,)), Claim("over", values=(usual,))):
                 said[claim] = f"Broad mix, {claim.kind} {usual} item{'s' * (usual != '1')} each", _SIZE
         elif self._rows.asked.any():
-            said[Claim("skips")] = "Skipped most questions", 1
+            said[Claim("skips")] = HABITS["skips"], 1
         if self._is_centred:  # Such rows have no pattern to be named for.
-            said[Claim("flat")] = "Rate everything much alike", 0.4
+            said[Claim("flat")] = HABITS["flat"], 0.4
         told = set(self._vocabulary.values[~self._untold])
         for answer in dict.fromkeys(answer for battery in self._rows.batteries for answer in battery):
-            said[Claim("same")] = "Same answer nearly throughout", 0.5
+            said[Claim("same")] = HABITS["same"], 0.5
             if answer in told and self._rows.holding(claim := Claim("same", values=(answer,))).any():
                 said[claim] = f"Nearly always: {self._phraser.answer(answer)}", 0.9
         return [_Part(claim, Phrase(text, is_whole=True), worth) for claim, (text, worth) in said.items()]

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from functools import partial
+from functools import lru_cache, partial
 from itertools import compress, pairwise
 from typing import NamedTuple
 
@@ -29,6 +29,8 @@ _CODE = re.compile(r"^-?\d+ ?(?:[.):=]|[–-] )[ -]*(?=[^\W\d])")
 _YES_OR_NO = re.compile(r"(yes|no|ja|nein|oui|non|sí|sim|não|si|да|нет|так|ні)\b(?:,|$)", re.I)
 _BOXES = ((8, 3), (4, 2), (0, 1))
 """From this many points on, an end of a scale has this many boxes."""
+_REMEMBERED = 64
+"""Answers. The questions of a battery ask for the same few in turn."""
 _SHORTEST_SUBJECT, _NEARLY_WHOLE, _ALONE = 14, 0.8, 0.65
 
 
@@ -58,7 +60,7 @@ class Phrase(NamedTuple):
 
 def joined(phrases: list[Phrase]) -> str:
     """As in ``parks and roads: too little``. A denial comes last, or it would seem to cover both."""
-    first, *rest = sorted(phrases, key=lambda one: one.leads or str(one).startswith(("no ", "not ", "not: ")))
+    first, *rest = sorted(phrases, key=lambda one: one.leads or str(one).startswith(("no ", "not ", "deny ")))
     for second in rest:
         if first.subject and second.subject and first.answer and first[1::2] == second[1::2]:
             return str(first._replace(subject=f"{isolated(first.subject)} and {second.subject}"))
@@ -204,11 +206,10 @@ class Phraser:
                 worded = f"{answer} ({_core(end)})"
                 answer = worded if about(most - len(worded) - 2).kept >= _NEARLY_WHOLE else answer
         if leads and answers in (nets(attribute).values() or boxes(attribute)):
-            is_held = affirms(answers)
-            text, kept = about(most - 5 * (not is_held), is_statement=True)
-            if kept == 1 and len(words_of(text)) > 1 and (is_held or answer == "inaccurate"):
-                is_double = not is_held and NEGATION.search(text)
-                return Phrase(text if is_held else f"not: {text}", kept=_ALONE if is_double else 1)
+            form = "{}" if affirms(answers) else "deny “{}”"
+            text, kept = about(most - len(form.format("")), is_statement=True)
+            if kept == 1 and len(words_of(text)) > 1 and (affirms(answers) or answer == "inaccurate"):
+                return Phrase(form.format(text))
         said = cut(answer, most - 3 - min(_SHORTEST_SUBJECT, len(about(most).text)))
         subject = about(most - len(said.text) - 2 - is_number(answer), is_statement=leads)
         # Part of a list of answers would claim too much.
@@ -236,10 +237,12 @@ def _tells_its_subject(end: str, scale: Attribute) -> bool:
     return len(words) > 3 or (len(words) > 2 and asked > 1)
 
 
+@lru_cache(_REMEMBERED)
 def _plain(answer: str) -> str:
     return _CODE.sub("", tidy(answer))
 
 
+@lru_cache(_REMEMBERED)
 def _core(answer: str) -> str:
     found = _YES_OR_NO.match(text := _plain(answer))
     return (found[1] if found else " ".join(_DEGREE.sub("", re.sub(r"\(\d+\)$", "", text)).split())).lower()

@@ -171,7 +171,7 @@ def test_a_cluster_is_not_named_for_what_a_third_of_it_have():
 
 def test_a_name_holds_no_quotation_marks_and_rather_a_short_question_than_half_a_long_one():
     accuracy = ("Very inaccurate", "Moderately inaccurate", "Moderately accurate", "Very accurate")
-    assert rated(accuracy, "Panic easily").names == ["Not: Panic easily", "Panic easily"]
+    assert rated(accuracy, "Panic easily").names == ["Deny “Panic easily”", "Panic easily"]
     labels, long = np.repeat([0, 1], 60), "Customers choose between weekly deliveries near home"
     table = pd.DataFrame({long: np.array(["yes", "no"])[labels], "car": np.array(["yes", "no"])[labels]})
     table.loc[::15, "car"] = table["car"].map({"yes": "no", "no": "yes"})
@@ -215,6 +215,7 @@ def test_rows_without_a_pattern_are_not_named_for_one():
     table = pd.DataFrame(points.astype(int)).add_prefix("q_")
     run = rock.cluster(rock.read(table), n_clusters=3, centre=True)
     assert [claim.kind for claim in proposals(run.solution)[2].claims] == ["flat"]
+    assert any(run.names[2].lower() in said for said in describe(run.solution, 2).sentences)
     check_names(run)
 
 
@@ -306,3 +307,15 @@ def test_long_labels_that_differ_in_the_middle_stay_apart():
 )
 def test_means_have_three_digits(mean, text):
     assert Line("Mean", "mean", np.array([mean]), np.ones(1), np.zeros(1)).text(0) == text
+
+
+def test_baskets_from_a_large_catalogue_are_named_for_a_shared_word_and_not_for_what_they_lack():
+    random, groups = np.random.default_rng(0), np.arange(400) % 4
+    words = np.array(["Lunch", "Garden", "Party", "Candle"])[groups]
+    lines = (
+        ",".join(f"{word} no{n}" for n in random.choice(24, 2 + row % 2, False))
+        for row, word in enumerate(words)
+    )
+    run = with_labels(rock.read("\n".join(lines).encode(), layout="baskets", header=False), groups)
+    assert run.names == [f"{word} items" for word in words[:4]]
+    assert gaps_of(run.solution, 0)[0].own == 1
