@@ -1,6 +1,5 @@
 """The pages behind a result's story: why this number of segments, how firm they are, and the method."""
 
-import math
 import re
 from collections.abc import Sequence
 
@@ -65,15 +64,18 @@ def _why_this_number(solution: Solution) -> Page:
     lines = dict(sorted(lines.items()))
     fits = {1: 0.0} | {count: float(fixed(line[0], 2).replace(",", "")) for count, line in lines.items()}
     fewer = max((count for count in fits if count < k), default=k)
-    step, after = fits[k] - fits[fewer], fits.get(k + 1, math.inf) - fits[k]
+    step = fits[k] - fits[fewer]
+    later = [fits[count] - fits[count - 1] for count in fits if count > k and count - 1 in fits]
     headline = f"Why {k:,} segments: they fit the data better than {fewer}"
     if step <= 0:
         headline = f"Why {k:,} segments: they are a choice, as {fewer} would fit the data as well"
         headline = headline if k > 1 else "One segment is no division"
     elif k + 1 in lines and lines[k][2] != "–" and float(lines[k][2]) >= _STABLE > float(lines[k + 1][2]):
         headline += f", and {k + 1} are not stable"
-    elif after < step:
-        headline += f", and {k + 1} add {'less' if after > 0 else 'nothing'}"
+    elif later and max(later) < step:
+        headline = f"Why {k:,} segments: each further one adds less to the fit"
+    elif later:
+        headline = f"Why {k:,} segments: they are a choice, as the fit goes on rising with more"
     lead = f"The smallest segment holds {lines[k][1]}"
     lead += f", and with {k + 1} it would hold {lines[k + 1][1]}" if k + 1 in lines else ""
     rows = [

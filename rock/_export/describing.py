@@ -72,10 +72,13 @@ def describing(solution: Solution, chosen: Sequence[str] = ()) -> list[Question]
         one for one in told if one.held_back and one not in columns and one.attribute.name not in echoes
     ]
     for question in sorted(others, key=lambda one: (one.attribute.name != classes, -one.separation)):
-        differs = any(line.marks.any() for line in question.lines)
-        if len(columns) < (_MOST if differs else _FEWEST) or question.attribute.name == classes:
+        if len(columns) < (_MOST if differs(question) else _FEWEST) or question.attribute.name == classes:
             columns.append(question)
     return columns
+
+
+def differs(question: Question) -> bool:
+    return any(line.marks.any() for line in question.lines)
 
 
 def _asks(question: Question, pattern: re.Pattern[str]) -> bool:

@@ -138,7 +138,7 @@ def method_story(solution: Solution) -> Facts:
         ("What counts", facts.get("What counts", "")),
         ("Edited by hand", facts.get("Edited by hand", "")),
         ("Sample", facts.get("Sample", "")),
-        ("Settings", f"{facts['Settings']}. {facts['Program']}."),
+        ("Program", f"{facts['Program']}."),
     ]
     return [(topic, detail) for topic, detail in told if detail]
 

@@ -17,7 +17,7 @@ from rock._analysis.questions import EVERYONE, Line, Question
 from rock._analysis.short_labels import brief as shortened
 from rock._base.bidi import isolated
 from rock._export.appendix import listing
-from rock._export.facts import data_facts_for_others, result_facts
+from rock._export.facts import data_facts_for_others, method_facts, result_facts
 from rock._export.pages import GREY, INK, LUMA, Bars, Brief, Cell, Page, Story, Table
 from rock._export.story import cell_text, story_of
 from rock._plots.style import ABOVE, BELOW, cluster_colour, faded
@@ -45,7 +45,11 @@ def report_html(solution: Solution, brief: Brief | None = None, second_opinions:
         criteria = why_this_k(solution).criteria()
         table = Table([*map(Cell, criteria.columns)], [[*map(Cell, line)] for line in criteria.to_numpy()])
         more.append(Page("criteria", "Information criteria", "", table, notes=[CRITERIA_NOTE]))
-    facts = [*result_facts(solution), *data_facts_for_others(solution)]
+    facts = [
+        *result_facts(solution),
+        ("Settings", dict(method_facts(solution))["Settings"]),
+        *data_facts_for_others(solution),
+    ]
     more.append(Page("reading", "How the file was read", "", listing(facts)))
     template = brief.template if brief else b""
     macros = _macros(*_look(template))

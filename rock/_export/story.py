@@ -20,9 +20,9 @@ from rock._analysis.questions import EVERYONE, Line, Question
 from rock._analysis.short_labels import brief as shortened
 from rock._analysis.verdict import verdict
 from rock._base.bidi import isolated
-from rock._base.wording import counted, fixed, percent
+from rock._base.wording import counted, fixed, named, percent
 from rock._export.appendix import appendix
-from rock._export.describing import describing
+from rock._export.describing import describing, differs
 from rock._export.facts import row_noun
 from rock._export.pages import GREY, INK, Bars, Brief, Cell, Fact, Page, Panel, Series, Story, Table
 from rock._solution.solution import Solution
@@ -34,8 +34,10 @@ _MOST_IN_ORDER, _MOST_UNORDERED = 8, 5  # Of answers whose shades a reader can t
 _LETTERS_ABREAST = 72
 _SMALL_BASE, _ALIKE_BASES = 30, 0.8
 _LONGEST_NAME, _LONGEST_TITLE, _LONGEST_ANSWER, _LONGEST_IN_HEADLINE = 60, 150, 40, 110
+_AS_EVERYONE = 0.03
 _READING = {
     "separate": "The data holds distinct groups, with few in between.",
+    "Partly separate groups": "Only some of the segments are distinct groups. Others shade into each other.",
     "continuum": "The segments shade into each other, so read them as tendencies.",
     "Slices that do not repeat": "Another sample would be divided differently, so the borders are loose.",
     "none": "These segments are not natural groups, so do not build on them.",
@@ -77,7 +79,16 @@ class Teller:
 
     def __init__(self, solution: Solution, describe_by: Sequence[str] = ()) -> None:
         self.solution, self.profile, self.noun = solution, profile_of(solution), row_noun(solution)
-        self.columns = describing(solution, describe_by)
+        columns = describing(solution, describe_by)
+        # Beside columns that tell segments apart, a proposed one that does not gets only a footnote.
+        asked = describe_by or [str(solution.dataset.settings.class_column)]
+        keeps_all = not any(map(differs, columns))
+        self.columns = [
+            one
+            for one in columns
+            if keeps_all or one.attribute.name in asked or not one.held_back or differs(one)
+        ]
+        self._alike = [title_of(solution, one) for one in columns if one not in self.columns]
         self.segments = list(range(min(solution.n_clusters, MOST_SEGMENTS)))
         self._has_money = bool(self.profile.commercial and self.profile.commercial.revenue is not None)
         self._by_spend = bool(self.profile.commercial and self.profile.commercial.is_told_by_spend)
@@ -100,6 +111,7 @@ class Teller:
             of = "The largest segment shown" if count > MOST_SEGMENTS else of
             headline = f"{of}, {self._name(largest)}, holds {series.texts[largest]} of {self.noun}s"
         more = [f"These are the first {MOST_SEGMENTS} segments."] * (count > MOST_SEGMENTS)
+        more += [f"No segment differs clearly on {named(self._alike, 6)}."] if self._alike else []
         body = Bars(Table(headings, rows), [series])
         return Page("glance", headline, "The segments at a glance", body, self._base(), [reading, *more])
 
@@ -330,6 +342,8 @@ class Teller:
         elif found[0].mark <= 0 and (question.held_back or found[0].gap < 0.05):
             answers = [one for one in question.lines if one.statistic == "share" and one.label != POOLED]
             line = max(answers, key=lambda one: np.nan_to_num(one.figures[group]), default=line)
+            if abs(line.contrast[group]) < _AS_EVERYONE:
+                return Fact(f"{title_of(solution, question).rstrip(':')}: much like everyone")
         label = (
             gap_of(solution, question, line, group).full_label
             if line.is_share

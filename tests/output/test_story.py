@@ -150,7 +150,7 @@ def test_headlines_on_who_they_are_follow_from_the_rows_and_chance_is_no_finding
     headline = slides["who-gender"].shapes.title.text
     shares = by_segment(table, table["gender"] == re.search("“(.+?)”", headline)[1])
     assert f"{shares.max():.0%} in “{shares.idxmax()}”" in headline
-    assert not re.search(r"\d", slides["who-income"].shapes.title.text)
+    assert "who-income" not in slides and "income" in text_of(slides["glance"]).lower()
     assert not any(re.search("(low|high): ", text_of(slides[f"cluster{number}"])) for number in range(3))
 
 
@@ -161,7 +161,9 @@ def test_the_evidence_is_for_the_number_that_was_chosen(k, made, tmp_path):
     counts = [int(label.split()[0]) for label in chart_of(slide).plots[0].categories]
     fit = {1: 0} | dict(zip(counts, chart_of(slide).series[0].values, strict=True))
     assert re.findall(r"(\d+) segments", slide.shapes.title.text) == [str(k)]
-    assert ("better" in slide.shapes.title.text) == (round(fit[k], 2) > round(fit[k - 1], 2))
+    gains = {count: round(fit[count], 2) - round(fit[count - 1], 2) for count in counts if count - 1 in fit}
+    is_best = gains[k] > max([0, *(gain for count, gain in gains.items() if count > k)])
+    assert ("choice" not in slide.shapes.title.text) == is_best or "stable" in slide.shapes.title.text
     assert not re.search(r"\d\.\d", slide.shapes.title.text)
     assert [row[0] for row in rows_of(slide) if "chosen" in row[0]] == [f"{k} (chosen)"]
 
@@ -181,10 +183,11 @@ def test_slides_and_report_tell_one_story_without_the_words_of_the_workshop(made
 
 def test_demographics_come_first_unless_the_user_chooses(made, tmp_path):
     table, run, slides, _ = made
-    assert [name[4:] for name in slides if name.startswith("who-")] == ["gender", "age", "income", "store"]
-    run.report(tmp_path / "r.html", describe_by=(chosen := ["store", table.columns[0], "age"]))
+    assert [name[4:] for name in slides if name.startswith("who-")] == ["gender", "age", "store"]
+    run.report(tmp_path / "r.html", describe_by=(chosen := ["store", table.columns[0], "income"]))
     page = BeautifulSoup((tmp_path / "r.html").read_text("utf-8"), "html.parser")
     assert [section["id"][4:] for section in page.select("section[id^=who-]")] == chosen
+    assert not re.search(r"\d", page.find(id="who-income").h2.text)
     for name, cause in (("w", "left out"), ("shoe size", "not in the data")):
         with pytest.raises(rock.RockError, match=f"{name}.*{cause}.*gender"):
             run.slides(tmp_path / "s.pptx", describe_by=name)
