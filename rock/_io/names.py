@@ -30,8 +30,11 @@ def position_of(reference: Reference, names: Sequence[str]) -> int | None:
 def column_named(reference: Reference, names: Sequence[str]) -> str:
     if (position := position_of(reference, names)) is not None:
         return names[position]
-    close = get_close_matches(str(reference), names[:2_000], n=1) if isinstance(reference, str) else []
-    hint = f"Did you mean {quoted(close[0])}?" if close else f"The columns are {named(names, 8)}."
+    by_spelling = {folded(name): name for name in names[:2_000]}
+    close = get_close_matches(folded(reference), by_spelling, n=1) if isinstance(reference, str) else []
+    hint = (
+        f"Did you mean {quoted(by_spelling[close[0]])}?" if close else f"The columns are {named(names, 8)}."
+    )
     unnamed = bool(names) and names[-1] == f"column {len(names)}"
     header = Message(" If the first line holds their names, say so", Setting("header", True), ".")
     raise RockError(

@@ -95,7 +95,7 @@ def _merged(solution: Solution, edit: Edit) -> Step:
     name = " + ".join(filter(None, (clusters[number].name for number in numbers)))
     clusters[first] = Cluster(clusters[first].id, name, is_new=True)
     sizes = listed([f"{solution.contingency.sizes[number]:,}" for number in numbers])
-    told = f"Clusters {listed([*map(str, numbers)])} ({sizes} rows) were merged."
+    told = f"The former clusters {listed([*map(str, numbers)])} ({sizes} rows) were merged."
     return np.where(np.isin(solution.labels, numbers), first, solution.labels), clusters, told
 
 

@@ -90,6 +90,7 @@ def test_every_setting_reaches_rock(run):
         (["cluster", *VOTES, "--goodness", "paper"], "Add --theta"),
         (["cluster", *VOTES, "--method", "ward", "--theta", "0.5"], "no parameter 'theta'"),
         (["cluster", *VOTES, "--set", "theta"], "NAME=VALUE"),
+        (["cluster", *VOTES, "--theta", "0.5", "--similarity", "precomputed"], "invalid choice"),
         (["cluster", "absent.csv"], "absent.csv"),
         (["sweep", *VOTES, "--theta", "0.9:0.1"], "0.1:0.9:0.05"),
         (["sweep", *VOTES, "--theta", "2"], "from 0 to 1"),

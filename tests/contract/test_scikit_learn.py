@@ -49,6 +49,20 @@ OWN_EXCEPTIONS = {
 ONE_OF_EACH_BASE = ("rock", "harp")
 
 
+@pytest.mark.parametrize("name", METHODS)
+def test_an_estimator_has_no_public_methods_but_those_of_scikit_learn_and_recut(name):
+    kind = estimator_class(METHODS[name])
+    public = {each for each in dir(kind) if each[0] != "_" and callable(getattr(kind, each))}
+    assert public - set(dir(BaseEstimator)) <= {
+        "fit",
+        "fit_predict",
+        "predict",
+        "predict_proba",
+        "recut",
+        "set_fit_request",
+    }
+
+
 @pytest.mark.parametrize(
     "name",
     [

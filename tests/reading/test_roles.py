@@ -79,7 +79,7 @@ def test_the_class_is_held_back(reference):
 
 def test_an_unknown_column_gets_a_suggestion():
     with pytest.raises(RockError, match="Did you mean “colour”"):
-        read(csv(survey()), class_column="color")
+        read(csv(survey()), class_column="COLOR")
     with pytest.raises(RockError, match="position from 1 to 6"):
         read(csv(survey()), ignore=7)
 

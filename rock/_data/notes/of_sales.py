@@ -27,7 +27,7 @@ _ORDERS: Wording = {
         ".",
     ),
     "returned lines": lambda n: (
-        f"Returns are no purchases: {counted(n.count, 'line')} on which {quoted(n.column)} is 0 or less "
+        f"Returns are not purchases: {counted(n.count, 'line')} on which {quoted(n.column)} is 0 or less "
         f"{'is' if n.count == 1 else 'are'} left out."
     ),
     "differs within orders": lambda n: (
