@@ -31,7 +31,7 @@ def appendix(solution: Solution, judged: Verdict, pooling: str, second_opinions:
         ("Privacy", pooling),
     ]
     headline = f"The verdict on these segments: {judged.heading.lower()}"
-    method = Page("method", headline, "Base, method and settings", listing(facts))
+    method = Page("method", headline, "Base and method", listing(facts))
     return (
         [_why_this_number(solution), method] if solution.n_clusters and solution.method != GIVEN else [method]
     )

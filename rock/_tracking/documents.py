@@ -120,7 +120,9 @@ def _share_page(shown: Tracked, waves: list[Comparison], key: str) -> Page:
         for doubt in each.doubts
         if not (shown.p_values_of(each)[numbers] > LEVEL).all()
     ]
-    cautions += ["That alone could explain a change in brackets."] * any(map(shown.is_in_doubt, waves))
+    cautions += ["A change in brackets may come from how the data was collected."] * any(
+        map(shown.is_in_doubt, waves)
+    )
     return Page(
         key,
         shown.on_shares(waves).removesuffix("."),
