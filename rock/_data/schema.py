@@ -82,11 +82,6 @@ class Attribute:
                 return dict(zip(self.order, numbers, strict=True))
         return self.scores
 
-    @property
-    def counts_down(self) -> bool:
-        """Whether the top of the scale has its lowest number, as where 1 is "Strongly agree"."""
-        return bool(self.order) and self.points[self.order[0]] > self.points[self.order[-1]]
-
 
 Schema = Mapping[str, Attribute]
 """Attributes by name, in the order of the file."""

@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 
+import rock
 from tests.tracking.surveys import QUESTIONS
 from tests.ui import tour
 from tests.ui.visitor import Visitor
@@ -72,3 +73,19 @@ def test_one_file_is_divided_and_a_wave_removed(visitor, second):
     assert names(choose(visitor, "Column of waves or countries", "land")) == ["Chad", "Peru"]
     next(button for button in visitor.app.button if button.label == "Remove").click()
     assert names(opened(visitor)) == ["Peru"]
+
+
+def test_a_filter_that_a_wave_lacks_withholds_the_tests_until_it_is_accepted(
+    visitor, first, second, tmp_path
+):
+    is_out = (pd.Series(first.attrs["groups"]) == 0) & (first.index % 3 > 0)
+    data = rock.read(first.assign(buys=is_out.map({True: "no", False: "yes"})), ignore="buys")
+    rock.cluster(data.keep({"buys": ["yes"]}), "kmeans", n_clusters=3).save(path := tmp_path / "some.rock")
+
+    def p_values():
+        return next(t.value for t in opened(visitor, "Shares").app.dataframe if "p" in t.value)["p"].tolist()
+
+    add(visitor.upload(path.name, path.read_bytes()), "all.csv", second)
+    assert "–" in p_values() and "<0.001" not in p_values()
+    next(toggle for toggle in opened(visitor).app.toggle if "buys" in toggle.label).set_value(True)
+    assert "<0.001" in p_values()
