@@ -4,6 +4,7 @@ import io
 import os
 import sys
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import TextIO
@@ -11,7 +12,7 @@ from typing import TextIO
 from rock._base.progress import watch_progress
 from rock._cli.remedies import with_flags
 
-_QUIET_SECONDS = 1.0
+_QUIET_UNTIL = time.monotonic() + 1  # Loading the libraries counts towards the wait.
 _REDRAW_SECONDS = 0.2
 # Python calls these unprintable, but they are part of ordinary text: the no-break space, the joiners
 # of Persian and Indian scripts, and the mark that ends a right-to-left value.
@@ -51,7 +52,7 @@ def printable(text: object) -> str:
 
 @contextmanager
 def progress_bar(*, kernels: bool = True) -> Iterator[None]:
-    """Shown on a terminal once the work has lasted a second. With `kernels`, those are loaded first.
+    """Shown on a terminal once the command has lasted a second. With `kernels`, those are loaded first.
 
     A thread of its own draws it, so that its clock runs also while the work reports nothing.
     """
@@ -63,7 +64,7 @@ def progress_bar(*, kernels: bool = True) -> Iterator[None]:
         desc="Starting",
         total=1,
         bar_format=layout,
-        delay=_QUIET_SECONDS,
+        delay=max(_REDRAW_SECONDS, _QUIET_UNTIL - time.monotonic()),
         leave=False,
         disable=None,
         miniters=-1,

@@ -59,7 +59,8 @@ def sizes(
     ]
     ticks = legend.column_ticks(numbers, _LETTERS_ACROSS // len(numbers))
     scale = {"title": "Rows"} if shares is None else {"title": "Weighted share", "tickformat": ".0%"}
-    axes = {"xaxis": _cluster_axis(ticks), "yaxis": scale | {"automargin": True}}
+    lines = {"automargin": True, "gridcolor": faded(GREY, 0.2), "zeroline": False}
+    axes = {"xaxis": _cluster_axis(ticks), "yaxis": scale | lines}
     margin = _margin(left=76, top=40 if by_class else 16, bottom=_height_of(ticks))
     height = 260 + 20 * (len(bars) // 3)
     return figure(bars, height, barmode="stack", showlegend=by_class, margin=margin, **axes)
@@ -69,33 +70,35 @@ def frequency_map(shares: pd.DataFrame, overall: pd.Series, legend: Legend = PLA
     """Items by clusters, beside the whole data. Both tables are from `item_shares`."""
     values, ticks, names = _beside_everyone(shares, overall, legend, _LETTERS_BESIDE_LABELS)
     items = [literal(item) for item in briefs(shares.index, 110)]
-    heat = go.Heatmap(
-        z=values,
-        zmin=0,
-        zmax=1,
-        xgap=1,
-        ygap=1,
-        colorscale=SHARE_SCALE,
-        colorbar={"thickness": 8, "tickformat": ".0%", "outlinewidth": 0},
-        textfont={"size": 11},
-        customdata=[[f"{name}<br>{item}" for name in names] for item in items],
-        text=list(map(_percents, values)),
-        hovertemplate="%{customdata}: %{text}<extra></extra>",
-        hoverongaps=False,
-    )
-    if len(ticks) <= _MOST_WRITTEN_COLUMNS:
-        heat.update(texttemplate="%{text}", showscale=False)
+    is_written = len(ticks) <= _MOST_WRITTEN_COLUMNS
+    heat = {  # As a `go.Heatmap`, each cell would be checked and copied twice.
+        "type": "heatmap",
+        "z": values,
+        "zmin": 0,
+        "zmax": 1,
+        "xgap": 1,
+        "ygap": 1,
+        "colorscale": SHARE_SCALE,
+        "colorbar": {"thickness": 8, "tickformat": ".0%", "outlinewidth": 0},
+        "textfont": {"size": 11},
+        "customdata": [[f"{name}<br>{item}" for name in names] for item in items],
+        "text": list(map(_percents, values)),
+        "hovertemplate": "%{customdata}: %{text}<extra></extra>",
+        "hoverongaps": False,
+        "texttemplate": "%{text}" if is_written else None,
+        "showscale": not is_written,
+    }
     labels, line_height = line_labels(shares.index, 34)
     axes = {"xaxis": _cluster_axis(ticks, side="top"), "yaxis": labelled_axis(labels, autorange="reversed")}
     longest = max((len(line) for label in labels for line in label.split("<br>")), default=0)
-    left, right = 24 + round(5.3 * min(longest, 34)), 8 if heat.texttemplate else 68
+    left, right = 24 + round(5.3 * min(longest, 34)), 8 if is_written else 68
     margin = _margin(left=left, top=6 + _height_of(ticks), right=right)
     return figure([heat], 70 + line_height * len(shares), margin=margin, **axes)
 
 
 def _margin(*, left: float, top: float, right: float = 8, bottom: float = 8) -> dict[str, float]:
     """In pixels. Plotly widens a margin that is too narrow, but only by drawing everything again."""
-    return {"l": left, "r": right, "t": top, "b": bottom}
+    return {"l": left, "r": right, "t": top, "b": bottom, "pad": 6}
 
 
 def _height_of(ticks: Sequence[str]) -> int:

@@ -12,15 +12,6 @@ from rock._data.limits import MOST_UPLOAD_MEGABYTES
 from rock._plots.style import GREY, faded
 from rock._ui.state import held, visit
 
-_PLAIN_LAYOUT = {
-    "datarevision": 1,  # Nor are the copy's arrays new data.
-    "font": {"family": "Source Sans, sans-serif", "size": 11.25, "color": GREY},
-    "paper_bgcolor": "rgba(0,0,0,0)",
-    "plot_bgcolor": "rgba(0,0,0,0)",
-    "margin": {"pad": 6},
-    "yaxis": {"gridcolor": faded(GREY, 0.2), "zeroline": False},
-}
-
 
 def bound(
     widget: Callable[..., Any],
@@ -84,8 +75,10 @@ def chart(figure: Any, key: str, **options: Any) -> Any:
 
 def quick_chart(figure: Any, key: str) -> None:
     """Streamlit hands plotly a new figure and then a copy, which is drawn again if it has a theme."""
-    figure.layout.template = None
-    figure.update_layout(_PLAIN_LAYOUT)
+    layout = figure.layout  # `update_layout` would take as long as making the figure.
+    layout.template, layout.datarevision = None, 1  # With a revision, the copy's arrays are no new data.
+    layout.font = {"family": "Source Sans, sans-serif", "size": 11.25, "color": GREY}
+    layout.paper_bgcolor = layout.plot_bgcolor = faded(GREY, 0)
     chart(figure, key, theme=None)
 
 

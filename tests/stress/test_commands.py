@@ -131,7 +131,7 @@ def test_the_bar_is_drawn_while_the_work_is_silent_and_after_a_full_stage(monkey
                 drawn.release()
 
     monkeypatch.setattr(sys, "stderr", Screen())
-    monkeypatch.setattr(terminal, "_QUIET_SECONDS", 0.01)
+    monkeypatch.setattr(terminal, "_QUIET_UNTIL", 0)
     with terminal.progress_bar(kernels=False):
         report("First", 0.99)
         time.sleep(0.3)
