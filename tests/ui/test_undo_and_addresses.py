@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks import planted
 from rock._ui.clusters_page import view
-from tests.studies.samples import SURVEY
+from tests.studies.samples import SURVEY, questionnaire
 from tests.ui.visitor import Visitor
 
 SMALL = {"data": "figure-1"}
@@ -97,3 +97,12 @@ def test_going_back_to_a_page_opens_the_tab_that_its_address_names():
     earlier = visitor.address
     visitor.go_to("data").app.query_params.update(earlier)
     assert visitor.go_to("clusters").address["tab"] == "Profile"
+
+
+def test_a_lesson_s_link_may_be_in_any_case_and_names_no_upload():
+    teacher = Visitor({"lesson": "links"}, page="learn")
+    assert (teacher.address["lesson"], teacher.said()) == ("Links", "")
+    assert "nope" in Visitor({"lesson": "nope"}, page="learn").said()
+    teacher.go_to("data").upload("class.csv", questionnaire()).go_to("learn")
+    assert not Visitor(teacher.address, page="learn").said()
+    assert teacher.reloaded().session.source.name == "class.csv"
