@@ -20,8 +20,10 @@ _GO_BETWEEN = """
 import pathlib, resource, subprocess, sys, time
 start = time.perf_counter()
 subprocess.run(sys.argv[2:], check=True)
-peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-pathlib.Path(sys.argv[1]).write_text(f"{time.perf_counter() - start} {peak}")
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+busy = usage.ru_utime + usage.ru_stime
+pathlib.Path(sys.argv[1]).write_text(f"{time.perf_counter() - start} {peak} {busy}")
 """
 
 
@@ -41,6 +43,7 @@ class Process:
     seconds: float
     megabytes: float
     output: str
+    processor_seconds: float
 
 
 def best_time(work: Callable[[], object], repeats: int = 3) -> float:
@@ -62,8 +65,8 @@ def run_process(command: Sequence[str | Path], **environment: str) -> Process:
             env=os.environ | environment,
             text=True,
         )
-        seconds, peak = map(float, usage.read_text().split())
-    return Process(seconds, peak / 1e6, output)
+        seconds, peak, busy = map(float, usage.read_text().split())
+    return Process(seconds, peak / 1e6, output, busy)
 
 
 def run_python(code: str, **environment: str) -> Process:

@@ -122,7 +122,8 @@ def _labelling(folder: Path) -> list[Figure]:
     rows, model, out = LABELLED_FILES * MILLION, folder / "model.json", folder / "out.csv"
     work = f"`rock label` on {LABELLED_FILES} files of 1,000,000 baskets"
     local = _rock("label", model, parts, "-o", out)
-    figures = [Figure(f"{work}, without Dask", f"**{rows / local.seconds:,.0f} rows a second**")]
+    busy = f"which keeps **{local.processor_seconds / local.seconds:.2f} cores** busy"
+    figures = [Figure(f"{work}, without Dask", f"**{rows / local.seconds:,.0f} rows a second**, {busy}")]
     try:
         import distributed  # noqa: F401
     except ImportError:

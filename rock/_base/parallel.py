@@ -4,10 +4,12 @@ Kernels release the interpreter lock and run on plain threads, because numba's o
 loops abort the process when two browser tabs enter them at once.
 """
 
+import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from functools import cache
 from typing import TypeVar
 
 import numba
@@ -35,6 +37,24 @@ def run_tasks(
 ) -> list[Result]:
     """Every task's result, in the order of the tasks."""
     return list(stream_tasks(work, tasks, stage, threads=threads, ahead=len(tasks)))
+
+
+def run_briefly(work: Callable[[Task], Result], tasks: Sequence[Task]) -> list[Result]:
+    """As `run_tasks`, for a millisecond of work: threads that are at hand help this one, if they are free."""
+    if len(tasks) == 1 or thread_count() == 1:
+        return [*map(work, tasks)]
+    # They start at the last task, and this thread at the first.
+    offered = [_helpers(os.getpid()).submit(work, task) for task in tasks[:0:-1]][::-1]
+    results = [work(tasks[0])]
+    for task, future in zip(tasks[1:], offered, strict=True):
+        results.append(work(task) if future.cancel() else future.result())
+    return results
+
+
+@cache
+def _helpers(_process: int) -> ThreadPoolExecutor:
+    """A forked process needs its own, as it inherits no threads."""
+    return ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS - 1)
 
 
 def stream_tasks(

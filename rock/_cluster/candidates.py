@@ -14,7 +14,6 @@ from rock._cluster.mixture import Fit, Mixture
 from rock._cluster.scores import Scoring, batteries
 from rock._data.counts import cross_counts, ratio
 from rock._data.sampling import sample_keys
-from rock._kernels.lanes import in_lanes
 
 _MOST_SCORES = 150  # Each round of EM takes time in the cube of their number.
 _EVEN_CONTINUUM = math.log(math.pi * math.e / 6) / 2  # What a uniform trait gains over a normal one.
@@ -91,7 +90,7 @@ class Candidate(Growth):
     def leaves_factors(self, fit: Fit) -> bool:
         """Whether BIC still finds any within these clusters. If not, none need be tried."""
         moments = self.mixture.moments
-        return count_factors(moments.within(moments.sums(in_lanes(fit.shares), fit.sizes)), self.n_rows) > 0
+        return count_factors(moments.within(moments.sums(fit.shares)), self.n_rows) > 0
 
     def predicts_worse(self, k: int) -> bool:
         """Than with factors."""

@@ -39,9 +39,8 @@ def held_by(items: Items, weights: np.ndarray) -> np.ndarray:
 class Categories:
     """Estimates frequencies from `counts`, (items, groups). `held` is what they lean to in a small group."""
 
-    def __init__(self, items: Items, weights: np.ndarray, held: np.ndarray, importance: np.ndarray) -> None:
-        self.matrix, self._weights = items.matrix, weights
-        self.entries = entries(items.matrix)
+    def __init__(self, items: Items, held: np.ndarray, importance: np.ndarray) -> None:
+        self.matrix = items.matrix
         used, self._firsts, self.attribute_of = np.unique(
             items.vocabulary.attribute_of, return_index=True, return_inverse=True
         )
@@ -68,12 +67,6 @@ class Categories:
     def smoothed(self, counts: np.ndarray) -> np.ndarray:
         return self.frequencies(counts[: len(self)] + self._prior)
 
-    def sums(self, shares: np.ndarray) -> np.ndarray:
-        """The counts of the rows' `shares`. Both are in lanes."""
-        counts = lanes_for(len(self), shares.shape[1])
-        kernels.add_counts(*self.entries, self._weights, shares, counts)
-        return counts
-
     def estimate(self, counts: np.ndarray, say: np.ndarray, *, background: bool = False) -> Estimate:
         """With `background`, the last group is uniform, whatever rows it holds."""
         groups = counts.shape[1]
@@ -85,21 +78,12 @@ class Categories:
             found.by_count[:, groups - 1] = found.by_total[:, groups - 1] = 0
         return found
 
-    def add_scores(self, estimate: Estimate, held_out: np.ndarray | None, scores: np.ndarray) -> None:
-        """Given the shares that the estimate came from, each row is judged without its own."""
-        if held_out is None:
-            kernels.add_scores(*self.entries, estimate.lifts, scores)
-        else:
-            kernels.add_held_out_scores(
-                *self.entries, *self._peers, self._weights, held_out, *estimate, scores
-            )
-
     def group_likelihoods(self, counts: np.ndarray) -> np.ndarray:
         lifts = self.estimate(counts, self.importance).lifts
         return np.einsum("ig,ig->g", counts[: len(self)], lifts[:, : counts.shape[1]])
 
     @cached_property
-    def _peers(self) -> tuple[np.ndarray, np.ndarray]:
+    def peers(self) -> tuple[np.ndarray, np.ndarray]:
         """For each item of each row: its attribute, and the row's number of items of that attribute."""
         attributes = self.attribute_of.astype(np.uint32)[self.matrix.indices]
         if self.exclusive.all():

@@ -8,11 +8,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from rock._base.parallel import blocks
 from rock._cluster.gaussian import Gaussians
-from rock._kernels.gaussian import ROWS_AT_THE_MEAN, add_products, add_sums
-from rock._kernels.lanes import in_lanes, lanes_for
+from rock._kernels.gaussian import ROWS_AT_THE_MEAN
+from rock._kernels.lanes import in_lanes
 
 MOST_FACTORS = 8
 _BLOCK_ROWS = 1000
@@ -118,11 +119,10 @@ class Moments:
         axes = np.linalg.eigh(_scaled(self.products, self._inverse.diagonal()))[1]
         self._axes = axes[:, : -2 * MOST_FACTORS - 1 : -1].copy()  # Some to spare, as clusters take some up.
 
-    def sums(self, shares: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-        """(1 + scores, groups): the groups' sizes, and their summed scores. `shares` are in lanes."""
-        sums = lanes_for(self.table.shape[1], len(sizes))
-        add_sums(self.table, self.weights, shares, sums)
-        return np.concatenate([sizes[None], sums[:, : len(sizes)]])
+    def sums(self, shares: np.ndarray) -> np.ndarray:
+        """(1 + scores, groups): the groups' sizes, and their summed scores."""
+        parts = shares * self.weights[:, None]
+        return np.vstack([parts.sum(axis=0), self.scores.T @ parts])
 
     def within(self, sums: np.ndarray) -> np.ndarray:
         """The covariance within groups. Rows that are in no group count as far from the mean."""
@@ -166,26 +166,23 @@ class FactorGaussians:
     """Takes the place of `Gaussians` in a mixture. Its features are a 1 and the scores."""
 
     def __init__(self, moments: Moments, factors: int) -> None:
-        self._moments, self.factors, self.sums = moments, factors, moments.sums
-        self._table, self.free_parameters = moments.table, moments.table.shape[1]
+        self._moments, self.factors = moments, factors
+        self.missing = sparse.csr_array((len(moments.table), 1))
+        self.table, self.free_parameters = moments.table, moments.table.shape[1]
         self._axes = moments.principal_axes
         self.shared_parameters = self.free_parameters + covariance_parameters(self.free_parameters, factors)
         self.totals = np.append(moments.total, moments.weights @ moments.scores)
 
     @cached_property
     def first_component(self) -> np.ndarray:
-        return self._table @ self._axes[:, 0]
+        return self.table @ self._axes[:, 0]
 
     @cached_property
     def for_halving(self) -> np.ndarray:
         """Not the scores themselves, since the direction of most variance is most often a factor's."""
         return in_lanes(
-            _flat_components(self._table, self._axes[:, : self.factors + 1], self._moments.weights)
+            _flat_components(self.table, self._axes[:, : self.factors + 1], self._moments.weights)
         )
-
-    def add_scores(self, coefficients: np.ndarray, scores: np.ndarray) -> np.ndarray:
-        add_products(self._table, in_lanes(coefficients[1:]), scores)
-        return coefficients[0]
 
     def covariance(self, sums: np.ndarray) -> Covariance:
         return self._moments.covariance(sums, self.factors)

@@ -10,12 +10,11 @@ from functools import cached_property
 import numpy as np
 
 from rock._base.progress import report
-from rock._cluster.categories import entries, held_by
+from rock._cluster.categories import held_by
 from rock._cluster.scores import STAGE, Scoring
 from rock._data.items import Items, from_rows
 from rock._kernels import gaussian as kernels
-from rock._kernels.lanes import in_lanes, lanes_for
-from rock._kernels.mixture import add_counts, add_scores
+from rock._kernels.lanes import in_lanes
 
 _LEAST_VARIANCE = 0.02
 
@@ -56,14 +55,14 @@ class Gaussians:
         self.free_parameters = self.count + len(self._numbers)
         # Each round of EM takes two products with this table, so it is kept small: in single precision,
         # and with the few missing scores listed apart.
-        self._table = np.empty((len(items), self.free_parameters), np.float32)
+        self.table = np.empty((len(items), self.free_parameters), np.float32)
         skipped = np.empty((len(items), self.count), bool)
         (sums, self._squares), values_of = np.zeros((2, self.count)), scoring.scorer(items)
         for block in scoring.in_blocks(slice(0, len(items) if self.count else 0)):
             values = values_of(block)
             values[np.isnan(values, out=skipped[block])] = 0
             squares = values**2
-            self._table[block, : self.count], self._table[block, self.count :] = (
+            self.table[block, : self.count], self.table[block, self.count :] = (
                 values,
                 squares[:, self._numbers],
             )
@@ -71,12 +70,10 @@ class Gaussians:
             self._squares += weights[block] @ squares
         starts = np.append(0, np.cumsum(np.count_nonzero(skipped, axis=1)))
         self.missing = from_rows(np.flatnonzero(skipped) % max(1, self.count), starts, self.count)
-        self._missing = entries(self.missing)
         answers = np.maximum(weights.sum() - weights @ self.missing, 0)
         self.totals = np.concatenate([answers, sums, self._squares[self._numbers]])
         self._answers = np.maximum(answers, 1e-9)
-        self.scores = self._table[:, : self.count]
-        self._weights = weights
+        self.scores = self.table[:, : self.count]
         self._shared = np.ones(self.count, bool)
         self._shared[self._numbers] = False
         self.floor = _least_variances(scoring, items, weights) if floor is None else floor
@@ -87,27 +84,9 @@ class Gaussians:
     def for_halving(self) -> np.ndarray:
         return in_lanes(self.scores)
 
-    def sums(self, shares: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-        """`shares` are in lanes."""
-        sums = lanes_for(len(self.totals), len(sizes))
-        if self.missing.nnz:
-            add_counts(*self._missing, self._weights, shares, sums[: self.count])
-        kernels.add_sums(self._table, self._weights, shares, sums[self.count :])
-        sums = sums[:, : len(sizes)].astype(float)
-        sums[: self.count] = np.maximum(sizes - sums[: self.count], 0)
-        return sums
-
-    def add_scores(self, coefficients: np.ndarray, scores: np.ndarray) -> np.ndarray:
-        """Add the rows' log-likelihoods to `scores`, in lanes. Each group's offset is returned instead."""
-        table = in_lanes(coefficients)
-        if self.missing.nnz:
-            add_scores(*self._missing, -table[: self.count], scores)
-        kernels.add_products(self._table, table[self.count :], scores)
-        return coefficients[: self.count].sum(axis=0)
-
     def terms(self, coefficients: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """(rows, scores): what each score adds by one column of coefficients. And which are known."""
-        known, table = self.missing[rows].toarray() == 0, self._table[rows]
+        known, table = self.missing[rows].toarray() == 0, self.table[rows]
         constants, slopes, curves = np.split(coefficients, [self.count, 2 * self.count])
         terms = known * constants + table[:, : self.count] * slopes
         terms[:, self._numbers] += table[:, self.count :] * curves

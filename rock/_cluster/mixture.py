@@ -8,22 +8,25 @@ So neither a skipped question nor the size of a basket says anything about a row
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import add
 from typing import Any
 
 import numpy as np
 
 from rock._base.entropy import entr, xlogy
+from rock._base.parallel import run_briefly
 from rock._base.progress import report
 from rock._cluster.categories import Categories, Estimate, held_by
 from rock._cluster.factors import FactorGaussians, Moments
+from rock._cluster.features import Features
 from rock._cluster.gaussian import Gaussians
 from rock._cluster.scores import Scoring
 from rock._cluster.straight_lining import StraightLining
 from rock._data.encoding import with_unticked
 from rock._data.items import Items, Vocabulary
-from rock._kernels import mixture as kernels
 from rock._kernels.lanes import in_lanes, lanes_for
+from rock._kernels.mixture import NEVER, share_rows
 
 _CONVERGED = 1e-4  # In log-likelihood per row.
 _CONVERGED_SHARE = 3e-4  # Of the gain. Cross-validated fits go on trading single rows long after that.
@@ -116,9 +119,7 @@ class Mixture:
         # An item that one row alone holds can tell nothing about it.
         self.counted = np.flatnonzero((by_others > _TINY) & ~self.scoring.covers(items.vocabulary))
         of_attributes = np.array([*importance.values()])
-        self.categories = Categories(
-            items.only(self.counted), self.weights, by_others[self.counted], of_attributes
-        )
+        self.categories = Categories(items.only(self.counted), by_others[self.counted], of_attributes)
         self.free_values = len(self.counted) - len(self.categories.exclusive) + self.gaussians.free_parameters
         self.totals = np.append(held[self.counted], self.gaussians.totals)
 
@@ -136,7 +137,8 @@ class Mixture:
         if (factors := min(factors, len(self.scoring) - 1)) < 1 or self.has_column_weights:
             return plain
         gaussians, other = FactorGaussians(plain.moments, factors), copy(plain)
-        vars(other).pop("one_cluster", None)
+        for name in ("one_cluster", "features", "_blocks"):
+            vars(other).pop(name, None)
         other.factors, other.gaussians, other._without_factors = factors, gaussians, plain
         other.totals = np.append(self.totals[: len(self.counted)], gaussians.totals)
         return other
@@ -144,6 +146,16 @@ class Mixture:
     @property
     def independent(self) -> "Mixture":
         return self._without_factors or self
+
+    @cached_property
+    def features(self) -> Features:
+        categories, gaussians = self.categories, self.gaussians
+        peers = categories.peers if self.leave_one_out else ()
+        return Features.of(self.weights, categories.matrix, peers, gaussians.missing, gaussians.table)
+
+    @cached_property
+    def _blocks(self) -> list[tuple[slice, Features]]:
+        return self.features.in_blocks()
 
     @cached_property
     def moments(self) -> Moments:
@@ -184,12 +196,9 @@ class Mixture:
     def _tally(self, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         sizes = np.bincount(labels + 1, self.weights)[1:]
         used = np.flatnonzero(sizes)
-        by_label, shares = (
-            in_lanes(np.arange(-1, len(sizes))[:, None] == used),
-            lanes_for(self.n_rows, len(used)),
-        )
-        by_label.take(labels + 1, axis=0, out=shares, mode="clip")
-        return self._summed(shares, sizes[used]), sizes[used], shares
+        by_label = in_lanes(np.arange(-1, len(sizes))[:, None] == used)
+        shares = by_label.take(labels + 1, axis=0, out=lanes_for(self.n_rows, len(used)), mode="clip")
+        return self.features.sums(shares, sizes[used]), sizes[used], shares
 
     def from_labels(self, labels: np.ndarray, rounds: int = 60) -> Fit:
         counts, sizes, shares = self._tally(labels)
@@ -234,22 +243,51 @@ class Mixture:
             report("Refining clusters", done / rounds)
             of_items = categories.estimate(counts, say, background=background) if items else None
             of_scores, constant = self._coefficients(counts)
-            held_out = shares if self.leave_one_out and relevance is None else None
-            scores, terms = self._scores(of_items, of_scores, sizes, held_out)
             before, earlier, earlier_sizes = likelihood, shares, sizes
-            likelihood = kernels.share_rows(
-                self.weights, terms, scores if earlier is None else earlier, scores
-            )
+            held_out = shares if self.leave_one_out and relevance is None else None
+            shares, counts, sizes, likelihood = self._e_step(of_items, of_scores, sizes, held_out)
             likelihood += constant + of_usual
-            shares, sizes = scores, terms[2, :groups].astype(float)
-            counts = self._summed(shares, sizes)
             if done and abs(likelihood - before) < self.negligible(likelihood):
                 break
             if earlier is not None and (sizes == earlier_sizes).all() and (shares == earlier).all():
                 break  # The next round would be this one again.
+        assert shares is not None
         if of_items:
             of_scores = np.concatenate([of_items.lifts[:, :groups] + usual[:, None], of_scores])
-        return Fit(of_scores, _log_shares(earlier_sizes), scores[:, :groups], counts, sizes, likelihood)
+        return Fit(of_scores, _log_shares(earlier_sizes), shares[:, :groups], counts, sizes, likelihood)
+
+    def _e_step(
+        self, of_items: Estimate | None, of_scores: np.ndarray, sizes: np.ndarray, held_out: np.ndarray | None
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray, float]:
+        """The new shares, their counts and sizes, and the log-likelihood."""
+        shares, terms = (
+            lanes_for(self.n_rows, len(sizes)),
+            self._terms(of_scores, sizes, held_out is not None),
+        )
+
+        def of_block(block: tuple[slice, Features]) -> tuple[np.ndarray, np.ndarray, float]:
+            (rows, features), own_terms = block, terms.copy()
+            own, earlier = shares[rows], None if held_out is None else held_out[rows]
+            features.add_scores(of_items, of_scores, earlier, own)
+            likelihood = share_rows(features.weights, own_terms, own if earlier is None else earlier, own)
+            own_sizes = own_terms[2, : len(sizes)].astype(float)
+            return features.sums(own, own_sizes), own_sizes, likelihood
+
+        counts, new_sizes, likelihood = (
+            reduce(add, parts) for parts in zip(*run_briefly(of_block, self._blocks), strict=True)
+        )
+        return shares, counts, new_sizes, likelihood
+
+    def _terms(self, of_scores: np.ndarray, sizes: np.ndarray, held_out: bool) -> np.ndarray:
+        """As `share_rows` takes them."""
+        terms = lanes_for(3, len(sizes))
+        terms[0] = NEVER
+        terms[0, : len(sizes)] = _log_shares(sizes) + of_scores[: self.features.n_known].sum(axis=0)
+        if (
+            held_out
+        ):  # To first order, a row gains its share of the group by each mean or variance it helps fit.
+            terms[1, : len(sizes)] = self.gaussians.free_parameters / (sizes + 1)
+        return terms
 
     def _coefficients(self, counts: np.ndarray) -> tuple[np.ndarray, float]:
         sums = counts[len(self.counted) :]
@@ -258,34 +296,28 @@ class Mixture:
     def hard_step(self, lifts: np.ndarray, counts: np.ndarray) -> Fit:
         """Each row goes wholly to the group where its scores and the `lifts` of its items are highest."""
         of_scores, groups = self._coefficients(counts)[0], counts.shape[1]
-        scores, terms = self._scores(None, of_scores, np.ones(groups), None)
-        scores = (scores + terms[0])[:, :groups] + self.categories.matrix @ lifts
+        scores = self._scores(None, of_scores, None) + self.categories.matrix @ lifts
         shares = in_lanes(scores.argmax(axis=1)[:, None] == np.arange(groups))
-        sizes, likelihood = (
-            (self.weights @ shares)[:groups],
-            self.weights @ (scores.max(axis=1) + np.log(groups)),
-        )
-        return Fit(
-            np.concatenate([lifts, of_scores]),
-            np.zeros(groups),
-            shares[:, :groups],
-            self._summed(shares, sizes),
-            sizes,
-            float(likelihood),
-            hard=True,
-        )
+        sizes, likelihood = self.weights @ shares[:, :groups], float(self.weights @ scores.max(axis=1))
+        coefficients, counts = np.concatenate([lifts, of_scores]), self.features.sums(shares, sizes)
+        return Fit(coefficients, np.zeros(groups), shares[:, :groups], counts, sizes, likelihood, hard=True)
 
     def scores_of(self, fit: Fit) -> np.ndarray:
         """(rows, groups): the log-likelihoods behind a fit's shares, but for an amount in each row."""
-        categories, groups = self.categories, len(fit.sizes)
-        lifts, of_scores = np.split(fit.coefficients, [len(categories)])
-        of_items = categories.estimate(fit.counts, categories.importance)._replace(
-            lifts=in_lanes(lifts - lifts[:, :1])
-        )
-        held_out = in_lanes(fit.shares) if self.leave_one_out and not fit.hard else None
-        scores, terms = self._scores(of_items, of_scores, fit.sizes, held_out)
-        offsets = terms[0, :groups] + fit.offsets - _log_shares(fit.sizes)
-        return scores[:, :groups] + offsets - terms[1, :groups] * fit.shares * self.weights[:, None]
+        lifts, of_scores = np.split(fit.coefficients, [len(self.counted)])
+        of_items = self.categories.estimate(fit.counts, self.categories.importance)
+        of_items = of_items._replace(lifts=in_lanes(lifts - lifts[:, :1]))
+        if fit.hard or not self.leave_one_out:
+            return self._scores(of_items, of_scores, None) + fit.offsets
+        own_say = self.gaussians.free_parameters / (fit.sizes + 1) * fit.shares * self.weights[:, None]
+        return self._scores(of_items, of_scores, in_lanes(fit.shares)) + fit.offsets - own_say
+
+    def _scores(
+        self, of_items: Estimate | None, of_scores: np.ndarray, held_out: np.ndarray | None
+    ) -> np.ndarray:
+        groups, features = of_scores.shape[1], self.features
+        features.add_scores(of_items, of_scores, held_out, scores := lanes_for(self.n_rows, groups))
+        return scores[:, :groups] + of_scores[: features.n_known].sum(axis=0)
 
     def clarity(self, fit: Fit) -> float:
         """The mean probability of a row's most likely group."""
@@ -322,31 +354,6 @@ class Mixture:
             return own
 
         return likelihoods
-
-    def _summed(self, shares: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-        """The counts, from shares in lanes."""
-        counts, items = np.empty((len(self.totals), len(sizes))), len(self.counted)
-        if items:
-            counts[:items] = self.categories.sums(shares)[:, : len(sizes)]
-        if len(self.scoring):
-            counts[items:] = self.gaussians.sums(shares, sizes)
-        return counts
-
-    def _scores(
-        self, of_items: Estimate | None, of_scores: np.ndarray, sizes: np.ndarray, held_out: np.ndarray | None
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The `scores` and `terms` of `share_rows`. `held_out` are the shares behind the estimates."""
-        scores, terms = lanes_for(self.n_rows, len(sizes)), lanes_for(3, len(sizes))
-        offsets = _log_shares(sizes)
-        if of_items:
-            self.categories.add_scores(of_items, held_out, scores)
-        if len(self.scoring):
-            offsets += self.gaussians.add_scores(of_scores, scores)
-            if held_out is not None:
-                # To first order, a row gains its share of the group by each mean or variance it helps fit.
-                terms[1, : len(sizes)] = self.gaussians.free_parameters / (sizes + 1)
-        terms[0], terms[0, : len(sizes)] = kernels.NEVER, offsets
-        return scores, terms
 
 
 def _log_shares(sizes: np.ndarray) -> np.ndarray:

@@ -54,7 +54,9 @@ def _positions(mixture: Mixture, labels: np.ndarray, for_variance: int, for_kurt
         pull, position = weights * position, np.zeros(len(labels))
         if len(categories):
             axes = np.zeros((len(sizes), len(categories)))
-            kernels.project_items(*categories.entries, categories.importance, labels, pull, axes, position)
+            kernels.project_items(
+                *mixture.features.items, categories.importance, labels, pull, axes, position
+            )
         if of_scores.size:
             axes = lanes_for(len(sizes), of_scores.size)
             kernels.project_scores(gaussians.for_halving, of_scores, labels, pull, axes, position)

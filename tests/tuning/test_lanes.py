@@ -6,7 +6,7 @@ import pytest
 from scipy import sparse
 from scipy.special import logsumexp, softmax
 
-from rock._cluster.categories import Categories
+from rock._cluster.categories import Categories, entries
 from rock._cluster.continuous import with_numbers_found
 from rock._cluster.factors import Covariance
 from rock._cluster.mixture import Mixture
@@ -48,10 +48,11 @@ def test_long_baskets_of_rare_items_are_left_out_without_underflow(groups):
     items = as_items(sparse.csr_array(rng.random((40, 6000)) < 0.1)).without_unused()
     held, weights = items.matrix.toarray().astype(float), rng.uniform(0.5, 2, 40)
     shares = np.eye(groups)[np.arange(40) % groups]
-    categories = Categories(items, weights, weights @ held, np.ones(1))
+    categories = Categories(items, weights @ held, np.ones(1))
     counts = held.T * weights @ shares
     estimate = categories.estimate(counts, categories.importance)
-    categories.add_scores(estimate, in_lanes(shares), scores := lanes_for(40, groups))
+    rows, scores = (*entries(items.matrix), *categories.peers), lanes_for(40, groups)
+    mixture.add_held_out_scores(*rows, weights, in_lanes(shares), *estimate, scores)
     for row in range(0, 40, 7):
         others = counts - np.outer(held[row], weights[row] * shares[row])
         expected = held[row] @ np.log(categories.smoothed(others) / categories.overall)
@@ -66,7 +67,7 @@ def test_the_iterated_factors_explain_as_much_as_the_exact_ones(factors):
     moments = Mixture(
         as_items(with_numbers_found(pd.DataFrame(values + rng.normal(size=(500, 40))), ()))
     ).moments
-    sums = moments.sums(in_lanes(np.eye(4)[groups]), np.bincount(groups).astype(float))
+    sums = moments.sums(np.eye(4)[groups])
     within = moments.within(sums)
 
     def deviance(covariance):
