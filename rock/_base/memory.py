@@ -84,8 +84,8 @@ def check_pairs_fit(rows: int, bytes_per_pair: float, what: str, *, most_rows: f
 @contextmanager
 def collector_paused() -> Iterator[None]:
     """While many lasting objects are made, as for a wide table, the search for cycles only takes time."""
-    was_on = gc.isenabled()
-    gc.disable()
+    if was_on := gc.isenabled():  # If not, another thread may turn it on before this one could turn it off.
+        gc.disable()
     try:
         yield
     finally:
