@@ -14,19 +14,20 @@ from rock._base.parallel import blocks
 from tests.browser.driver import CHROMIUM_FLAGS, Dashboard, dashboard_server, find_chromium
 
 _PAINTED = "new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
-# From a key to the frame that shows the new table, and to the one that shows all plots anew.
+# From a key to the last frame that shows a new table, and a new plot. Some k leave one side as it was.
 _TIME_THE_PARTS = """() => {
     window.delays = {table: [], plots: []};
-    const table = () => document.querySelector('.rock-table')?.textContent;
-    const plots = () => [...document.querySelectorAll('.js-plotly-plot:has(.bars, .hm)')];
-    addEventListener('keydown', () => {
-        const pressed = performance.now(), oldTable = table(), oldPlots = plots();
-        const time = (part, isNew) => requestAnimationFrame(() => isNew()
-            ? setTimeout(() => delays[part].push((performance.now() - pressed) / 1000))
-            : time(part, isNew));
-        time('table', () => table() && table() !== oldTable);
-        time('plots', () => plots().filter(plot => !oldPlots.includes(plot)).length === oldPlots.length);
-    }, true);
+    const parts = {table: '.rock-table', plots: '.js-plotly-plot:has(.bars, .hm)'}, seen = new WeakSet();
+    const isNew = part => [...document.querySelectorAll(parts[part])]
+        .filter(each => !seen.has(each) && seen.add(each)).length;
+    let pressed, turn = -1;
+    addEventListener('keydown', () => { pressed = performance.now(); turn++; }, true);
+    const watch = () => {
+        for (const part of Object.keys(parts).filter(isNew))
+            if (pressed) setTimeout(() => delays[part][turn] = (performance.now() - pressed) / 1000);
+        requestAnimationFrame(watch);
+    };
+    watch();
 }"""
 _CHANGES, _CHANGES_PER_FIGURE = 60, 15
 _THETAS = (0.5, 0.6, 0.7, 0.8, 0.9)

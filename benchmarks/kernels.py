@@ -79,7 +79,14 @@ def report_times() -> None:
         "baseline": rock.Centroid(20),
         "automatic": rock.AutoRock(20),
     }
-    fits = {name: best_time(lambda model=model: model.fit(table), 5) for name, model in models.items()}  # type: ignore[misc]
+    fits = {name: best_time(lambda model=model: model.fit(table), 9) for name, model in models.items()}  # type: ignore[misc]
+    larger, models["larger"] = (
+        rock.read(rock.datasets.make_table(10_000, 6, n_attributes=60)[0]),
+        rock.AutoRock(),
+    )
+    fits["automatic with k open, on 10,000 generated rows of 60 categories"] = best_time(
+        lambda: models["larger"].fit(larger), 5
+    )
     labels = hashlib.sha256(b"".join(model.labels_.tobytes() for model in models.values())).hexdigest()
     merges = (n - 1) / best_time(lambda: Merger(links, n, PAPER, 1 / 3).merge())
     print(json.dumps({"kernels": kernels, "fits": fits, "labels": labels, "merges": merges}))

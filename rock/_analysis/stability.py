@@ -107,7 +107,7 @@ class Resamples:
                 labels[rows], np.where(labels[rows] < 0, -1, found), n_clusters, growth.mixture.weights
             )
 
-        return _mean(run_tasks(again, range(QUICK_RESAMPLES), "Resampling"))
+        return _mean(run_tasks(again, range(QUICK_RESAMPLES), "Resampling", threads=1))
 
 
 def _part_size(items: Items, most: int) -> int:

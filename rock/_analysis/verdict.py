@@ -223,8 +223,10 @@ def _reading(gaps: Gaps, solution: Solution, called: _Names) -> tuple[Kind, str,
     meaning = "The clusters stand apart, with few rows between them."
     if joined:
         slices = "slices" if _unsteady(solution) else "useful slices"
+        count = sum(map(len, gaps.groups))
+        which = f"{count} largest" if count < solution.n_clusters else count
         meaning = (
-            f"The {sum(map(len, gaps.groups))} clusters form {len(gaps.groups)} groups with few rows between "
+            f"The {which} clusters form {len(gaps.groups)} groups with few rows between "
             "them. No clear gap divides "
             f"{', or '.join(called(group) for group in joined)}: treat those as {slices} of one group."
         )

@@ -48,8 +48,9 @@ def pair_similarities(
 
 def candidate_thetas(similarities: np.ndarray, shares: Sequence[float] = NEIGHBOUR_SHARES) -> list[float]:
     """Thetas at which set shares of the pairs are neighbours, in as few decimals as tell them apart."""
-    levels = np.unique(np.append(similarities, 0))
-    wanted = np.quantile(similarities, 1 - np.array(shares), method="lower")
+    rising = np.sort(similarities)
+    levels = np.unique(np.append(rising[np.append(True, rising[1:] > rising[:-1])], 0))
+    wanted = rising[((1 - np.array(shares)) * (len(rising) - 1)).astype(int)]
     thetas = set()
     for place in np.unique(np.searchsorted(levels, wanted).clip(1)) if len(levels) > 1 else ():
         short, long = (math.floor(levels[place] * scale + 1e-9) / scale for scale in (100, 1000))
@@ -145,5 +146,6 @@ class Search:
 
 
 def _ranked(work: Callable[[Any], Cut], entries: Sequence[Any]) -> list[Cut]:
-    candidates = run_tasks(work, entries, "Comparing thetas")
+    # Short fits on two threads would mostly wait for the interpreter lock.
+    candidates = run_tasks(work, entries, "Comparing thetas", threads=1)
     return sorted(candidates, key=lambda one: merit(one.fit), reverse=True)
