@@ -17,6 +17,7 @@ _TYPED = RETAIL.parents[1] / "typed"
 _SETS = ("anes-traits", "sweden-candidates", "pisa-reading", "classic3")
 _COUNTS = range(2, 11)
 _SURVEY = 600, 70
+_K_MEANS = "k-means with ten starts"
 
 
 def processor_time(work: Callable[..., object], *arguments: object) -> float:
@@ -66,7 +67,7 @@ def measure() -> list[Figure]:
     ours = processor_time(rock.AutoRock(5).fit, baskets)
     theirs = processor_time(KMeans(5, n_init=10, random_state=0).fit, baskets.astype(float))
     work = "k 5, on 5,000 baskets of 1,000 items"
-    return [*_on_typed_sets(), faster_than(work, ours, "k-means with ten starts, on a sparse matrix", theirs)]
+    return [*_on_typed_sets(), faster_than(work, ours, f"{_K_MEANS}, on a sparse matrix", theirs)]
 
 
 def _on_typed_sets() -> Iterator[Figure]:
@@ -75,29 +76,32 @@ def _on_typed_sets() -> Iterator[Figure]:
         return
     sets = {name: rock.read(_TYPED / f"{name}.csv", class_column="class") for name in _SETS}
 
-    ours = {name: min(processor_time(every_k, data) for _ in range(2)) for name, data in sets.items()}
-    for work, form, points_of, repeats in (
-        (f"Every k from 2 to 10, on {', '.join(_SETS)}", "a dense 0/1 column for each value", one_hot, 1),
-        ("The same", "scores, and 100 singular vectors of the words", reduced, 2),
-    ):
-        theirs = sum(
-            min(processor_time(k_means_at_every_k, points_of, data) for _ in range(repeats))
-            for data in sets.values()
-        )
-        yield faster_than(work, sum(ours.values()), f"k-means with ten starts, on {form}", theirs)
+    pairs = {name: _in_turns(every_k, data) for name, data in sets.items()}
+    ours, work = (
+        {name: pair[0] for name, pair in pairs.items()},
+        f"Every k from 2 to 10, on {', '.join(_SETS)}",
+    )
+    theirs = sum(processor_time(k_means_at_every_k, one_hot, data) for data in sets.values())
+    yield faster_than(work, sum(ours.values()), f"{_K_MEANS}, on a dense 0/1 column for each value", theirs)
+    theirs, form = sum(pair[1] for pair in pairs.values()), "scores, and 100 singular vectors of the words"
+    yield faster_than("The same", sum(ours.values()), f"{_K_MEANS}, on {form}", theirs)
     survey = "sweden-candidates"
     theirs = sum(processor_time(peers.stepmix, peers.Typed.of(sets[survey]), k) for k in _COUNTS)
     yield faster_than(f"The same, on {survey} alone", ours[survey], "StepMix with three starts", theirs)
-    few = _some_answers("pisa-reading")
-    ours_with_stability = min(processor_time(table_by_k, _some_answers("pisa-reading")) for _ in range(3))
-    theirs = min(processor_time(k_means_at_every_k, reduced, few) for _ in range(3))
+    with_stability, theirs = _in_turns(table_by_k, _some_answers("pisa-reading"))
     work = f"The table by k with stability, on {_SURVEY[0]} people and {_SURVEY[1]} questions of pisa-reading"
-    yield faster_than(
-        work, ours_with_stability, "k-means with ten starts, on scores, without stability", theirs
-    )
+    yield faster_than(work, with_stability, f"{_K_MEANS}, on scores, without stability", theirs)
     left_open = sum(processor_time(rock.AutoRock().fit, data) for data in sets.values())
     table = sum(processor_time(table_by_k, data) for data in sets.values())
     yield share_of("k left open, on the four sets", left_open, "the table by k with stability", table)
+
+
+def _in_turns(work: Callable[[rock.Dataset], None], data: rock.Dataset) -> list[float]:
+    """The best times of ours and of k-means. Taking turns, both meet the same spells of a shared machine."""
+    turns = [
+        (processor_time(work, data), processor_time(k_means_at_every_k, reduced, data)) for _ in range(5)
+    ]
+    return [min(times) for times in zip(*turns, strict=True)]
 
 
 def _some_answers(name: str) -> rock.Dataset:

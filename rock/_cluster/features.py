@@ -16,6 +16,7 @@ from rock._kernels.lanes import in_lanes, lanes_for
 from rock._kernels.mixture import add_counts, add_held_out_scores, add_scores
 
 _ENTRIES_PER_BLOCK = 60_000  # With fewer, waking a thread takes as long as their work.
+_ENTRIES_PER_FEATURE = 50  # Each block fills a table of sums of its own.
 _CELLS_PER_ENTRY = 4  # So many cells of the table take the time of one item.
 _MOST_BLOCKS = 4
 
@@ -46,7 +47,8 @@ class Features:
     def in_blocks(self) -> list[tuple[slice, Self]]:
         """For several threads. The blocks depend on the rows alone, and so then does the rounding of sums."""
         work = len(self.items[1]) + len(self.missing[1]) + self.table.size // _CELLS_PER_ENTRY
-        count = min(_MOST_BLOCKS, max(1, work // _ENTRIES_PER_BLOCK // 2 * 2))
+        least = max(_ENTRIES_PER_BLOCK, _ENTRIES_PER_FEATURE * (self.n_items + self.table.shape[1]))
+        count = min(_MOST_BLOCKS, max(1, work // least // 2 * 2))
         return [
             (rows, self._take(rows)) for rows in blocks(len(self.weights), -(-len(self.weights) // count))
         ]
