@@ -18,7 +18,7 @@ from rock._cli.outputs import terminated_cleanly
 from rock._cli.remedies import with_flags
 from rock._cli.terminal import flush, prepare_streams, tell
 
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+_OBJECTS_BETWEEN_COLLECTIONS = 500_000  # More than the libraries make as they load.
 _COMMANDS = {
     "cluster": "cluster a file",
     "inspect": "show how a file is read",
