@@ -4,6 +4,8 @@ The features are items, then one for each score that says whether a row has it, 
 """
 
 from dataclasses import dataclass, replace
+from functools import reduce
+from operator import add
 from typing import Self
 
 import numpy as np
@@ -19,6 +21,7 @@ _ENTRIES_PER_BLOCK = 60_000  # With fewer, waking a thread takes as long as thei
 _ENTRIES_PER_FEATURE = 50  # Each block fills a table of sums of its own.
 _CELLS_PER_ENTRY = 4  # So many cells of the table take the time of one item.
 _MOST_BLOCKS = 4
+_MOST_ROWS = 16_384  # Longer sums would drift in single precision.
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,9 +52,8 @@ class Features:
         work = len(self.items[1]) + len(self.missing[1]) + self.table.size // _CELLS_PER_ENTRY
         least = max(_ENTRIES_PER_BLOCK, _ENTRIES_PER_FEATURE * (self.n_items + self.table.shape[1]))
         count = min(_MOST_BLOCKS, max(1, work // least // 2 * 2))
-        return [
-            (rows, self._take(rows)) for rows in blocks(len(self.weights), -(-len(self.weights) // count))
-        ]
+        size = min(_MOST_ROWS, -(-len(self.weights) // count))
+        return [(rows, self._take(rows)) for rows in blocks(len(self.weights), size)]
 
     def _take(self, rows: slice) -> Self:
         items, missing = (
@@ -61,6 +63,9 @@ class Features:
 
     def sums(self, shares: np.ndarray, sizes: np.ndarray) -> np.ndarray:
         """(features, groups), by the rows' weights and shares, which add up to `sizes`."""
+        if len(self.weights) > _MOST_ROWS:
+            parts = ((part, shares[rows]) for rows, part in self.in_blocks())
+            return reduce(add, (part.sums(own, part.weights @ own[:, : len(sizes)]) for part, own in parts))
         known = slice(self.n_items, self.n_items + self.n_known)
         sums = lanes_for(known.stop + self.table.shape[1], len(sizes))
         if self.n_items:

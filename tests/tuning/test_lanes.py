@@ -1,5 +1,8 @@
 """The single-precision kernels of EM, against the same sums in NumPy."""
 
+from dataclasses import replace
+
+import numba
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,6 +16,7 @@ from rock._cluster.mixture import Mixture
 from rock._data.encoding import as_items
 from rock._kernels import gaussian, mixture
 from rock._kernels.lanes import in_lanes, lanes_for
+from rock.datasets import make_table
 
 SHAPES = [(1, 1), (2, 3), (7, 16), (30, 17), (41, 40)]
 
@@ -76,3 +80,25 @@ def test_the_iterated_factors_explain_as_much_as_the_exact_ones(factors):
 
     exact = Covariance.fitted(within, np.linalg.inv(within).diagonal(), factors, np.eye(40))
     assert deviance(moments.covariance(sums, factors)) == pytest.approx(deviance(exact), abs=0.02)
+
+
+def test_counts_of_very_many_rows_do_not_drift():
+    rng, rows = np.random.default_rng(0), 600_000
+    items = replace(
+        as_items(pd.DataFrame(rng.integers(2, size=(rows, 2)))), weights=rng.choice([0.3, 1.1], rows)
+    )
+    model, labels = Mixture(items), rng.integers(2, size=rows)
+    fit = model.from_labels(labels, rounds=1)
+    assert model.tally(labels)[0].sum(axis=1) == pytest.approx(model.totals, rel=2e-4)
+    assert fit.counts == pytest.approx(items.matrix.T @ (fit.shares * model.weights[:, None]), rel=2e-4)
+
+
+def test_labels_do_not_depend_on_the_number_of_threads(monkeypatch):
+    items = as_items(make_table(4000, 4, n_attributes=40, noise=0.8)[0])
+    assert len(Mixture(items).features.in_blocks()) > 1
+    fits = []
+    for threads in (1, 3):
+        monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", threads)
+        fits.append(Mixture(items, leave_one_out=True).from_labels(np.arange(4000) % 4))
+    assert fits[0].likelihood == fits[1].likelihood
+    assert np.array_equal(fits[0].shares, fits[1].shares)
