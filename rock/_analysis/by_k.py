@@ -15,6 +15,7 @@ from rock._analysis.likelihood_score import FIT_HELP, Criteria, clarity, fit_sco
 from rock._base.checks import check_integer, shown
 from rock._base.errors import RockError
 from rock._base.progress import part_of
+from rock._base.threads import one_blas_thread
 from rock._base.wording import counted, fixed, percent
 from rock._cluster.auto import AutoParameters, automatic, suggest_k
 from rock._cluster.choosing_k import Suggestion
@@ -134,7 +135,7 @@ class KSearch:
         """Yields each k that was missing, once its line is there."""
         for done, k in enumerate(counts):
             if k not in self._lines:
-                with part_of(f"Trying k {k}", done, len(counts)):
+                with part_of(f"Trying k {k}", done, len(counts)), one_blas_thread():
                     self._lines[k] = self._line(k)
                 yield k
 

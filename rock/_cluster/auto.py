@@ -3,6 +3,7 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
+from rock._base.threads import one_blas_thread
 from rock._cluster.candidates import Candidate, centred_if_better
 from rock._cluster.choosing_k import Suggestion
 from rock._cluster.clustering import Clustering
@@ -44,7 +45,8 @@ class AutoParameters(Parameters):
 
 def automatic(data: Any, parameters: AutoParameters, seed: int) -> Clustering:
     """The result's `parameters` are those with which `rock` gives the same labels."""
-    return fit_on_sample(_partition, data, parameters, seed, weighted=True, why_not_k=why_not_k)
+    with one_blas_thread():
+        return fit_on_sample(_partition, data, parameters, seed, weighted=True, why_not_k=why_not_k)
 
 
 def suggest_k(sample: Sample, parameters: AutoParameters) -> Suggestion:

@@ -8,7 +8,9 @@ import pandas as pd
 import pytest
 from scipy import sparse
 from scipy.special import logsumexp, softmax
+from threadpoolctl import threadpool_info, threadpool_limits
 
+import rock
 from rock._cluster.categories import Categories, entries
 from rock._cluster.continuous import with_numbers_found
 from rock._cluster.factors import Covariance
@@ -102,3 +104,14 @@ def test_labels_do_not_depend_on_the_number_of_threads(monkeypatch):
         fits.append(Mixture(items, leave_one_out=True).from_labels(np.arange(4000) % 4))
     assert fits[0].likelihood == fits[1].likelihood
     assert np.array_equal(fits[0].shares, fits[1].shares)
+
+
+def test_a_fit_runs_on_one_blas_thread_and_gives_the_others_back():
+    def threads():
+        return min(each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas")
+
+    during = set()
+    with threadpool_limits(2, "blas"):
+        with rock.watch_progress(lambda *_: during.add(threads())):
+            rock.AutoRock(2).fit(make_table(60, 2)[0])
+        assert (during, threads()) == ({1}, 2)
